@@ -1,0 +1,213 @@
+package parse
+
+import (
+	"errors"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+	"github.com/pganalyze/pg_query_go/v5/parser"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"pimento/sql/pgerror"
+)
+
+// Statement is one parsed statement. Its locations, and those in its nodes, are
+// byte offsets into the whole text given to Parse.
+type Statement struct {
+	Node *pg_query.Node
+	// Text is the statement's own part of the text, [Start, End), without its
+	// semicolon and the white space around it.
+	Text       string
+	Start, End int
+
+	// Table and Merge belong to Node, or to the statement that it explains or
+	// prepares. They are zero for a statement in PostgreSQL's own grammar.
+	Table TableClauses
+	Merge MergeClauses
+}
+
+// TableClauses are Cayenne's clauses of a CreateStmt or CreateTableAsStmt.
+type TableClauses struct {
+	// Like is s in CREATE TABLE t LIKE s. The CreateStmt then has no elements or
+	// options, and PartitionBy is nil.
+	Like *pg_query.RangeVar
+	// PartitionBy is the expression in PARTITION BY (expr). PostgreSQL's RANGE,
+	// LIST and HASH forms stay in the CreateStmt.
+	PartitionBy *pg_query.Node
+	ClusterBy   []Column
+}
+
+// Column is a column's name, folded to lower case unless it was quoted.
+type Column struct {
+	Name     string
+	Location int32
+}
+
+// MergeClauses are the parts of a MergeStmt that PostgreSQL 16 lacks.
+type MergeClauses struct {
+	// Returning holds ResTarget nodes, like an UpdateStmt's ReturningList.
+	Returning []*pg_query.Node
+	// BySource lists the indexes in MergeWhenClauses of the WHEN NOT MATCHED BY
+	// SOURCE clauses. Their nodes have Matched set, as they take the same actions.
+	BySource []int
+}
+
+// Parse parses any number of statements separated by semicolons.
+func Parse(sql string) ([]*Statement, error) {
+	var s survey
+	if err := s.run(sql); err != nil {
+		return nil, err
+	}
+	if s.mayUseDialect {
+		return parseDialect(sql)
+	}
+	return parseStatements(sql, sql)
+}
+
+// Expr parses one expression. Locations are offsets into text.
+func Expr(text string) (*pg_query.Node, error) {
+	const prefix = "SELECT "
+	statements, err := Parse(prefix + text)
+	if err != nil {
+		e := pgerror.From(err)
+		e.Offset = max(e.Offset-len(prefix), 0)
+		return nil, e
+	}
+	list := bareSelectList(statements[0].Node)
+	if len(statements) != 1 || len(list) != 1 {
+		return nil, pgerror.New(pgerror.SyntaxError, "expected one expression, not %q", text)
+	}
+	expr := proto.CloneOf(list[0])
+	shiftLocations(expr.ProtoReflect(), -int32(len(prefix)))
+	return expr, nil
+}
+
+// bareSelectList returns the expressions of a SELECT that has no aliases and no
+// other clause, or else nil.
+func bareSelectList(node *pg_query.Node) []*pg_query.Node {
+	query := node.GetSelectStmt()
+	bare := &pg_query.SelectStmt{
+		TargetList:  query.GetTargetList(),
+		LimitOption: pg_query.LimitOption_LIMIT_OPTION_DEFAULT,
+		Op:          pg_query.SetOperation_SETOP_NONE,
+	}
+	if !proto.Equal(query, bare) {
+		return nil
+	}
+	var list []*pg_query.Node
+	for _, target := range query.TargetList {
+		if target.GetResTarget().Name != "" {
+			return nil
+		}
+		list = append(list, target.GetResTarget().Val)
+	}
+	return list
+}
+
+func shiftLocations(m protoreflect.Message, by int32) {
+	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil:
+			if field.Name() == "location" && value.Int() > 0 {
+				m.Set(field, protoreflect.ValueOfInt32(int32(value.Int())+by))
+			}
+		case field.IsList():
+			for i := range value.List().Len() {
+				shiftLocations(value.List().Get(i).Message(), by)
+			}
+		default:
+			shiftLocations(value.Message(), by)
+		}
+		return true
+	})
+}
+
+// parseStatements parses grammatical, which is sql with the dialect blanked out.
+func parseStatements(sql, grammatical string) ([]*Statement, error) {
+	raws, err := parseRaw(grammatical)
+	if err != nil {
+		return nil, err
+	}
+	statements := make([]*Statement, len(raws))
+	for i, raw := range raws {
+		start, end := int(raw.StmtLocation), len(sql)
+		if raw.StmtLen > 0 {
+			end = start + int(raw.StmtLen)
+		}
+		statements[i] = &Statement{Node: raw.Stmt}
+		statements[i].setText(sql, start, end)
+	}
+	return statements, nil
+}
+
+func (s *Statement) setText(sql string, start, end int) {
+	const space = " \t\n\r\f"
+	s.Start = end - len(strings.TrimLeft(sql[start:end], space))
+	s.Text = strings.TrimRight(sql[s.Start:end], space)
+	s.End = s.Start + len(s.Text)
+}
+
+// unmarshal allows for every tree that passes the depth guard: a node is two
+// messages, and a unit of depth is at most a few nodes.
+var unmarshal = proto.UnmarshalOptions{RecursionLimit: 16 * maxDepth}
+
+// parseRaw calls pg_query. The text must have passed the depth guard.
+func parseRaw(text string) ([]*pg_query.RawStmt, error) {
+	encoded, err := parser.ParseToProtobuf(text)
+	if e, ok := errors.AsType[*parser.Error](err); ok {
+		return nil, grammarError(e, text)
+	}
+	var result pg_query.ParseResult
+	if err == nil {
+		err = unmarshal.Unmarshal(encoded, &result)
+	}
+	if err != nil {
+		return nil, pgerror.Internal("could not read the parse tree: %w", err)
+	}
+	return result.Stmts, nil
+}
+
+// grammarCodes recovers the SQLSTATEs other than 42601, which pg_query drops,
+// from the start of the message.
+var grammarCodes = []struct {
+	prefix string
+	code   pgerror.Code
+}{
+	{"invalid byte sequence", pgerror.CharacterNotInRepertoire},
+	{"frame start", pgerror.WindowingError},
+	{"frame end", pgerror.WindowingError},
+	{"precision for type float", pgerror.InvalidParameterValue},
+	{"unrecognized partitioning strategy", pgerror.InvalidParameterValue},
+	{"MATCH PARTIAL", pgerror.FeatureNotSupported},
+	{"UNIQUE predicate", pgerror.FeatureNotSupported},
+	{"CREATE ASSERTION", pgerror.FeatureNotSupported},
+	{"CREATE SCHEMA IF NOT EXISTS cannot", pgerror.FeatureNotSupported},
+	{"WITH CHECK OPTION not supported", pgerror.FeatureNotSupported},
+}
+
+func grammarError(e *parser.Error, text string) error {
+	if strings.HasPrefix(e.Message, "memory exhausted") { // the grammar's own stack
+		return errTooDeep()
+	}
+	out := pgerror.New(pgerror.SyntaxError, "%s", e.Message)
+	for _, known := range grammarCodes {
+		if strings.HasPrefix(e.Message, known.prefix) {
+			out.Code = known.code
+		}
+	}
+	if e.Cursorpos > 0 {
+		out.Offset = byteOffset(text, e.Cursorpos-1) + 1
+	}
+	return out
+}
+
+func byteOffset(text string, characters int) int {
+	for offset := range text {
+		if characters == 0 {
+			return offset
+		}
+		characters--
+	}
+	return len(text)
+}
