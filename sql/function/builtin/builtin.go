@@ -1,0 +1,2 @@
+// Package builtin links in every family of built-in functions.
+package builtin

@@ -1,0 +1,70 @@
+package function
+
+import (
+	"fmt"
+	"slices"
+
+	"pimento/sql/types"
+)
+
+var (
+	byName   = map[string][]*Def{}
+	bySymbol = map[string][]*Def{}
+)
+
+// Register adds overloads. It is called only while packages initialize.
+func Register(defs ...*Def) {
+	for _, d := range defs {
+		if Find(d.Name, d.Args...) != nil {
+			panic(fmt.Sprintf("function %s%v is declared twice", d.Name, d.Args))
+		}
+		byName[d.Name] = append(byName[d.Name], d)
+		if d.Symbol != "" {
+			bySymbol[d.Symbol] = append(bySymbol[d.Symbol], d)
+		}
+	}
+}
+
+// Named returns the overloads of a function.
+func Named(name string) []*Def { return byName[name] }
+
+// Operators returns the overloads of an operator.
+func Operators(symbol string) []*Def { return bySymbol[symbol] }
+
+// Find returns the overload of a function with exactly these arguments, or nil.
+func Find(name string, args ...*types.Type) *Def { return exactly(byName[name], args) }
+
+// FindOperator returns the overload of an operator with exactly these arguments, or nil.
+func FindOperator(symbol string, args ...*types.Type) *Def { return exactly(bySymbol[symbol], args) }
+
+func exactly(defs []*Def, args []*types.Type) *Def {
+	for _, d := range defs {
+		if slices.Equal(d.Args, args) {
+			return d
+		}
+	}
+	return nil
+}
+
+// ComparisonSuffixes gives the ending of each comparison's name in pg_proc, as in int4lt.
+var ComparisonSuffixes = []struct {
+	Comparison Comparison
+	Suffix     string
+}{{Equal, "eq"}, {NotEqual, "ne"}, {Less, "lt"}, {LessOrEqual, "le"}, {Greater, "gt"}, {GreaterOrEqual, "ge"}}
+
+func init() {
+	for _, t := range types.All() {
+		// varchar has no operators of its own: it uses those of text.
+		if t.Unordered || t == types.Varchar {
+			continue
+		}
+		prefix := t.Name
+		if t.Category == types.CategoryDatetime || t == types.Interval || t == types.Numeric || t == types.UUID {
+			prefix += "_"
+		}
+		for _, c := range ComparisonSuffixes {
+			Register(&Def{Name: prefix + c.Suffix, Symbol: c.Comparison.String(), Args: Args(t, t),
+				Result: types.Bool, Strict: true, Comparison: c.Comparison})
+		}
+	}
+}

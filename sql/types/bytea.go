@@ -1,0 +1,3 @@
+package types
+
+var byteaCodec Codec

@@ -1,0 +1,3 @@
+package types
+
+var dateCodec, timeCodec, timestampCodec, timestamptzCodec, intervalCodec Codec

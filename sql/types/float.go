@@ -1,0 +1,3 @@
+package types
+
+var float4Codec, float8Codec Codec

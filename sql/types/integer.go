@@ -1,0 +1,3 @@
+package types
+
+var int2Codec, int4Codec, int8Codec Codec

@@ -1,0 +1,3 @@
+package types
+
+var nameCodec, textCodec, bpcharCodec, varcharCodec Codec

@@ -1,0 +1,156 @@
+// Package types describes SQL types: their identity in PostgreSQL's catalog,
+// their physical kind, their order, and their text and binary forms.
+//
+// A type is a pointer, compared by address. A modifier such as the length of
+// varchar(10) travels beside it as an int32 in PostgreSQL's atttypmod encoding.
+package types
+
+import (
+	"context"
+	"slices"
+
+	"pimento/sql/datetime"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+)
+
+// NoMod is the absence of a type modifier.
+const NoMod int32 = -1
+
+// Category is pg_type.typcategory, which steers overload resolution.
+type Category byte
+
+// The categories in use.
+const (
+	CategoryBoolean  Category = 'B'
+	CategoryDatetime Category = 'D'
+	CategoryNumeric  Category = 'N'
+	CategoryPseudo   Category = 'P'
+	CategoryString   Category = 'S'
+	CategoryTimespan Category = 'T'
+	CategoryUser     Category = 'U'
+	CategoryUnknown  Category = 'X'
+)
+
+// Type is a SQL type.
+type Type struct {
+	OID uint32
+	// Name is the name in pg_type, such as int4; SQLName is the one in messages, such as integer.
+	Name, SQLName string
+	// Size is pg_type.typlen.
+	Size      int16
+	Category  Category
+	Preferred bool
+	// Kind is the layout of a new vector. A numeric vector may widen from it.
+	Kind vector.Kind
+	// Unordered types have no comparison operators.
+	Unordered bool
+	// SortForm is for a Bytes or Fixed16 type whose order or equality is not
+	// that of its bytes. It appends bytes that do compare as the value does.
+	SortForm func(dst, value []byte) []byte
+	Codec
+}
+
+// Codec is a type's external forms. Parse functions push one row onto out, or
+// nothing if they fail, and apply mod as an assignment would. Append functions
+// take a row that is not NULL in a flat or constant vector. Text is valid UTF-8
+// without zero bytes by the time it reaches ParseText.
+type Codec struct {
+	ParseText    func(env *Env, text []byte, mod int32, out *vector.Vector) error
+	ParseBinary  func(env *Env, data []byte, mod int32, out *vector.Vector) error
+	AppendText   func(env *Env, dst []byte, v *vector.Vector, row int) []byte
+	AppendBinary func(env *Env, dst []byte, v *vector.Vector, row int) []byte
+	// ParseMod checks and encodes the arguments in a type name. It is nil if the type takes none.
+	ParseMod func(args []int32) (int32, error)
+	// FormatMod returns the whole SQL name with a modifier, such as "time(3) without time zone".
+	FormatMod func(mod int32) string
+}
+
+// Env is what a value's forms and a function's result may depend on besides
+// their arguments. It is read-only while a statement runs, and shared by its workers.
+type Env struct {
+	datetime.Style
+	ExtraFloatDigits int
+	// ByteaEscape is bytea_output = escape.
+	ByteaEscape bool
+	// TransactionTime and StatementTime are timestamptz values.
+	TransactionTime, StatementTime int64
+	// Context ends when the statement is cancelled; its cause is the error to report.
+	Context context.Context
+	// Session is nil where no connection is at hand, as in compaction.
+	Session Session
+}
+
+// Session is the part of a connection that functions can see. It is safe for concurrent use.
+type Session interface {
+	// Setting and SetSetting are current_setting and set_config.
+	Setting(name string) (string, error)
+	SetSetting(name, value string, local bool) (string, error)
+	Database() string
+	User() string
+	// SearchPath lists the schemas of search_path that exist.
+	SearchPath() []string
+	ProcessID() int32
+	Notify(notice *pgerror.Error)
+}
+
+// DefaultEnv returns an Env with PostgreSQL's default settings, in UTC.
+func DefaultEnv() *Env {
+	return &Env{Style: datetime.Style{Zone: datetime.UTC}, ExtraFloatDigits: 1, Context: context.Background()}
+}
+
+func (t *Type) String() string { return t.SQLName }
+
+// Format returns the type's SQL name with its modifier.
+func (t *Type) Format(mod int32) string {
+	if mod == NoMod || t.FormatMod == nil {
+		return t.SQLName
+	}
+	return t.FormatMod(mod)
+}
+
+// Parse reads one value from its text form.
+func (t *Type) Parse(env *Env, text string, mod int32) (vector.Value, error) {
+	v := vector.New(t.Kind)
+	if err := t.ParseText(env, []byte(text), mod, v); err != nil {
+		return vector.Value{}, err
+	}
+	return v.Get(0), nil
+}
+
+// Text returns the text form of a value that is not NULL.
+func (t *Type) Text(env *Env, value vector.Value) string {
+	v := vector.New(t.Kind)
+	v.PushValue(value)
+	return string(t.AppendText(env, nil, v, 0))
+}
+
+// Kinds returns the kind of each type.
+func Kinds(list []*Type) []vector.Kind {
+	kinds := make([]vector.Kind, len(list))
+	for i, t := range list {
+		kinds[i] = t.Kind
+	}
+	return kinds
+}
+
+var (
+	all    []*Type
+	byOID  = map[uint32]*Type{}
+	byName = map[string]*Type{}
+)
+
+func register(t Type) *Type {
+	all = append(all, &t)
+	byOID[t.OID], byName[t.Name] = &t, &t
+	return &t
+}
+
+// All returns the built-in types.
+func All() []*Type { return slices.Clone(all) }
+
+// ByOID returns a built-in type, or nil.
+func ByOID(oid uint32) *Type { return byOID[oid] }
+
+// ByName returns a built-in type by its name in pg_type, or nil.
+func ByName(name string) *Type { return byName[name] }
