@@ -6,9 +6,8 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// maxDepth bounds a tree's depth, in units of about one node. With an 8 MB
-// thread stack pg_query overflows near 25,000 nodes, so this leaves room for a
-// much smaller stack.
+// maxDepth bounds a tree's depth, in units of about one node. At this depth
+// pg_query needs between 1 and 2 MB of a thread's stack, which is usually 8 MB.
 const maxDepth = 4000
 
 // The units charged for a bracket or CASE and for a query in it. They cover

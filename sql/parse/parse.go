@@ -2,12 +2,12 @@ package parse
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 	"github.com/pganalyze/pg_query_go/v5/parser"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"pimento/sql/pgerror"
 )
@@ -25,6 +25,12 @@ type Statement struct {
 	// prepares. They are zero for a statement in PostgreSQL's own grammar.
 	Table TableClauses
 	Merge MergeClauses
+
+	// TemplateKey is equal for texts that differ only in the values of Literals.
+	// It is empty for a text that is very long, has several statements, or has
+	// the word CREATE or MERGE in it.
+	TemplateKey string
+	Literals    []Literal
 }
 
 // TableClauses are Cayenne's clauses of a CreateStmt or CreateTableAsStmt.
@@ -62,7 +68,10 @@ func Parse(sql string) ([]*Statement, error) {
 	if s.mayUseDialect {
 		return parseDialect(sql)
 	}
-	return parseStatements(sql, sql)
+	if s.key == nil {
+		return parseStatements(sql, sql)
+	}
+	return templates.parse(sql, &s)
 }
 
 // Expr parses one expression. Locations are offsets into text.
@@ -78,9 +87,7 @@ func Expr(text string) (*pg_query.Node, error) {
 	if len(statements) != 1 || len(list) != 1 {
 		return nil, pgerror.New(pgerror.SyntaxError, "expected one expression, not %q", text)
 	}
-	expr := proto.CloneOf(list[0])
-	shiftLocations(expr.ProtoReflect(), -int32(len(prefix)))
-	return expr, nil
+	return new(drafter).draft(reflect.ValueOf(list[0])).buildNode(nil, []int32{-int32(len(prefix))}), nil
 }
 
 // bareSelectList returns the expressions of a SELECT that has no aliases and no
@@ -103,24 +110,6 @@ func bareSelectList(node *pg_query.Node) []*pg_query.Node {
 		list = append(list, target.GetResTarget().Val)
 	}
 	return list
-}
-
-func shiftLocations(m protoreflect.Message, by int32) {
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-			if field.Name() == "location" && value.Int() > 0 {
-				m.Set(field, protoreflect.ValueOfInt32(int32(value.Int())+by))
-			}
-		case field.IsList():
-			for i := range value.List().Len() {
-				shiftLocations(value.List().Get(i).Message(), by)
-			}
-		default:
-			shiftLocations(value.Message(), by)
-		}
-		return true
-	})
 }
 
 // parseStatements parses grammatical, which is sql with the dialect blanked out.

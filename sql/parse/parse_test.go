@@ -137,5 +137,6 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("%s at %d", e.Message, e.Offset)
 			}
 		}
+		checkTemplate(t, sql, strings.NewReplacer("1", "207", "a", "''é").Replace)
 	})
 }

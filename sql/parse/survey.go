@@ -12,6 +12,18 @@ import (
 type survey struct {
 	// mayUseDialect is false if the text surely has no clause of Cayenne's.
 	mayUseDialect bool
+	// key is the text with each literal replaced by a zero byte and its kind. It
+	// is nil for a text too long for a template.
+	key      []byte
+	literals []Literal
+}
+
+// label tells a lone statement its template.
+func (s *survey) label(statements []*Statement, key string) []*Statement {
+	if len(statements) == 1 {
+		statements[0].TemplateKey, statements[0].Literals = key, s.literals
+	}
+	return statements
 }
 
 // run checks that text is safe to hand to pg_query.
@@ -20,12 +32,17 @@ func (s *survey) run(text string) error {
 		return err
 	}
 	var (
-		lex   = lexer{text: text}
-		guard depthGuard
-		buf   [longestKeyword]byte
+		lex      = lexer{text: text}
+		guard    depthGuard
+		buf      [longestKeyword]byte
+		previous token
 	)
-	for t := lex.next(); t.kind != tokenEOF; t = lex.next() {
+	for t := lex.next(); t.kind != tokenEOF; previous, t = t, lex.next() {
 		switch t.kind {
+		case tokenNumber, tokenPlainString:
+			if len(text) <= maxTemplateText {
+				s.noteLiteral(text, previous, t)
+			}
 		case tokenWord:
 			word := lex.keyword(t, &buf)
 			guard.keyword(word)
@@ -42,7 +59,34 @@ func (s *survey) run(text string) error {
 	if guard.finish(); guard.exceeded() {
 		return errTooDeep()
 	}
+	if len(text) <= maxTemplateText {
+		s.makeKey(text)
+	}
 	return nil
+}
+
+func (s *survey) noteLiteral(text string, previous, t token) {
+	literal := Literal{Text: text[t.start:t.end], Location: int32(t.start), minus: -1}
+	// Touching a name or another constant, a different value might lex differently.
+	touches := previous.end == t.start && previous.kind != tokenOperator && previous.kind != tokenPunctuation ||
+		t.kind == tokenNumber && (t.start > 0 && text[t.start-1] == '.' || strings.HasPrefix(text[t.end:], "."))
+	if literal.Kind = literalKind(t.kind, literal.Text); literal.Kind == 0 || touches {
+		return
+	}
+	if previous.kind == tokenOperator && text[previous.end-1] == '-' {
+		literal.minus = int32(previous.end - 1)
+	}
+	s.literals = append(s.literals, literal)
+}
+
+func (s *survey) makeKey(text string) {
+	s.key = make([]byte, 0, len(text)+len(s.literals))
+	var copied int32
+	for _, literal := range s.literals {
+		s.key = append(append(s.key, text[copied:literal.Location]...), 0, byte(literal.Kind))
+		copied = literal.end()
+	}
+	s.key = append(s.key, text[copied:]...)
 }
 
 // CheckEncoding reports the first byte sequence in text that PostgreSQL does
