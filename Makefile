@@ -1,0 +1,40 @@
+# Targets are described in tests/README.md and README.md.
+
+GO ?= go
+
+# macOS 15.4 added strchrnul, which the parser's C code otherwise defines itself.
+ifeq ($(shell uname -s),Darwin)
+ifneq ($(shell grep -ls strchrnul "$$(xcrun --show-sdk-path)"/usr/include/*string.h),)
+export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguarded-availability-new
+endif
+endif
+
+.PHONY: build run test test-integration rewrite bench lint clean
+
+build:
+	$(GO) build -o bin/pimento ./cmd/pimento
+
+# make run ARGS='--pg 127.0.0.1:5433'
+run: build
+	@exec bin/pimento serve $(ARGS)
+
+test:
+	$(GO) test $(ARGS) ./...
+
+test-integration:
+	$(GO) test -tags integration -timeout 30m $(ARGS) ./...
+
+# make rewrite SCRIPTS=joins/outer
+rewrite:
+	$(if $(SCRIPTS),,$(error Name the scripts: make rewrite SCRIPTS=area or SCRIPTS=area/name))
+	$(GO) test ./tests/scripts -count=1 -v -run 'TestRewrite/$(SCRIPTS)' -rewrite
+
+# make bench ARGS='-suite tpch -scale 0.1'
+bench:
+	$(GO) run ./tests/bench $(ARGS)
+
+lint:
+	scripts/lint
+
+clean:
+	rm -rf bin

@@ -1,0 +1,112 @@
+package peers
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pimento/tests/process"
+)
+
+// nobody is the user and group that PostgreSQL runs as when the caller is
+// root, which PostgreSQL refuses to be.
+const nobody = 65534
+
+// Cluster is a running PostgreSQL server on a temporary data directory.
+type Cluster struct {
+	Postgres
+	Port    int
+	dataDir string
+	process *process.Process
+}
+
+// StartOracle starts PostgreSQL 16, without syncing, until the test ends.
+// Settings have the form name=value.
+func StartOracle(t testing.TB, settings ...string) *Cluster {
+	t.Helper()
+	cluster, err := Installation(t, Oracle).Start(append([]string{"fsync=off"}, settings...)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := cluster.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return cluster
+}
+
+// Start creates a cluster with the C.UTF-8 locale and serves it on a free
+// loopback port. Settings have the form name=value.
+func (pg Postgres) Start(settings ...string) (*Cluster, error) {
+	dataDir, err := os.MkdirTemp("", "pimento-postgres-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Postgres: pg, dataDir: dataDir}
+	if err := c.start(settings); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dataDir))
+	}
+	return c, nil
+}
+
+func (c *Cluster) start(settings []string) (err error) {
+	if os.Geteuid() == 0 {
+		if err := os.Chown(c.dataDir, nobody, nobody); err != nil {
+			return err
+		}
+	}
+	if err := process.Run(unprivileged(c.program("initdb"), "--pgdata", c.dataDir, "--username=postgres",
+		"--auth=trust", "--locale=C.UTF-8", "--encoding=UTF8", "--no-sync")); err != nil {
+		return err
+	}
+	if c.Port, err = freePort(); err != nil {
+		return err
+	}
+	args := []string{"-D", c.dataDir, "-h", "127.0.0.1", "-p", strconv.Itoa(c.Port), "-k", "", "-c", "timezone=UTC"}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	if c.process, err = process.Start(unprivileged(c.program("postgres"), args...)); err != nil {
+		return err
+	}
+	return c.process.Await(func() bool {
+		return strings.Contains(c.process.Output(), "ready to accept connections")
+	})
+}
+
+// URL returns the connection string of one of the cluster's databases.
+func (c *Cluster) URL(database string) string {
+	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/%s?sslmode=disable", c.Port, database)
+}
+
+// Close stops the server and removes its data.
+func (c *Cluster) Close() error {
+	// SIGQUIT skips the shutdown checkpoint.
+	return errors.Join(c.process.Stop(syscall.SIGQUIT), os.RemoveAll(c.dataDir))
+}
+
+func unprivileged(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = "/"
+	cmd.Env = neutralEnvironment()
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	return cmd
+}
+
+// freePort stands in for port 0, which PostgreSQL does not take.
+func freePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+}
