@@ -50,8 +50,12 @@ const (
 
 // LoadZone returns the zone for a value of the TimeZone setting: an IANA name
 // in any letter case, a POSIX rule such as "EST5EDT" or "UTC+3" (whose sign is
-// positive to the west), or a number of hours east of Greenwich.
+// positive to the west), or an offset east of Greenwich, as a number of hours
+// or as INTERVAL '...'.
 func LoadZone(value string) (*Zone, error) {
+	if quoted, ok := strings.CutPrefix(strings.ToLower(value), "interval"); ok {
+		return settingFromInterval(value, strings.TrimLeft(quoted, " "))
+	}
 	if hours, err := strconv.ParseFloat(strings.TrimLeft(value, " "), 64); err == nil {
 		return settingFromOffset(value, hours*secondsPerHour)
 	}
@@ -59,6 +63,22 @@ func LoadZone(value string) (*Zone, error) {
 		return z, nil
 	}
 	return nil, invalidSetting("TimeZone", value)
+}
+
+func settingFromInterval(value, quoted string) (*Zone, error) {
+	if strings.Count(quoted, "'") != 2 || quoted[0] != '\'' || quoted[len(quoted)-1] != '\'' {
+		return nil, invalidSetting("TimeZone", value)
+	}
+	iv, err := ParseInterval([]byte(strings.Trim(quoted, "'")), -1, &Style{})
+	switch {
+	case err != nil:
+		return nil, err
+	case iv.Months != 0:
+		return nil, invalidSetting("TimeZone", value).WithDetail("Cannot specify months in time zone interval.")
+	case iv.Days != 0:
+		return nil, invalidSetting("TimeZone", value).WithDetail("Cannot specify days in time zone interval.")
+	}
+	return settingFromOffset(value, float64(iv.Micros/MicrosPerSecond))
 }
 
 func settingFromOffset(value string, seconds float64) (*Zone, error) {
