@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"slices"
+
+	"pimento/sql/expr"
+)
+
+// Join pairs the rows for which every condition of On is true. The executor
+// builds its hash table from Right and streams Left.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	On          []*expr.Expr
+	// Mark is the boolean column that a MarkJoin adds.
+	Mark expr.ColumnID
+}
+
+// JoinKind says which rows a join returns. The binder makes only the first four.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin      // left rows that have a match
+	AntiJoin      // left rows that have none
+	RightSemiJoin // right rows that have a match
+	RightAntiJoin // right rows that have none
+	MarkJoin      // every left row, and whether it has a match
+	SingleJoin    // a LeftJoin that fails with 21000 on a second match
+)
+
+func (n *Join) Columns() []expr.ColumnID { return n.Kind.output(n.Left, n.Right, n.Mark) }
+
+func (n *Join) Inputs() []Node { return []Node{n.Left, n.Right} }
+
+func (n *Join) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
+	c := *n
+	c.Left = input(n.Left)
+	c.Right = input(n.Right)
+	c.On = mapSlice(n.On, expression)
+	return &c
+}
+
+// Apply is LATERAL: an inner or left join that runs Right anew for each left
+// row. Right sees that row only through Params, which take the values of Args.
+type Apply struct {
+	Kind        JoinKind
+	Left, Right Node
+	Params      []expr.ColumnID
+	Args        []*expr.Expr
+	On          []*expr.Expr
+}
+
+func (n *Apply) Columns() []expr.ColumnID { return slices.Concat(n.Left.Columns(), n.Right.Columns()) }
+
+func (n *Apply) Inputs() []Node { return []Node{n.Left, n.Right} }
+
+func (n *Apply) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
+	c := *n
+	c.Left = input(n.Left)
+	c.Right = input(n.Right)
+	c.Args = mapSlice(n.Args, expression)
+	c.On = mapSlice(n.On, expression)
+	return &c
+}
+
+// Union returns the rows of each arm in turn, as UNION ALL does. UNION is an Aggregate over it.
+type Union struct {
+	Arms []Node
+	// Sources[i][j] is the column of arm i that becomes Output[j]. They have one type.
+	Sources [][]expr.ColumnID
+	Output  []expr.ColumnID
+}
+
+func (n *Union) Columns() []expr.ColumnID { return n.Output }
+
+func (n *Union) Inputs() []Node { return n.Arms }
+
+func (n *Union) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Node {
+	c := *n
+	c.Arms = mapSlice(n.Arms, input)
+	return &c
+}
+
+// SetOp is INTERSECT or EXCEPT. LeftColumns[i] and RightColumns[i] have one type and become Output[i].
+type SetOp struct {
+	Except, All                       bool
+	Left, Right                       Node
+	LeftColumns, RightColumns, Output []expr.ColumnID
+}
+
+func (n *SetOp) Columns() []expr.ColumnID { return n.Output }
+
+func (n *SetOp) Inputs() []Node { return []Node{n.Left, n.Right} }
+
+func (n *SetOp) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Node {
+	c := *n
+	c.Left = input(n.Left)
+	c.Right = input(n.Right)
+	return &c
+}
+
+// With returns the rows of Body, in which CTERefs read those of Definition.
+// Definition runs at most once; the optimizer may inline it unless Materialized.
+type With struct {
+	ID               int
+	Name             string
+	Materialized     bool
+	Definition, Body Node
+}
+
+func (n *With) Columns() []expr.ColumnID { return n.Body.Columns() }
+
+func (n *With) Inputs() []Node { return []Node{n.Definition, n.Body} }
+
+func (n *With) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Node {
+	c := *n
+	c.Definition = input(n.Definition)
+	c.Body = input(n.Body)
+	return &c
+}
+
+func (k JoinKind) output(left, right Node, mark expr.ColumnID) []expr.ColumnID {
+	switch k {
+	case SemiJoin, AntiJoin:
+		return left.Columns()
+	case RightSemiJoin, RightAntiJoin:
+		return right.Columns()
+	case MarkJoin:
+		return slices.Concat(left.Columns(), optional(mark))
+	}
+	return slices.Concat(left.Columns(), right.Columns())
+}

@@ -1,0 +1,87 @@
+// Package plan is the relational form of a statement, from the binder through
+// the optimizer to the executor.
+//
+// Nodes are immutable, so connections can share a plan. Columns are named by
+// IDs that are unique in the statement: exactly one node defines each, and
+// others pass it on. Names and type modifiers stay in the binder.
+package plan
+
+import (
+	"pimento/catalog"
+	"pimento/sql/expr"
+	"pimento/sql/types"
+)
+
+// Node is a relational operator.
+type Node interface {
+	// Columns returns the output, in order. No ID appears twice.
+	Columns() []expr.ColumnID
+	Inputs() []Node
+	// Map returns a copy with each input and each expression replaced.
+	Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node
+}
+
+// Statement is a bound query or data change.
+type Statement struct {
+	Root Node
+	// Fields is what the client receives, unless ReturnsRows is false.
+	Fields      []Field
+	ReturnsRows bool
+	// Command is the first word of the command tag: SELECT, INSERT, UPDATE, DELETE or MERGE.
+	Command string
+	Params  []*types.Type
+	Columns *Columns
+	// Reads and Writes list every table that the statement names.
+	Reads, Writes []*catalog.Table
+}
+
+// Field is one column of a result.
+type Field struct {
+	Name   string
+	Column expr.ColumnID
+	Type   *types.Type
+	Mod    int32
+	// Table and Number are set if the field is a table's column.
+	Table  catalog.OID
+	Number int16
+}
+
+// Columns hands out a statement's column IDs and remembers what each is.
+type Columns struct {
+	names []string
+	types []*types.Type
+}
+
+// New returns a fresh column. The name is for EXPLAIN only.
+func (c *Columns) New(name string, t *types.Type) expr.ColumnID {
+	c.names, c.types = append(c.names, name), append(c.types, t)
+	return expr.ColumnID(len(c.names))
+}
+
+// Name returns a column's name for EXPLAIN.
+func (c *Columns) Name(id expr.ColumnID) string { return c.names[id-1] }
+
+// Type returns a column's type.
+func (c *Columns) Type(id expr.ColumnID) *types.Type { return c.types[id-1] }
+
+// Types returns the type of each column.
+func (c *Columns) Types(ids []expr.ColumnID) []*types.Type {
+	return mapSlice(ids, c.Type)
+}
+
+// Ref returns an expression that reads a column.
+func (c *Columns) Ref(id expr.ColumnID) *expr.Expr { return expr.Column(id, c.Type(id)) }
+
+// Refs returns an expression for each column.
+func (c *Columns) Refs(ids []expr.ColumnID) []*expr.Expr { return mapSlice(ids, c.Ref) }
+
+func mapSlice[A, B any](list []A, f func(A) B) []B {
+	if list == nil {
+		return nil
+	}
+	mapped := make([]B, len(list))
+	for i, item := range list {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
