@@ -33,6 +33,10 @@ type Statement struct {
 	Columns *Columns
 	// Reads and Writes list every table that the statement names.
 	Reads, Writes []*catalog.Table
+	// ReadClock and ReadSettings say that a constant in the plan came from the
+	// clock ('now'::timestamp), or depends on DateStyle, IntervalStyle or
+	// TimeZone. The text means the same later only while those stay the same.
+	ReadClock, ReadSettings bool
 }
 
 // Field is one column of a result.
