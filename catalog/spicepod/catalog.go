@@ -1,0 +1,120 @@
+package spicepod
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	// DefaultTargetFileSize is the size in bytes that a catalog's files aim for.
+	DefaultTargetFileSize = 128 << 20
+	maxTargetFileSizeMB   = 1 << 20
+	// maxNameLength is PostgreSQL's: SQL cuts longer names, and so cannot reach them.
+	maxNameLength = 63
+)
+
+// Access is what SQL may do to a catalog. Each level allows those before it.
+type Access uint8
+
+// The levels of access.
+const (
+	Read            Access = iota // queries
+	ReadWrite                     // also changes to rows
+	ReadWriteCreate               // also DDL
+)
+
+var accessNames = []string{Read: "read", ReadWrite: "read_write", ReadWriteCreate: "read_write_create"}
+
+// String returns the level as a spicepod spells it.
+func (a Access) String() string { return accessNames[a] }
+
+// Catalog is a Cayenne catalog, which clients see as a database.
+type Catalog struct {
+	Name    string
+	Include []string // globs over schema.table; none means every table
+	Access  Access
+
+	DataDir        string // for Vortex files; "" leaves it to the server
+	MetadataDir    string // for the metastore; "" leaves it to the server
+	TargetFileSize int64  // in bytes
+}
+
+// Includes reports whether the catalog shows the table.
+func (c *Catalog) Includes(schema, table string) bool {
+	// To the matcher a slash divides a path. In a name it is a plain character.
+	plain := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	return len(c.Include) == 0 || slices.ContainsFunc(c.Include, func(glob string) bool {
+		return doublestar.MatchUnvalidated(plain(glob), plain(schema+"."+table))
+	})
+}
+
+func (d *decoder) catalogs(list value) []Catalog {
+	var catalogs []Catalog
+	for _, item := range d.list(list) {
+		catalog := d.catalog(item)
+		if catalog.Name != "" && slices.ContainsFunc(catalogs, func(c Catalog) bool { return c.Name == catalog.Name }) {
+			d.fail(item, "catalog %q is declared twice", catalog.Name)
+		}
+		catalogs = append(catalogs, catalog)
+	}
+	return catalogs
+}
+
+func (d *decoder) catalog(v value) Catalog {
+	c := Catalog{Access: ReadWriteCreate, TargetFileSize: DefaultTargetFileSize}
+	d.mapping(v, fields{
+		"from":        d.provider,
+		"name":        func(v value) { c.Name = d.name(v) },
+		"include":     func(v value) { c.Include = d.globs(v) },
+		"access":      func(v value) { c.Access = Access(d.oneOf(v, accessNames...)) },
+		"params":      func(v value) { d.cayenneParams(v, &c) },
+		"description": describesOnly,
+		"metadata":    describesOnly,
+	}, "ref", "exclude", "dataset_params", "dependsOn", "metrics", "acceleration")
+	d.require(v, "from", "name")
+	return c
+}
+
+func (d *decoder) provider(v value) {
+	if from, ok := d.text(v); ok && from != "cayenne" {
+		d.fail(v, `catalog provider %q is not supported; the only provider is "cayenne"`, from)
+	}
+}
+
+func (d *decoder) cayenneParams(v value, c *Catalog) {
+	d.mapping(v, fields{
+		"cayenne_data_dir":     func(v value) { c.DataDir = d.localPath(v) },
+		"cayenne_metadata_dir": func(v value) { c.MetadataDir = d.localPath(v) },
+		"cayenne_target_file_size_mb": func(v value) {
+			if v.text != "auto" {
+				c.TargetFileSize = d.integer(v, 1, maxTargetFileSizeMB) << 20
+			}
+		},
+	}, "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_compression_strategy",
+		"cayenne_file_path", "cayenne_unsupported_type_action", "cayenne_metastore",
+		"cayenne_s3_zone_ids", "cayenne_s3_region", "cayenne_s3_auth", "cayenne_s3_key", "cayenne_s3_secret",
+		"cayenne_s3_session_token", "cayenne_s3_endpoint", "cayenne_s3_client_timeout",
+		"cayenne_s3_unsigned_payload", "cayenne_s3_allow_http")
+}
+
+func (d *decoder) name(v value) string {
+	name, _ := d.text(v)
+	if len(name) > maxNameLength {
+		d.fail(v, "name %q is longer than %d bytes", name, maxNameLength)
+	}
+	return name
+}
+
+func (d *decoder) globs(list value) []string {
+	var globs []string
+	for _, item := range d.list(list) {
+		glob, _ := d.text(item)
+		if !doublestar.ValidatePattern(glob) {
+			d.fail(item, "%q is not a valid glob pattern", glob)
+		}
+		globs = append(globs, glob)
+	}
+	return globs
+}

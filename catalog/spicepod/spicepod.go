@@ -1,0 +1,74 @@
+// Package spicepod reads a spicepod, the YAML file that declares what a server
+// holds besides its default database.
+//
+// Loading is strict. Each section lists its keys as fields, and a key either
+// takes effect, or is known to Spice and refused by name, or is unknown and
+// reported with the nearest valid name. Nothing is dropped. All of a file's
+// faults are reported at once, each with its line and the path of its key.
+//
+// A loaded [Pod] is complete: defaults are filled in and paths are absolute.
+package spicepod
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Pod is a spicepod. The zero value declares nothing.
+type Pod struct {
+	Name     string
+	Catalogs []Catalog
+}
+
+// Find returns the path of the spicepod in dir, or "" if it has none.
+func Find(dir string) (string, error) {
+	for _, name := range []string{"spicepod.yaml", "spicepod.yml"} {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, err
+		}
+	}
+	return "", nil
+}
+
+// Load reads the spicepod at path.
+func Load(path string) (*Pod, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a spicepod from text. Errors name path, and relative paths in
+// the pod start from its directory.
+func Parse(path string, text []byte) (*Pod, error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	d := &decoder{file: path, dir: dir}
+	pod := d.pod(value{node: d.parse(text)})
+	if len(d.errors) > 0 {
+		return nil, errors.Join(d.errors...)
+	}
+	return pod, nil
+}
+
+func (d *decoder) pod(v value) *Pod {
+	var pod Pod
+	d.mapping(v, fields{
+		"version":  func(v value) { d.oneOf(v, "v1", "v1beta1", "v2") },
+		"kind":     func(v value) { d.oneOf(v, "Spicepod") },
+		"name":     func(v value) { pod.Name, _ = d.text(v) },
+		"metadata": describesOnly,
+		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v) },
+	}, "datasets", "views", "runtime", "secrets", "dependencies", "extensions", "management", "snapshots",
+		"models", "embeddings", "rerankers", "tools", "functions", "workers", "evals")
+	return &pod
+}
+
+// describesOnly accepts a key that is a note to people and has no behaviour.
+func describesOnly(value) {}
