@@ -102,6 +102,13 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
+// PeakRSS waits for the process to end, and returns the most bytes of memory
+// that it ever held.
+func (p *Process) PeakRSS() int64 {
+	<-p.done
+	return p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * maxrssUnit
+}
+
 func (p *Process) describe(err error) error {
 	return fmt.Errorf("%s: %w\n%s", p.cmd.Path, err, p.Output())
 }
