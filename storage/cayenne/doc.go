@@ -1,0 +1,35 @@
+// Package cayenne stores tables as Vortex files and a SQLite metastore.
+//
+// # Model
+//
+// A table version is an immutable value: a schema and, for each partition, a
+// list of segments with a set of deleted positions each. A segment is a file
+// or a prefix of an append-only write buffer. A row's address is (segment,
+// position), and it is visible if its segment is in the version and its
+// position is not deleted. An update is a delete plus an append.
+//
+// A Snapshot is one pointer to every table's version and to the catalog, so
+// readers take no lock and never query the metastore. A transaction holds a
+// snapshot and, per table, an immutable delta. What it reads is the delta laid
+// over its snapshot; what it commits is the delta applied to the latest one.
+//
+// # Commit
+//
+// Large writes go to new files, which are synced first; small ones stay as
+// rows. One SQLite transaction then records every commit that is waiting, the
+// new snapshot is published, and only then do the callers return. If the
+// outcome of a sync is unknown, the store refuses writes until it is reopened.
+//
+// # Moves
+//
+// A flush or a rewrite replaces segments with new files through the same path,
+// without locking out writers. It leaves on each old segment a map to its rows'
+// new addresses, which deletes made against older snapshots follow. The map
+// lives as long as something still refers to the old segment.
+//
+// # Lifetime of files
+//
+// A transaction pins the epoch in which it began, and with it every later one.
+// A commit that drops files ends an epoch, and they are removed when that epoch
+// is no longer pinned. Open removes the files that no commit names.
+package cayenne
