@@ -25,7 +25,8 @@ type Field struct {
 	kind Kind
 }
 
-// Quantity is the exact value of a field: Whole + Part/Field.Denominator().
+// Quantity is the exact value of a field: Whole + Part/Field.Denominator(). The
+// split is PostgreSQL's, so that the sum rounds as date_part's does.
 type Quantity struct{ Whole, Part int64 }
 
 // FindField returns the field of kind that name means.
@@ -131,11 +132,11 @@ func (f Field) OfTime(micros int64) Quantity {
 	case secondUnit:
 		return Quantity{micros / MicrosPerSecond % 60, micros % MicrosPerSecond}
 	case millisecondUnit:
-		return Quantity{micros % MicrosPerMinute / 1000, micros % 1000}
+		return Quantity{micros / MicrosPerSecond % 60 * 1000, micros % MicrosPerSecond}
 	case microsecondUnit:
 		return Quantity{Whole: micros % MicrosPerMinute}
 	}
-	return Quantity{micros / MicrosPerSecond, micros % MicrosPerSecond}
+	return Quantity{Part: micros}
 }
 
 // OfTimestamp extracts the field from what z shows at ts.
@@ -153,7 +154,10 @@ func (f Field) OfTimestamp(ts int64, z *Zone) Quantity {
 	case julianUnit:
 		return Quantity{date + epochJulianDay, micros}
 	case epochUnit:
-		return Quantity{ts/MicrosPerSecond + unixEpochSeconds, ts % MicrosPerSecond}
+		if ts > TimestampInfinity-UnixEpochMicros {
+			return Quantity{unixEpochSeconds, ts}
+		}
+		return Quantity{Part: ts + UnixEpochMicros}
 	}
 	return Quantity{Whole: f.OfDate(int32(date))}
 }
@@ -172,9 +176,8 @@ func (f Field) OfInterval(iv Interval) Quantity {
 		return Quantity{Whole: months / unitMonths[f.unit]}
 	case epochUnit:
 		const secondsPerYear = 365.25 * secondsPerDay
-		q := f.OfTime(iv.Micros)
-		q.Whole += months/monthsPerYear*secondsPerYear + (months%monthsPerYear*daysPerMonth+int64(iv.Days))*secondsPerDay
-		return q
+		days := months%monthsPerYear*daysPerMonth + int64(iv.Days)
+		return Quantity{months/monthsPerYear*secondsPerYear + days*secondsPerDay, iv.Micros}
 	}
 	return f.OfTime(iv.Micros)
 }

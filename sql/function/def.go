@@ -25,6 +25,10 @@ type Def struct {
 	// Symbol is set if the Def is also an operator: prefix with one argument, infix with two.
 	Symbol string
 	Args   []*types.Type
+	// ArgNames, if set, names each of Args for calls such as f(days => 3).
+	ArgNames []string
+	// Defaults has the values of the last len(Defaults) of Args, which a call may leave out.
+	Defaults []vector.Value
 	// Variadic repeats the last of Args one or more times.
 	Variadic   bool
 	Result     *types.Type
@@ -123,5 +127,11 @@ func (d *Def) As(symbol string) *Def {
 // AsTotal returns d after marking it Total.
 func (d *Def) AsTotal() *Def {
 	d.Total = true
+	return d
+}
+
+// WithArgNames returns d after naming its arguments.
+func (d *Def) WithArgNames(names ...string) *Def {
+	d.ArgNames = names
 	return d
 }

@@ -1,0 +1,68 @@
+package timefn
+
+import (
+	"context"
+	"time"
+
+	"pimento/sql/datetime"
+	"pimento/sql/function"
+	"pimento/sql/types"
+)
+
+// longestSleep keeps a sleep, even an infinite one, within a time.Duration.
+const longestSleep = 100 * 365 * 24 * time.Hour
+
+var processStart = clockTime()
+
+func init() {
+	transactionTime := perRow(func(c *function.Call, _ int) (int64, error) { return c.Env.TransactionTime, nil })
+	function.Register(
+		function.Strict("now", stable, nil, types.Timestamptz, transactionTime),
+		function.Strict("transaction_timestamp", stable, nil, types.Timestamptz, transactionTime),
+		function.Strict("statement_timestamp", stable, nil, types.Timestamptz,
+			perRow(func(c *function.Call, _ int) (int64, error) { return c.Env.StatementTime, nil })),
+		function.Strict("clock_timestamp", function.Volatile, nil, types.Timestamptz,
+			perRow(func(*function.Call, int) (int64, error) { return clockTime(), nil })),
+		function.Strict("pg_postmaster_start_time", stable, nil, types.Timestamptz,
+			perRow(func(*function.Call, int) (int64, error) { return processStart, nil })),
+		function.Strict("timeofday", function.Volatile, nil, types.Text, timeOfDay),
+		function.Strict1("pg_sleep", function.Volatile, types.Float8, types.Void, sleep),
+		function.Strict1("pg_sleep_until", function.Volatile, types.Timestamptz, types.Void, sleepUntil),
+		function.Strict1("pg_sleep_for", function.Volatile, types.Interval, types.Void, func(env *types.Env, iv interval) (string, error) {
+			end, err := datetime.AddInterval(clockTime(), iv, env.Zone)
+			if err != nil {
+				return "", err
+			}
+			return sleepUntil(env, end)
+		}),
+	)
+}
+
+func clockTime() int64 { return datetime.FromTime(time.Now()) }
+
+func timeOfDay(c *function.Call) error {
+	for range c.Rows {
+		now := time.Now()
+		offset, abbreviation, _ := c.Env.Zone.At(datetime.FromTime(now))
+		c.Out.PushString(now.In(time.FixedZone(abbreviation, int(offset))).Format("Mon Jan 02 15:04:05.000000 2006 MST"))
+	}
+	return nil
+}
+
+func sleepUntil(env *types.Env, end int64) (string, error) {
+	return sleep(env, (float64(end)-float64(clockTime()))/datetime.MicrosPerSecond)
+}
+
+func sleep(env *types.Env, seconds float64) (void string, err error) {
+	if !(seconds > 0) {
+		return "", nil
+	}
+	timer := time.NewTimer(time.Duration(min(seconds*float64(time.Second), float64(longestSleep))))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return "", nil
+	case <-env.Context.Done():
+		return "", context.Cause(env.Context)
+	}
+}
