@@ -123,3 +123,8 @@ func (e *Expr) Terms(op Op) []*Expr {
 	}
 	return terms
 }
+
+// CanFail reports whether e might raise an error or have an effect on some row.
+func (e *Expr) CanFail() bool {
+	return e.Any(func(n *Expr) bool { return n.Op == OpSubquery || n.Func != nil && !n.Func.Total })
+}

@@ -209,3 +209,25 @@ func (v *Vector) Size() int {
 	}
 	return size
 }
+
+// Integers returns the slots of a boolean or integer vector as int64, in scratch if they are narrower.
+func (v *Vector) Integers(scratch *[]int64) []int64 {
+	switch v.Kind {
+	case Bool:
+		return widen(Values[uint8](v), scratch)
+	case Int16:
+		return widen(Values[int16](v), scratch)
+	case Int32:
+		return widen(Values[int32](v), scratch)
+	}
+	return Values[int64](v)
+}
+
+func widen[T uint8 | int16 | int32](narrow []T, scratch *[]int64) []int64 {
+	*scratch = Resize(*scratch, len(narrow))
+	wide := (*scratch)[:len(narrow)]
+	for i, x := range narrow {
+		wide[i] = int64(x)
+	}
+	return wide
+}
