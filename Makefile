@@ -34,7 +34,7 @@ bench:
 	$(GO) run ./tests/bench $(ARGS)
 
 lint:
-	scripts/lint
+	scripts/lint $(ARGS)
 
 clean:
 	rm -rf bin
