@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-//go:embed zone_abbreviations.txt
+//go:embed zonedata/abbreviations.txt
 var abbreviationList string
 
 // abbreviations maps each lowercase abbreviation to its zone's loader.

@@ -18,7 +18,7 @@ import (
 // zoneNameList has the names of the IANA database, which the time package can
 // neither list nor match without regard to case.
 //
-//go:embed zone_names.txt
+//go:embed zonedata/names.txt
 var zoneNameList string
 
 // ZoneNames returns the names of the IANA zones in order.
