@@ -94,7 +94,7 @@ func (d *decoder) dateToken(text string, dateBeforeTime bool) error {
 	}
 	// What remains is a number with a negative offset: 040506-08, J2451187-08.
 	number, _, found := strings.Cut(text, "-")
-	if !found || d.has(hasTime) {
+	if !found || d.has(hasTime) || d.timeOnly && d.label != noLabel {
 		return errBadFormat
 	}
 	if err := d.zoneOffset(text[len(number):]); err != nil {
@@ -125,7 +125,7 @@ func (d *decoder) timeToken(text string) (err error) {
 	if d.clock, err = parseClock(text, false); err != nil {
 		return err
 	}
-	if !d.clock.valid() {
+	if !d.timeOnly && !d.clock.valid() {
 		return errFieldOverflow
 	}
 	return d.mark(hasTime)
@@ -237,7 +237,7 @@ func (d *decoder) finish() error {
 		return errBadFormat
 	}
 	_, fixedZone := d.zone.FixedOffset()
-	dateOptional := d.timeOnly && (fixedZone || findAbbreviation(lowerASCII(d.zone.name)) != nil)
+	dateOptional := d.timeOnly && (fixedZone || d.zone.origin != nil)
 	if d.timeOnly && !d.has(hasTime) || !dateOptional && !d.has(hasDate) {
 		return errBadFormat
 	}

@@ -216,14 +216,11 @@ func (s *intervalSum) decodeISO8601(text string) error {
 	if len(text) < 2 || text[0] != 'P' {
 		return errBadFormat
 	}
-	part := &isoDatePart
-	for section := range strings.SplitSeq(text[1:], "T") {
-		if err := s.decodeISOPart(&cursor{text: section}, part); err != nil {
-			return err
-		}
-		part = &isoTimePart
+	date, time, _ := strings.Cut(text[1:], "T")
+	if err := s.decodeISOPart(&cursor{text: date}, &isoDatePart); err != nil {
+		return err
 	}
-	return nil
+	return s.decodeISOPart(&cursor{text: time}, &isoTimePart)
 }
 
 func (s *intervalSum) decodeISOPart(c *cursor, part *isoPart) error {

@@ -3,6 +3,7 @@ package datetime
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"pimento/sql/pgerror"
 )
@@ -100,4 +101,6 @@ func FromUnixSeconds(seconds float64) (int64, error) {
 }
 
 // formatFloat writes f in a message, as C's %g does.
-func formatFloat(f float64) string { return strconv.FormatFloat(f, 'g', 6, 64) }
+func formatFloat(f float64) string {
+	return strings.NewReplacer("+Inf", "Infinity", "Inf", "Infinity").Replace(strconv.FormatFloat(f, 'g', 6, 64))
+}

@@ -39,7 +39,6 @@ const (
 	zoneNameField
 	zoneOffsetField
 	zoneHourField
-	precisionField // FF1 to FF6
 
 	zoneMinuteField
 	centuryField
@@ -62,7 +61,8 @@ const (
 	minuteField
 	secondField
 	secondOfDayField
-	fractionField // MS and US
+	fractionField  // MS and US
+	precisionField // FF1 to FF6
 
 	firstNumberField = zoneMinuteField
 )

@@ -141,10 +141,12 @@ func (r *reading) readField(n *node, following []node) error {
 	case romanMonthField:
 		return r.readWord(n, romanMonths[:], 1, &r.month)
 	case weekdayNameField:
-		return r.readWord(n, weekdayNames[:], 1, &r.weekday)
+		err := r.readWord(n, weekdayNames[:], 0, &r.weekday)
+		r.weekday++
+		return err
 	}
 	err := r.readNumber(n, following)
-	if n.ordinal != "" {
+	if n.ordinal != "" && n.field != zoneHourField && n.field != zoneMinuteField {
 		r.character()
 		r.character()
 	}

@@ -12,8 +12,11 @@ type Zone struct {
 	// last period has no end, so a fixed zone has one period and no changes.
 	changes []int64
 	periods []period
-	// timeless says that the zone's rule also holds before its table begins.
+	// timeless says that the zone has one yearly rule for all time. Its past is
+	// read from the table's end, as the time package misapplies rules before 1970.
 	timeless bool
+	// origin is set for an abbreviation whose meaning comes from a zone's history.
+	origin *Zone
 }
 
 // period is a stretch of time during which a zone keeps one offset.
@@ -102,7 +105,7 @@ func (z *Zone) periodAt(ts int64) *period {
 
 // fold moves a time by whole eras into the tabulated years.
 func (z *Zone) fold(seconds int64) int64 {
-	if seconds >= tableEnd || z.timeless && seconds < tableStart+secondsPerDay {
+	if seconds >= tableEnd || z.timeless && seconds < 0 {
 		_, sinceEra := floorDivMod(seconds-tableEnd, secondsPerEra)
 		return tableEnd - secondsPerEra + sinceEra
 	}

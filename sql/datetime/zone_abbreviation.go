@@ -35,7 +35,7 @@ func historyOf(abbreviation string, z *Zone) *Zone {
 	if z == nil {
 		return nil
 	}
-	history := &Zone{name: abbreviation}
+	history := &Zone{name: abbreviation, origin: z}
 	for i, p := range z.periods {
 		if p.abbreviation != abbreviation {
 			continue
@@ -46,7 +46,7 @@ func historyOf(abbreviation string, z *Zone) *Zone {
 		history.periods = append(history.periods, p)
 	}
 	if len(history.periods) == 0 {
-		return z
+		history.changes, history.periods = z.changes, z.periods
 	}
 	return history
 }
@@ -69,4 +69,14 @@ func ResolveZone(name string) (*Zone, error) {
 		return z, nil
 	}
 	return nil, zoneNotRecognized(name)
+}
+
+// ResolveCalendarZone is ResolveZone for the functions that step through the
+// calendar. To them, an abbreviation such as MSK means its whole zone.
+func ResolveCalendarZone(name string) (*Zone, error) {
+	z, err := ResolveZone(name)
+	if err == nil && z.origin != nil {
+		return z.origin, nil
+	}
+	return z, err
 }

@@ -132,7 +132,7 @@ var posixZones = struct {
 
 var posixZonePattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		name   = `<[^>]*>|[^-+,0-9<][^-+,0-9]*`
+		name   = `<[^>]*>|[^-+,0-9<:][^-+,0-9]*`
 		offset = `[-+]?\d+(?::\d+){0,2}`
 		change = `,(?:J?\d+|M\d+\.\d\.\d)(?:/` + offset + `)?`
 	)

@@ -19,8 +19,8 @@ var dateCodec = Codec{
 		return err
 	},
 	ParseBinary: func(_ *Env, data []byte, _ int32, out *vector.Vector) error {
-		if err := checkDatetimeSize(data, 4); err != nil {
-			return err
+		if len(data) != 4 {
+			return errBinarySize(data, 4)
 		}
 		date := int32(binary.BigEndian.Uint32(data))
 		err := datetime.CheckDate(date)
@@ -70,8 +70,8 @@ func (f microsForms) codec() Codec {
 			return err
 		},
 		ParseBinary: func(_ *Env, data []byte, mod int32, out *vector.Vector) error {
-			if err := checkDatetimeSize(data, 8); err != nil {
-				return err
+			if len(data) != 8 {
+				return errBinarySize(data, 8)
 			}
 			micros := int64(binary.BigEndian.Uint64(data))
 			err := f.check(micros)
@@ -114,8 +114,8 @@ var intervalCodec = Codec{
 		return err
 	},
 	ParseBinary: func(_ *Env, data []byte, mod int32, out *vector.Vector) error {
-		if err := checkDatetimeSize(data, 16); err != nil {
-			return err
+		if len(data) != 16 {
+			return errBinarySize(data, 16)
 		}
 		iv, err := datetime.Interval{
 			Micros: int64(binary.BigEndian.Uint64(data)),
@@ -137,14 +137,4 @@ var intervalCodec = Codec{
 	},
 	ParseMod:  datetime.IntervalTypmod,
 	FormatMod: func(mod int32) string { return "interval" + datetime.IntervalTypmodSuffix(mod) },
-}
-
-func checkDatetimeSize(data []byte, size int) error {
-	switch {
-	case len(data) < size:
-		return pgerror.New(pgerror.ProtocolViolation, "insufficient data left in message")
-	case len(data) > size:
-		return pgerror.New(pgerror.InvalidBinaryRepresentation, "incorrect binary data format")
-	}
-	return nil
 }

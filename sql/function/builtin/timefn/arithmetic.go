@@ -128,7 +128,7 @@ func (move shift) timestamp(t *types.Type) func(*types.Env, int64, interval) (in
 }
 
 func (move shift) inNamedZone(c *function.Call, row int) (int64, error) {
-	zone, err := resolved(c, 2, row, datetime.ResolveZone)
+	zone, err := resolved(c, 2, row, datetime.ResolveCalendarZone)
 	if err != nil {
 		return 0, err
 	}

@@ -35,7 +35,7 @@ type series struct {
 
 func newSeries(zone *datetime.Zone, args []vector.Value) (_ function.Series, err error) {
 	if len(args) > 3 {
-		if zone, err = datetime.ResolveZone(string(args[3].Data)); err != nil {
+		if zone, err = datetime.ResolveCalendarZone(string(args[3].Data)); err != nil {
 			return nil, err
 		}
 	}

@@ -32,7 +32,7 @@ func truncateTimestamps(c *function.Call) (err error) {
 			}
 		}
 		if len(c.Args) > 2 {
-			if zone, err = memos.zone.get(c.Args[2], row, datetime.ResolveZone); err != nil {
+			if zone, err = memos.zone.get(c.Args[2], row, datetime.ResolveCalendarZone); err != nil {
 				return err
 			}
 		}
