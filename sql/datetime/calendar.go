@@ -16,17 +16,30 @@ var (
 
 // Civil returns the year, month and day of a finite date. Year 0 is 1 BC.
 func Civil(date int32) (year, month, day int) {
-	// Neri and Schneider's method. Years begin in March, so leap days come last.
+	marchYear, dayOfYear := splitMarchYear(date)
+	month, day = monthAndDay(dayOfYear)
+	return januaryYear(marchYear, dayOfYear), month, day
+}
+
+// The three steps of Neri and Schneider's method have no branches and are small
+// enough to inline. Its years begin in March, so that leap days come last.
+
+const daysFromMarchToJanuary = 306
+
+func splitMarchYear(date int32) (year int, dayOfYear uint32) {
 	quarterDays := 4*uint64(int64(date)+shiftDays) + 3
-	yearParts := 2939745 * (quarterDays%daysPerEra | 3)
-	dayOfYear := uint32(yearParts) / (4 * 2939745)
-	monthParts := 2141*dayOfYear + 197913
-	year = int(100*(quarterDays/daysPerEra)+yearParts>>32) - 400*shiftEras
-	month, day = int(monthParts>>16), int(monthParts&0xffff/2141)+1
-	if month > monthsPerYear {
-		return year + 1, month - monthsPerYear, day
-	}
-	return year, month, day
+	parts := 2939745 * (quarterDays%daysPerEra | 3)
+	return int(100*(quarterDays/daysPerEra)+parts>>32) - 400*shiftEras, uint32(parts) / (4 * 2939745)
+}
+
+// januaryYear adds one from January on.
+func januaryYear(marchYear int, dayOfYear uint32) int {
+	return marchYear + int((dayOfYear+512-daysFromMarchToJanuary)>>9)
+}
+
+func monthAndDay(dayOfYear uint32) (month, day int) {
+	parts := 2141*dayOfYear + 197913
+	return int(parts>>16) - monthsPerYear*januaryYear(0, dayOfYear), int(parts&0xffff/2141) + 1
 }
 
 // daysFromCivil is the inverse of Civil, for any year. A day beyond the end of

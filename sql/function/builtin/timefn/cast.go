@@ -11,10 +11,7 @@ func init() {
 	for _, t := range function.Args(types.Timestamp, types.Timestamptz) {
 		function.RegisterCast(function.Implicit, function.Strict1(t.Name, volatilityOf(t), types.Date, t,
 			func(env *types.Env, date int32) (int64, error) { return datetime.DateToTimestamp(date, zoneOf(t, env)) }))
-		function.RegisterCast(function.Assignment, function.Strict1("date", volatilityOf(t), t, types.Date,
-			func(env *types.Env, ts int64) (int32, error) {
-				return datetime.TimestampToDate(ts, zoneOf(t, env)), nil
-			}))
+		function.RegisterCast(function.Assignment, function.Strict("date", volatilityOf(t), function.Args(t), types.Date, dateOfTimestamp))
 		function.RegisterCast(function.Assignment, function.Strict("time", volatilityOf(t), function.Args(t), types.Time, timeOfTimestamp))
 	}
 	function.RegisterCast(function.Implicit, function.Strict1("timestamptz", stable, types.Timestamp, types.Timestamptz,
@@ -41,6 +38,17 @@ func init() {
 		function.Strict2("timezone", immutable, types.Interval, types.Timestamptz, types.Timestamp, atOffset(datetime.AddInterval)),
 		function.Strict2("timezone", immutable, types.Interval, types.Timestamp, types.Timestamptz, atOffset(datetime.SubtractInterval)),
 	)
+}
+
+func dateOfTimestamp(c *function.Call) error {
+	timestamps := vector.Values[int64](c.Args[0])
+	out := vector.Alloc[int32](c.Out, vector.Int32, c.Rows)
+	converted := min(len(timestamps), c.Rows)
+	datetime.TimestampsToDates(timestamps[:converted], zoneOf(c.ArgTypes[0], c.Env), out)
+	for row := converted; row < c.Rows; row++ { // a constant has one slot
+		out[row] = out[0]
+	}
+	return nil
 }
 
 // timeOfTimestamp gives NULL for an infinite timestamp.

@@ -33,7 +33,7 @@ func init() {
 func compareAcross(comparison function.Comparison, narrow, wide int) function.Kernel {
 	return func(c *function.Call) error {
 		scratch := state[[]int64](c)
-		*scratch = instants((*scratch)[:0], c.Args[narrow], zoneOf(c.ArgTypes[wide], c.Env))
+		*scratch = instants(*scratch, c.Args[narrow], zoneOf(c.ArgTypes[wide], c.Env))
 		left, leftMask := *scratch, c.Args[narrow].Mask()
 		right, rightMask := vector.Values[int64](c.Args[wide]), c.Args[wide].Mask()
 		out := vector.Alloc[bool](c.Out, vector.Bool, c.Rows)
@@ -44,14 +44,15 @@ func compareAcross(comparison function.Comparison, narrow, wide int) function.Ke
 	}
 }
 
-// instants appends, for each slot of a vector of dates or timestamps, the instant that it is in zone.
+// instants fills dst with the instant in zone of each slot of a vector of dates or timestamps.
 func instants(dst []int64, v *vector.Vector, zone *datetime.Zone) []int64 {
 	if v.Kind == vector.Int32 {
-		for _, date := range vector.Values[int32](v) {
-			dst = append(dst, datetime.DateInstant(date, zone))
-		}
+		dates := vector.Values[int32](v)
+		dst = vector.Resize(dst, len(dates))
+		datetime.DateInstants(dates, zone, dst)
 		return dst
 	}
+	dst = dst[:0]
 	for _, local := range vector.Values[int64](v) {
 		dst = append(dst, datetime.LocalInstant(local, zone))
 	}

@@ -3,6 +3,7 @@ package timefn
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"pimento/sql/datetime"
 	"pimento/sql/decimal"
@@ -64,45 +65,40 @@ func (s *source) field(field datetime.Field, row int) (q datetime.Quantity, infi
 	return field.OfTimestamp(ts, s.zone), 0
 }
 
-// wholeFields is the usual case in a tight loop: it fills out with the whole
-// part of a field, and gives up at an infinite value.
-func wholeFields[T int32 | int64 | float64](s *source, field datetime.Field, out []T) bool {
-	mask := s.values.Mask()
-	switch s.kind {
-	case datetime.DateKind:
-		dates := vector.Values[int32](s.values)
-		for row := range out {
-			if !datetime.DateIsFinite(dates[row&mask]) {
-				return false
-			}
-			out[row] = T(field.OfDate(dates[row&mask]))
-		}
-		return true
-	case datetime.TimestampKind, datetime.TimestampTZKind:
-		timestamps := vector.Values[int64](s.values)
-		for row := range out {
-			if !datetime.TimestampIsFinite(timestamps[row&mask]) {
-				return false
-			}
-			out[row] = T(field.OfTimestamp(timestamps[row&mask], s.zone).Whole)
-		}
-		return true
+// calendarFields is the usual case: it fills out with a field such as the year,
+// and gives up on other fields and on infinite values.
+func calendarFields[T int32 | int64 | float64](s *source, field datetime.Field, out []T) bool {
+	switch {
+	case !field.OfCalendar() || s.values.IsConstant() || s.kind == datetime.IntervalKind:
+		return false
+	case s.kind == datetime.DateKind:
+		return datetime.FieldOfDates(field, vector.Values[int32](s.values)[:len(out)], out)
 	}
-	return false
+	var dates [256]int32
+	for timestamps := range slices.Chunk(vector.Values[int64](s.values)[:len(out)], len(dates)) {
+		datetime.TimestampsToDates(timestamps, s.zone, dates[:])
+		if !datetime.FieldOfDates(field, dates[:len(timestamps)], out) {
+			return false
+		}
+		out = out[len(timestamps):]
+	}
+	return true
 }
 
 // extract runs extract or date_part, whose result has slots of type T while
 // its values are whole. push takes any other value.
-func extract[T int64 | float64](c *function.Call, kind datetime.Kind, push func(datetime.Field, datetime.Quantity, int)) error {
+func extract[T int64 | float64](c *function.Call, kind datetime.Kind, push func(datetime.Field, datetime.Quantity, int)) (err error) {
 	s := sourceOf(c)
 	find := func(name string) (datetime.Field, error) { return datetime.FindField(name, kind) }
+	var field datetime.Field
 	for row := range c.Rows {
-		field, err := resolved(c, 0, row, find)
-		if err != nil {
-			return err
+		if row == 0 || !c.Args[0].IsConstant() {
+			if field, err = resolved(c, 0, row, find); err != nil {
+				return err
+			}
 		}
-		if row == 0 && c.Args[0].IsConstant() && field.Denominator() == 1 {
-			if wholeFields(&s, field, vector.Alloc[T](c.Out, c.Result.Kind, c.Rows)) {
+		if row == 0 && c.Args[0].IsConstant() {
+			if calendarFields(&s, field, vector.Alloc[T](c.Out, c.Result.Kind, c.Rows)) {
 				return nil
 			}
 			c.Out.Reset(c.Result.Kind)
@@ -204,7 +200,7 @@ func extractInteger(field datetime.Field) function.Kernel {
 	return func(c *function.Call) error {
 		s := sourceOf(c)
 		out := vector.Alloc[int32](c.Out, vector.Int32, c.Rows)
-		if wholeFields(&s, field, out) {
+		if calendarFields(&s, field, out) {
 			return nil
 		}
 		for row := range out {
