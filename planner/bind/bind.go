@@ -28,8 +28,32 @@ func Statement(cfg Config, s *parse.Statement) (*plan.Statement, error) {
 
 // Query is Statement for a node inside another statement, such as EXPLAIN,
 // PREPARE, COPY or CREATE TABLE AS. merge is that statement's.
-func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (*plan.Statement, error) {
-	return nil, pgerror.Unsupported("binding")
+func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.Statement, err error) {
+	defer catch(&err)
+	b := newBinder(cfg)
+	s := b.statement
+	var q query
+	switch n := node.Node.(type) {
+	case *pg_query.Node_SelectStmt:
+		s.Command, s.ReturnsRows, q = "SELECT", true, b.query(n.SelectStmt)
+	case *pg_query.Node_InsertStmt:
+		s.Command, q = "INSERT", b.insert(n.InsertStmt)
+	case *pg_query.Node_UpdateStmt:
+		s.Command, q = "UPDATE", b.update(n.UpdateStmt)
+	case *pg_query.Node_DeleteStmt:
+		s.Command, q = "DELETE", b.delete(n.DeleteStmt)
+	case *pg_query.Node_MergeStmt:
+		s.Command, q = "MERGE", b.merge(n.MergeStmt, merge)
+	default:
+		return nil, pgerror.Unsupported("a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE in this place")
+	}
+	b.checkParams()
+	s.Root, s.ReturnsRows = b.withCTEs(q.node), s.ReturnsRows || len(q.fields) > 0
+	s.Fields = make([]plan.Field, len(q.fields))
+	for i, f := range q.fields {
+		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type, Mod: f.mod, Table: f.table, Number: f.number}
+	}
+	return s, nil
 }
 
 // TableName returns the name that a parse node gives.
@@ -37,23 +61,192 @@ func TableName(name *pg_query.RangeVar) catalog.Name {
 	return catalog.Name{Database: name.Catalogname, Schema: name.Schemaname, Object: name.Relname}
 }
 
-// TypeName returns the type and the modifier that a parse node names.
-func TypeName(name *pg_query.TypeName) (*types.Type, int32, error) {
-	return nil, 0, pgerror.Unsupported("binding")
+// binder is the state of one statement's binding.
+type binder struct {
+	Config
+	statement *plan.Statement
+	scope     *scope
+	// columns is indexed by column ID.
+	columns []columnInfo
+	// references gives the place of each use of a column, for errors found after the use was bound.
+	references []reference
+	// correlations counts the references to outer and lateral columns so far.
+	correlations int
+	// untypedParams are the uses of parameters that had no type when they were met.
+	untypedParams []value
+	subqueries    map[expr.Subquery]subquerySource
+	// scalarNames holds the name of each scalar subquery's column.
+	scalarNames map[*pg_query.SubLink]string
+	cteCount    int
+	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
+	mergeAction *expr.Expr
 }
 
-// Default binds a column's DEFAULT, with the column's type and modifier.
-func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (*expr.Expr, error) {
-	return nil, pgerror.Unsupported("binding")
+type columnInfo struct {
+	depth int
+	// item is the FROM item that shows the column, under name.
+	item      *fromItem
+	name      string
+	aggregate bool
 }
 
-// PartitionKey binds PARTITION BY's expression, which must be immutable and
-// read a column. It names table's columns by their persistent IDs.
-func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (*expr.Expr, error) {
-	return nil, pgerror.Unsupported("binding")
+type reference struct {
+	use *expr.Expr
+	at  int32
 }
 
-// Argument binds EXECUTE's argument for parameter $number, of type t. It reads no column.
-func Argument(env *types.Env, node *pg_query.Node, number int, t *types.Type) (*expr.Expr, error) {
-	return nil, pgerror.Unsupported("binding")
+// value is an expression with what only the binder needs to know of it.
+type value struct {
+	*expr.Expr
+	mod int32
+	// at is the location of the expression's leftmost token.
+	at int32
+	// table and number are set if the value is a table's column.
+	table  catalog.OID
+	number int16
+	// cCollation is set under COLLATE "C", in which only ASCII letters have case.
+	cCollation bool
+}
+
+// field is a named value: a column of a query or of a FROM item.
+type field struct {
+	value
+	name string
+}
+
+// query is a plan and its result. Each field is a column of node, and no two
+// are the same one. Only untypedQuery leaves literals and parameters in their place.
+type query struct {
+	node   plan.Node
+	fields []field
+}
+
+// nowhere is the location of what has no place in the text.
+const nowhere int32 = -1
+
+func computed(e *expr.Expr, at int32) value { return value{Expr: e, mod: types.NoMod, at: at} }
+
+func leftmost(a, b int32) int32 {
+	if a < 0 || b < 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}
+
+func newBinder(cfg Config) *binder {
+	b := &binder{Config: cfg, statement: &plan.Statement{Columns: &plan.Columns{}}, scope: &scope{},
+		columns: make([]columnInfo, 1, 16)}
+	b.statement.Params = mapSlice(cfg.Params, func(t *types.Type) *types.Type {
+		if t == nil {
+			return types.Unknown
+		}
+		return t
+	})
+	return b
+}
+
+// newColumn returns a reference to a fresh column of the current level.
+func (b *binder) newColumn(name string, t *types.Type) *expr.Expr {
+	b.columns = append(b.columns, columnInfo{depth: b.scope.depth})
+	return expr.Column(b.statement.Columns.New(name, t), t)
+}
+
+// maxParams is the most parameters that the protocol can carry.
+const maxParams = 65535
+
+func (b *binder) param(n *pg_query.ParamRef) value {
+	if !b.AllowParams || n.Number < 1 || n.Number > maxParams {
+		failAt(n.Location, pgerror.UndefinedParameter, "there is no parameter $%d", n.Number)
+	}
+	s := b.statement
+	for len(s.Params) < int(n.Number) {
+		s.Params = append(s.Params, types.Unknown)
+	}
+	v := computed(&expr.Expr{Op: expr.OpParam, Type: s.Params[n.Number-1], Param: int(n.Number - 1)}, n.Location)
+	if v.Type == types.Unknown {
+		b.untypedParams = append(b.untypedParams, v)
+	}
+	return v
+}
+
+// inferParam types a use of a parameter in place, so that shorthand which repeats it sees the type.
+func (b *binder) inferParam(v value, t *types.Type) {
+	known := &b.statement.Params[v.Param]
+	if *known != types.Unknown && *known != t {
+		fail(pgerror.New(pgerror.AmbiguousParameter, "inconsistent types deduced for parameter $%d", v.Param+1).
+			WithDetail("%s versus %s", *known, t).At(v.at))
+	}
+	*known, v.Type = t, t
+}
+
+func (b *binder) checkParams() {
+	const message = "could not determine data type of parameter $%d"
+	for _, v := range b.untypedParams {
+		if v.Type != b.statement.Params[v.Param] {
+			failAt(v.at, pgerror.AmbiguousParameter, message, v.Param+1)
+		}
+	}
+	for i, t := range b.statement.Params {
+		if t == types.Unknown {
+			failAt(nowhere, pgerror.IndeterminateDatatype, message, i+1)
+		}
+	}
+}
+
+// failure is the panic that carries an error to catch.
+type failure struct{ err *pgerror.Error }
+
+func fail(err *pgerror.Error) { panic(failure{err}) }
+
+func failAt(at int32, code pgerror.Code, format string, args ...any) {
+	fail(pgerror.New(code, format, args...).At(at))
+}
+
+func unsupported(at int32, format string, args ...any) {
+	fail(pgerror.Unsupported(format, args...).At(at))
+}
+
+// located returns a copy of another package's error, which may be shared, with a location.
+func located(err error, at int32) *pgerror.Error {
+	e := *pgerror.From(err)
+	return e.At(at)
+}
+
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.err
+	default:
+		panic(r)
+	}
+}
+
+func mapSlice[A, B any](list []A, f func(A) B) []B {
+	mapped := make([]B, len(list))
+	for i, item := range list {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
+func exprsOf(values []value) []*expr.Expr {
+	return mapSlice(values, func(v value) *expr.Expr { return v.Expr })
+}
+
+func typesOf(values []value) []*types.Type {
+	return mapSlice(values, func(v value) *types.Type { return v.Type })
+}
+
+func valuesOf(fields []field) []value {
+	return mapSlice(fields, func(f field) value { return f.value })
+}
+
+func columnsOf(fields []field) []expr.ColumnID {
+	return mapSlice(fields, func(f field) expr.ColumnID { return f.Column })
+}
+
+// namesOf reads a list of String nodes.
+func namesOf(nodes []*pg_query.Node) []string {
+	return mapSlice(nodes, func(n *pg_query.Node) string { return n.GetString_().GetSval() })
 }

@@ -1,0 +1,257 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/planner/bind/overload"
+	"pimento/planner/bind/unbuilt"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	_ "pimento/sql/function/builtin" // the functions that names resolve to
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// maxArguments is PostgreSQL's limit on a function call.
+const maxArguments = 100
+
+// typeOf is pg_typeof, the one function that sees an untyped literal as unknown.
+var typeOf = &function.Def{Name: "pg_typeof", Args: function.Args(types.Any), Result: types.Text, Volatility: function.Stable,
+	Kernel: func(c *function.Call) error {
+		for range c.Rows {
+			c.Out.PushString(c.ArgTypes[0].SQLName)
+		}
+		return nil
+	}}
+
+func init() { function.Register(typeOf) }
+
+func dotted(name []*pg_query.Node) string { return strings.Join(namesOf(name), ".") }
+
+// builtinName returns the last part of a name, and whether the rest allows it to be in pg_catalog.
+func builtinName(nodes []*pg_query.Node, at int32) (string, bool) {
+	last := nodes[len(nodes)-1].GetString_().Sval
+	if len(nodes) == 1 {
+		return last, true
+	}
+	if len(nodes) > 3 {
+		failAt(at, pgerror.SyntaxError, tooManyNames, dotted(nodes))
+	}
+	return last, nodes[len(nodes)-2].GetString_().Sval == "pg_catalog"
+}
+
+func (b *binder) functionCall(n *pg_query.FuncCall) value {
+	name, isBuiltin := builtinName(n.Funcname, n.Location)
+	switch {
+	case n.Over != nil:
+		unsupported(n.Location, "a window function")
+	case n.AggWithinGroup:
+		unsupported(n.Location, "WITHIN GROUP")
+	case n.FuncVariadic:
+		unsupported(n.Location, "VARIADIC")
+	case len(n.Args) > maxArguments:
+		failAt(n.Location, pgerror.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
+	case isBuiltin && name == "merge_action" && len(n.Args) == 0 && b.mergeAction != nil:
+		b.correlations++
+		return computed(b.mergeAction, n.Location)
+	}
+	defs := function.Named(name)
+	if !isBuiltin {
+		defs = nil
+	} else if len(defs) == 0 && unbuilt.IsFunction(name) && types.ByName(name) == nil {
+		unsupported(n.Location, "function %s", name)
+	}
+
+	series := len(b.scope.series)
+	args, names := b.callArguments(n.Args)
+	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
+	defs = overload.Shaped(defs, names)
+	chosen := overload.Exact(defs, typesOf(args))
+	if t := types.ByName(name); chosen == nil && isBuiltin && slices.Equal(names, []string{""}) && isCastCall(args[0], t) {
+		rejectAggregateSyntax(n)
+		return b.explicitCast(args[0], t, types.NoMod, n.Location)
+	}
+	if chosen == nil {
+		chosen = chooseFunction(n, defs, typesOf(args), names)
+	}
+	at := leftmost(n.Location, firstLocation(args))
+	args = arrange(chosen.Via, args, names)
+	v := b.call(chosen.Via, args, at)
+	if v.Op == expr.OpCall && v.Func.NewAggregate != nil {
+		return b.aggregateCall(n, args, v.Expr, filter, series)
+	}
+	rejectAggregateSyntax(n)
+	if isSeries(v.Expr) {
+		if !b.scope.clause.series {
+			failAt(n.Location, pgerror.FeatureNotSupported, "set-returning functions are not allowed in %s", b.scope.clause.name)
+		}
+		b.scope.series = append(b.scope.series, n.Location)
+	}
+	return v
+}
+
+// callArguments returns a call's arguments and their names, which are empty for positional ones.
+func (b *binder) callArguments(nodes []*pg_query.Node) (args []value, names []string) {
+	for i, node := range nodes {
+		named := node.GetNamedArgExpr()
+		if named != nil {
+			if node = named.Arg; slices.Contains(names, named.Name) {
+				failAt(named.Location, pgerror.SyntaxError, `argument name "%s" used more than once`, named.Name)
+			}
+		}
+		args, names = append(args, b.expr(node)), append(names, named.GetName())
+		if named == nil && i > 0 && names[i-1] != "" {
+			failAt(args[i].at, pgerror.SyntaxError, "positional argument cannot follow named argument")
+		}
+	}
+	return args, names
+}
+
+// arrange puts a call's arguments in the order of def's signature, with defaults for the rest.
+func arrange(def *function.Def, args []value, names []string) []value {
+	arranged := make([]value, max(len(args), len(def.Args)))
+	for i, v := range def.Defaults {
+		place := len(def.Args) - len(def.Defaults) + i
+		arranged[place] = computed(expr.Const(def.Args[place], v), nowhere)
+	}
+	places, _ := overload.Places(def, names)
+	for i, place := range places {
+		arranged[place] = args[i]
+	}
+	return arranged
+}
+
+// isCastCall reports whether a call of the function named like t, which may be nil, is a cast.
+func isCastCall(arg value, t *types.Type) bool {
+	return t != nil && t.Category != types.CategoryPseudo && overload.CanCast(arg.Type, t, function.Explicit)
+}
+
+func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Type, names []string) *function.Def {
+	def, ambiguous := overload.Function(defs, args)
+	if def != nil {
+		return def
+	}
+	written := mapSlice(args, (*types.Type).String)
+	for i, name := range names {
+		if name != "" {
+			written[i] = name + " => " + written[i]
+		}
+	}
+	signature := dotted(n.Funcname) + "(" + strings.Join(written, ", ") + ")"
+	if ambiguous {
+		fail(pgerror.New(pgerror.AmbiguousFunction, "function %s is not unique", signature).
+			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(n.Location))
+	}
+	hint := "No function matches the given name and argument types. You might need to add explicit type casts."
+	if len(n.AggOrder) > 1 {
+		hint = "No aggregate function matches the given name and argument types. Perhaps you misplaced ORDER BY; " +
+			"ORDER BY must appear after all regular arguments of the aggregate."
+	}
+	fail(pgerror.New(pgerror.UndefinedFunction, "function %s does not exist", signature).WithHint("%s", hint).At(n.Location))
+	return nil
+}
+
+func rejectAggregateSyntax(n *pg_query.FuncCall) {
+	var syntax string
+	switch {
+	case n.AggStar:
+		syntax = dotted(n.Funcname) + "(*)"
+	case n.AggDistinct:
+		syntax = "DISTINCT"
+	case len(n.AggOrder) > 0:
+		syntax = "ORDER BY"
+	case n.AggFilter != nil:
+		syntax = "FILTER"
+	default:
+		return
+	}
+	failAt(n.Location, pgerror.WrongObjectType, "%s specified, but %s is not an aggregate function", syntax, dotted(n.Funcname))
+}
+
+// call applies an overload that fits args.
+func (b *binder) call(def *function.Def, args []value, at int32) value {
+	cCollation := anyCCollation(args)
+	if cCollation && usesLetterCase(def) {
+		unsupported(at, `%s under COLLATE "C"`, def.Name)
+	}
+	def, args = b.arguments(def, args)
+	if def.Comparison != 0 {
+		return computed(expr.Compare(def.Comparison, args[0].Expr, args[1].Expr), at)
+	}
+	e := expr.Call(def, exprsOf(args)...)
+	if e.Type == types.AnyElement {
+		e.Type = args[slices.Index(def.Args, types.AnyElement)].Type
+	}
+	return value{Expr: e, mod: types.NoMod, at: at, cCollation: cCollation && e.Type.Category == types.CategoryString}
+}
+
+func usesLetterCase(def *function.Def) bool {
+	return strings.HasSuffix(def.Symbol, "~*") || slices.Contains([]string{"lower", "upper", "initcap"}, def.Name)
+}
+
+// arguments returns the function that does def's work, and args converted for it.
+func (b *binder) arguments(def *function.Def, args []value) (*function.Def, []value) {
+	args = b.declaredArguments(def, args)
+	for def.Via != nil {
+		def = def.Via
+		args = b.declaredArguments(def, args)
+	}
+	return def, args
+}
+
+// declaredArguments converts args to the types in def's signature.
+func (b *binder) declaredArguments(def *function.Def, args []value) []value {
+	converted := make([]value, len(args))
+	for i, arg := range args {
+		switch t := overload.ArgType(def, i); {
+		case def == typeOf:
+			converted[i] = arg
+		case t == types.Any:
+			converted[i] = b.anyType(arg)
+		case t == types.AnyElement:
+			element, _ := overload.ElementType(def, typesOf(args))
+			if element == types.Unknown {
+				failAt(nowhere, pgerror.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+			}
+			converted[i] = b.cast(arg, element)
+		default:
+			converted[i] = b.cast(arg, t)
+		}
+	}
+	return converted
+}
+
+// valueFunctions describes the functions that SQL calls without parentheses.
+var valueFunctions = map[pg_query.SQLValueFunctionOp]struct {
+	keyword, function string
+	result            *types.Type
+}{
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "now", types.Date},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "now", types.Timestamptz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "now", types.Timestamptz},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "now", types.Time},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "now", types.Time},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "now", types.Timestamp},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "now", types.Timestamp},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema", types.Name},
+}
+
+func (b *binder) valueFunction(n *pg_query.SQLValueFunction) value {
+	f, known := valueFunctions[n.Op]
+	if !known {
+		unsupported(n.Location, "CURRENT_TIME")
+	}
+	mod := types.NoMod
+	if n.Typmod >= 0 {
+		mod = parseMod(f.result, []int32{n.Typmod}, nowhere)
+	}
+	return b.explicitCast(b.call(function.Find(f.function), nil, n.Location), f.result, mod, n.Location)
+}

@@ -1,0 +1,178 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind/unbuilt"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// source is a bound part of a FROM clause.
+type source struct {
+	node plan.Node
+	// item stands for the whole part; names also holds the items inside it that can still be named.
+	item  *fromItem
+	names []*fromItem
+	// correlated is false if node surely reads no column from outside itself.
+	correlated bool
+}
+
+func sourceOf(node plan.Node, item *fromItem) source {
+	return source{node: node, item: item, names: []*fromItem{item}}
+}
+
+// oneRow is what a SELECT without FROM reads.
+func oneRow() plan.Node { return &plan.Values{Rows: [][]*expr.Expr{nil}} }
+
+// from joins a FROM list to node, which may be nil, and makes its items visible.
+func (b *binder) from(node plan.Node, list []*pg_query.Node) plan.Node {
+	s := b.scope
+	for _, n := range list {
+		next := b.source(n)
+		checkDistinctNames(s.visible, next.names)
+		restrictToLateral(next.names, true, false)
+		s.visible = append(s.visible, next.names...)
+		if node == nil {
+			node = next.node
+		} else {
+			node = b.joinNode(plan.InnerJoin, node, next, nil)
+		}
+	}
+	restrictToLateral(s.visible, false, false)
+	if node == nil {
+		return oneRow()
+	}
+	return node
+}
+
+func (b *binder) source(node *pg_query.Node) (s source) {
+	before := b.correlations
+	switch n := node.Node.(type) {
+	case *pg_query.Node_RangeVar:
+		s = b.namedSource(n.RangeVar)
+	case *pg_query.Node_RangeSubselect:
+		s = b.querySource(n.RangeSubselect)
+	case *pg_query.Node_RangeFunction:
+		s = b.functionSource(n.RangeFunction)
+	case *pg_query.Node_JoinExpr:
+		s = b.join(n.JoinExpr)
+	case *pg_query.Node_RangeTableSample:
+		unsupported(n.RangeTableSample.Location, "TABLESAMPLE")
+	default:
+		unsupported(node.GetRangeTableFunc().GetLocation(), "XMLTABLE")
+	}
+	s.correlated = b.correlations != before
+	return s
+}
+
+func (b *binder) namedSource(n *pg_query.RangeVar) source {
+	if c := b.findCTE(n); c != nil && c.isBound() {
+		return b.cteSource(c, n.Alias)
+	}
+	table := b.table(n)
+	item := b.tableItem(table, n.Alias)
+	return sourceOf(b.scan(item), item)
+}
+
+func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
+	table, err := b.Catalog.Table(TableName(n))
+	if err == nil {
+		return table
+	}
+	if unbuilt.IsRelation(n.Schemaname, n.Relname) {
+		unsupported(n.Location, `system catalog "%s"`, n.Relname)
+	}
+	e := located(err, n.Location)
+	if c := b.findCTE(n); c != nil && !c.isBound() && e.Code == pgerror.UndefinedTable {
+		e.Detail = `There is a WITH item named "` + n.Relname + `", but it cannot be referenced from this part of the query.`
+		e.Hint = "Use WITH RECURSIVE, or re-order the WITH items to remove forward references."
+	}
+	fail(e)
+	return nil
+}
+
+func (b *binder) tableItem(table *catalog.Table, alias *pg_query.Alias) *fromItem {
+	fields := make([]field, len(table.Columns))
+	for i, c := range table.Columns {
+		fields[i] = field{name: c.Name,
+			value: value{Expr: b.newColumn(c.Name, c.Type), mod: c.Mod, table: table.OID, number: int16(c.ID)}}
+	}
+	return b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, alias, "table")
+}
+
+func (b *binder) scan(item *fromItem) *plan.Scan {
+	if !slices.ContainsFunc(b.statement.Reads, item.isTable) {
+		b.statement.Reads = append(b.statement.Reads, item.table)
+	}
+	scan := &plan.Scan{Table: item.table, Output: columnsOf(item.fields), Positions: make([]int, len(item.fields))}
+	if item.aliased {
+		scan.Alias = item.name
+	}
+	for i := range scan.Positions {
+		scan.Positions[i] = i
+	}
+	return scan
+}
+
+func (b *binder) querySource(n *pg_query.RangeSubselect) source {
+	defer b.enter(inFromQuery)()
+	b.scope.lateral = n.Lateral
+	q := b.query(n.Subquery.GetSelectStmt())
+	b.scope.lateral = false
+	item := &fromItem{name: "unnamed_subquery", fields: q.fields, nameHidden: n.Alias == nil}
+	return sourceOf(q.node, b.addItem(item, n.Alias, "table"))
+}
+
+// functionSource binds a function or ROWS FROM, which is lateral without saying so.
+func (b *binder) functionSource(n *pg_query.RangeFunction) source {
+	calls := mapSlice(n.Functions, func(function *pg_query.Node) field {
+		parts := function.GetList().Items
+		call := field{value: b.fromFunction(parts[0]), name: b.columnName(parts[0])}
+		if definitions := slices.Concat(n.Coldeflist, parts[1].GetList().GetItems()); len(definitions) > 0 {
+			failAt(definitions[0].GetColumnDef().Location, pgerror.SyntaxError,
+				`a column definition list is only allowed for functions returning "record"`)
+		}
+		return call
+	})
+	item := &fromItem{name: calls[0].name, isScalar: len(calls) == 1 && !n.Ordinality}
+	if len(calls) == 1 && n.Alias != nil {
+		calls[0].name = n.Alias.Aliasname
+	}
+	exprs, returnsSet := exprsOf(valuesOf(calls)), isSeries(calls[0].Expr)
+	for _, call := range calls {
+		if isSeries(call.Expr) != returnsSet {
+			unsupported(call.at, "ROWS FROM with both set-returning and other functions")
+		}
+		call.Expr = b.newColumn(call.name, call.Type)
+		item.fields = append(item.fields, call)
+	}
+	expand := &plan.Expand{Input: oneRow(), Calls: exprs, Output: columnsOf(item.fields)}
+	if n.Ordinality {
+		ordinality := b.newColumn("ordinality", types.Int8)
+		item.fields = append(item.fields, field{value: computed(ordinality, nowhere), name: "ordinality"})
+		expand.Ordinality, exprs = ordinality.Column, append(exprs, expr.Int8(1))
+	}
+	b.addItem(item, n.Alias, "table")
+	if returnsSet {
+		return sourceOf(expand, item)
+	}
+	return sourceOf(&plan.Values{Output: columnsOf(item.fields), Rows: [][]*expr.Expr{exprs}}, item)
+}
+
+func (b *binder) fromFunction(n *pg_query.Node) value {
+	s, before := b.scope, len(b.scope.series)
+	s.lateral = true
+	call := b.resolved(b.exprIn(inFromFunction, n))
+	s.lateral = false
+	if series := s.series[before:]; len(series) > 1 || len(series) == 1 && !isSeries(call.Expr) {
+		failAt(series[0], pgerror.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+	}
+	s.series = s.series[:before]
+	return call
+}

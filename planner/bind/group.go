@@ -1,0 +1,169 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+)
+
+func (b *binder) groupBy(s *selection, list []*pg_query.Node) (keys []field) {
+	for _, node := range list {
+		if row := node.GetRowExpr(); row.GetRowFormat() == pg_query.CoercionForm_COERCE_IMPLICIT_CAST {
+			keys = append(keys, b.groupBy(s, row.Args)...)
+			continue
+		}
+		if set := node.GetGroupingSet(); set != nil {
+			if set.Kind != pg_query.GroupingSetKind_GROUPING_SET_EMPTY {
+				unsupported(set.Location, "GROUP BY with GROUPING SETS, ROLLUP or CUBE")
+			}
+			continue
+		}
+		before := len(s.targets)
+		target, at := b.findTarget(s, inGroupBy, node)
+		if use := b.findAggregate(s.targets[target].Expr, b.scope.depth); use != nil {
+			failAt(b.locate(use), pgerror.GroupingError, misplacedAggregate, inGroupBy.name)
+		}
+		b.groupable(&s.targets[target], at)
+		keys = append(keys, s.targets[target])
+		s.targets = s.targets[:before]
+	}
+	return keys
+}
+
+// grouping rewrites one level's expressions to read the output of its Aggregate.
+type grouping struct {
+	*binder
+	below *projection
+	// keys[i] is computed as outputs[i].
+	keys, outputs []*expr.Expr
+}
+
+// group puts the level's Aggregate and HAVING on s's input.
+func (b *binder) group(s *selection, keys []field, having []*expr.Expr) {
+	aggregates := b.scope.aggregates
+	g := grouping{binder: b, below: b.project(b.computeFilters(s.input, aggregates))}
+	for _, key := range keys {
+		if g.keyColumn(key.Expr) == nil {
+			g.addKey(key.name, key.Expr)
+		}
+	}
+	for i := range s.targets {
+		s.targets[i].Expr = g.rewrite(s.targets[i].Expr, false)
+	}
+	having = mapSlice(having, func(e *expr.Expr) *expr.Expr { return g.rewrite(e, false) })
+	node := &plan.Aggregate{Keys: mapSlice(g.outputs, func(e *expr.Expr) expr.ColumnID { return e.Column })}
+	for _, a := range aggregates {
+		node.Calls = append(node.Calls, a.plan(g.below))
+	}
+	node.Input = g.below.node()
+	s.input = filter(node, having)
+}
+
+func (g *grouping) addKey(name string, key *expr.Expr) *expr.Expr {
+	column := g.below.add(name, key)
+	g.keys, g.outputs = append(g.keys, key), append(g.outputs, column)
+	return column
+}
+
+func (g *grouping) keyColumn(e *expr.Expr) *expr.Expr {
+	if i := slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return g.equal(key, e) }); i >= 0 {
+		return g.outputs[i]
+	}
+	return nil
+}
+
+func (g *grouping) rewrite(e *expr.Expr, inSubquery bool) *expr.Expr {
+	if e.Op == expr.OpConst || e.Op == expr.OpParam {
+		return e
+	}
+	if column := g.keyColumn(e); column != nil {
+		return column
+	}
+	switch e.Op {
+	case expr.OpColumn:
+		return g.ungrouped(e, inSubquery)
+	case expr.OpSubquery:
+		args, operands := slices.Clone(e.Args), g.subqueries[e.Subquery].operands
+		for i, arg := range args {
+			args[i] = g.rewrite(arg, i >= operands)
+		}
+		return e.WithArgs(args)
+	}
+	return e.MapArgs(func(arg *expr.Expr) *expr.Expr { return g.rewrite(arg, inSubquery) })
+}
+
+// ungrouped handles a column that is not a key.
+func (g *grouping) ungrouped(use *expr.Expr, inSubquery bool) *expr.Expr {
+	info := g.columns[use.Column]
+	switch {
+	case info.item == nil || info.depth != g.scope.depth:
+	case g.hasPrimaryKeyOf(info.item):
+		// The key decides the column, so grouping by it too changes no group.
+		return g.addKey(info.name, use)
+	case inSubquery:
+		failAt(g.locate(use), pgerror.GroupingError, `subquery uses ungrouped column "%s.%s" from outer query`, info.item.name, info.name)
+	default:
+		failAt(g.locate(use), pgerror.GroupingError,
+			`column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`, info.item.name, info.name)
+	}
+	return use
+}
+
+func (g *grouping) hasPrimaryKeyOf(item *fromItem) bool {
+	if item.table == nil || item.table.PrimaryKey() == nil {
+		return false
+	}
+	return !slices.ContainsFunc(item.table.PrimaryKey().Columns, func(id expr.ColumnID) bool {
+		return g.keyColumn(item.fields[item.table.Position(id)].Expr) == nil
+	})
+}
+
+// equal reports whether two expressions of one level are written alike. Unlike
+// Expr.Equal, it sees past the columns that each binding of the text makes for itself.
+func (b *binder) equal(x, y *expr.Expr) bool {
+	switch {
+	case x.Op != y.Op || len(x.Args) != len(y.Args):
+		return false
+	case x.Op == expr.OpLet:
+		renamed := y.Args[1].Substitute(map[expr.ColumnID]*expr.Expr{y.Column: expr.Column(x.Column, x.Args[0].Type)})
+		return b.equal(x.Args[0], y.Args[0]) && b.equal(x.Args[1], renamed)
+	case x.Op == expr.OpSubquery:
+		sx, sy := b.subqueries[x.Subquery], b.subqueries[y.Subquery]
+		return sx.symbol == sy.symbol && sx.link.SubLinkType == sy.link.SubLinkType && slices.EqualFunc(x.Args, y.Args, b.equal) &&
+			sameSyntax(sx.link.Subselect.ProtoReflect(), sy.link.Subselect.ProtoReflect())
+	case len(x.Args) == 0:
+		return x.Equal(y)
+	}
+	return x.Type == y.Type && x.Func == y.Func && x.Comparison == y.Comparison && slices.EqualFunc(x.Args, y.Args, b.equal)
+}
+
+// sameSyntax reports whether two parse nodes differ only in their locations.
+func sameSyntax(x, y protoreflect.Message) bool {
+	fields := x.Descriptor().Fields()
+	for i := range fields.Len() {
+		f := fields.Get(i)
+		if f.Name() != "location" && (x.Has(f) != y.Has(f) || x.Has(f) && !sameField(f, x.Get(f), y.Get(f))) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameField(f protoreflect.FieldDescriptor, x, y protoreflect.Value) bool {
+	switch {
+	case f.Message() == nil:
+		return x.Equal(y)
+	case !f.IsList():
+		return sameSyntax(x.Message(), y.Message())
+	}
+	same := x.List().Len() == y.List().Len()
+	for i := 0; same && i < x.List().Len(); i++ {
+		same = sameSyntax(x.List().Get(i).Message(), y.List().Get(i).Message())
+	}
+	return same
+}

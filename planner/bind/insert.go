@@ -1,0 +1,134 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+)
+
+func (b *binder) insert(n *pg_query.InsertStmt) query {
+	if n.OnConflictClause != nil {
+		unsupported(n.OnConflictClause.Location, "ON CONFLICT")
+	}
+	b.with(n.WithClause)
+	target := b.target(n.Relation)
+	columns := newInsertColumns(target.table, n.Cols)
+
+	var input plan.Node
+	var given []*expr.Expr
+	switch source := n.SelectStmt.GetSelectStmt(); {
+	case source == nil:
+		input = oneRow()
+	case isPlainValues(source):
+		input, given = b.insertValues(columns, source.ValuesLists)
+	default:
+		q := b.untypedQuery(source)
+		input, given = q.node, b.assignRow(columns, valuesOf(q.fields))
+	}
+	write := b.write(b.project(input), target, b.completeRow(columns, given))
+	write.Action = plan.Insert
+	b.scope.visible = []*fromItem{target}
+	return b.returning(write, target, b.returningList(n.ReturningList))
+}
+
+// isPlainValues reports whether each value goes straight to its column, with no common type between.
+func isPlainValues(n *pg_query.SelectStmt) bool {
+	return n.ValuesLists != nil && n.SortClause == nil && n.LimitCount == nil && n.LimitOffset == nil &&
+		n.LockingClause == nil && n.WithClause == nil
+}
+
+// insertColumns is the column list of an INSERT.
+type insertColumns struct {
+	table     *catalog.Table
+	positions []int
+	// written is nil if the statement has no list.
+	written []*pg_query.Node
+}
+
+func newInsertColumns(table *catalog.Table, list []*pg_query.Node) *insertColumns {
+	c := &insertColumns{table: table, written: list}
+	for _, node := range list {
+		n := node.GetResTarget()
+		position := targetPosition(table, n)
+		if slices.Contains(c.positions, position) {
+			failAt(n.Location, pgerror.DuplicateColumn, `column "%s" specified more than once`, n.Name)
+		}
+		c.positions = append(c.positions, position)
+	}
+	if len(list) == 0 {
+		for i := range table.Columns {
+			c.positions = append(c.positions, i)
+		}
+	}
+	return c
+}
+
+// insertValues returns a VALUES list's rows, and the expression for each of its columns.
+func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.Node, []*expr.Expr) {
+	if len(lists) == 1 {
+		defer b.enter(inInsertRow)()
+		return oneRow(), b.assignRow(c, b.exprList(lists[0].GetList().Items, b.exprOrDefault))
+	}
+	defer b.enter(inValues)()
+	node := &plan.Values{Rows: make([][]*expr.Expr, len(lists))}
+	for i, list := range lists {
+		row := b.exprList(list.GetList().Items, b.exprOrDefault)
+		if i > 0 {
+			checkRowLength(row, len(node.Rows[0]))
+		}
+		node.Rows[i] = b.assignRow(c, row)
+	}
+	for i, e := range node.Rows[0] {
+		node.Output = append(node.Output, b.newColumn(c.table.Columns[c.positions[i]].Name, e.Type).Column)
+	}
+	return node, b.statement.Columns.Refs(node.Output)
+}
+
+// exprOrDefault binds DEFAULT as a value without an expression.
+func (b *binder) exprOrDefault(node *pg_query.Node) value {
+	if n := node.GetSetToDefault(); n != nil {
+		return value{at: n.Location}
+	}
+	return b.expr(node)
+}
+
+// assignOrDefault converts what exprOrDefault returned for storing in a column.
+func (b *binder) assignOrDefault(v value, column *catalog.Column) *expr.Expr {
+	if v.Expr == nil {
+		return b.defaultOf(column)
+	}
+	return b.assign(v, column, "expression")
+}
+
+func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
+	if len(row) > len(c.positions) {
+		failAt(row[len(c.positions)].at, pgerror.SyntaxError, "INSERT has more expressions than target columns")
+	}
+	if len(row) < len(c.written) {
+		failAt(c.written[len(row)].GetResTarget().Location, pgerror.SyntaxError, "INSERT has more target columns than expressions")
+	}
+	assigned := make([]*expr.Expr, len(row))
+	for i, v := range row {
+		assigned[i] = b.assignOrDefault(v, &c.table.Columns[c.positions[i]])
+	}
+	return assigned
+}
+
+// completeRow puts the given values in the table's order, with defaults for the rest.
+func (b *binder) completeRow(c *insertColumns, given []*expr.Expr) []*expr.Expr {
+	row := make([]*expr.Expr, len(c.table.Columns))
+	for i, e := range given {
+		row[c.positions[i]] = e
+	}
+	for i, e := range row {
+		if e == nil {
+			row[i] = b.defaultOf(&c.table.Columns[i])
+		}
+	}
+	return row
+}

@@ -1,0 +1,126 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+)
+
+var joinKinds = map[pg_query.JoinType]plan.JoinKind{
+	pg_query.JoinType_JOIN_INNER: plan.InnerJoin,
+	pg_query.JoinType_JOIN_LEFT:  plan.LeftJoin,
+	pg_query.JoinType_JOIN_RIGHT: plan.RightJoin,
+	pg_query.JoinType_JOIN_FULL:  plan.FullJoin,
+}
+
+func (b *binder) join(n *pg_query.JoinExpr) source {
+	s, kind := b.scope, joinKinds[n.Jointype]
+	outside := slices.Clip(s.visible)
+
+	left := b.source(n.Larg)
+	restrictToLateral(left.names, true, kind == plan.RightJoin || kind == plan.FullJoin)
+	s.visible = append(outside, left.names...)
+	right := b.source(n.Rarg)
+	checkDistinctNames(left.names, right.names)
+	inside := append(left.names, right.names...)
+
+	restrictToLateral(inside, false, false)
+	s.visible = inside
+	on := b.conditions(inJoin, "JOIN/ON", n.Quals)
+	s.visible = outside
+
+	using := namesOf(n.UsingClause)
+	if n.IsNatural {
+		using = commonNames(left.item.fields, right.item.fields)
+	}
+	merged, equalities := b.joinUsing(kind, using, left.item.fields, right.item.fields)
+	others := slices.DeleteFunc(slices.Concat(left.item.fields, right.item.fields),
+		func(f field) bool { return slices.Contains(using, f.name) })
+	item := &fromItem{name: "unnamed_join", fields: slices.Concat(merged, others), isJoin: true, nameHidden: n.Alias == nil}
+	if len(item.fields) > maxJoinColumns {
+		failAt(nowhere, pgerror.ProgramLimitExceeded, "joins can have at most %d columns", maxJoinColumns)
+	}
+	b.addItem(item, n.Alias, "join expression")
+
+	if n.JoinUsingAlias != nil {
+		alias := []*fromItem{{name: n.JoinUsingAlias.Aliasname, fields: merged, isJoin: true}}
+		checkDistinctNames(inside, alias)
+		inside = append(inside, alias...)
+	}
+	if n.Alias != nil {
+		inside = nil
+	}
+	inside = slices.DeleteFunc(inside, func(item *fromItem) bool { return item.nameHidden })
+	for _, item := range inside {
+		item.fieldsHidden = true
+	}
+	return source{node: b.joinNode(kind, left.node, right, append(on, equalities...)), item: item, names: append(inside, item)}
+}
+
+// maxJoinColumns is PostgreSQL's limit.
+const maxJoinColumns = 32767
+
+// joinNode returns a Join, or an Apply if right reads columns of left.
+func (b *binder) joinNode(kind plan.JoinKind, left plan.Node, right source, on []*expr.Expr) plan.Node {
+	if right.correlated {
+		if node, params, args := b.parameterize(right.node, plan.ColumnSet(left).Has); len(params) > 0 {
+			return &plan.Apply{Kind: kind, Left: left, Right: node, Params: params, Args: args, On: on}
+		}
+	}
+	return &plan.Join{Kind: kind, Left: left, Right: right.node, On: on}
+}
+
+func commonNames(left, right []field) (names []string) {
+	for _, l := range left {
+		if slices.ContainsFunc(right, func(r field) bool { return r.name == l.name }) {
+			names = append(names, l.name)
+		}
+	}
+	return names
+}
+
+// joinUsing returns the columns that USING merges, and its conditions. A merged
+// column is an expression that is NULL when its inputs are, so it may be
+// evaluated above any later outer join.
+func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []field) (merged []field, on []*expr.Expr) {
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			failAt(nowhere, pgerror.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
+		}
+		l, r := usingColumn(left, name, "left"), usingColumn(right, name, "right")
+		pair := []value{l, r}
+		t, mod := b.unify("JOIN/USING", pair)
+		on = append(on, b.boolean(b.operator("=", nowhere, l, r), "JOIN/USING"))
+
+		v := pair[0]
+		switch {
+		case kind == plan.FullJoin:
+			v = computed(&expr.Expr{Op: expr.OpCoalesce, Type: t, Args: exprsOf(pair)}, nowhere)
+		case kind == plan.RightJoin, kind == plan.InnerJoin && (l.Type != t || l.mod != mod) && r.Type == t && r.mod == mod:
+			v = pair[1]
+		}
+		if v.mod != mod {
+			v = value{Expr: v.Expr, mod: mod}
+		}
+		merged = append(merged, field{value: v, name: name})
+	}
+	return merged, on
+}
+
+func usingColumn(fields []field, name, side string) value {
+	named := func(f field) bool { return f.name == name }
+	i := slices.IndexFunc(fields, named)
+	if i < 0 {
+		failAt(nowhere, pgerror.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side)
+	}
+	if slices.ContainsFunc(fields[i+1:], named) {
+		failAt(nowhere, pgerror.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
+	}
+	v := fields[i].value
+	v.at = nowhere
+	return v
+}

@@ -1,0 +1,262 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// maxTargets is PostgreSQL's limit on a select list.
+const maxTargets = 1664
+
+// selection is a query level between its clauses and its plan.
+type selection struct {
+	input plan.Node
+	// targets is the select list, which is the first visible of them, and then what else is sorted on.
+	targets []field
+	visible int
+	order   []orderKey
+	// distinct holds the targets of DISTINCT, or of DISTINCT ON.
+	distinct   []int
+	distinctOn bool
+	// ties is how many of order's keys decide WITH TIES.
+	ties          int
+	count, offset *expr.Expr
+}
+
+func newSelection(input plan.Node, targets []field) *selection {
+	return &selection{input: input, targets: targets, visible: len(targets)}
+}
+
+// query binds a SELECT, VALUES or set operation as a new level.
+func (b *binder) query(n *pg_query.SelectStmt) query { return b.level(n, false) }
+
+// untypedQuery is query for a caller that gives the untyped literals and
+// parameters in the select list their types, and passes them to materialize.
+func (b *binder) untypedQuery(n *pg_query.SelectStmt) query { return b.level(n, true) }
+
+func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
+	b.scope = &scope{parent: b.scope, depth: b.scope.depth + 1}
+	defer func() { b.scope = b.scope.parent }()
+	rejectUnbuiltClauses(n)
+	b.with(n.WithClause)
+
+	var s *selection
+	switch {
+	case n.Larg != nil:
+		s = b.setOperation(n)
+	case n.ValuesLists != nil:
+		s = b.valuesList(n)
+	default:
+		s = b.selectClauses(n)
+	}
+	b.limit(s, n)
+	if !keepUntyped {
+		for i := range s.targets {
+			s.targets[i].value = b.resolved(s.targets[i].value)
+		}
+	}
+	q := b.planSelection(s)
+	q.node = b.withCTEs(q.node)
+	return q
+}
+
+func rejectUnbuiltClauses(n *pg_query.SelectStmt) {
+	switch {
+	case n.IntoClause != nil:
+		failAt(n.IntoClause.Rel.Location, pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
+	case len(n.WindowClause) > 0:
+		unsupported(n.WindowClause[0].GetWindowDef().Location, "WINDOW")
+	case len(n.LockingClause) > 0:
+		unsupported(nowhere, "%s", lockingClauses[n.LockingClause[0].GetLockingClause().Strength])
+	}
+}
+
+var lockingClauses = map[pg_query.LockClauseStrength]string{
+	pg_query.LockClauseStrength_LCS_FORKEYSHARE:    "FOR KEY SHARE",
+	pg_query.LockClauseStrength_LCS_FORSHARE:       "FOR SHARE",
+	pg_query.LockClauseStrength_LCS_FORNOKEYUPDATE: "FOR NO KEY UPDATE",
+	pg_query.LockClauseStrength_LCS_FORUPDATE:      "FOR UPDATE",
+}
+
+// selectClauses binds a SELECT's clauses in PostgreSQL's order, which decides
+// the first error and the types of parameters.
+func (b *binder) selectClauses(n *pg_query.SelectStmt) *selection {
+	input := b.from(nil, n.FromClause)
+	s := newSelection(input, b.targets(inSelectList, n.TargetList))
+	s.input = b.where(input, n.WhereClause)
+	having := b.conditions(inHaving, "HAVING", n.HavingClause)
+	b.orderBy(s, n.SortClause)
+	keys := b.groupBy(s, n.GroupClause)
+	b.distinct(s, n.DistinctClause)
+	if len(n.GroupClause) > 0 || n.HavingClause != nil || len(b.scope.aggregates) > 0 {
+		b.group(s, keys, having)
+	}
+	return s
+}
+
+func (b *binder) targets(c *clause, list []*pg_query.Node) []field {
+	defer b.enter(c)()
+	fields := make([]field, 0, len(list))
+	for _, node := range list {
+		n := node.GetResTarget()
+		if ref := n.Val.GetColumnRef(); isStar(ref) {
+			fields = append(fields, b.expandStar(ref)...)
+		} else if v := b.expr(n.Val); n.Name != "" {
+			fields = append(fields, field{value: v, name: n.Name})
+		} else {
+			fields = append(fields, field{value: v, name: b.columnName(n.Val)})
+		}
+		checkWidth(len(fields))
+	}
+	return fields
+}
+
+func checkWidth(columns int) {
+	if columns > maxTargets {
+		failAt(nowhere, pgerror.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+	}
+}
+
+// conditions binds a condition, which may be nil, as terms that must all hold.
+func (b *binder) conditions(c *clause, construct string, n *pg_query.Node) []*expr.Expr {
+	if n == nil {
+		return nil
+	}
+	return b.boolean(b.exprIn(c, n), construct).Terms(expr.OpAnd)
+}
+
+func (b *binder) where(input plan.Node, n *pg_query.Node) plan.Node {
+	return filter(input, b.conditions(inWhere, "WHERE", n))
+}
+
+func filter(input plan.Node, conditions []*expr.Expr) plan.Node {
+	if len(conditions) == 0 {
+		return input
+	}
+	return &plan.Filter{Input: input, Conditions: conditions}
+}
+
+func (b *binder) limit(s *selection, n *pg_query.SelectStmt) {
+	s.offset, s.count = b.rowCount(inOffset, n.LimitOffset), b.rowCount(inLimit, n.LimitCount)
+	if n.LimitOption == pg_query.LimitOption_LIMIT_OPTION_WITH_TIES {
+		if n.LimitCount.GetAConst().GetIsnull() {
+			failAt(nowhere, pgerror.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+		}
+		s.ties = len(s.order)
+	}
+}
+
+func (b *binder) rowCount(c *clause, n *pg_query.Node) *expr.Expr {
+	if n == nil {
+		return nil
+	}
+	count := b.require(b.exprIn(c, n), types.Int8, c.name)
+	if use := b.findUse(count, func(info columnInfo) bool { return info.item != nil && info.depth == b.scope.depth }); use != nil {
+		failAt(b.locate(use), pgerror.InvalidColumnReference, "argument of %s must not contain variables", c.name)
+	}
+	if count.IsNullConst() {
+		return nil
+	}
+	return count
+}
+
+// findUse returns the first reference in e to a column that matches, or nil.
+func (b *binder) findUse(e *expr.Expr, match func(columnInfo) bool) (use *expr.Expr) {
+	e.Any(func(e *expr.Expr) bool {
+		if e.Op == expr.OpColumn && match(b.columns[e.Column]) {
+			use = e
+		}
+		return use != nil
+	})
+	return use
+}
+
+// planSelection plans the select list, DISTINCT, ORDER BY and LIMIT.
+func (b *binder) planSelection(s *selection) query {
+	var late []int
+	var lateInputs expr.ColumnSet
+	early := b.project(s.input)
+	for i, target := range s.targets {
+		switch {
+		case isUntyped(target.Expr):
+		case b.isPostponed(s, i):
+			late = append(late, i)
+			target.AddColumns(&lateInputs)
+		default:
+			s.targets[i].Expr = early.add(target.name, target.Expr)
+		}
+	}
+	early.keep(lateInputs.List())
+	node := s.sorted(early.node())
+
+	// Rows that OFFSET skips have their side effects too.
+	limitFirst := s.offset == nil || !slices.ContainsFunc(late, func(i int) bool { return s.targets[i].IsVolatile() })
+	if limitFirst {
+		node = s.limited(node)
+	}
+	if len(late) > 0 {
+		p := b.project(node)
+		for i, target := range s.targets {
+			if !isUntyped(target.Expr) {
+				s.targets[i].Expr = p.add(target.name, target.Expr)
+			}
+		}
+		node = p.node()
+	}
+	if !limitFirst {
+		node = s.limited(node)
+	}
+	return query{node: node, fields: s.targets[:s.visible]}
+}
+
+// isPostponed reports whether a target is computed after sorting and limiting.
+// Side effects then happen in the output's order, and rows beyond the limit
+// neither have any nor raise errors.
+func (b *binder) isPostponed(s *selection, target int) bool {
+	e := s.targets[target].Expr
+	switch {
+	case len(e.Args) == 0 && e.Op != expr.OpCall, len(b.scope.series) > 0, s.distinct != nil, s.sortsOn(target):
+		return false
+	case s.order != nil:
+		return e.IsVolatile() || s.count != nil && !e.HasSubquery()
+	}
+	return s.count != nil
+}
+
+func (s *selection) columnOf(target int) expr.ColumnID { return s.targets[target].Column }
+
+func (s *selection) sorted(node plan.Node) plan.Node {
+	keys := mapSlice(s.order, func(k orderKey) plan.SortKey { return k.on(s.columnOf(k.target)) })
+	if s.distinctOn {
+		for _, target := range s.distinct {
+			if !s.sortsOn(target) {
+				keys = append(keys, plan.SortKey{Column: s.columnOf(target)})
+			}
+		}
+		return &plan.FirstOfRun{Input: &plan.Sort{Input: node, Keys: keys}, Keys: mapSlice(s.distinct, s.columnOf)}
+	}
+	if s.distinct != nil {
+		node = &plan.Aggregate{Input: node, Keys: mapSlice(s.distinct, s.columnOf)}
+	}
+	if len(keys) > 0 {
+		node = &plan.Sort{Input: node, Keys: keys}
+	}
+	return node
+}
+
+func (s *selection) limited(node plan.Node) plan.Node {
+	if s.count == nil && s.offset == nil {
+		return node
+	}
+	limit := &plan.Limit{Input: node, Count: s.count, Offset: s.offset}
+	for _, key := range s.order[:s.ties] {
+		limit.Ties = append(limit.Ties, s.columnOf(key.target))
+	}
+	return limit
+}

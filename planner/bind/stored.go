@@ -1,0 +1,81 @@
+package bind
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// Default binds a column's DEFAULT, with the column's type and modifier.
+func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	b := newBinder(Config{Env: env})
+	v := b.exprIn(inDefault, node)
+	if !isUntyped(v.Expr) {
+		v.at = nowhere // PostgreSQL points only at a bad literal
+	}
+	return b.assign(v, column, "default expression"), nil
+}
+
+// defaultOf returns a column's default as part of this statement.
+func (b *binder) defaultOf(column *catalog.Column) *expr.Expr {
+	if column.Default == nil {
+		return expr.Null(column.Type)
+	}
+	// The columns that a stored expression defines may have IDs that are taken here.
+	renamed := map[expr.ColumnID]expr.ColumnID{}
+	return column.Default.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.OpColumn && e.Op != expr.OpLet {
+			return e
+		}
+		if renamed[e.Column] == 0 {
+			renamed[e.Column] = b.newColumn(anonymous, e.Type).Column
+		}
+		e = e.WithArgs(e.Args)
+		e.Column = renamed[e.Column]
+		return e
+	})
+}
+
+// PartitionKey binds PARTITION BY's expression, which must be immutable and
+// read a column. It names table's columns by their persistent IDs.
+func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	key := newTableBinder(env, table).exprIn(inPartitionKey, node)
+	if key.Volatility() != function.Immutable {
+		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in partition key expression must be marked IMMUTABLE")
+	}
+	if key.Columns().IsEmpty() {
+		failAt(nowhere, pgerror.InvalidObjectDefinition, "cannot use constant expression as partition key")
+	}
+	return key.Expr, nil
+}
+
+// newTableBinder returns a binder in which a table's columns are visible under their persistent IDs.
+func newTableBinder(env *types.Env, table *catalog.Table) *binder {
+	b := newBinder(Config{Env: env})
+	fields := mapSlice(table.Columns, func(c catalog.Column) field {
+		for len(b.columns) <= int(c.ID) {
+			b.newColumn(c.Name, c.Type)
+		}
+		return field{name: c.Name, value: value{Expr: expr.Column(c.ID, c.Type), mod: c.Mod}}
+	})
+	b.scope.visible = []*fromItem{b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, nil, "table")}
+	return b
+}
+
+// Argument binds EXECUTE's argument for parameter $number, of type t. It reads no column.
+func Argument(env *types.Env, node *pg_query.Node, number int, t *types.Type) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	b := newBinder(Config{Env: env})
+	v, ok := b.coerce(b.exprIn(inArgument, node), t, types.NoMod, function.Assignment)
+	if !ok {
+		return nil, pgerror.New(pgerror.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", number, v.Type, t).
+			WithHint(rewriteOrCast).At(v.at)
+	}
+	return v.Expr, nil
+}

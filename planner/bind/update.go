@@ -1,0 +1,172 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+)
+
+func (b *binder) update(n *pg_query.UpdateStmt) query {
+	b.with(n.WithClause)
+	target := b.target(n.Relation)
+	input, rowID := b.targetRows(target, n.FromClause, n.WhereClause)
+	returning := b.returningList(n.ReturningList)
+	write := b.write(b.extend(input), target, b.updatedRow(target, n.TargetList))
+	write.Action, write.RowID, write.Repeats = plan.Update, rowID.Column, repeatsWith(n.FromClause)
+	return b.returning(write, target, returning)
+}
+
+func (b *binder) delete(n *pg_query.DeleteStmt) query {
+	b.with(n.WithClause)
+	target := b.target(n.Relation)
+	input, rowID := b.targetRows(target, n.UsingClause, n.WhereClause)
+	write := &plan.Write{Input: input, Table: target.table, Action: plan.Delete, RowID: rowID.Column, Repeats: repeatsWith(n.UsingClause)}
+	return b.returning(write, target, b.returningList(n.ReturningList))
+}
+
+func repeatsWith(joined []*pg_query.Node) plan.Repeats {
+	if len(joined) > 0 {
+		return plan.SkipRepeats
+	}
+	return plan.NoRepeats
+}
+
+// target resolves the table that a statement changes. It is not visible yet.
+func (b *binder) target(n *pg_query.RangeVar) *fromItem {
+	item := b.tableItem(b.table(n), n.Alias)
+	item.isTarget = true
+	b.statement.Writes = append(b.statement.Writes, item.table)
+	return item
+}
+
+// scanTarget returns the target's rows, and the column of their addresses.
+func (b *binder) scanTarget(target *fromItem) (plan.Node, *expr.Expr) {
+	node, rowID := b.scan(target), b.newColumn("rowid", types.Int8)
+	node.Output, node.Positions = append(node.Output, rowID.Column), append(node.Positions, scan.RowID)
+	return node, rowID
+}
+
+// targetRows is scanTarget, joined with a FROM list and filtered.
+func (b *binder) targetRows(target *fromItem, from []*pg_query.Node, where *pg_query.Node) (plan.Node, *expr.Expr) {
+	node, rowID := b.scanTarget(target)
+	b.scope.visible = []*fromItem{target}
+	restrictToLateral(b.scope.visible, true, true)
+	return b.where(b.from(node, from), where), rowID
+}
+
+// targetPosition resolves a column that is assigned to.
+func targetPosition(table *catalog.Table, n *pg_query.ResTarget) int {
+	position := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Name == n.Name })
+	switch {
+	case position < 0:
+		failAt(n.Location, pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, n.Name, table.Name)
+	case len(n.Indirection) == 0:
+	case n.Indirection[0].GetString_() != nil:
+		failAt(n.Location, pgerror.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
+			n.Indirection[0].GetString_().Sval, n.Name, table.Columns[position].Type)
+	default:
+		failAt(n.Location, pgerror.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", table.Columns[position].Type)
+	}
+	return position
+}
+
+// updatedRow returns the whole row that a SET list makes.
+func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Expr {
+	defer b.enter(inUpdate)()
+	values := make([]value, 0, len(list))
+	for _, node := range list {
+		source := node.GetResTarget().Val
+		if multiple := source.GetMultiAssignRef(); multiple == nil {
+			values = append(values, b.exprOrDefault(source))
+		} else if multiple.Colno == 1 {
+			values = append(values, b.multipleValues(multiple)...)
+		}
+	}
+	row := exprsOf(valuesOf(target.fields))
+	assigned := make([]bool, len(row))
+	for i, node := range list {
+		position := targetPosition(target.table, node.GetResTarget())
+		column := &target.table.Columns[position]
+		if row[position] = b.assignOrDefault(values[i], column); assigned[position] {
+			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
+		}
+		assigned[position] = true
+	}
+	return row
+}
+
+// multipleValues binds the right side of SET (a, b) = ….
+func (b *binder) multipleValues(n *pg_query.MultiAssignRef) (values []value) {
+	checkCount := func(count int, at int32) {
+		if count != int(n.Ncolumns) {
+			failAt(at, pgerror.SyntaxError, "number of columns does not match number of values")
+		}
+	}
+	if row := n.Source.GetRowExpr(); row != nil {
+		values = b.exprList(row.Args, b.exprOrDefault)
+		checkCount(len(values), row.Location)
+		return values
+	}
+	link := n.Source.GetSubLink()
+	if link.GetSubLinkType() != pg_query.SubLinkType_EXPR_SUBLINK {
+		failAt(b.exprOrDefault(n.Source).at, pgerror.FeatureNotSupported,
+			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+	}
+	// Each column runs its own copy of the subquery, so all copies must agree.
+	for i := range n.Ncolumns {
+		q := b.closedQuery(link)
+		checkCount(len(q.fields), link.Location)
+		v := b.scalar(q, q.fields[i].value)
+		if n.Ncolumns > 1 && v.IsVolatile() {
+			unsupported(link.Location, "a volatile subquery as the source of a multiple-column assignment")
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+// write finishes p with the new row, and returns a Write of it that lacks only its action.
+func (b *binder) write(p *projection, target *fromItem, row []*expr.Expr) *plan.Write {
+	write := &plan.Write{Table: target.table, Values: make([]expr.ColumnID, len(row))}
+	for i, e := range row {
+		if old := target.fields[i]; e != old.Expr {
+			e = p.add(old.name, e)
+		}
+		write.Values[i] = e.Column
+	}
+	write.Input = p.node()
+	return write
+}
+
+func (b *binder) returningList(list []*pg_query.Node) []field {
+	fields := b.targets(inReturning, list)
+	if len(list) > 0 && len(fields) == 0 {
+		failAt(list[0].GetResTarget().Location, pgerror.SyntaxError, "RETURNING must have at least one column")
+	}
+	for i := range fields {
+		fields[i].value = b.resolved(fields[i].value)
+	}
+	return fields
+}
+
+// returning computes fields over a Write, with the target's columns standing for the new row.
+func (b *binder) returning(write *plan.Write, target *fromItem, fields []field) query {
+	if len(fields) == 0 {
+		return query{node: write}
+	}
+	newRow := make(map[expr.ColumnID]*expr.Expr, len(write.Values))
+	for i, id := range write.Values {
+		newRow[target.fields[i].Column] = b.statement.Columns.Ref(id)
+	}
+	for i := range fields {
+		fields[i].Expr = fields[i].Substitute(newRow)
+	}
+	return b.materialize(write, fields)
+}
