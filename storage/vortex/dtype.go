@@ -88,6 +88,11 @@ type DType struct {
 	Fields []Field // Struct
 	Elem   *DType  // List, FixedSizeList
 	Size   int     // FixedSizeList: elements per row
+
+	// Extension is set by the reader to the id of an extension type that it
+	// does not know, and so reads as its storage type. A map is read as a List
+	// of {key, value} structs with the id "vortex.map". The writer ignores it.
+	Extension string
 }
 
 // Field is a named column or struct member.
@@ -156,6 +161,11 @@ func (t DType) physical() Kind {
 	return t.Kind
 }
 
+// isOrdinal reports whether the type's values are integers.
+func (t DType) isOrdinal() bool { return t.physical().isInteger() || t.Kind == Decimal }
+
+func (t DType) isSigned() bool { return t.physical().isSigned() || t.Kind == Decimal }
+
 // storage is the type that the format stores an extension type as.
 func (t DType) storage() DType {
 	switch {
@@ -164,11 +174,6 @@ func (t DType) storage() DType {
 	case t.Kind.isExtended():
 		return DType{Kind: t.physical(), Nullable: t.Nullable}
 	}
-	return t
-}
-
-func (t DType) withNullable(nullable bool) DType {
-	t.Nullable = nullable
 	return t
 }
 

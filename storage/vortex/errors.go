@@ -25,3 +25,31 @@ func invalid(format string, args ...any) error { return wrap(ErrInvalid, format,
 func wrap(kind error, format string, args []any) error {
 	return fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))
 }
+
+// failure carries an error from deep in a parser up to catch, as a panic.
+type failure struct{ err error }
+
+// catch, when deferred, turns a failure into *err.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.err
+	default:
+		panic(r)
+	}
+}
+
+// require fails with ErrCorrupt unless ok.
+func require(ok bool, problem string) {
+	if !ok {
+		panic(failure{corrupt("%s", problem)})
+	}
+}
+
+// must fails with ErrCorrupt if a parser below gave an error.
+func must(err error) {
+	if err != nil {
+		panic(failure{corrupt("%v", err)})
+	}
+}

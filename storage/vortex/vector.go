@@ -1,6 +1,10 @@
 package vortex
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"pimento/storage/vortex/internal/bitmap"
+)
 
 // Form is how a Vector holds its rows.
 type Form uint8
@@ -117,7 +121,7 @@ func (v *Vector) Valid(row int) bool {
 	if v.Form == Constant {
 		row = 0
 	}
-	return v.Validity == nil || v.Validity[row>>6]>>(row&63)&1 != 0
+	return v.Validity == nil || bitmap.Get(v.Validity, row)
 }
 
 // Bytes returns a row of a Utf8 or Binary vector of any form, without a copy.
@@ -149,13 +153,82 @@ func makeView(s []byte, buffer, offset int) View {
 	return v
 }
 
-// cast reinterprets a slice's memory.
-func cast[To, From any](s []From) []To {
-	var from From
-	var to To
-	n := uintptr(len(s)) * unsafe.Sizeof(from) / unsafe.Sizeof(to)
-	if n == 0 {
-		return nil
+// Flatten turns a Constant or Dictionary vector into a Flat one.
+func (v *Vector) Flatten() {
+	if v.Form == Flat {
+		return
 	}
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
+	s, source, codes := v.scratch(), v, []uint32(nil)
+	if v.Form == Dictionary {
+		source, codes = v.Dict, v.safeCodes()
+		if source.Form != Flat {
+			source = new(source.flattened())
+		}
+	}
+	flat := Vector{
+		Len: v.Len, Width: source.Width, Data: reuse(&s.flat, v.Len*source.Width), Buffers: source.Buffers,
+		StableBuffers: source.StableBuffers, Children: source.Children, own: s,
+	}
+	switch {
+	case v.Form == Constant && !v.Valid(0):
+		flat.Validity = make([]uint64, bitmap.Words(v.Len))
+	case v.Form == Dictionary:
+		flat.Validity = bitmap.And(v.Validity, bitmap.Gather(source.Validity, codes), v.Len)
+	}
+	switch {
+	case source.Width == 0: // a struct, whose fields repeat as it does
+		flat.Children = make([]Vector, len(source.Children))
+		if codes == nil {
+			codes = make([]uint32, v.Len)
+		}
+		for i := range flat.Children {
+			flat.Children[i] = source.Children[i].pick(codes)
+		}
+	case len(source.Data) == 0: // all rows are null
+		clear(flat.Data)
+	case v.Form == Constant:
+		fill(flat.Data, source.Data[:source.Width])
+	default:
+		gather(flat.Data, source.Data, source.Width, 0, codes)
+	}
+	*v = flat
+}
+
+// flattened returns v as a Flat vector, and leaves v and its memory alone.
+func (v *Vector) flattened() Vector {
+	if v.Form == Flat {
+		return *v
+	}
+	flat := *v
+	flat.own = nil
+	flat.Flatten()
+	return flat
+}
+
+// pick returns a new Flat vector of the given rows, which may be in any order.
+func (v *Vector) pick(rows []uint32) Vector {
+	picked := Vector{Form: Dictionary, Len: len(rows), Codes: rows, Dict: v}
+	picked.Flatten()
+	return picked
+}
+
+// safeCodes returns a Dictionary's codes, with zeros for null rows.
+func (v *Vector) safeCodes() []uint32 {
+	if v.Validity == nil {
+		return v.Codes[:v.Len]
+	}
+	codes := make([]uint32, v.Len)
+	for i := range codes {
+		if bitmap.Get(v.Validity, i) {
+			codes[i] = v.Codes[i]
+		}
+	}
+	return codes
+}
+
+func (v *Vector) scratch() *scratch {
+	if v.own == nil {
+		v.own = new(scratch)
+	}
+	return v.own
 }

@@ -1,0 +1,262 @@
+//go:build amd64 && !purego
+
+#include "textflag.h"
+
+// Every kernel loops over a block's rows, and inside over the 128 bytes of a
+// row. Words are widened as they are loaded, so that all arithmetic happens in
+// the lanes of the output.
+//
+//	DI  output              BX  packed block     R8  bits per value
+//	R9  row                 R10 row's first bit  R13 rowStart
+//	SI  row's low words     DX  row's high words R11 row's output
+//	CX  offset in the row   X1  right shift      X2  left shift
+//	vector 3  value mask    vectors 4, 5  base, or bounds
+
+// BEGIN needs DI, BX and R8, and leaves the value mask in X3.
+#define BEGIN \
+	MOVQ  R8, CX; \
+	MOVL  $1, AX; \
+	SHLQ  CX, AX; \
+	DECQ  AX; \
+	VMOVQ AX, X3; \
+	LEAQ  ·rowStart(SB), R13; \
+	XORL  R9, R9; \
+	XORL  R10, R10
+
+// ROW sets up row R9 for words of 1<<LOG bits, with its first index in R11.
+#define ROW(LOG) \
+	MOVQ    R10, SI; \
+	SHRQ    $LOG, SI; \
+	SHLQ    $7, SI; \
+	ADDQ    BX, SI; \
+	LEAQ    -1(R10)(R8*1), DX; \
+	SHRQ    $LOG, DX; \
+	SHLQ    $7, DX; \
+	ADDQ    BX, DX; \
+	MOVQ    R10, AX; \
+	ANDQ    $((1<<LOG)-1), AX; \
+	VMOVQ   AX, X1; \
+	NEGQ    AX; \
+	ADDQ    $(1<<LOG), AX; \
+	VMOVQ   AX, X2; \
+	MOVWQZX (R13)(R9*2), R11; \
+	XORL    CX, CX
+
+// NEXT closes both loops, having consumed IN bytes and produced OUT.
+#define NEXT(LOG, IN, OUT) \
+	ADDQ $OUT, R11; \
+	ADDQ $IN, CX; \
+	CMPQ CX, $128; \
+	JB   lanes; \
+	ADDQ R8, R10; \
+	INCQ R9; \
+	CMPQ R9, $(1<<LOG); \
+	JB   rows; \
+	VZEROUPPER; \
+	RET
+
+// VALUES512 and VALUES256 leave the next packed values in vector 0.
+#define VALUES512(LOAD, SRL, SLL) \
+	LOAD       (SI)(CX*1), Z0; \
+	LOAD       (DX)(CX*1), Z6; \
+	SRL        X1, Z0, Z0; \
+	SLL        X2, Z6, Z6; \
+	VPTERNLOGD $0xA8, Z3, Z6, Z0
+
+#define VALUES256(AT, LOAD, SRL, SLL) \
+	LOAD  AT(SI)(CX*1), Y0; \
+	LOAD  AT(DX)(CX*1), Y6; \
+	SRL   X1, Y0, Y0; \
+	SLL   X2, Y6, Y6; \
+	VPOR  Y6, Y0, Y0; \
+	VPAND Y3, Y0, Y0
+
+// The unpackers write values of SIZE bytes, and need the base in X4.
+#define UNPACK512(LOG, SIZE, LOAD, SPLAT, SRL, SLL, ADD) \
+	BEGIN; \
+	SPLAT X3, Z3; \
+	SPLAT X4, Z4; \
+rows: \
+	ROW(LOG); \
+	LEAQ (DI)(R11*SIZE), R11; \
+lanes: \
+	VALUES512(LOAD, SRL, SLL); \
+	ADD       Z4, Z0, Z0; \
+	VMOVDQU64 Z0, (R11); \
+	NEXT(LOG, ((8<<LOG)/SIZE), 64)
+
+#define UNPACK256(LOG, SIZE, LOAD, SPLAT, SRL, SLL, ADD) \
+	BEGIN; \
+	SPLAT X3, Y3; \
+	SPLAT X4, Y4; \
+rows: \
+	ROW(LOG); \
+	LEAQ (DI)(R11*SIZE), R11; \
+lanes: \
+	VALUES256(0, LOAD, SRL, SLL); \
+	ADD     Y4, Y0, Y0; \
+	VMOVDQU Y0, (R11); \
+	NEXT(LOG, ((4<<LOG)/SIZE), 32)
+
+// The comparers work in lanes of SIZE bytes, and need the bounds in X4 and X5.
+#define BETWEEN512(LOG, SIZE, LOAD, SPLAT, SRL, SLL, CMP, KMOV) \
+	BEGIN; \
+	SPLAT X3, Z3; \
+	SPLAT X4, Z4; \
+	SPLAT X5, Z5; \
+rows: \
+	ROW(LOG); \
+	SHRQ $3, R11; \
+	ADDQ DI, R11; \
+lanes: \
+	VALUES512(LOAD, SRL, SLL); \
+	CMP  $5, Z4, Z0, K1; \
+	CMP  $2, Z5, Z0, K1, K2; \
+	KMOV K2, (R11); \
+	NEXT(LOG, ((8<<LOG)/SIZE), (8/SIZE))
+
+// AVX2 has only signed comparisons, which serve since the top bit is clear.
+// MISSES leaves a bit in R for each value of Y0 that is out of range.
+#define MISSES(CMP, MOVMSK, R) \
+	CMP    Y0, Y4, Y6; \
+	CMP    Y5, Y0, Y0; \
+	VPOR   Y6, Y0, Y0; \
+	MOVMSK Y0, R
+
+// Two vectors at a time fill whole bytes of the mask.
+#define BETWEEN256(LOG, SIZE, LOAD, SPLAT, SRL, SLL, CMP, MOVMSK, STORE) \
+	BEGIN; \
+	SPLAT X3, Y3; \
+	SPLAT X4, Y4; \
+	SPLAT X5, Y5; \
+rows: \
+	ROW(LOG); \
+	SHRQ $3, R11; \
+	ADDQ DI, R11; \
+lanes: \
+	VALUES256(0, LOAD, SRL, SLL); \
+	MISSES(CMP, MOVMSK, AX); \
+	VALUES256(((4<<LOG)/SIZE), LOAD, SRL, SLL); \
+	MISSES(CMP, MOVMSK, R12); \
+	SHLL  $(32/SIZE), R12; \
+	ORL   R12, AX; \
+	NOTL  AX; \
+	STORE AX, (R11); \
+	NEXT(LOG, ((8<<LOG)/SIZE), (8/SIZE))
+
+#define UNPACK_ARGS \
+	MOVQ  dst+0(FP), DI; \
+	MOVQ  packed+8(FP), BX; \
+	MOVQ  bits+16(FP), R8; \
+	VMOVQ base+24(FP), X4
+
+#define BETWEEN_ARGS \
+	MOVQ  hits+0(FP), DI; \
+	MOVQ  packed+8(FP), BX; \
+	MOVQ  bits+16(FP), R8; \
+	VMOVQ lo+24(FP), X4; \
+	VMOVQ hi+32(FP), X5
+
+TEXT ·unpack8to16AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(3, 2, VPMOVZXBW, VPBROADCASTW, VPSRLW, VPSLLW, VPADDW)
+
+TEXT ·unpack8to32AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(3, 4, VPMOVZXBD, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack8to64AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(3, 8, VPMOVZXBQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack16to16AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(4, 2, VMOVDQU64, VPBROADCASTW, VPSRLW, VPSLLW, VPADDW)
+
+TEXT ·unpack16to32AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(4, 4, VPMOVZXWD, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack16to64AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(4, 8, VPMOVZXWQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack32to32AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(5, 4, VMOVDQU64, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack32to64AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(5, 8, VPMOVZXDQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack64to64AVX512(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK512(6, 8, VMOVDQU64, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·between8AVX512(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN512(3, 2, VPMOVZXBW, VPBROADCASTW, VPSRLW, VPSLLW, VPCMPUW, KMOVD)
+
+TEXT ·between16AVX512(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN512(4, 2, VMOVDQU64, VPBROADCASTW, VPSRLW, VPSLLW, VPCMPUW, KMOVD)
+
+TEXT ·between32AVX512(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN512(5, 4, VMOVDQU64, VPBROADCASTD, VPSRLD, VPSLLD, VPCMPUD, KMOVW)
+
+TEXT ·between64AVX512(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN512(6, 8, VMOVDQU64, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPCMPUQ, KMOVB)
+
+TEXT ·unpack8to16AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(3, 2, VPMOVZXBW, VPBROADCASTW, VPSRLW, VPSLLW, VPADDW)
+
+TEXT ·unpack8to32AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(3, 4, VPMOVZXBD, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack8to64AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(3, 8, VPMOVZXBQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack16to16AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(4, 2, VMOVDQU, VPBROADCASTW, VPSRLW, VPSLLW, VPADDW)
+
+TEXT ·unpack16to32AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(4, 4, VPMOVZXWD, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack16to64AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(4, 8, VPMOVZXWQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack32to32AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(5, 4, VMOVDQU, VPBROADCASTD, VPSRLD, VPSLLD, VPADDD)
+
+TEXT ·unpack32to64AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(5, 8, VPMOVZXDQ, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·unpack64to64AVX2(SB), NOSPLIT, $0-32
+	UNPACK_ARGS
+	UNPACK256(6, 8, VMOVDQU, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPADDQ)
+
+TEXT ·between8AVX2(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN256(3, 4, VPMOVZXBD, VPBROADCASTD, VPSRLD, VPSLLD, VPCMPGTD, VMOVMSKPS, MOVW)
+
+TEXT ·between16AVX2(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN256(4, 4, VPMOVZXWD, VPBROADCASTD, VPSRLD, VPSLLD, VPCMPGTD, VMOVMSKPS, MOVW)
+
+TEXT ·between32AVX2(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN256(5, 4, VMOVDQU, VPBROADCASTD, VPSRLD, VPSLLD, VPCMPGTD, VMOVMSKPS, MOVW)
+
+TEXT ·between64AVX2(SB), NOSPLIT, $0-40
+	BETWEEN_ARGS
+	BETWEEN256(6, 8, VMOVDQU, VPBROADCASTQ, VPSRLQ, VPSLLQ, VPCMPGTQ, VMOVMSKPD, MOVB)
