@@ -1,8 +1,13 @@
 package exec
 
 import (
+	"sync"
+	"sync/atomic"
+	"time"
+
 	"pimento/catalog"
 	"pimento/planner/plan"
+	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -34,30 +39,73 @@ type Writer interface {
 	Finish() error
 }
 
-// Profile is the work done by each node of a plan.
-type Profile struct{}
-
 // Run executes a statement. It calls emit with each batch of Fields, in order
 // and from one goroutine at a time, and returns the count for the command tag.
 // Run never panics and leaves no goroutine behind.
-func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error) (int64, error) {
-	return 0, nil
+func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error) (count int64, err error) {
+	defer recoverInto(&err)
+	if ctx.Profile != nil {
+		ctx.Profile.start = time.Now()
+	}
+	r := newRun(ctx, statement)
+	s, err := r.stream(statement.Root)
+	if err != nil {
+		return 0, err
+	}
+	fields := make([]expr.ColumnID, len(statement.Fields))
+	for i, field := range statement.Fields {
+		fields[i] = field.Column
+	}
+	// A change can still fail after its last row, so RETURNING waits for the end.
+	var held []*vector.Batch
+	err = r.ordered(s.pick(fields), func(batch *vector.Batch) error {
+		count += int64(batch.Rows)
+		switch {
+		case !statement.ReturnsRows:
+		case len(statement.Writes) > 0:
+			held = append(held, batch.Clone())
+		default:
+			return emit(batch)
+		}
+		return nil
+	})
+	for i := 0; i < len(held) && err == nil; i++ {
+		err = emit(held[i])
+	}
+	if statement.Command != "SELECT" {
+		count = r.written.Load()
+	}
+	return count, err
 }
 
-// Produce runs work on several goroutines and hands the batches that they make
-// to consume, in order. Each worker calls next for the number of its next
-// piece of input, under a lock, then makes that piece's batches and passes them
-// to emit. It bounds how far workers run ahead, and returns the first error in
-// piece order.
-func Produce(ctx *Context, newProducer func() Producer, consume func(*vector.Batch) error) error {
-	return nil
+// run is one execution of a plan or of a subquery in it.
+type run struct {
+	*Context
+	columns *plan.Columns
+	workers int
+	parent  *run
+	// outer holds the subquery's parameters.
+	outer   map[expr.ColumnID]vector.Value
+	written atomic.Int64
+
+	mu         sync.Mutex
+	ctes       map[int]func() (*table, error)
+	subqueries map[*plan.Subquery]*sharedSubquery
+	keyFilters map[*plan.Scan][]keyFilter
 }
 
-// Producer is one worker's part in Produce.
-type Producer interface {
-	// Claim takes the next piece of the input, or reports that there is none.
-	// Claims of all workers happen one at a time, and their order is the output's.
-	Claim() (bool, error)
-	// Make emits the batches of the piece claimed last.
-	Make(emit func(*vector.Batch) error) error
+func newRun(ctx *Context, statement *plan.Statement) *run {
+	return &run{Context: ctx, columns: statement.Columns, workers: max(ctx.Workers, 1)}
+}
+
+// scope returns what expressions over batches of the given columns refer to.
+func (r *run) scope(columns []expr.ColumnID) *expr.Scope {
+	return &expr.Scope{Env: r.Env, Columns: columns, Params: r.Params, Outer: r.outer, Subquery: r.subquery}
+}
+
+func (r *run) evaluate(e *expr.Expr) (vector.Value, error) { return expr.Evaluate(e, r.scope(nil)) }
+
+// newBatch returns an empty batch for the given columns.
+func (r *run) newBatch(columns []expr.ColumnID) *vector.Batch {
+	return vector.NewBatch(types.Kinds(r.columns.Types(columns)))
 }

@@ -135,3 +135,17 @@ func (k JoinKind) output(left, right Node, mark expr.ColumnID) []expr.ColumnID {
 	}
 	return slices.Concat(left.Columns(), right.Columns())
 }
+
+// KeepsUnmatchedLeft reports whether a left row can be returned without a match.
+func (k JoinKind) KeepsUnmatchedLeft() bool {
+	return k == LeftJoin || k == FullJoin || k == AntiJoin || k == MarkJoin || k == SingleJoin
+}
+
+// KeepsUnmatchedRight reports whether a right row can be returned without a match.
+func (k JoinKind) KeepsUnmatchedRight() bool {
+	return k == RightJoin || k == FullJoin || k == RightAntiJoin
+}
+
+func (k JoinKind) String() string {
+	return [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti", "Mark", "Single"}[k]
+}

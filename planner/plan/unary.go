@@ -216,3 +216,32 @@ func optional(id expr.ColumnID) []expr.ColumnID {
 	}
 	return []expr.ColumnID{id}
 }
+
+// Reads returns the input columns that the aggregate uses.
+func (n *Aggregate) Reads() expr.ColumnSet {
+	set := expr.ColumnSet{}
+	set.Add(n.Keys...)
+	for _, call := range n.Calls {
+		set.Add(call.Args...)
+		set.Add(optional(call.Filter)...)
+		for _, key := range call.Order {
+			set.Add(key.Column)
+		}
+	}
+	return set
+}
+
+// Passes reports whether Output[i] is an input column under its own ID.
+func (n *Project) Passes(i int) bool {
+	return n.Exprs[i].Op == expr.OpColumn && n.Exprs[i].Column == n.Output[i]
+}
+
+// OnlyPicks reports whether the projection computes nothing.
+func (n *Project) OnlyPicks() bool {
+	for i := range n.Exprs {
+		if !n.Passes(i) {
+			return false
+		}
+	}
+	return true
+}

@@ -60,3 +60,29 @@ func Volatility(n Node) function.Volatility {
 
 // ColumnSet returns a node's output as a set.
 func ColumnSet(n Node) expr.ColumnSet { return expr.SetOf(n.Columns()...) }
+
+// Reads returns the columns that the expressions in and under n read, outside their subqueries.
+func Reads(n Node) expr.ColumnSet {
+	var set expr.ColumnSet
+	var add func(Node)
+	add = func(n Node) {
+		for _, e := range Exprs(n) {
+			e.AddColumns(&set)
+		}
+		for _, input := range n.Inputs() {
+			add(input)
+		}
+	}
+	add(n)
+	return set
+}
+
+// ReadsCTE reports whether there is a CTERef in or under n.
+func ReadsCTE(n Node) bool {
+	found := false
+	Walk(n, func(n Node) {
+		_, isRef := n.(*CTERef)
+		found = found || isRef
+	})
+	return found
+}

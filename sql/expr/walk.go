@@ -128,3 +128,12 @@ func (e *Expr) Terms(op Op) []*Expr {
 func (e *Expr) CanFail() bool {
 	return e.Any(func(n *Expr) bool { return n.Op == OpSubquery || n.Func != nil && !n.Func.Total })
 }
+
+// Unlabelled returns e without the casts around it that change neither its
+// value nor its order, such as varchar to text.
+func (e *Expr) Unlabelled() *Expr {
+	for e.Op == OpCast && e.Func == nil && e.Type.SortForm == nil && e.Args[0].Type.SortForm == nil {
+		e = e.Args[0]
+	}
+	return e
+}

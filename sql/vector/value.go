@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"unsafe"
 
@@ -128,4 +129,13 @@ func (v *Vector) SetConstant(kind Kind, value Value, rows int) {
 	v.Reset(kind)
 	v.PushValue(value)
 	v.MakeConstant(rows)
+}
+
+// AppendIdentity appends bytes that are the same for two values only if they are Identical.
+func (v Value) AppendIdentity(dst []byte) []byte {
+	dst = append(dst, byte(v.Kind), byte(v.Scale), byte(v.Scale>>8))
+	if v.Kind.HasViews() {
+		return append(binary.AppendUvarint(dst, uint64(len(v.Data))), v.Data...)
+	}
+	return append(dst, v.slot()...)
 }

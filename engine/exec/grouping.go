@@ -1,0 +1,244 @@
+package exec
+
+import (
+	"slices"
+
+	"pimento/engine/exec/hashtable"
+	"pimento/engine/exec/rowsort"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// grouping is a set of groups and the state of each aggregate call for each.
+type grouping struct {
+	run  *run
+	node *plan.Aggregate
+	// groups is nil if there are no keys, and so one group.
+	groups *hashtable.Groups
+	states []function.Aggregate
+}
+
+func (r *run) newGrouping(n *plan.Aggregate) *grouping {
+	g := &grouping{run: r, node: n, states: make([]function.Aggregate, len(n.Calls))}
+	if len(n.Keys) > 0 {
+		g.groups = hashtable.NewGroups(r.columns.Types(n.Keys))
+	}
+	for i, call := range n.Calls {
+		g.states[i] = call.Func.NewAggregate(&function.Call{Env: r.Env, ArgTypes: r.columns.Types(call.Args), Result: r.columns.Type(call.Output)})
+		g.states[i].Grow(g.len())
+	}
+	return g
+}
+
+func (g *grouping) len() int {
+	if g.groups == nil {
+		return 1
+	}
+	return g.groups.Len()
+}
+
+// groupsOf returns the group of each row of keys, adding the new ones.
+func (g *grouping) groupsOf(keys *vector.Batch) []uint32 {
+	groups, added := g.groups.Add(keys)
+	if len(added) > 0 {
+		for _, states := range g.states {
+			states.Grow(g.len())
+		}
+	}
+	return groups
+}
+
+// absorb merges some groups of other into g.
+func (g *grouping) absorb(other *grouping, groups []uint32) error {
+	var keys vector.Batch
+	return eachRange(0, len(groups), func(from, to int) error {
+		targets := groups
+		if g.groups != nil {
+			keys.Gather(other.groups.Keys, groups[from:to])
+			targets = g.groupsOf(&keys)
+		}
+		for i, states := range g.states {
+			if err := states.Merge(other.states[i], groups[from:to], targets); err != nil {
+				return err
+			}
+		}
+		return g.run.cancelled()
+	})
+}
+
+// feeder adds input rows to a grouping.
+type feeder struct {
+	grouping *grouping
+	keysAt   []int
+	keys     vector.Batch
+	calls    []*callFeeder
+}
+
+// callFeeder passes the rows that one aggregate call takes to its states.
+type callFeeder struct {
+	states function.Aggregate
+	strict bool
+	// at locates the call's arguments and then its ORDER BY columns.
+	at     []int
+	args   int
+	filter int
+	// seen holds the group and arguments of the rows so far, for DISTINCT.
+	seen *hashtable.Groups
+	// pending holds the rows of an ordered call, with their group as the last column.
+	pending *vector.Batch
+	order   []rowsort.Key
+
+	picked, kept, keyed, first vector.Batch
+	flat                       []vector.Vector
+	rows, groups               []uint32
+	groupColumn                vector.Vector
+}
+
+func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
+	f := &feeder{grouping: g, keysAt: positionsOf(g.node.Keys, columns)}
+	for i, call := range g.node.Calls {
+		order := call.Order
+		if len(order) == 0 && call.Distinct && call.Func.OrderSensitive {
+			// PostgreSQL finds the distinct values by sorting, and people rely on that order.
+			for _, arg := range call.Args {
+				order = append(order, plan.SortKey{Column: arg})
+			}
+		}
+		read := slices.Clone(call.Args)
+		for _, key := range order {
+			read = append(read, key.Column)
+		}
+		c := &callFeeder{states: g.states[i], strict: call.Func.Strict, at: positionsOf(read, columns), args: len(call.Args),
+			filter: slices.Index(columns, call.Filter), flat: make([]vector.Vector, len(call.Args))}
+		if call.Distinct {
+			c.seen = hashtable.NewGroups(append(g.run.columns.Types(read), types.Int4))
+		}
+		if len(order) > 0 {
+			c.pending, c.order = &vector.Batch{}, g.run.sortKeys(order, read)
+		}
+		f.calls = append(f.calls, c)
+	}
+	return f
+}
+
+func (f *feeder) push(batch *vector.Batch) error {
+	var groups []uint32
+	if f.grouping.groups != nil {
+		groups = f.grouping.groupsOf(pickColumns(&f.keys, batch, f.keysAt))
+	}
+	for _, call := range f.calls {
+		if err := call.push(batch, groups); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *callFeeder) push(batch *vector.Batch, groups []uint32) error {
+	values := pickColumns(&c.picked, batch, c.at)
+	if rows := c.rowsTaken(batch, values); len(rows) == 0 {
+		return nil
+	} else if len(rows) < batch.Rows {
+		c.kept.Gather(values, rows)
+		if values = &c.kept; groups != nil {
+			c.groups = vector.Resize(c.groups, len(rows))
+			for i, row := range rows {
+				c.groups[i] = groups[row]
+			}
+			groups = c.groups
+		}
+	}
+	if c.seen == nil && c.pending == nil {
+		return c.update(values, groups)
+	}
+	keyed := c.withGroups(values, groups)
+	if c.seen != nil {
+		_, added := c.seen.Add(keyed)
+		if c.first.Gather(keyed, added); len(added) == 0 {
+			return nil
+		}
+		keyed = &c.first
+	}
+	if c.pending != nil {
+		c.pending.Append(keyed)
+		return nil
+	}
+	return c.updateKeyed(keyed)
+}
+
+// rowsTaken applies FILTER, and leaves out the NULLs that a strict aggregate skips.
+func (c *callFeeder) rowsTaken(batch, values *vector.Batch) []uint32 {
+	rows := vector.Identity(batch.Rows)
+	keep := func(wanted func(row int) bool) {
+		kept := vector.Resize(c.rows, batch.Rows)[:0]
+		for _, row := range rows {
+			if wanted(int(row)) {
+				kept = append(kept, row)
+			}
+		}
+		rows, c.rows = kept, kept
+	}
+	for _, arg := range values.Columns[:c.args] {
+		switch {
+		case !c.strict || arg.Valid == nil:
+		case len(rows) == batch.Rows && !arg.IsConstant():
+			c.rows = arg.Valid.Select(batch.Rows, c.rows)
+			rows = c.rows
+		default:
+			keep(func(row int) bool { return !arg.IsNull(row) })
+		}
+	}
+	if c.filter >= 0 {
+		filter := batch.Columns[c.filter]
+		keep(func(row int) bool { return !filter.IsNull(row) && slot[bool](filter, row) })
+	}
+	return rows
+}
+
+// withGroups returns values with each row's group as one more column.
+func (c *callFeeder) withGroups(values *vector.Batch, groups []uint32) *vector.Batch {
+	if groups == nil {
+		clear(vector.Alloc[uint32](&c.groupColumn, vector.Int32, values.Rows))
+	} else {
+		vector.Borrow(&c.groupColumn, vector.Int32, groups)
+	}
+	c.keyed.Columns, c.keyed.Rows = append(append(c.keyed.Columns[:0], values.Columns...), &c.groupColumn), values.Rows
+	return &c.keyed
+}
+
+func (c *callFeeder) updateKeyed(keyed *vector.Batch) error {
+	return c.update(keyed, vector.Values[uint32](keyed.Columns[len(c.at)]))
+}
+
+func (c *callFeeder) update(values *vector.Batch, groups []uint32) error {
+	// picked is this feeder's own list, so its vectors can be swapped for flat ones.
+	args := c.picked.Columns[:c.args]
+	for i := range args {
+		args[i] = values.Columns[i].Flat(&c.flat[i])
+	}
+	return c.states.Update(groups, args, values.Rows)
+}
+
+// finish feeds the ordered calls their rows.
+func (f *feeder) finish() error {
+	for _, c := range f.calls {
+		if c.pending == nil || c.pending.Rows == 0 {
+			continue
+		}
+		order, err := f.grouping.run.order(c.order, c.pending)
+		if err != nil {
+			return err
+		}
+		err = eachRange(0, len(order), func(from, to int) error {
+			c.first.Gather(c.pending, order[from:to])
+			return c.updateKeyed(&c.first)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package hashtable
+
+import (
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// Groups numbers distinct keys from 0, in order of first appearance. NULLs
+// equal each other. It belongs to one worker.
+//
+// A key is packed into words: an integer as it is, anything longer as the
+// number that its column's interner gives it.
+type Groups struct {
+	// Keys holds each group's key as it first appeared.
+	Keys    *vector.Batch
+	columns []keyColumn
+	index   wordIndex
+	packed  []uint64
+	numbers []uint32
+	added   []uint32
+	forms   [2]vector.Vector
+	wide    []int64
+}
+
+type keyColumn struct {
+	typ      *types.Type
+	interner *interner
+	value    field
+	// null takes no room until the column's first NULL.
+	null field
+}
+
+// field is a run of bits in a packed key.
+type field struct{ word, shift, bits uint }
+
+// NewGroups returns an empty table.
+func NewGroups(keyTypes []*types.Type) *Groups {
+	g := &Groups{Keys: vector.NewBatch(types.Kinds(keyTypes)), columns: make([]keyColumn, len(keyTypes))}
+	for i, t := range keyTypes {
+		column := keyColumn{typ: t, value: field{bits: 32}}
+		switch {
+		case t.Kind <= vector.Int64:
+			column.value.bits = uint(8 * t.Kind.Width())
+		case t.Kind <= vector.Float64:
+			column.value.bits = 64
+		default:
+			column.interner = &interner{typ: t, values: vector.New(vector.Bytes)}
+		}
+		g.columns[i] = column
+	}
+	g.layOut()
+	return g
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int { return g.Keys.Rows }
+
+// Size returns the bytes of memory held.
+func (g *Groups) Size() int {
+	size := g.Keys.Size() + 8*(len(g.index.slots)+cap(g.index.keys))
+	for _, column := range g.columns {
+		if column.interner != nil {
+			size += 8*len(column.interner.slots) + column.interner.values.Size()
+		}
+	}
+	return size
+}
+
+// Add returns each row's group, and the rows that started a new one. Both are valid until the next call.
+func (g *Groups) Add(keys *vector.Batch) (groups, added []uint32) {
+	g.admitNulls(keys)
+	g.added = g.added[:0]
+	g.number(keys, &g.added)
+	if len(g.added) > 0 {
+		g.Keys.AppendRows(keys, g.added)
+	}
+	return g.numbers, g.added
+}
+
+// Find returns each row's group or vector.NoRow, valid until the next call.
+func (g *Groups) Find(keys *vector.Batch) []uint32 {
+	g.admitNulls(keys)
+	g.number(keys, nil)
+	return g.numbers
+}
+
+// layOut places each field in the first word that has room, and empties the index.
+func (g *Groups) layOut() {
+	used := []uint{0}
+	place := func(f *field) {
+		for f.word = 0; used[f.word]+f.bits > 64; f.word++ {
+			if int(f.word) == len(used)-1 {
+				used = append(used, 0)
+			}
+		}
+		f.shift = used[f.word]
+		used[f.word] += f.bits
+	}
+	for i := range g.columns {
+		place(&g.columns[i].value)
+		place(&g.columns[i].null)
+	}
+	g.index = wordIndex{width: len(used)}
+}
+
+// admitNulls repacks the table if keys has the first NULL of a column.
+func (g *Groups) admitNulls(keys *vector.Batch) {
+	changed := false
+	for i, key := range keys.Columns {
+		if column := &g.columns[i]; column.null.bits == 0 && key.NullCount() > 0 {
+			column.null.bits, changed = 1, true
+		}
+	}
+	if !changed {
+		return
+	}
+	g.layOut()
+	var part vector.Batch
+	for from := 0; from < g.Keys.Rows; from += vector.BatchRows {
+		part.Slice(g.Keys, from, min(from+vector.BatchRows, g.Keys.Rows))
+		g.added = g.added[:0]
+		g.number(&part, &g.added)
+	}
+}
+
+func (g *Groups) number(keys *vector.Batch, added *[]uint32) {
+	g.packed = vector.Resize(g.packed, keys.Rows*g.index.width)
+	clear(g.packed)
+	for i, key := range keys.Columns {
+		g.pack(&g.columns[i], key)
+	}
+	g.numbers = vector.Resize(g.numbers, keys.Rows)
+	g.index.number(g.packed, g.numbers, added)
+}
+
+func (g *Groups) pack(column *keyColumn, key *vector.Vector) {
+	var values []int64
+	if column.interner != nil {
+		values = column.interner.number(key)
+	} else {
+		values = column.typ.EqualityForm(key, &g.forms).Integers(&g.wide)
+	}
+	width, shift, mask := g.index.width, column.value.shift&63, ^uint64(0)>>(64-column.value.bits)
+	words := g.packed[column.value.word:]
+	if key.Valid == nil {
+		for row, x := range values {
+			words[row*width] |= uint64(x) & mask << shift
+		}
+		return
+	}
+	for row, x := range values {
+		if key.IsNull(row) {
+			g.packed[row*width+int(column.null.word)] |= 1 << column.null.shift
+		} else {
+			words[row*width] |= uint64(x) & mask << shift
+		}
+	}
+}

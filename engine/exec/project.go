@@ -1,0 +1,112 @@
+package exec
+
+import (
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/vector"
+)
+
+// evaluator computes a list of expressions, on one worker.
+type evaluator struct {
+	programs []*expr.Program
+	out      vector.Batch
+}
+
+func (r *run) newEvaluator(list []*expr.Expr, columns []expr.ColumnID) *evaluator {
+	e, scope := &evaluator{programs: make([]*expr.Program, len(list))}, r.scope(columns)
+	for i := range list {
+		e.programs[i] = expr.Compile(list[i], scope)
+	}
+	e.out.Columns = make([]*vector.Vector, len(list))
+	return e
+}
+
+// eval returns one column for each expression, valid until the next call.
+func (e *evaluator) eval(batch *vector.Batch) (_ *vector.Batch, err error) {
+	e.out.Rows = batch.Rows
+	for i, program := range e.programs {
+		if e.out.Columns[i], err = program.Eval(batch); err != nil {
+			return nil, err
+		}
+	}
+	return &e.out, nil
+}
+
+func (r *run) project(n *plan.Project) (*stream, error) {
+	wanted := expr.ColumnSet{}
+	for _, e := range n.Exprs {
+		e.AddColumns(&wanted)
+	}
+	s, err := r.streamFor(n.Input, wanted)
+	if err != nil {
+		return nil, err
+	}
+	input := s.columns
+	return s.then(n.Output, func(next push) push {
+		e := r.newEvaluator(n.Exprs, input)
+		return func(batch *vector.Batch) error {
+			out, err := e.eval(batch)
+			if err != nil {
+				return err
+			}
+			return next(out)
+		}
+	}), nil
+}
+
+func (r *run) filter(n *plan.Filter) (*stream, error) {
+	s, err := r.stream(n.Input)
+	if err != nil {
+		return nil, err
+	}
+	return s.then(s.columns, r.filterOperator(n.Conditions, s.columns)), nil
+}
+
+func (r *run) filterOperator(conditions []*expr.Expr, columns []expr.ColumnID) operator {
+	return func(next push) push {
+		condition := expr.Compile(expr.And(conditions...), r.scope(columns))
+		var kept vector.Batch
+		return func(batch *vector.Batch) error {
+			rows, err := condition.Select(batch)
+			if err != nil {
+				return err
+			}
+			return pushRows(next, batch, rows, &kept)
+		}
+	}
+}
+
+// pushRows pushes some rows of batch, which are ascending, gathering them into scratch if it must.
+func pushRows(next push, batch *vector.Batch, rows []uint32, scratch *vector.Batch) error {
+	switch len(rows) {
+	case 0:
+		return nil
+	case batch.Rows:
+		return next(batch)
+	}
+	scratch.Gather(batch, rows)
+	return next(scratch)
+}
+
+func (r *run) values(n *plan.Values) *stream {
+	return serialStream(n.Output, func(emit push) error {
+		batch, scope := r.newBatch(n.Output), r.scope(nil)
+		return eachRange(0, len(n.Rows), func(from, to int) error {
+			batch.Reset()
+			for _, row := range n.Rows[from:to] {
+				for i, e := range row {
+					value, err := expr.Evaluate(e, scope)
+					if err != nil {
+						return err
+					}
+					batch.Columns[i].PushValue(value)
+				}
+			}
+			batch.Rows = to - from
+			if err := r.cancelled(); err != nil {
+				return err
+			}
+			return emit(batch)
+		})
+	})
+}

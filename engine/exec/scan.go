@@ -1,0 +1,205 @@
+package exec
+
+import (
+	"slices"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/scan"
+	"pimento/sql/vector"
+)
+
+// tableScan is an opened Scan, with the filters that are left for the executor.
+type tableScan struct {
+	run  *run
+	node *plan.Scan
+	scan scan.Scan
+	// residual holds the node's filters that the table does not apply exactly.
+	residual   []*expr.Expr
+	keyFilters []keyFilter
+}
+
+func (r *run) scan(n *plan.Scan) *stream {
+	return newStream(n.Columns(), func() (source, error) {
+		s, err := r.openScan(n, r.evaluate)
+		if err != nil {
+			return source{}, err
+		}
+		if r.Profile != nil {
+			r.Profile.addScan(n, s.scan)
+		}
+		return source{splits: s.scan.Splits(), newReader: func(emit push) reader {
+			rd := s.newReader(emit)
+			return reader{read: rd.read, close: rd.source.Close}
+		}}, nil
+	})
+}
+
+// openScan takes evaluate to give the value of an operand that is the same for every row.
+func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error)) (*tableScan, error) {
+	contents, err := r.Catalog.Contents(n.Table)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
+	r.mu.Unlock()
+	request := scan.Request{Env: r.Env, Columns: n.Positions, NoPruning: r.NoPruning, NoIndexes: r.NoIndexes}
+	translator := filterTranslator{node: n, evaluate: evaluate}
+	offered := make([]int, len(n.Filters))
+	for i, condition := range n.Filters {
+		offered[i] = translator.offer(condition, &request.Filters)
+	}
+	for _, f := range s.keyFilters {
+		if hint, ok := f.hint(n.Positions[slices.Index(n.Output, f.columns[0])]); ok && hint.Column != scan.RowID {
+			request.Filters = append(request.Filters, hint)
+		}
+	}
+	if s.scan, err = contents.Scan(r.Env.Context, request); err != nil {
+		return nil, err
+	}
+	for i, condition := range n.Filters {
+		if offered[i] < 0 || !s.scan.Exact(offered[i]) {
+			s.residual = append(s.residual, condition)
+		}
+	}
+	return s, nil
+}
+
+// scanReader reads a block one filter at a time, so that each column is decoded
+// only for the rows that are still wanted when it is first needed.
+type scanReader struct {
+	run    *run
+	source scan.Reader
+	emit   push
+	steps  []scanStep
+	// outputs counts the leading columns that the scan returns.
+	outputs int
+	// batch has nil for a column that is not loaded.
+	batch, out vector.Batch
+	// A column's values move between its vectors as rows are dropped.
+	vectors [][3]vector.Vector
+	rows    []uint32
+}
+
+type scanStep struct {
+	filter interface {
+		Select(*vector.Batch) ([]uint32, error)
+	}
+	columns []int
+	// An optional step is a key filter, which is given up if it drops little.
+	optional   bool
+	seen, kept int
+}
+
+// A key filter is judged on this many rows, and must drop one in minKeyFilterGain.
+const (
+	keyFilterTrialRows = 8 * vector.BatchRows
+	minKeyFilterGain   = 3
+)
+
+func (s *tableScan) newReader(emit push) *scanReader {
+	columns := s.node.Output
+	rd := &scanReader{run: s.run, source: s.scan.NewReader(), emit: emit, outputs: len(columns) - s.node.Hidden,
+		vectors: make([][3]vector.Vector, len(columns))}
+	rd.batch.Columns = make([]*vector.Vector, len(columns))
+	for _, f := range s.keyFilters {
+		at := positionsOf(f.columns, columns)
+		rd.steps = append(rd.steps, scanStep{columns: at, optional: true,
+			filter: &keyTester{set: f.join.table.Keys, coder: f.join.newCoder(), at: at}})
+	}
+	for _, condition := range s.residual {
+		at := slices.DeleteFunc(positionsOf(condition.Columns().List(), columns), func(position int) bool { return position < 0 })
+		rd.steps = append(rd.steps, scanStep{columns: at, filter: expr.Compile(condition, s.run.scope(columns))})
+	}
+	return rd
+}
+
+func (rd *scanReader) read(split int) error {
+	if err := rd.source.Open(split); err != nil {
+		return err
+	}
+	for {
+		rows, err := rd.source.Next()
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if err := rd.run.cancelled(); err != nil {
+			return err
+		}
+		if err := rd.readBlock(rows); err != nil {
+			return err
+		}
+		rd.reviewKeyFilters()
+	}
+}
+
+func (rd *scanReader) readBlock(rows []uint32) error {
+	clear(rd.batch.Columns)
+	for i := range rd.steps {
+		step := &rd.steps[i]
+		rd.batch.Rows = len(rows)
+		for _, column := range step.columns {
+			if err := rd.load(column, rows); err != nil {
+				return err
+			}
+		}
+		kept, err := step.filter.Select(&rd.batch)
+		step.seen, step.kept = step.seen+len(rows), step.kept+len(kept)
+		if err != nil || len(kept) == 0 {
+			return err
+		}
+		if len(kept) < len(rows) {
+			rows = rd.narrow(rows, kept, rd.steps[i+1:])
+		}
+	}
+	for column := range rd.outputs {
+		if err := rd.load(column, rows); err != nil {
+			return err
+		}
+	}
+	rd.out.Columns, rd.out.Rows = rd.batch.Columns[:rd.outputs], len(rows)
+	return rd.emit(&rd.out)
+}
+
+func (rd *scanReader) load(column int, rows []uint32) error {
+	if rd.batch.Columns[column] != nil {
+		return nil
+	}
+	rd.batch.Columns[column] = &rd.vectors[column][0]
+	return rd.source.Read(column, rows, rd.batch.Columns[column])
+}
+
+// narrow keeps some of rows, in the loaded columns too if the output or a later step reads them.
+func (rd *scanReader) narrow(rows, kept []uint32, later []scanStep) []uint32 {
+	for column, loaded := range rd.batch.Columns {
+		if loaded == nil || column >= rd.outputs &&
+			!slices.ContainsFunc(later, func(step scanStep) bool { return slices.Contains(step.columns, column) }) {
+			continue
+		}
+		narrowed := &rd.vectors[column][1]
+		if loaded == narrowed {
+			narrowed = &rd.vectors[column][2]
+		}
+		narrowed.Gather(loaded, kept)
+		rd.batch.Columns[column] = narrowed
+	}
+	narrowed := vector.Resize(rd.rows, len(kept))
+	for i, position := range kept {
+		narrowed[i] = rows[position]
+	}
+	rd.rows = narrowed
+	return narrowed
+}
+
+// reviewKeyFilters drops the key filters that do not pay, and moves the most selective first.
+func (rd *scanReader) reviewKeyFilters() {
+	rd.steps = slices.DeleteFunc(rd.steps, func(step scanStep) bool {
+		return step.optional && step.seen >= keyFilterTrialRows && minKeyFilterGain*(step.seen-step.kept) < step.seen
+	})
+	for i := 1; i < len(rd.steps) && rd.steps[i].optional; i++ {
+		if a, b := &rd.steps[i-1], &rd.steps[i]; float64(b.kept)*float64(a.seen) < float64(a.kept)*float64(b.seen) {
+			*a, *b = *b, *a
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package exec
+
+import (
+	"slices"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// filterTranslator turns a scan's conditions into the simple filters of the
+// scan contract. It runs at execution, when parameters have values.
+type filterTranslator struct {
+	node     *plan.Scan
+	evaluate func(*expr.Expr) (vector.Value, error)
+}
+
+// offer adds condition to filters if it can, and returns its place there or -1.
+// The two ends of a range share one place.
+func (t filterTranslator) offer(condition *expr.Expr, filters *[]scan.Filter) int {
+	filter, ok := t.translate(condition)
+	if !ok {
+		return -1
+	}
+	for i := range *filters {
+		other := &(*filters)[i]
+		if other.Column != filter.Column || other.Kind != scan.Range || filter.Kind != scan.Range {
+			continue
+		}
+		if other.Low.IsNull() && filter.High.IsNull() {
+			other.Low, other.LowOpen = filter.Low, filter.LowOpen
+			return i
+		}
+		if other.High.IsNull() && filter.Low.IsNull() {
+			other.High, other.HighOpen = filter.High, filter.HighOpen
+			return i
+		}
+	}
+	*filters = append(*filters, filter)
+	return len(*filters) - 1
+}
+
+func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
+	switch e.Op {
+	case expr.OpIsNull:
+		column, ok := t.column(e.Args[0])
+		return scan.Filter{Column: column, Kind: scan.IsNull}, ok
+	case expr.OpNot:
+		filter, ok := t.translate(e.Args[0])
+		return scan.Filter{Column: filter.Column}, ok && filter.Kind == scan.IsNull
+	case expr.OpIn:
+		return t.compare(e.Args[0], function.Equal, e.Args[1:])
+	case expr.OpCompare:
+		if filter, ok := t.compare(e.Args[0], e.Comparison, e.Args[1:]); ok {
+			return filter, true
+		}
+		return t.compare(e.Args[1], e.Comparison.Mirrored(), e.Args[:1])
+	}
+	return scan.Filter{}, false
+}
+
+// column returns the position in the table of the column that e is.
+func (t filterTranslator) column(e *expr.Expr) (int, bool) {
+	e = e.Unlabelled()
+	if i := slices.Index(t.node.Output, e.Column); e.Op == expr.OpColumn && i >= 0 {
+		return t.node.Positions[i], t.node.Positions[i] != scan.RowID
+	}
+	return 0, false
+}
+
+// compare translates "subject comparison ANY (operands)". Only equality has several operands.
+func (t filterTranslator) compare(subject *expr.Expr, comparison function.Comparison, operands []*expr.Expr) (scan.Filter, bool) {
+	narrow := narrowerOf(subject)
+	if narrow != nil {
+		subject = subject.Args[0]
+	}
+	column, ok := t.column(subject)
+	if !ok || comparison == function.NotEqual {
+		return scan.Filter{}, false
+	}
+	filter, own := scan.Filter{Column: column, Kind: scan.In}, expr.SetOf(t.node.Output...)
+	for _, operand := range operands {
+		if operand.Op != expr.OpConst && (operand.Columns().Overlaps(own) || operand.IsVolatile()) {
+			return filter, false
+		}
+		// An operand that fails is left to the rows, of which there may be none.
+		value, err := t.evaluate(operand)
+		if err != nil {
+			return filter, false
+		}
+		if value.IsNull() {
+			continue
+		}
+		if narrow != nil {
+			if value, ok = narrow(value); !ok {
+				return filter, false
+			}
+		}
+		filter.Values = append(filter.Values, value)
+	}
+	if comparison == function.Equal || len(filter.Values) == 0 {
+		filter.Values = sortedDistinct(subject.Type, filter.Values)
+		return filter, true
+	}
+	bound, open := filter.Values[0], comparison&function.Equal == 0
+	if comparison&function.Less != 0 {
+		return scan.Filter{Column: column, High: bound, HighOpen: open}, true
+	}
+	return scan.Filter{Column: column, Low: bound, LowOpen: open}, true
+}
+
+func sortedDistinct(t *types.Type, values []vector.Value) []vector.Value {
+	slices.SortFunc(values, t.Compare)
+	return slices.CompactFunc(values, func(a, b vector.Value) bool { return t.Compare(a, b) == 0 })
+}
+
+func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 || t == types.Int8 }
+
+// narrowerOf returns, if e widens an integer, the function that finds the
+// integer which widens to a value, if there is one.
+func narrowerOf(e *expr.Expr) func(vector.Value) (vector.Value, bool) {
+	if e.Op != expr.OpCast || len(e.Args) != 1 || !isInteger(e.Args[0].Type) {
+		return nil
+	}
+	kind := e.Args[0].Type.Kind
+	if e.Type != types.Numeric && (!isInteger(e.Type) || e.Type.Kind < kind) {
+		return nil
+	}
+	return func(wide vector.Value) (vector.Value, bool) {
+		if wide.Kind > vector.Decimal64 || wide.Scale != 0 {
+			return vector.Value{}, false
+		}
+		return vector.IntValue(kind, wide.Int())
+	}
+}

@@ -1,0 +1,153 @@
+package exec
+
+import (
+	"sync"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+)
+
+// maxRemembered bounds the results that one worker keeps of a correlated subquery.
+const maxRemembered = 1 << 16
+
+// sharedSubquery is what all workers know of a subquery that the optimizer left in an expression.
+type sharedSubquery struct {
+	correlated bool
+	// value and rows run an uncorrelated subquery, once.
+	value func() (vector.Value, error)
+	rows  func() (*table, error)
+}
+
+// child returns the run of a subplan. Its caller is one of several workers already.
+func (r *run) child(params []expr.ColumnID, args *vector.Batch, row int) *run {
+	outer := make(map[expr.ColumnID]vector.Value, len(params))
+	for i, id := range params {
+		outer[id] = args.Columns[i].Get(row)
+	}
+	return &run{Context: r.Context, columns: r.columns, workers: 1, parent: r, outer: outer}
+}
+
+func (r *run) shared(q *plan.Subquery) *sharedSubquery {
+	// A subquery that reads no CTE gives the same rows wherever in the statement it runs.
+	owner := r
+	if r.parent != nil && !plan.ReadsCTE(q.Root) {
+		for owner.parent != nil {
+			owner = owner.parent
+		}
+	}
+	owner.mu.Lock()
+	defer owner.mu.Unlock()
+	if shared := owner.subqueries[q]; shared != nil {
+		return shared
+	}
+	once := &run{Context: r.Context, columns: r.columns, workers: owner.workers, parent: owner}
+	shared := &sharedSubquery{
+		correlated: plan.Reads(q.Root).Overlaps(expr.SetOf(q.Params...)),
+		value:      sync.OnceValues(func() (vector.Value, error) { return once.subqueryValue(q) }),
+		rows:       sync.OnceValues(func() (*table, error) { return once.materialize(q.Root, q.Root.Columns()) }),
+	}
+	if owner.subqueries == nil {
+		owner.subqueries = map[*plan.Subquery]*sharedSubquery{}
+	}
+	owner.subqueries[q] = shared
+	return shared
+}
+
+func (r *run) subquery(e *expr.Expr) expr.SubqueryFunc {
+	q := e.Subquery.(*plan.Subquery)
+	switch shared := r.shared(q); {
+	case shared.correlated:
+		return r.perRow(q)
+	case q.Kind == plan.Any:
+		return (&anyTester{run: r, query: q, load: shared.rows}).test
+	default:
+		return func(args *vector.Batch, out *vector.Vector) error {
+			value, err := shared.value()
+			out.SetConstant(e.Type.Kind, value, args.Rows)
+			return err
+		}
+	}
+}
+
+// perRow runs a correlated subquery for each row whose parameters it has not met before.
+func (r *run) perRow(q *plan.Subquery) expr.SubqueryFunc {
+	var remembered map[string]vector.Value
+	if q.Volatility() != function.Volatile {
+		remembered = map[string]vector.Value{}
+	}
+	var key []byte
+	return func(args *vector.Batch, out *vector.Vector) error {
+		for row := range args.Rows {
+			key = key[:0]
+			for _, column := range args.Columns {
+				key = column.Get(row).AppendIdentity(key)
+			}
+			value, known := remembered[string(key)]
+			if !known {
+				var err error
+				if value, err = r.child(q.Params, args, row).subqueryValue(q); err != nil {
+					return err
+				}
+				if remembered != nil && len(remembered) < maxRemembered {
+					remembered[string(key)] = value
+				}
+			}
+			out.PushValue(value)
+		}
+		return nil
+	}
+}
+
+// subqueryValue runs q, whose parameters r holds.
+func (r *run) subqueryValue(q *plan.Subquery) (vector.Value, error) {
+	s, err := r.stream(q.Root)
+	if err != nil {
+		return vector.Value{}, err
+	}
+	result := vector.BoolValue(false)
+	switch q.Kind {
+	case plan.Exists:
+		err = r.untilEnough(s, func(*vector.Batch) (bool, error) {
+			result = vector.BoolValue(true)
+			return true, nil
+		})
+	case plan.Any:
+		test := expr.Compile(q.Test, r.scope(s.columns))
+		err = r.untilEnough(s, func(batch *vector.Batch) (bool, error) { return foldAny(test, batch, &result) })
+	default:
+		rows := 0
+		result = vector.Value{}
+		err = r.ordered(s.pick([]expr.ColumnID{q.Output}), func(batch *vector.Batch) error {
+			if rows += batch.Rows; rows > 1 {
+				return errTooManyRows()
+			}
+			result = batch.Columns[0].Get(0).Clone()
+			return nil
+		})
+	}
+	return result, err
+}
+
+func errTooManyRows() error {
+	return pgerror.New(pgerror.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+}
+
+// foldAny ORs test over batch into result, and reports whether that is now true.
+func foldAny(test *expr.Program, batch *vector.Batch, result *vector.Value) (bool, error) {
+	results, err := test.Eval(batch)
+	if err != nil {
+		return false, err
+	}
+	for row := range batch.Rows {
+		if results.IsNull(row) {
+			*result = vector.Value{}
+		} else if slot[bool](results, row) {
+			*result = vector.BoolValue(true)
+			return true, nil
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,101 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+)
+
+// changer turns a Write's input rows into calls on the table's writer.
+type changer struct {
+	node            *plan.Write
+	writer          Writer
+	action, rowID   int
+	values          []int
+	seen            roaring64.Bitmap
+	acted, inserted []uint32
+	deleted         []int64
+	newRows, picked vector.Batch
+}
+
+func (r *run) write(n *plan.Write) (*stream, error) {
+	s, err := r.stream(n.Input)
+	if err != nil {
+		return nil, err
+	}
+	return serialStream(s.columns, func(emit push) error {
+		writer, err := r.OpenWriter(n.Table)
+		if err != nil {
+			return err
+		}
+		c := newChanger(n, writer, s.columns)
+		var kept vector.Batch
+		err = r.ordered(s, func(batch *vector.Batch) error {
+			acted, err := c.apply(batch)
+			if err != nil {
+				return err
+			}
+			r.written.Add(int64(len(acted)))
+			return pushRows(emit, batch, acted, &kept)
+		})
+		if err != nil {
+			return err
+		}
+		return writer.Finish()
+	}), nil
+}
+
+func newChanger(n *plan.Write, writer Writer, columns []expr.ColumnID) *changer {
+	return &changer{node: n, writer: writer, values: positionsOf(n.Values, columns),
+		action: slices.Index(columns, n.ActionColumn), rowID: slices.Index(columns, n.RowID)}
+}
+
+// apply returns the rows that it acted on.
+func (c *changer) apply(batch *vector.Batch) ([]uint32, error) {
+	if c.action < 0 && c.node.Action == plan.Insert {
+		return vector.Identity(batch.Rows), c.writer.Insert(pickColumns(&c.newRows, batch, c.values))
+	}
+	if err := c.classify(batch); err != nil {
+		return nil, err
+	}
+	if len(c.deleted) > 0 {
+		if err := c.writer.Delete(c.deleted); err != nil {
+			return nil, err
+		}
+	}
+	return c.acted, pushRows(c.writer.Insert, pickColumns(&c.newRows, batch, c.values), c.inserted, &c.picked)
+}
+
+func (c *changer) classify(batch *vector.Batch) error {
+	c.acted, c.inserted, c.deleted = c.acted[:0], c.inserted[:0], c.deleted[:0]
+	for row := range batch.Rows {
+		action := c.node.Action
+		if c.action >= 0 {
+			action = plan.Action(slot[int16](batch.Columns[c.action], row))
+		}
+		if action != plan.Insert {
+			rowID := slot[int64](batch.Columns[c.rowID], row)
+			if c.node.Repeats != plan.NoRepeats && !c.seen.CheckedAdd(uint64(rowID)) {
+				if c.node.Repeats == plan.SkipRepeats {
+					continue
+				}
+				return pgerror.New(pgerror.CardinalityViolation, "MERGE command cannot affect row a second time").
+					WithHint("Ensure that not more than one source row matches any one target row.")
+			}
+			c.deleted = append(c.deleted, rowID)
+		}
+		if action != plan.Delete {
+			c.inserted = append(c.inserted, uint32(row))
+		}
+		c.acted = append(c.acted, uint32(row))
+	}
+	return nil
+}
+
+// slot returns a row of a flat or constant vector.
+func slot[T any](v *vector.Vector, row int) T { return vector.Values[T](v)[row&v.Mask()] }

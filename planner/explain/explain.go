@@ -1,0 +1,235 @@
+// Package explain writes plans as text, laid out as PostgreSQL's EXPLAIN is.
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+)
+
+// Options says what to show besides the plan.
+type Options struct {
+	Env             *types.Env
+	Verbose, Timing bool
+	// Counters tells what a scan read and skipped.
+	Counters func(*plan.Scan) (scan.Counters, error)
+	// Actual is set for EXPLAIN ANALYZE.
+	Actual func(plan.Node) Actual
+}
+
+// Actual is what a node did, over all its runs. First and Last are when it
+// returned its first and last rows, from the start of the statement.
+type Actual struct {
+	Rows, Loops int64
+	First, Last time.Duration
+}
+
+type printer struct {
+	Options
+	columns *plan.Columns
+	lines   []string
+	// subplans numbers the subqueries in the order that they are mentioned.
+	subplans map[*plan.Subquery]int
+	err      error
+}
+
+// Text returns the lines that describe a statement.
+func Text(statement *plan.Statement, options Options) ([]string, error) {
+	p := &printer{Options: options, columns: statement.Columns, subplans: map[*plan.Subquery]int{}}
+	p.node(statement.Root, "", "")
+	return p.lines, p.err
+}
+
+func (p *printer) node(n plan.Node, indent, arrow string) {
+	if project, ok := n.(*plan.Project); ok && !p.Verbose && project.OnlyPicks() {
+		p.node(project.Input, indent, arrow)
+		return
+	}
+	title, details := p.describe(n)
+	p.lines = append(p.lines, indent+arrow+title+p.actual(n))
+	indent += strings.Repeat(" ", len(arrow)+2)
+	if p.Verbose && len(n.Columns()) > 0 {
+		details = append([]string{"Output: " + p.columnList(n.Columns())}, details...)
+	}
+	for _, detail := range details {
+		p.lines = append(p.lines, indent+detail)
+	}
+	for _, input := range n.Inputs() {
+		p.node(input, indent, "->  ")
+	}
+	for _, subquery := range plan.Subqueries(n) {
+		p.lines = append(p.lines, indent+p.subplan(subquery))
+		p.node(subquery.Root, indent+"  ", "->  ")
+	}
+}
+
+func (p *printer) actual(n plan.Node) string {
+	if p.Actual == nil {
+		return ""
+	}
+	switch actual := p.Actual(n); {
+	case actual.Loops == 0:
+		return " (never executed)"
+	case p.Timing:
+		return fmt.Sprintf(" (actual time=%.3f..%.3f rows=%d loops=%d)",
+			actual.First.Seconds()*1000, actual.Last.Seconds()*1000, actual.Rows/actual.Loops, actual.Loops)
+	default:
+		return fmt.Sprintf(" (actual rows=%d loops=%d)", actual.Rows/actual.Loops, actual.Loops)
+	}
+}
+
+func (p *printer) subplan(q *plan.Subquery) string {
+	if p.subplans[q] == 0 {
+		p.subplans[q] = len(p.subplans) + 1
+	}
+	return fmt.Sprintf("SubPlan %d", p.subplans[q])
+}
+
+// details collects the labelled lines under a node, leaving out empty ones.
+type details []string
+
+func (d details) with(label, text string) details {
+	if text == "" {
+		return d
+	}
+	return append(d, label+": "+text)
+}
+
+func (p *printer) describe(n plan.Node) (title string, d details) {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return p.scan(n)
+	case *plan.Values:
+		return fmt.Sprintf("Values (%d)", len(n.Rows)), nil
+	case *plan.CTERef:
+		return "CTE Scan on " + n.Name, nil
+	case *plan.With:
+		return "With " + n.Name, nil
+	case *plan.Filter:
+		return "Filter", d.with("Condition", p.conditions(n.Conditions))
+	case *plan.Project:
+		return "Project", d.with("Compute", p.computed(n))
+	case *plan.Expand:
+		return "Function Scan", d.with("Function Call", join(n.Calls, p.expr))
+	case *plan.Aggregate:
+		return "Aggregate", d.with("Group Key", p.columnList(n.Keys)).with("Calls", join(n.Calls, p.aggregateCall))
+	case *plan.Sort:
+		if title = "Sort"; len(n.Bounds) > 0 {
+			title = "Top-N Sort"
+		}
+		return title, d.with("Sort Key", join(n.Keys, p.sortKey))
+	case *plan.FirstOfRun:
+		return "Unique", d.with("Key", p.columnList(n.Keys))
+	case *plan.Limit:
+		return "Limit", d.with("Count", p.expr(n.Count)).with("Offset", p.expr(n.Offset)).with("With Ties", p.columnList(n.Ties))
+	case *plan.Join:
+		keys, rest := plan.SplitEqualities(n.On, plan.ColumnSet(n.Left), plan.ColumnSet(n.Right))
+		if title = "Hash "; len(keys.Left) == 0 {
+			title = "Nested Loop "
+		}
+		return title + n.Kind.String() + " Join", d.with("Hash Cond", p.conditions(keys.Conditions)).with("Join Filter", p.conditions(rest))
+	case *plan.Apply:
+		return "Lateral " + n.Kind.String() + " Join", d.with("Parameters", join(n.Args, p.expr)).with("Join Filter", p.conditions(n.On))
+	case *plan.Union:
+		return "Append", nil
+	case *plan.SetOp:
+		return setOpTitle(n), nil
+	case *plan.Write:
+		if title = "Merge"; n.ActionColumn == 0 {
+			title = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete"}[n.Action]
+		}
+		return title + " on " + n.Table.Name, nil
+	}
+	return fmt.Sprintf("%T", n), nil
+}
+
+func setOpTitle(n *plan.SetOp) string {
+	title := "SetOp Intersect"
+	if n.Except {
+		title = "SetOp Except"
+	}
+	if n.All {
+		title += " All"
+	}
+	return title
+}
+
+func (p *printer) scan(n *plan.Scan) (title string, d details) {
+	counters, err := p.Counters(n)
+	if err != nil {
+		p.err = err
+	}
+	if title = "Scan on "; counters.Index != "" {
+		title = "Index Scan using " + counters.Index + " on "
+	}
+	if p.Verbose {
+		title += n.Table.Schema + "."
+	}
+	if title += n.Table.Name; n.Alias != "" && n.Alias != n.Table.Name {
+		title += " " + n.Alias
+	}
+	count := func(c scan.Count) string { return fmt.Sprintf("read=%d skipped=%d", c.Read, c.Skipped) }
+	d = d.with("Filter", p.conditions(n.Filters))
+	if n.Table.PartitionBy != nil {
+		d = d.with("Partitions", count(counters.Partitions))
+	}
+	return title, d.with("Files", count(counters.Files)).with("Zones", count(counters.Zones))
+}
+
+func (p *printer) computed(n *plan.Project) string {
+	var list []*expr.Expr
+	for i, e := range n.Exprs {
+		if !n.Passes(i) {
+			list = append(list, e)
+		}
+	}
+	return join(list, p.expr)
+}
+
+func (p *printer) aggregateCall(call plan.AggregateCall) string {
+	text := p.columnList(call.Args)
+	switch {
+	case text == "":
+		text = "*"
+	case call.Distinct:
+		text = "DISTINCT " + text
+	}
+	if len(call.Order) > 0 {
+		text += " ORDER BY " + join(call.Order, p.sortKey)
+	}
+	if text = call.Func.Name + "(" + text + ")"; call.Filter != 0 {
+		text += " FILTER (WHERE " + p.columns.Name(call.Filter) + ")"
+	}
+	return text
+}
+
+func (p *printer) sortKey(key plan.SortKey) string {
+	text := p.columns.Name(key.Column)
+	if key.Descending {
+		text += " DESC"
+	}
+	switch {
+	case key.NullsFirst == key.Descending:
+		return text
+	case key.NullsFirst:
+		return text + " NULLS FIRST"
+	}
+	return text + " NULLS LAST"
+}
+
+func (p *printer) columnList(ids []expr.ColumnID) string { return join(ids, p.columns.Name) }
+
+func join[T any](items []T, text func(T) string) string { return joinWith(", ", items, text) }
+
+func joinWith[T any](separator string, items []T, text func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = text(item)
+	}
+	return strings.Join(parts, separator)
+}
