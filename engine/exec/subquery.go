@@ -45,7 +45,7 @@ func (r *run) shared(q *plan.Subquery) *sharedSubquery {
 	}
 	once := &run{Context: r.Context, columns: r.columns, workers: owner.workers, parent: owner}
 	shared := &sharedSubquery{
-		correlated: plan.Reads(q.Root).Overlaps(expr.SetOf(q.Params...)),
+		correlated: q.IsCorrelated(),
 		value:      sync.OnceValues(func() (vector.Value, error) { return once.subqueryValue(q) }),
 		rows:       sync.OnceValues(func() (*table, error) { return once.materialize(q.Root, q.Root.Columns()) }),
 	}

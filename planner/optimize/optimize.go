@@ -1,8 +1,14 @@
+// Package optimize rewrites a bound plan into one that gives the same result
+// with less work. The binder has done all validation, so switching a rule off
+// changes only speed.
 package optimize
 
 import (
+	"slices"
+
 	"pimento/catalog"
 	"pimento/planner/plan"
+	"pimento/sql/expr"
 	"pimento/sql/types"
 )
 
@@ -14,10 +20,159 @@ type Options struct {
 	Disabled []string
 }
 
+// rule rewrites one tree, apart from the subqueries in its expressions. The
+// result must still have the needed columns, and may have others.
+type rule func(o *optimizer, root plan.Node, needed expr.ColumnSet) plan.Node
+
+var rules = []struct {
+	name  string
+	apply rule
+}{
+	// These two expose structure to all that follow.
+	{"inline_ctes", inlineCTEs},
+	{"simplify", simplify},
+	// Subqueries become joins while their conditions are still where they were written.
+	{"decorrelate", decorrelate},
+	{"push_filters", pushFilters},
+	// Estimates need the filters on their scans.
+	{"join_order", orderJoins},
+	{"split_distinct", splitDistinct},
+	{"top_n", topN},
+	// Every rule above may stop using a column.
+	{"prune_columns", pruneColumns},
+	{"share_expressions", shareExpressions},
+}
+
 // RuleNames lists the rules in the order that they run.
-func RuleNames() []string { return nil }
+func RuleNames() []string {
+	names := make([]string, len(rules))
+	for i, r := range rules {
+		names[i] = r.name
+	}
+	return names
+}
+
+type optimizer struct {
+	Options
+	columns   *plan.Columns
+	estimator *estimator
+	// joined holds the subqueries that became joins. A second use must stay an
+	// expression, or one tree would define its columns twice.
+	joined map[*plan.Subquery]bool
+}
 
 // Statement returns a statement that gives the same result with less work.
 func Statement(statement *plan.Statement, options Options) (*plan.Statement, error) {
-	return statement, nil
+	if slices.Contains(options.Disabled, "all") {
+		return statement, nil
+	}
+	o := &optimizer{Options: options, columns: statement.Columns, joined: map[*plan.Subquery]bool{}}
+	o.estimator = newEstimator(options.Catalog, statement.Root)
+	needed := expr.ColumnSet{}
+	for _, field := range statement.Fields {
+		needed.Add(field.Column)
+	}
+	optimized, hasSubqueries := *statement, false
+	plan.Walk(statement.Root, func(n plan.Node) { hasSubqueries = hasSubqueries || len(plan.Subqueries(n)) > 0 })
+	for _, r := range rules {
+		if slices.Contains(options.Disabled, r.name) {
+			continue
+		}
+		if hasSubqueries {
+			optimized.Root = o.inSubqueries(r.apply, optimized.Root, map[*plan.Subquery]*plan.Subquery{})
+		}
+		optimized.Root = r.apply(o, optimized.Root, needed)
+	}
+	return &optimized, o.estimator.err
+}
+
+// inSubqueries applies a rule to each subquery in and under n, innermost first.
+func (o *optimizer) inSubqueries(apply rule, n plan.Node, done map[*plan.Subquery]*plan.Subquery) plan.Node {
+	rewrite := func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.OpSubquery {
+			return e
+		}
+		original := e.Subquery.(*plan.Subquery)
+		if done[original] == nil {
+			rewritten := *original
+			rewritten.Root = apply(o, o.inSubqueries(apply, original.Root, done), original.Reads())
+			done[original] = &rewritten
+		}
+		changed := *e
+		changed.Subquery = done[original]
+		return &changed
+	}
+	return n.Map(func(input plan.Node) plan.Node { return o.inSubqueries(apply, input, done) },
+		func(e *expr.Expr) *expr.Expr { return e.Rewrite(rewrite) })
+}
+
+// bottomUp applies f to every node of a tree, inputs first.
+func bottomUp(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return f(mapInputs(n, func(input plan.Node) plan.Node { return bottomUp(input, f) }))
+}
+
+// mapInputs is Map for the inputs alone. It spares a leaf, which may be long, the copy.
+func mapInputs(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	if len(n.Inputs()) == 0 {
+		return n
+	}
+	return n.Map(f, plan.Same)
+}
+
+// filtered returns n under the conditions, if there are any.
+func filtered(n plan.Node, conditions []*expr.Expr) plan.Node {
+	if len(conditions) == 0 {
+		return n
+	}
+	return &plan.Filter{Input: n, Conditions: conditions}
+}
+
+// picked returns n with exactly the given columns.
+func (o *optimizer) picked(n plan.Node, columns []expr.ColumnID) plan.Node {
+	if slices.Equal(n.Columns(), columns) {
+		return n
+	}
+	return &plan.Project{Input: n, Output: columns, Exprs: o.columns.Refs(columns)}
+}
+
+// partition splits items into those that match and the rest.
+func partition[T any](items []T, match func(T) bool) (matching, rest []T) {
+	for _, item := range items {
+		if match(item) {
+			matching = append(matching, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return matching, rest
+}
+
+// mapping pairs each column with the expression at its place.
+func mapping(columns []expr.ColumnID, values []*expr.Expr) map[expr.ColumnID]*expr.Expr {
+	with := make(map[expr.ColumnID]*expr.Expr, len(columns))
+	for i, id := range columns {
+		with[id] = values[i]
+	}
+	return with
+}
+
+func substituteAll(list []*expr.Expr, with map[expr.ColumnID]*expr.Expr) []*expr.Expr {
+	substituted := make([]*expr.Expr, len(list))
+	for i, e := range list {
+		substituted[i] = e.Substitute(with)
+	}
+	return substituted
+}
+
+// columnsOf returns a new set of the columns in base and those that the expressions read.
+func columnsOf(list []*expr.Expr, base expr.ColumnSet) expr.ColumnSet {
+	set := base.Clone()
+	for _, e := range list {
+		e.AddColumns(&set)
+	}
+	return set
+}
+
+func reads(columns expr.ColumnSet) func(*expr.Expr) bool {
+	return func(e *expr.Expr) bool { return e.Columns().Overlaps(columns) }
 }

@@ -39,3 +39,15 @@ func (s *Subquery) Volatility() function.Volatility {
 	}
 	return volatility
 }
+
+// Reads returns the columns that the subquery's value is made from.
+func (s *Subquery) Reads() expr.ColumnSet {
+	set := expr.SetOf(optional(s.Output)...)
+	if s.Test != nil {
+		s.Test.AddColumns(&set)
+	}
+	return set
+}
+
+// IsCorrelated reports whether the subquery's rows depend on the outer row.
+func (s *Subquery) IsCorrelated() bool { return Reads(s.Root).Overlaps(expr.SetOf(s.Params...)) }
