@@ -150,3 +150,14 @@ func (x Int128) magnitude() uint128 {
 	}
 	return uint128{x.Lo, uint64(x.Hi)}
 }
+
+// CompareScaled is Compare for numbers of different scales.
+func (x Int128) CompareScaled(xScale int, y Int128, yScale int) int {
+	if xScale > yScale {
+		return -y.CompareScaled(yScale, x, xScale)
+	}
+	if aligned, fits := x.ScaleUp(yScale - xScale); fits {
+		return aligned.Compare(y)
+	}
+	return x.Compare(Int128{})
+}

@@ -14,7 +14,9 @@ import (
 // PostgreSQL's limits on strings.
 const (
 	// MaxNameBytes is the length at which a name is cut.
-	MaxNameBytes      = 63
+	MaxNameBytes = 63
+	// MaxValueBytes is the size of the longest string that a function may build.
+	MaxValueBytes     = 1<<30 - 5
 	maxDeclaredLength = 10 << 20
 )
 

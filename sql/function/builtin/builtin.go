@@ -2,5 +2,10 @@
 package builtin
 
 import (
-	_ "pimento/sql/function/builtin/timefn" // dates, times and intervals
+	_ "pimento/sql/function/builtin/aggfn"       // aggregates
+	_ "pimento/sql/function/builtin/mathfn"      // numbers
+	_ "pimento/sql/function/builtin/partitionfn" // bucket and truncate
+	_ "pimento/sql/function/builtin/patternfn"   // LIKE and regular expressions
+	_ "pimento/sql/function/builtin/textfn"      // character and binary strings
+	_ "pimento/sql/function/builtin/timefn"      // dates, times and intervals
 )
