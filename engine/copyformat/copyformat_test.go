@@ -170,15 +170,12 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func write(t testing.TB, options *Options, columns []Column, batch *vector.Batch) []byte {
-	w := NewWriter(types.DefaultEnv(), options, columns)
-	data, err := w.AppendHeader(nil)
-	for row := 0; row < batch.Rows && err == nil; row++ {
-		data, err = w.AppendRow(data, batch, row)
-	}
-	if err != nil {
+	var data bytes.Buffer
+	w := NewWriter(types.DefaultEnv(), options, columns, &data)
+	if err := errors.Join(w.Start(), w.WriteRows(batch), w.Finish()); err != nil {
 		t.Fatal(err)
 	}
-	return w.AppendTrailer(data)
+	return data.Bytes()
 }
 
 // FuzzRead checks that no input panics, and that where blocks end changes nothing.

@@ -1,6 +1,7 @@
 package copyformat
 
 import (
+	"io"
 	"slices"
 	"strings"
 
@@ -8,7 +9,8 @@ import (
 	"pimento/sql/vector"
 )
 
-// Writer encodes rows. It is not safe for concurrent use.
+// Writer encodes rows, with one Write for each, as clients expect of CopyData
+// messages. It is not safe for concurrent use.
 type Writer struct {
 	env        *types.Env
 	options    *Options
@@ -17,12 +19,14 @@ type Writer struct {
 	forceQuote []bool
 	// special marks the bytes that text escapes, or that make CSV quote.
 	special [256]bool
-	scratch []byte
+	out     io.Writer
+	// line holds what is not yet written.
+	line, scratch []byte
 }
 
 // NewWriter returns a Writer of batches that have the given columns.
-func NewWriter(env *types.Env, options *Options, columns []Column) *Writer {
-	w := &Writer{env: env, options: options, columns: columns}
+func NewWriter(env *types.Env, options *Options, columns []Column, out io.Writer) *Writer {
+	w := &Writer{env: env, options: options, columns: columns, out: out}
 	for _, c := range columns {
 		w.encoders = append(w.encoders, c.Type.Encoder(options.Format == Binary))
 		w.forceQuote = append(w.forceQuote, options.forceQuoteAll || slices.Contains(options.forceQuote, c.Name))
@@ -37,38 +41,48 @@ func NewWriter(env *types.Env, options *Options, columns []Column) *Writer {
 	return w
 }
 
-// AppendHeader appends what comes before the first row, if anything does.
-func (w *Writer) AppendHeader(dst []byte) ([]byte, error) {
+// Start precedes the rows.
+func (w *Writer) Start() error {
 	if w.options.Format == Binary {
-		return append(append(dst, binarySignature...), 0, 0, 0, 0, 0, 0, 0, 0), nil // no flags, no extension
+		// There are no flags and no extension. The header goes out with what follows it.
+		w.line = append([]byte(binarySignature), 0, 0, 0, 0, 0, 0, 0, 0)
 	}
 	if w.options.header == noHeader {
-		return dst, nil
+		return nil
 	}
-	lineStart := len(dst)
 	for i, column := range w.columns {
 		if i > 0 {
-			dst = append(dst, w.options.delimiter)
+			w.line = append(w.line, w.options.delimiter)
 		}
-		dst = w.protect(append(dst, column.Name...), len(dst), false)
+		w.line = w.protect(append(w.line, column.Name...), len(w.line), false)
 	}
-	return w.endLine(dst, lineStart)
+	return w.endLine()
 }
 
-// AppendTrailer appends what comes after the last row, if anything does.
-func (w *Writer) AppendTrailer(dst []byte) []byte {
-	if w.options.Format == Binary {
-		return append(dst, 0xff, 0xff)
+// WriteRows takes a batch with vectors of any shape.
+func (w *Writer) WriteRows(b *vector.Batch) (err error) {
+	for row := 0; row < b.Rows && err == nil; row++ {
+		if w.options.Format == Binary {
+			w.line = types.AppendTuple(w.env, w.line, w.encoders, b, row)
+			err = w.write()
+		} else {
+			w.line = w.appendFields(w.line, b, row)
+			err = w.endLine()
+		}
 	}
-	return dst
+	return err
 }
 
-// AppendRow appends one row of b.
-func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) ([]byte, error) {
-	if w.options.Format == Binary {
-		return types.AppendTuple(w.env, dst, w.encoders, b, row), nil
+// Finish follows the rows.
+func (w *Writer) Finish() error {
+	if w.options.Format != Binary {
+		return nil
 	}
-	lineStart := len(dst)
+	w.line = append(w.line, 0xff, 0xff)
+	return w.write()
+}
+
+func (w *Writer) appendFields(dst []byte, b *vector.Batch, row int) []byte {
 	for i, encoder := range w.encoders {
 		if i > 0 {
 			dst = append(dst, w.options.delimiter)
@@ -79,18 +93,23 @@ func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) ([]byte, error)
 			dst = w.protect(encoder.Append(w.env, dst, v, row), len(dst), w.forceQuote[i])
 		}
 	}
-	return w.endLine(dst, lineStart)
+	return dst
 }
 
-func (w *Writer) endLine(dst []byte, lineStart int) ([]byte, error) {
+func (w *Writer) endLine() (err error) {
 	if w.options.charset != nil {
-		line, err := w.options.charset.encode(dst[lineStart:])
-		if err != nil {
-			return dst[:lineStart], err
+		if w.line, err = w.options.charset.encode(w.line); err != nil {
+			return err
 		}
-		dst = dst[:lineStart+len(line)]
 	}
-	return append(dst, '\n'), nil
+	w.line = append(w.line, '\n')
+	return w.write()
+}
+
+func (w *Writer) write() error {
+	_, err := w.out.Write(w.line)
+	w.line = w.line[:0]
+	return err
 }
 
 // protect quotes or escapes the value at dst[start:], if it needs that.

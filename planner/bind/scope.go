@@ -74,6 +74,7 @@ var (
 	inMergeWhen    = &clause{name: "MERGE WHEN conditions"}
 	inDefault      = &clause{name: "DEFAULT expressions", standalone: "DEFAULT expression"}
 	inPartitionKey = &clause{name: "partition key expressions", standalone: "partition key expression"}
+	inCopyFilter   = &clause{name: "COPY FROM WHERE conditions", standalone: "COPY FROM WHERE condition"}
 	inArgument     = &clause{name: "EXECUTE parameters", standalone: "EXECUTE parameter"}
 )
 

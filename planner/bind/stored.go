@@ -55,6 +55,12 @@ func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ 
 	return key.Expr, nil
 }
 
+// CopyFilter binds COPY FROM's WHERE. It names table's columns by their persistent IDs.
+func CopyFilter(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	return expr.And(newTableBinder(env, table).conditions(inCopyFilter, "WHERE", node)...), nil
+}
+
 // newTableBinder returns a binder in which a table's columns are visible under their persistent IDs.
 func newTableBinder(env *types.Env, table *catalog.Table) *binder {
 	b := newBinder(Config{Env: env})
