@@ -14,7 +14,8 @@ type Name struct{ Database, Schema, Object string }
 
 // Table is a table's definition. It is immutable: DDL makes a new one.
 type Table struct {
-	OID                    OID
+	// Namespace is the OID of Schema.
+	OID, Namespace         OID
 	Database, Schema, Name string
 	// Columns holds the live columns in order. Scans and writes name them by position here.
 	Columns []Column

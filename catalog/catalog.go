@@ -1,0 +1,164 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/benbjohnson/immutable"
+)
+
+const (
+	// Superuser is the only role.
+	Superuser = "postgres"
+	// DefaultDatabase always exists, and DefaultDatabaseAlias is another name for it.
+	DefaultDatabase, DefaultDatabaseAlias = "postgres", "spice"
+	// DefaultSchema is in every new database.
+	DefaultSchema = "public"
+	// FirstOID is the least OID of an object that is not built in.
+	FirstOID OID = 16384
+)
+
+// Object is a *Database, a *Schema or a *Table.
+type Object interface {
+	// Identity returns the object's OID and the name that it holds in its parent.
+	Identity() (OID, Key)
+}
+
+// Key is a name among the children of an object. Databases have the parent 0.
+type Key struct {
+	Parent OID
+	Name   string
+}
+
+// Database is a set of schemas.
+type Database struct {
+	OID  OID
+	Name string
+}
+
+// Schema is a set of relations.
+type Schema struct {
+	OID, Database OID
+	Name          string
+}
+
+// Identity implements Object.
+func (d *Database) Identity() (OID, Key) { return d.OID, Key{Name: d.Name} }
+
+// Identity implements Object.
+func (s *Schema) Identity() (OID, Key) { return s.OID, Key{s.Database, s.Name} }
+
+// Identity implements Object.
+func (t *Table) Identity() (OID, Key) { return t.OID, Key{t.Namespace, t.Name} }
+
+// Keys returns every name that an object holds. A table holds its indexes' too.
+func Keys(object Object) []Key {
+	_, key := object.Identity()
+	keys := []Key{key}
+	if table, ok := object.(*Table); ok {
+		for _, index := range table.Indexes {
+			keys = append(keys, Key{key.Parent, index.Name})
+		}
+	}
+	return keys
+}
+
+// Catalog is the objects of one metastore at one moment.
+type Catalog struct {
+	byOID *immutable.SortedMap[OID, Object]
+	byKey *immutable.SortedMap[Key, Object]
+}
+
+type oidOrder struct{}
+
+func (oidOrder) Compare(a, b OID) int { return cmp.Compare(a, b) }
+
+type keyOrder struct{}
+
+func (keyOrder) Compare(a, b Key) int {
+	if a.Parent != b.Parent {
+		return cmp.Compare(a.Parent, b.Parent)
+	}
+	return strings.Compare(a.Name, b.Name)
+}
+
+// New returns an empty catalog.
+func New() *Catalog {
+	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{})}
+}
+
+// With returns c with an object added, in place of any that has its OID. It
+// fails if another object holds one of its names.
+func (c *Catalog) With(object Object) (*Catalog, error) {
+	oid, _ := object.Identity()
+	next := *c.Without(oid)
+	next.byOID = next.byOID.Set(oid, object)
+	for _, key := range Keys(object) {
+		if next.Holder(key) != nil {
+			return nil, fmt.Errorf(`the name "%s" is taken`, key.Name)
+		}
+		next.byKey = next.byKey.Set(key, object)
+	}
+	return &next, nil
+}
+
+// Without returns c without the object that has an OID.
+func (c *Catalog) Without(oid OID) *Catalog {
+	old := c.Object(oid)
+	if old == nil {
+		return c
+	}
+	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey}
+	for _, key := range Keys(old) {
+		next.byKey = next.byKey.Delete(key)
+	}
+	return next
+}
+
+// Object returns the object with an OID, or nil.
+func (c *Catalog) Object(oid OID) Object {
+	object, _ := c.byOID.Get(oid)
+	return object
+}
+
+// Holder returns the object that holds a name, or nil. For an index's name that is its table.
+func (c *Catalog) Holder(key Key) Object {
+	object, _ := c.byKey.Get(key)
+	return object
+}
+
+// Database returns a database by its own name, or nil.
+func (c *Catalog) Database(name string) *Database {
+	database, _ := c.Holder(Key{Name: name}).(*Database)
+	return database
+}
+
+// Children yields an object's children in the order of their names. Those of 0 are the databases.
+func (c *Catalog) Children(parent OID) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		entries := c.byKey.Iterator()
+		entries.Seek(Key{Parent: parent})
+		for key, object, ok := entries.Next(); ok && key.Parent == parent; key, object, ok = entries.Next() {
+			if _, own := object.Identity(); own == key && !yield(object) {
+				return
+			}
+		}
+	}
+}
+
+// LastOID returns the greatest OID in use, or the one before FirstOID.
+func (c *Catalog) LastOID() OID {
+	last := FirstOID - 1
+	for entries := c.byOID.Iterator(); !entries.Done(); {
+		oid, object, _ := entries.Next()
+		last = max(last, oid)
+		if table, ok := object.(*Table); ok {
+			for _, index := range table.Indexes {
+				last = max(last, index.OID)
+			}
+		}
+	}
+	return last
+}

@@ -1,0 +1,133 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
+)
+
+// Mount is a database as one statement sees it.
+type Mount struct {
+	*Database
+	Catalog *Catalog
+	// Declaration is nil unless a spicepod declares the database.
+	Declaration *spicepod.Catalog
+}
+
+// Schema returns a schema by name, or nil.
+func (m Mount) Schema(name string) *Schema {
+	if schema, ok := m.Catalog.Holder(Key{m.OID, name}).(*Schema); ok {
+		return schema
+	}
+	return systemSchema(name)
+}
+
+// Shows reports whether the database's include patterns let a table be seen.
+func (m Mount) Shows(table *Table) bool {
+	return m.Declaration == nil || m.Declaration.Includes(table.Schema, table.Name)
+}
+
+// Scope resolves the names of one statement.
+type Scope struct {
+	Database, User string
+	SearchPath     []string
+	// Open finds a database by any of its names, or fails with 3D000.
+	Open func(database string) (Mount, error)
+}
+
+// Mount returns the database that a name is in.
+func (s *Scope) Mount(name Name) (Mount, error) {
+	if name.Database == "" {
+		return s.Open(s.Database)
+	}
+	return s.Open(name.Database)
+}
+
+// Path returns the schemas of the search path that exist in a database.
+func (s *Scope) Path(m Mount) []*Schema {
+	path := make([]*Schema, 0, len(s.SearchPath))
+	for _, name := range s.SearchPath {
+		if name == "$user" {
+			name = s.User
+		}
+		if schema := m.Schema(name); schema != nil && !slices.Contains(path, schema) {
+			path = append(path, schema)
+		}
+	}
+	return path
+}
+
+// Relation returns the table that holds a name, as its own or as an index's, or nil.
+func (s *Scope) Relation(name Name) (*Table, error) {
+	m, err := s.Mount(name)
+	if err != nil {
+		return nil, err
+	}
+	var schemas []*Schema
+	if name.Schema == "" {
+		if schemas = s.Path(m); !slices.Contains(schemas, pgCatalog) {
+			schemas = slices.Insert(schemas, 0, pgCatalog)
+		}
+	} else if schema := m.Schema(name.Schema); schema != nil {
+		schemas = []*Schema{schema}
+	}
+	for _, schema := range schemas {
+		key := Key{schema.OID, name.Object}
+		if systemRelations[key] {
+			return nil, pgerror.New(pgerror.FeatureNotSupported, `%w "%s.%s" is not supported`, ErrSystemRelation, schema.Name, name.Object)
+		}
+		if table, ok := m.Catalog.Holder(key).(*Table); ok && m.Shows(table) {
+			return table, nil
+		}
+	}
+	return nil, nil
+}
+
+// Table resolves a table's name, or fails with PostgreSQL's error.
+func (s *Scope) Table(name Name) (*Table, error) {
+	switch table, err := s.Relation(name); {
+	case err != nil:
+		return nil, err
+	case table == nil:
+		return nil, pgerror.New(pgerror.UndefinedTable, `relation "%s" does not exist`, name)
+	case table.Name != name.Object:
+		return nil, pgerror.New(pgerror.WrongObjectType, `cannot open relation "%s"`, name.Object).
+			WithDetail("This operation is not supported for indexes.")
+	default:
+		return table, nil
+	}
+}
+
+// String returns the parts that are given, joined by dots and not quoted.
+func (n Name) String() string {
+	return strings.Join(slices.DeleteFunc([]string{n.Database, n.Schema, n.Object}, func(part string) bool { return part == "" }), ".")
+}
+
+// Match returns the place of name among candidates: that of the exact one, or
+// else that of the only one that differs in case alone, or else -1.
+func Match(name string, candidates []string) (place int, ambiguous bool) {
+	if place = slices.Index(candidates, name); place >= 0 {
+		return place, false
+	}
+	for i, candidate := range candidates {
+		if strings.EqualFold(name, candidate) {
+			if place >= 0 {
+				return -1, true
+			}
+			place = i
+		}
+	}
+	return place, false
+}
+
+// NoSuchDatabase is the error for a database that does not exist.
+func NoSuchDatabase(name string) *pgerror.Error {
+	return pgerror.New(pgerror.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+// NoSuchSchema is the error for a schema that does not exist.
+func NoSuchSchema(name string) *pgerror.Error {
+	return pgerror.New(pgerror.InvalidSchemaName, `schema "%s" does not exist`, name)
+}

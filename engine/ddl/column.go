@@ -1,0 +1,140 @@
+package ddl
+
+import (
+	"errors"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// maxColumns is PostgreSQL's limit.
+const maxColumns = 1600
+
+var (
+	systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+	serialTypes   = []string{"smallserial", "serial", "bigserial", "serial2", "serial4", "serial8"}
+)
+
+// addElement takes one item of the list in CREATE TABLE.
+func (t *newTable) addElement(element *pg_query.Node) error {
+	if constraint := element.GetConstraint(); constraint != nil {
+		return t.addConstraint(constraint, names(constraint.Keys))
+	}
+	if like := element.GetTableLikeClause(); like != nil {
+		if like.Options != 0 {
+			return pgerror.Unsupported("LIKE ... INCLUDING").At(like.Relation.Location)
+		}
+		_, err := t.copyColumns(like.Relation)
+		return err
+	}
+	definition := element.GetColumnDef()
+	column, err := declaredColumn(definition)
+	if err != nil {
+		return err
+	}
+	if err := t.constrainColumn(&column, definition.Constraints); err != nil {
+		return err
+	}
+	return t.addColumn(column)
+}
+
+func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err error) {
+	column.Name = definition.Colname
+	typeName := names(definition.TypeName.Names)
+	switch {
+	case definition.CollClause != nil:
+		return column, pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
+	case definition.Compression != "":
+		return column, pgerror.Unsupported("COMPRESSION on a column").At(definition.Location)
+	case definition.StorageName != "":
+		return column, pgerror.Unsupported("STORAGE on a column").At(definition.Location)
+	case len(definition.Fdwoptions) > 0:
+		return column, pgerror.Unsupported("OPTIONS on a column").At(definition.Location)
+	case definition.TypeName.Setof:
+		return column, pgerror.New(pgerror.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, column.Name)
+	case len(typeName) == 1 && slices.Contains(serialTypes, typeName[0]):
+		return column, pgerror.Unsupported("a %s column", typeName[0]).At(definition.TypeName.Location)
+	}
+	column.Type, column.Mod, err = bind.TypeName(definition.TypeName)
+	return column, err
+}
+
+func (t *newTable) constrainColumn(column *catalog.Column, constraints []*pg_query.Node) (err error) {
+	var sawNullability, sawDefault bool
+	for _, node := range constraints {
+		switch constraint := node.GetConstraint(); constraint.Contype {
+		case pg_query.ConstrType_CONSTR_NULL, pg_query.ConstrType_CONSTR_NOTNULL:
+			notNull := constraint.Contype == pg_query.ConstrType_CONSTR_NOTNULL
+			if sawNullability && notNull != column.NotNull {
+				return pgerror.New(pgerror.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`,
+					column.Name, t.Name).At(constraint.Location)
+			}
+			column.NotNull, sawNullability = notNull, true
+		case pg_query.ConstrType_CONSTR_DEFAULT:
+			if sawDefault {
+				return pgerror.New(pgerror.SyntaxError, `multiple default values specified for column "%s" of table "%s"`,
+					column.Name, t.Name).At(constraint.Location)
+			}
+			sawDefault = true
+			column.Default, err = bind.Default(t.Env, constraint.RawExpr, column)
+		default:
+			err = t.addConstraint(constraint, []string{column.Name})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addColumn gives a column its ID and appends it.
+func (t *newTable) addColumn(column catalog.Column) error {
+	switch {
+	case len(t.Columns) == maxColumns:
+		return pgerror.New(pgerror.TooManyColumns, "tables can have at most %d columns", maxColumns)
+	case t.column(column.Name) != nil:
+		return pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+	case slices.Contains(systemColumns, column.Name):
+		return pgerror.New(pgerror.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
+	case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
+		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+	}
+	column.ID = expr.ColumnID(len(t.Columns) + 1)
+	t.Columns = append(t.Columns, column)
+	return nil
+}
+
+func (t *newTable) column(name string) *catalog.Column {
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return &t.Columns[i]
+		}
+	}
+	return nil
+}
+
+// copyColumns adds the columns of another table, without their defaults, and returns that table.
+func (t *newTable) copyColumns(from *pg_query.RangeVar) (*catalog.Table, error) {
+	name := bind.TableName(from)
+	source, err := t.findRelation(name, "relation")
+	if errors.Is(err, catalog.ErrSystemRelation) || err == nil && source.Name != name.Object {
+		err = pgerror.New(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, name.Object).
+			WithDetail("The source must be a table in a Cayenne catalog.")
+	}
+	if err != nil {
+		return nil, pgerror.From(err).At(from.Location)
+	}
+	for _, column := range source.Columns {
+		column.Default = nil
+		if err := t.addColumn(column); err != nil {
+			return nil, err
+		}
+	}
+	return source, nil
+}

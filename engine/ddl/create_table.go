@@ -1,0 +1,190 @@
+package ddl
+
+import (
+	"strconv"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/settings"
+	"pimento/planner/bind"
+	"pimento/planner/plan"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+)
+
+// newTable is a table that a statement is putting together.
+type newTable struct {
+	*Context
+	*catalog.Table
+	mount catalog.Mount
+	// missingSchema is set if the statement creates the table's schema too.
+	missingSchema *catalog.Schema
+	// keys holds the constraints that make an index, which wait until all columns are known.
+	keys []keyConstraint
+}
+
+func (c *Context) createTable(statement *pg_query.CreateStmt, clauses parse.TableClauses) error {
+	switch {
+	case statement.Partbound != nil:
+		return pgerror.Unsupported("PARTITION OF")
+	case len(statement.InhRelations) > 0:
+		return pgerror.Unsupported("INHERITS")
+	case statement.OfTypename != nil:
+		return pgerror.Unsupported("CREATE TABLE ... OF type")
+	case statement.Partspec != nil:
+		return pgerror.Unsupported("PARTITION BY RANGE, LIST or HASH").
+			WithHint("Use PARTITION BY (expression), as in PARTITION BY (bucket(16, id)).").At(statement.Partspec.Location)
+	}
+	t, err := c.startTable(&pg_query.IntoClause{Rel: statement.Relation, AccessMethod: statement.AccessMethod,
+		Options: statement.Options, OnCommit: statement.Oncommit, TableSpaceName: statement.Tablespacename}, statement.IfNotExists)
+	if t == nil {
+		return err
+	}
+	if clauses.Like != nil {
+		if err := t.copyLayout(clauses.Like); err != nil {
+			return err
+		}
+	}
+	for _, element := range statement.TableElts {
+		if err := t.addElement(element); err != nil {
+			return err
+		}
+	}
+	return t.finish(clauses)
+}
+
+// CreateTableAs creates the empty table for a query's fields. It returns nil if IF NOT EXISTS finds one.
+func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses parse.TableClauses, fields []plan.Field) (*catalog.Table, error) {
+	t, err := c.startTable(statement.Into, statement.IfNotExists)
+	if t == nil {
+		return nil, err
+	}
+	given := names(statement.Into.ColNames)
+	if len(given) > len(fields) {
+		return nil, pgerror.New(pgerror.SyntaxError, "too many column names were specified")
+	}
+	for i, field := range fields {
+		if i < len(given) {
+			field.Name = given[i]
+		}
+		if err := t.addColumn(catalog.Column{Name: field.Name, Type: field.Type, Mod: field.Mod}); err != nil {
+			return nil, err
+		}
+	}
+	return t.Table, t.finish(clauses)
+}
+
+// startTable finds the place of a new table. It returns nil if the name is taken.
+func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*newTable, error) {
+	if err := checkTableOptions(into); err != nil {
+		return nil, err
+	}
+	name := bind.TableName(into.Rel)
+	m, err := c.Scope.Mount(name)
+	if err != nil {
+		return nil, pgerror.From(err).At(into.Rel.Location)
+	}
+	t := &newTable{Context: c, mount: m}
+	schema, err := t.chooseSchema(name)
+	if err != nil {
+		return nil, pgerror.From(err).At(into.Rel.Location)
+	}
+	t.Table = &catalog.Table{Namespace: schema.OID, Database: m.Name, Schema: schema.Name, Name: name.Object}
+	if t.isTaken(name.Object) {
+		return nil, c.skipExisting(duplicateRelation(name.Object), ifNotExists)
+	}
+	if t.OID, err = c.Txn.NewOID(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *newTable) chooseSchema(name catalog.Name) (schema *catalog.Schema, err error) {
+	if name.Schema != "" {
+		schema = t.mount.Schema(name.Schema)
+	} else if path := t.Scope.Path(t.mount); len(path) > 0 {
+		schema = path[0]
+	} else {
+		return nil, pgerror.New(pgerror.InvalidSchemaName, "no schema has been selected to create in")
+	}
+	switch {
+	case schema == nil && t.mount.Declaration == nil:
+		return nil, catalog.NoSuchSchema(name.Schema)
+	case schema == nil:
+		t.missingSchema, err = t.newSchema(t.mount, name.Schema)
+		return t.missingSchema, err
+	case schema.IsSystem():
+		return nil, pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Object).
+			WithDetail("System catalog modifications are currently disallowed.")
+	}
+	return schema, nil
+}
+
+// isTaken reports whether the table's schema already has a relation of a name.
+func (t *newTable) isTaken(name string) bool {
+	return t.mount.Catalog.Holder(catalog.Key{Parent: t.Namespace, Name: name}) != nil
+}
+
+func duplicateRelation(name string) *pgerror.Error {
+	return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists`, name)
+}
+
+func (t *newTable) finish(clauses parse.TableClauses) error {
+	if err := t.addKeys(); err != nil {
+		return err
+	}
+	if err := t.partitionBy(clauses.PartitionBy); err != nil {
+		return err
+	}
+	if err := t.clusterBy(clauses.ClusterBy); err != nil {
+		return err
+	}
+	if !t.mount.Shows(t.Table) {
+		t.notify(pgerror.Warning(pgerror.WarningCode, `table "%s.%s" matches no "include" pattern of catalog "%s"`, t.Schema, t.Name, t.Database).
+			WithDetail("Statements cannot see the table until the spicepod includes it."))
+	}
+	if t.missingSchema != nil {
+		return t.create(t.Database, t.missingSchema, t.Table)
+	}
+	return t.create(t.Database, t.Table)
+}
+
+func checkTableOptions(into *pg_query.IntoClause) error {
+	switch {
+	case into.Rel.Relpersistence == "t" || into.Rel.Schemaname == "pg_temp":
+		return pgerror.Unsupported("CREATE TEMPORARY TABLE")
+	case into.Rel.Relpersistence == "u":
+		return pgerror.Unsupported("CREATE UNLOGGED TABLE")
+	case into.OnCommit > pg_query.OnCommitAction_ONCOMMIT_NOOP:
+		return pgerror.New(pgerror.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	case into.AccessMethod != "":
+		return pgerror.Unsupported("CREATE TABLE ... USING")
+	case into.TableSpaceName != "":
+		return pgerror.Unsupported("TABLESPACE")
+	}
+	return checkStorageParameters(into.Options)
+}
+
+// checkStorageParameters accepts fillfactor, which is a hint, and OIDS = false.
+func checkStorageParameters(options []*pg_query.Node) error {
+	for _, node := range options {
+		option := node.GetDefElem()
+		switch name, value := (catalog.Name{Schema: option.Defnamespace, Object: option.Defname}).String(), OptionText(option); name {
+		case "fillfactor":
+			if percent, err := strconv.ParseFloat(value, 64); err != nil {
+				return pgerror.New(pgerror.InvalidParameterValue, `invalid value for integer option "fillfactor": %s`, value)
+			} else if !(percent >= 10 && percent <= 100) {
+				return pgerror.New(pgerror.InvalidParameterValue, `value %s out of bounds for option "fillfactor"`, value).
+					WithDetail(`Valid values are between "10" and "100".`)
+			}
+		case "oids":
+			if with, ok := settings.ParseBool(value); with || !ok {
+				return pgerror.New(pgerror.FeatureNotSupported, "tables declared WITH OIDS are not supported")
+			}
+		default:
+			return pgerror.Unsupported(`storage parameter "%s"`, name).At(option.Location)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+// Package ddl runs the statements that create, drop and empty objects.
+//
+// Each statement resolves its names, takes its locks and only then changes
+// anything, because a lock may send it back to the start with
+// txn.ErrCatalogChanged. Its notices are collected for the same reason.
+package ddl
+
+import (
+	"strconv"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/txn"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// Context is one attempt at a statement.
+type Context struct {
+	Txn   *txn.Txn
+	Scope *catalog.Scope
+	Env   *types.Env
+	// Notices is what the attempt has to tell the client.
+	Notices []*pgerror.Error
+}
+
+// Command is a statement that this package runs.
+type Command struct {
+	Tag string
+	// Alone means that it must be a transaction of its own.
+	Alone bool
+	Run   func(*Context) error
+}
+
+// Find returns the command for a statement, or nil if it is not one of this package's.
+func Find(statement *parse.Statement) *Command {
+	switch n := statement.Node.Node.(type) {
+	case *pg_query.Node_CreateStmt:
+		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}
+	case *pg_query.Node_TruncateStmt:
+		return command("TRUNCATE TABLE", (*Context).truncate, n.TruncateStmt)
+	case *pg_query.Node_CreateSchemaStmt:
+		return command("CREATE SCHEMA", (*Context).createSchema, n.CreateSchemaStmt)
+	case *pg_query.Node_CreatedbStmt:
+		return command("CREATE DATABASE", (*Context).createDatabase, n.CreatedbStmt).alone()
+	case *pg_query.Node_DropdbStmt:
+		return command("DROP DATABASE", (*Context).dropDatabase, n.DropdbStmt).alone()
+	case *pg_query.Node_DropStmt:
+		switch n.DropStmt.RemoveType {
+		case pg_query.ObjectType_OBJECT_TABLE:
+			return command("DROP TABLE", (*Context).dropTables, n.DropStmt)
+		case pg_query.ObjectType_OBJECT_SCHEMA:
+			return command("DROP SCHEMA", (*Context).dropSchemas, n.DropStmt)
+		}
+	}
+	return nil
+}
+
+func command[S any](tag string, run func(*Context, S) error, statement S) *Command {
+	return &Command{Tag: tag, Run: func(c *Context) error { return run(c, statement) }}
+}
+
+func (c *Command) alone() *Command {
+	c.Alone = true
+	return c
+}
+
+func (c *Context) notify(notice *pgerror.Error) { c.Notices = append(c.Notices, notice) }
+
+// skipExisting turns the error for a name that is taken into a notice, under IF NOT EXISTS.
+func (c *Context) skipExisting(err *pgerror.Error, ifNotExists bool) error {
+	if !ifNotExists {
+		return err
+	}
+	c.notify(pgerror.Notice(err.Code, "%s, skipping", err.Message))
+	return nil
+}
+
+// skipMissing turns the error for an object that does not exist into a notice, under IF EXISTS.
+func (c *Context) skipMissing(err error, ifExists bool) error {
+	e := pgerror.From(err)
+	if !ifExists || e.Code != pgerror.UndefinedTable && e.Code != pgerror.InvalidSchemaName && e.Code != pgerror.InvalidCatalogName {
+		return err
+	}
+	c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s, skipping", e.Message))
+	return nil
+}
+
+func (c *Context) lock(database string, requests ...txn.Request) error {
+	return c.Txn.Lock(c.Env.Context, database, requests...)
+}
+
+// create locks the names of new objects, parents first, and adds them to a database.
+func (c *Context) create(database string, objects ...catalog.Object) error {
+	var requests []txn.Request
+	for _, object := range objects {
+		for _, key := range catalog.Keys(object) {
+			requests = append(requests, txn.Name(key)...)
+		}
+	}
+	if err := c.lock(database, requests...); err != nil {
+		return err
+	}
+	for _, object := range objects {
+		if err := c.Txn.Create(database, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OptionText returns the value of an option in a statement, which is "true" if none is given.
+func OptionText(option *pg_query.DefElem) string {
+	switch arg := option.Arg.GetNode().(type) {
+	case nil:
+		return "true"
+	case *pg_query.Node_Integer:
+		return strconv.Itoa(int(arg.Integer.Ival))
+	case *pg_query.Node_Float:
+		return arg.Float.Fval
+	case *pg_query.Node_Boolean:
+		return strconv.FormatBool(arg.Boolean.Boolval)
+	case *pg_query.Node_TypeName:
+		return strings.Join(names(arg.TypeName.Names), ".")
+	}
+	return option.Arg.GetString_().GetSval()
+}
+
+func names(nodes []*pg_query.Node) []string {
+	list := make([]string, len(nodes))
+	for i, node := range nodes {
+		list[i] = node.GetString_().GetSval()
+	}
+	return list
+}
+
+func checkRole(name string) error {
+	if name != catalog.Superuser {
+		return pgerror.New(pgerror.UndefinedObject, `role "%s" does not exist`, name)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/engine/txn"
+	"pimento/planner/bind"
+	"pimento/sql/pgerror"
+)
+
+// withDescendants lists an object and all that it holds, parents first.
+func withDescendants(c *catalog.Catalog, object catalog.Object) []catalog.Object {
+	oid, _ := object.Identity()
+	objects := []catalog.Object{object}
+	for child := range c.Children(oid) {
+		objects = append(objects, withDescendants(c, child)...)
+	}
+	return objects
+}
+
+// drop locks objects, which are listed parents first, and removes them from a database.
+func (c *Context) drop(database string, objects []catalog.Object) error {
+	requests := make([]txn.Request, len(objects))
+	for i, object := range objects {
+		oid, _ := object.Identity()
+		requests[i] = txn.Object(oid, lock.AccessExclusive)
+	}
+	if err := c.lock(database, requests...); err != nil {
+		return err
+	}
+	for _, object := range slices.Backward(objects) {
+		if err := c.Txn.Drop(database, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Context) dropTables(statement *pg_query.DropStmt) error {
+	var tables []*catalog.Table
+	for _, node := range statement.Objects {
+		name, err := qualifiedName(names(node.GetList().Items))
+		if err != nil {
+			return err
+		}
+		switch table, err := c.findRelation(name, "table"); {
+		case err != nil:
+			if err := c.skipMissing(err, statement.MissingOk); err != nil {
+				return err
+			}
+		case table.Name != name.Object:
+			return notTable(name).WithHint("Use DROP INDEX to remove an index.")
+		default:
+			tables = append(tables, table)
+		}
+	}
+	return c.withExclusive(tables, func(table *catalog.Table) error { return c.Txn.Drop(table.Database, table) })
+}
+
+func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
+	var tables []*catalog.Table
+	for _, node := range statement.Relations {
+		name := bind.TableName(node.GetRangeVar())
+		table, err := c.findRelation(name, "relation")
+		if err != nil {
+			return err
+		} else if table.Name != name.Object {
+			return notTable(name)
+		}
+		tables = append(tables, table)
+	}
+	return c.withExclusive(tables, c.Txn.Truncate)
+}
+
+// withExclusive locks all the tables, and then changes each once.
+func (c *Context) withExclusive(tables []*catalog.Table, change func(*catalog.Table) error) error {
+	for _, table := range tables {
+		if err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive)); err != nil {
+			return err
+		}
+	}
+	for i, table := range tables {
+		if !slices.Contains(tables[:i], table) {
+			if err := change(table); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// findRelation is catalog.Scope.Relation with the errors of DDL, which tell a
+// missing schema from a missing relation, and call that a noun.
+func (c *Context) findRelation(name catalog.Name, noun string) (*catalog.Table, error) {
+	m, err := c.Scope.Mount(name)
+	if err != nil {
+		return nil, err
+	}
+	if name.Schema != "" && m.Schema(name.Schema) == nil {
+		return nil, catalog.NoSuchSchema(name.Schema)
+	}
+	table, err := c.Scope.Relation(name)
+	if table == nil && err == nil {
+		if noun != "relation" {
+			name = catalog.Name{Object: name.Object}
+		}
+		return nil, pgerror.New(pgerror.UndefinedTable, `%s "%s" does not exist`, noun, name)
+	}
+	return table, err
+}
+
+func notTable(name catalog.Name) *pgerror.Error {
+	return pgerror.New(pgerror.WrongObjectType, `"%s" is not a table`, name.Object)
+}
+
+func qualifiedName(parts []string) (catalog.Name, error) {
+	var full [3]string
+	if len(parts) > len(full) {
+		return catalog.Name{}, pgerror.New(pgerror.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	}
+	copy(full[len(full)-len(parts):], parts)
+	return catalog.Name{Database: full[0], Schema: full[1], Object: full[2]}, nil
+}

@@ -1,0 +1,103 @@
+package ddl
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind"
+	"pimento/sql/expr"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// copyLayout is Cayenne's CREATE TABLE t LIKE s: the columns and the partitioning.
+func (t *newTable) copyLayout(from *pg_query.RangeVar) error {
+	source, err := t.copyColumns(from)
+	if err != nil || source.PartitionBy == nil {
+		return err
+	}
+	id := source.PartitionBy.Columns().List()[0]
+	column := t.Columns[source.Position(id)]
+	t.PartitionBy = source.PartitionBy.Substitute(map[expr.ColumnID]*expr.Expr{id: expr.Column(column.ID, column.Type)})
+	return nil
+}
+
+func (t *newTable) partitionBy(node *pg_query.Node) error {
+	if node == nil {
+		return nil
+	}
+	key, err := bind.PartitionKey(t.Env, node, t.Table)
+	if err != nil {
+		return err
+	}
+	columns := key.Columns().List()
+	if len(columns) != 1 {
+		return pgerror.New(pgerror.InvalidObjectDefinition, "a partition expression must read exactly one column")
+	}
+	if !isDiscrete(key) {
+		return pgerror.New(pgerror.InvalidObjectDefinition, "cannot partition by an expression of type %s", key.Type).
+			WithDetail("A partition expression gives a string, an integer, a boolean, a date or a timestamp.").
+			WithHint("Use bucket(n, column) to spread a column of any type over n partitions.")
+	}
+	t.PartitionBy = key
+	return checkConstantArguments(key, &t.Columns[t.Position(columns[0])])
+}
+
+var (
+	partitionTypes = []*types.Type{types.Bool, types.Int2, types.Int4, types.Int8, types.Date, types.Timestamp, types.Timestamptz}
+	// steppedFunctions give few distinct values, although their types have fractions.
+	steppedFunctions = []string{"date_part", "extract", "truncate"}
+)
+
+func isDiscrete(key *expr.Expr) bool {
+	return key.Type.Category == types.CategoryString || slices.Contains(partitionTypes, key.Type) ||
+		key.Op == expr.OpCall && slices.Contains(steppedFunctions, key.Func.Name)
+}
+
+// checkConstantArguments refuses a key that fails whatever the row, such as
+// bucket(0, id) or id % 0. It tries two values, and blames the expression only
+// if both meet the same complaint about an argument.
+func checkConstantArguments(key *expr.Expr, column *catalog.Column) error {
+	try := func(sample vector.Value) error {
+		_, err := expr.Evaluate(key, &expr.Scope{Env: types.DefaultEnv(), Outer: map[expr.ColumnID]vector.Value{column.ID: sample}})
+		return err
+	}
+	zero, one := vector.Value{Kind: column.Type.Kind}, vector.Value{Kind: column.Type.Kind, Bits: [2]uint64{1}}
+	if one.Kind == vector.Bytes {
+		one = vector.StringValue("1")
+	}
+	first, second := try(zero), try(one)
+	if first == nil || second == nil || first.Error() != second.Error() {
+		return nil
+	}
+	switch pgerror.From(first).Code {
+	case pgerror.InvalidParameterValue, pgerror.DivisionByZero, pgerror.FeatureNotSupported:
+		return first
+	}
+	return nil
+}
+
+func (t *newTable) clusterBy(columns []parse.Column) error {
+	candidates := make([]string, len(t.Columns))
+	for i := range t.Columns {
+		candidates[i] = t.Columns[i].Name
+	}
+	for _, column := range columns {
+		switch i, ambiguous := catalog.Match(column.Name, candidates); {
+		case ambiguous:
+			return pgerror.New(pgerror.AmbiguousColumn, `column "%s" named in CLUSTER BY is ambiguous`, column.Name).
+				WithHint("Write the name in double quotes, in its exact case.").At(column.Location)
+		case i < 0:
+			return pgerror.New(pgerror.UndefinedColumn, `column "%s" named in CLUSTER BY does not exist`, column.Name).At(column.Location)
+		case slices.Contains(t.ClusterBy, t.Columns[i].ID):
+			return pgerror.New(pgerror.DuplicateColumn, `column "%s" appears twice in CLUSTER BY`, column.Name).At(column.Location)
+		default:
+			t.ClusterBy = append(t.ClusterBy, t.Columns[i].ID)
+		}
+	}
+	return nil
+}

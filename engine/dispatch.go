@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/engine/ddl"
+	"pimento/engine/txn"
+	"pimento/sql/parse"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// statement is a parsed statement and the query in it.
+type statement struct {
+	*parse.Statement
+	// query is the statement itself, or what it explains or fills a table from, or nil.
+	query *query
+}
+
+func newStatement(parsed *parse.Statement) statement {
+	node := parsed.Node
+	if explain := node.GetExplainStmt(); explain != nil {
+		node = explain.Query
+	}
+	rewriteSelectInto(node)
+	if create := node.GetCreateTableAsStmt(); create != nil {
+		node = create.Query
+	}
+	switch node.Node.(type) {
+	case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt:
+		return statement{parsed, &query{node: node, merge: parsed.Merge}}
+	}
+	return statement{Statement: parsed}
+}
+
+// isQuery reports whether the statement is its query and nothing more.
+func (st statement) isQuery() bool { return st.query != nil && st.query.node == st.Node }
+
+// execution is one run of one statement.
+type execution struct {
+	*Session
+	env     *types.Env
+	params  []vector.Value
+	results Results
+}
+
+// run executes a statement that the client sent, and returns its command tag.
+func (x *execution) run(st statement) (tag string, err error) {
+	if err := x.checkUsable(st.Node); err != nil {
+		return "", err
+	}
+	err = x.timed(x.env.Context, func() error {
+		tag, err = x.dispatch(st)
+		return err
+	})
+	x.hasRun = x.txn != nil
+	return tag, err
+}
+
+func (x *execution) dispatch(st statement) (tag string, err error) {
+	// These need no snapshot, and so may precede SET TRANSACTION.
+	switch n := st.Node.Node.(type) {
+	case *pg_query.Node_TransactionStmt:
+		return x.controlTransaction(n.TransactionStmt)
+	case *pg_query.Node_VariableSetStmt:
+		return x.set(n.VariableSetStmt)
+	case *pg_query.Node_VariableShowStmt:
+		return "SHOW", x.show(n.VariableShowStmt.Name)
+	case *pg_query.Node_CheckPointStmt:
+		return "CHECKPOINT", x.engine.stores.Checkpoint(x.env.Context)
+	}
+	x.takeSnapshot()
+	if st.isQuery() {
+		return x.runQuery(st.query)
+	}
+	switch n := st.Node.Node.(type) {
+	case *pg_query.Node_CopyStmt:
+		return x.copy(n.CopyStmt, st.Merge)
+	case *pg_query.Node_ExplainStmt:
+		return "EXPLAIN", x.explain(n.ExplainStmt, st)
+	case *pg_query.Node_CreateTableAsStmt:
+		return x.createTableAs(n.CreateTableAsStmt, st)
+	case *pg_query.Node_PrepareStmt:
+		return "PREPARE", x.prepareSQL(n.PrepareStmt, st.Statement)
+	case *pg_query.Node_ExecuteStmt:
+		return x.executeSQL(n.ExecuteStmt)
+	case *pg_query.Node_DeallocateStmt:
+		return x.deallocate(n.DeallocateStmt.Name)
+	case *pg_query.Node_DiscardStmt:
+		return x.discard(n.DiscardStmt.Target)
+	case *pg_query.Node_ClosePortalStmt:
+		return x.closeCursor(n.ClosePortalStmt.Portalname)
+	}
+	command := ddl.Find(st.Statement)
+	if command == nil {
+		return "", unsupportedStatement(st.Node)
+	}
+	run := func() error { return x.runDDL(command.Tag, command.Run) }
+	if command.Alone {
+		return command.Tag, x.alone(command.Tag, run)
+	}
+	return command.Tag, run()
+}
+
+func (x *execution) runDDL(command string, run func(*ddl.Context) error) error {
+	if err := x.checkWritable(command); err != nil {
+		return err
+	}
+	var c ddl.Context
+	err := untilLocked(func() error {
+		c = ddl.Context{Txn: x.txn, Scope: &x.view().Scope, Env: x.env}
+		return run(&c)
+	})
+	for _, notice := range c.Notices {
+		x.notify(notice)
+	}
+	return err
+}
+
+// untilLocked repeats an attempt to resolve names and lock what they name, until no lock changes the catalog.
+func untilLocked(attempt func() error) error {
+	for {
+		if err := attempt(); !errors.Is(err, txn.ErrCatalogChanged) {
+			return err
+		}
+	}
+}
+
+// sendRows passes a batch to the client, after the notices that came before it.
+func (x *execution) sendRows(batch *vector.Batch) error {
+	x.flushNotices()
+	return x.results.Rows(batch)
+}
+
+func textFields(names ...string) []Field {
+	fields := make([]Field, len(names))
+	for i, name := range names {
+		fields[i] = Field{Name: name, Type: types.Text, Mod: types.NoMod}
+	}
+	return fields
+}
+
+// sendText returns a result of text fields, given its values row after row.
+func (x *execution) sendText(fields []Field, values []string) error {
+	if err := x.results.Start(fields, x.env); err != nil {
+		return err
+	}
+	for chunk := range slices.Chunk(values, len(fields)*vector.BatchRows) {
+		batch := vector.NewBatch(slices.Repeat([]vector.Kind{vector.Bytes}, len(fields)))
+		for i, value := range chunk {
+			batch.Columns[i%len(fields)].PushBytes([]byte(value))
+		}
+		batch.Rows = len(chunk) / len(fields)
+		if err := x.sendRows(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}

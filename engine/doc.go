@@ -1,0 +1,19 @@
+// Package engine holds connections' state and runs their statements.
+//
+// An Engine owns the stores. A Session is one connection: its settings, its
+// transaction, its prepared statements and its portals. A front end turns its
+// protocol into calls on a Session, and takes rows through Results.
+//
+// Every statement runs in a transaction, which begins when it is first needed.
+// Unless BEGIN has made it a block, it commits at the end of a simple query or
+// at Sync. Any error rolls it back at once, so a failed block holds no locks.
+//
+// A statement goes from dispatch.go either to its own handler or, if it has a
+// plan, through query.go: bind, lock, optimize, run. It runs on the caller's
+// goroutine. Only a SELECT that is fetched in parts gets one of its own, which
+// is parked between fetches (cursor.go).
+//
+// Subpackages: txn joins stores and locks into transactions, lock is the lock
+// table, ddl changes the catalog, settings holds SET's parameters, exec runs
+// plans, and copyformat reads and writes COPY's data.
+package engine

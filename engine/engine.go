@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog/spicepod"
+	"pimento/engine/txn"
+	_ "pimento/sql/function/builtin" // stored expressions and statements name these functions
+)
+
+// Config is what a server needs to open its databases.
+type Config struct {
+	DataDir string
+	// Catalogs are the databases that a spicepod declares.
+	Catalogs []spicepod.Catalog
+	Log      zerolog.Logger
+}
+
+// Engine is a server's databases and the connections to them.
+type Engine struct {
+	stores        *txn.Manager
+	log           zerolog.Logger
+	lastProcessID atomic.Uint32
+}
+
+// Open opens or creates the data directory and recovers what it holds.
+func Open(config Config) (*Engine, error) {
+	stores, err := txn.Open(config.DataDir, config.Catalogs, config.Log)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{stores: stores, log: config.Log}, nil
+}
+
+// Close releases the data directory. Every session must be closed first.
+func (e *Engine) Close() error { return e.stores.Close() }
+
+// newProcessID returns a positive number that no recent session has had.
+func (e *Engine) newProcessID() int32 { return int32(e.lastProcessID.Add(1)%math.MaxInt32) + 1 }

@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strconv"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/exec"
+	"pimento/engine/settings"
+	"pimento/engine/txn"
+	"pimento/planner/bind"
+	"pimento/planner/optimize"
+	"pimento/planner/plan"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// query is a SELECT, INSERT, UPDATE, DELETE or MERGE, and the plan last made for it.
+type query struct {
+	node  *pg_query.Node
+	merge parse.MergeClauses
+	// prepared queries take parameters and keep their plans.
+	prepared   bool
+	paramTypes []*types.Type
+	// described is the result that a client has been told to expect, or nil.
+	described []Field
+
+	plan      *plan.Statement
+	optimized bool
+	// What plan was made from. sizes has the rows of each of its Reads, if it joins tables.
+	version  txn.Version
+	planning settings.Planning
+	sizes    []float64
+}
+
+// runnable is an optimized plan and the snapshot that it reads.
+type runnable struct {
+	*plan.Statement
+	view *txn.View
+}
+
+// bind leaves q with a plan for the current catalog and settings.
+func (x *execution) bind(q *query) (err error) {
+	planning := x.settings.Values().Planning
+	if q.prepared && q.plan != nil && q.planning == planning && x.txn.Sees(q.version) {
+		return nil
+	}
+	q.plan, q.optimized, q.sizes = nil, false, nil
+	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes}, q.node, q.merge)
+	if err != nil {
+		return err
+	}
+	if q.described != nil && !sameResult(q.described, bound.Fields) {
+		return errResultChanged()
+	}
+	if q.plan = bound; q.prepared {
+		q.paramTypes, q.version, q.planning = bound.Params, x.txn.Version(), planning
+	}
+	return nil
+}
+
+func sameResult(a, b []Field) bool {
+	return slices.EqualFunc(a, b, func(a, b Field) bool { return a.Name == b.Name && a.Type == b.Type && a.Mod == b.Mod })
+}
+
+func errResultChanged() error {
+	err := pgerror.New(pgerror.FeatureNotSupported, "cached plan must not change result type")
+	err.Routine = "RevalidateCachedQuery" // drivers look for it, and prepare again
+	return err
+}
+
+// bindAndLock is bind, plus the locks that running the plan needs.
+func (x *execution) bindAndLock(q *query) error {
+	return untilLocked(func() error {
+		if err := x.bind(q); err != nil {
+			return err
+		}
+		for _, table := range q.plan.Writes {
+			if err := x.lockForWrite(q.plan.Command, table, q.plan.Command == "INSERT"); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// optimize finishes the plan of a bound query, and fixes the rows that it reads.
+func (x *execution) optimize(q *query) (runnable, error) {
+	view := x.view()
+	if resized, err := q.isResized(view); err != nil {
+		return runnable{}, err
+	} else if resized {
+		q.plan = nil
+		if err := x.bind(q); err != nil {
+			return runnable{}, err
+		}
+	}
+	for _, table := range q.plan.Reads {
+		if _, err := view.Contents(table); err != nil {
+			return runnable{}, err
+		}
+	}
+	if q.optimized {
+		return runnable{q.plan, view}, nil
+	}
+	optimized, err := optimize.Statement(q.plan, optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules})
+	if err != nil {
+		return runnable{}, err
+	}
+	if q.plan, q.optimized = optimized, true; q.prepared && scans(optimized) > 1 {
+		q.sizes, err = sizes(optimized.Reads, view)
+	}
+	return runnable{optimized, view}, err
+}
+
+// plan readies a query to run.
+func (x *execution) plan(q *query) (runnable, error) {
+	if err := x.bindAndLock(q); err != nil {
+		return runnable{}, err
+	}
+	return x.optimize(q)
+}
+
+// A kept plan is made again when a table that it joins has grown or shrunk
+// resizeFactor times. Tables under smallTableRows count as that large.
+const (
+	resizeFactor   = 4
+	smallTableRows = 100
+)
+
+func (q *query) isResized(view catalog.View) (bool, error) {
+	if q.sizes == nil {
+		return false, nil
+	}
+	current, err := sizes(q.plan.Reads, view)
+	return !slices.EqualFunc(current, q.sizes, func(a, b float64) bool { return max(a, b) < resizeFactor*min(a, b) }), err
+}
+
+func sizes(tables []*catalog.Table, view catalog.View) ([]float64, error) {
+	rows := make([]float64, len(tables))
+	for i, table := range tables {
+		contents, err := view.Contents(table)
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = max(contents.Statistics().Rows, smallTableRows)
+	}
+	return rows, nil
+}
+
+func scans(statement *plan.Statement) (count int) {
+	plan.Walk(statement.Root, func(n plan.Node) {
+		if _, ok := n.(*plan.Scan); ok {
+			count++
+		}
+	})
+	return count
+}
+
+// execContext returns what the executor needs from this statement.
+func (x *execution) execContext(view catalog.View) *exec.Context {
+	v := x.settings.Values()
+	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter,
+		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes}
+}
+
+// execute runs a plan, and returns the count for its command tag.
+func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (int64, error) {
+	return exec.Run(x.execContext(r.view), r.Statement, emit)
+}
+
+func (x *execution) runQuery(q *query) (tag string, err error) {
+	r, err := x.plan(q)
+	if err != nil {
+		return "", err
+	}
+	return x.answer(r)
+}
+
+// answer runs a plan and sends the client its rows.
+func (x *execution) answer(r runnable) (tag string, err error) {
+	emit := discardRows
+	if r.ReturnsRows {
+		if err := x.results.Start(r.Fields, x.env); err != nil {
+			return "", err
+		}
+		emit = x.sendRows
+	}
+	count, err := x.execute(r, emit)
+	return countTag(r.Command, count), err
+}
+
+func discardRows(*vector.Batch) error { return nil }
+
+// countTag returns the tag of a command that counts rows.
+func countTag(command string, count int64) string {
+	if command == "INSERT" {
+		command = "INSERT 0" // once the OID of the row
+	}
+	return command + " " + strconv.FormatInt(count, 10)
+}

@@ -1,0 +1,227 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pimento/catalog"
+	"pimento/engine/settings"
+	"pimento/engine/txn"
+	"pimento/sql/datetime"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// Session is one connection's state. Only Cancel may be called while another method runs.
+// A method that fails aborts the transaction, and none panics.
+type Session struct {
+	engine     *Engine
+	client     Client
+	processID  int32
+	user       string
+	connection *txn.Connection
+	settings   *settings.Session
+
+	transaction
+	prepared map[string]*Prepared
+	portals  map[string]*Portal
+
+	// running stops the call in progress.
+	running atomic.Pointer[context.CancelCauseFunc]
+	// notices waits for the client, as a statement's workers cannot call it.
+	notices     []*pgerror.Error
+	noticesLock sync.Mutex
+}
+
+// Connect starts a session.
+func (e *Engine) Connect(login Login, client Client) (*Session, error) {
+	s := &Session{engine: e, client: client, processID: e.newProcessID(), user: parse.TruncateIdentifier(login.User),
+		prepared: map[string]*Prepared{}, portals: map[string]*Portal{}}
+	if s.user != catalog.Superuser {
+		return nil, pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" does not exist`, s.user)
+	}
+	var err error
+	if s.settings, err = settings.New(login.Settings); err != nil {
+		return nil, err
+	}
+	if s.connection, err = e.stores.Connect(parse.TruncateIdentifier(cmp.Or(login.Database, s.user)), s.processID); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// ProcessID is the session's pg_backend_pid.
+func (s *Session) ProcessID() int32 { return s.processID }
+
+// Cancel stops the running statement, if any, with 57014.
+func (s *Session) Cancel() {
+	if cancel := s.running.Load(); cancel != nil {
+		(*cancel)(pgerror.New(pgerror.QueryCanceled, "canceling statement due to user request"))
+	}
+}
+
+// Close rolls back and releases everything.
+func (s *Session) Close() {
+	s.rollback()
+	s.connection.Close()
+}
+
+// ChangedParameters returns the settings for ParameterStatus that changed since the last call: all of them at first.
+func (s *Session) ChangedParameters() [][2]string { return s.settings.Changed() }
+
+// Env returns the settings under which the client's values are read.
+func (s *Session) Env() *types.Env { return s.newEnv(context.Background(), now()) }
+
+func now() int64 { return datetime.FromTime(time.Now()) }
+
+// newEnv begins a transaction if there is none.
+func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
+	s.begin(statementTime)
+	v := s.settings.Values()
+	return &types.Env{Style: v.Style, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaEscape,
+		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, Session: functionSession{s}}
+}
+
+// Query runs a simple query's statements, as one transaction unless they say
+// otherwise. That commits before the last statement's Complete.
+func (s *Session) Query(ctx context.Context, sql string, results Results) (err error) {
+	defer s.endCall(&err)
+	s.CloseStatement("")
+	s.ClosePortal("")
+	statements, err := parse.Parse(sql)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		if err := s.commitImplicit(); err != nil {
+			return err
+		}
+		return results.Empty()
+	}
+	ctx, cancel := s.cancellable(ctx)
+	defer cancel(nil)
+	received := now()
+	for i, parsed := range statements {
+		if len(statements) > 1 && s.block == noBlock {
+			s.block = queryBlock
+		}
+		x := &execution{Session: s, env: s.newEnv(ctx, received), results: results}
+		tag, err := x.run(newStatement(parsed))
+		if err == nil && i == len(statements)-1 {
+			err = s.commitImplicit()
+		}
+		if err == nil {
+			err = results.Complete(tag)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cancellable returns a context that Cancel and the statement's timeout end, until the call does.
+func (s *Session) cancellable(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	s.running.Store(&cancel)
+	return ctx, cancel
+}
+
+// timed runs work under statement_timeout. If ctx has ended, it reports why.
+func (s *Session) timed(ctx context.Context, work func() error) error {
+	if timeout := s.settings.Values().StatementTimeout; timeout > 0 {
+		cancel := *s.running.Load()
+		timer := time.AfterFunc(timeout, func() {
+			cancel(pgerror.New(pgerror.QueryCanceled, "canceling statement due to statement timeout"))
+		})
+		defer timer.Stop()
+	}
+	err := ctx.Err()
+	if err == nil {
+		err = work()
+	}
+	s.flushNotices()
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// endCall is deferred by each method that can fail. It turns a panic into an
+// error, and an error into the failure of the transaction.
+func (s *Session) endCall(err *error) {
+	s.running.Store(nil)
+	if r := recover(); r != nil {
+		s.engine.log.Error().Int32("pid", s.processID).Msgf("a statement panicked: %v\n%s", r, debug.Stack())
+		*err = pgerror.Internal("internal error: %v", r)
+	}
+	if *err != nil {
+		s.Abort()
+	}
+}
+
+// notify sends a notice, if client_min_messages lets it through.
+func (s *Session) notify(notice *pgerror.Error) {
+	if s.settings.Values().Shows(notice.Severity) {
+		s.client.Notice(notice)
+	}
+}
+
+func (s *Session) flushNotices() {
+	s.noticesLock.Lock()
+	notices := s.notices
+	s.notices = nil
+	s.noticesLock.Unlock()
+	for _, notice := range notices {
+		s.notify(notice)
+	}
+}
+
+// view returns the catalog as the current statement sees it.
+func (s *Session) view() *txn.View {
+	return s.txn.View(s.connection.Database, s.user, s.settings.Values().SearchPath)
+}
+
+// functionSession is the types.Session that a statement's functions see.
+type functionSession struct{ *Session }
+
+func (s functionSession) Setting(name string) (string, error) {
+	_, value, err := s.settings.Show(name)
+	return value, err
+}
+
+func (s functionSession) SetSetting(name, value string, local bool) (string, error) {
+	if err := s.settings.Set(name, value, local); err != nil {
+		return "", err
+	}
+	return s.Setting(name)
+}
+
+func (s functionSession) Database() string { return s.connection.Database }
+
+func (s functionSession) User() string { return s.user }
+
+func (s functionSession) SearchPath() []string {
+	view := s.view()
+	mount, err := view.Open(view.Database)
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for _, schema := range view.Path(mount) {
+		names = append(names, schema.Name)
+	}
+	return names
+}
+
+func (s functionSession) Notify(notice *pgerror.Error) {
+	s.noticesLock.Lock()
+	defer s.noticesLock.Unlock()
+	s.notices = append(s.notices, notice)
+}

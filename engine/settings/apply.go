@@ -1,0 +1,214 @@
+package settings
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pimento/catalog"
+	"pimento/planner/optimize"
+	"pimento/sql/datetime"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+)
+
+// Values is the settings at one moment. It is immutable.
+type Values struct {
+	Planning
+	SearchPath []string
+	// A timeout of 0 means none.
+	StatementTimeout, LockTimeout time.Duration
+	// DefaultMode is how transactions start.
+	DefaultMode          Mode
+	NoPruning, NoIndexes bool
+	// Workers is 0 for one on each core.
+	Workers       int
+	DisabledRules []string
+
+	leastSeverity int
+	// text holds the parameters that have been set, by their names in lower case.
+	text map[string]string
+}
+
+// Planning is the settings that a plan may depend on: those that resolve its
+// names, read its literals and choose its rules.
+type Planning struct {
+	datetime.Style
+	ExtraFloatDigits          int
+	ByteaEscape               bool
+	searchPath, disabledRules string
+}
+
+// Mode is a transaction's characteristics.
+type Mode struct {
+	Isolation            Isolation
+	ReadOnly, Deferrable bool
+}
+
+// Isolation is an isolation level, as SHOW prints it.
+type Isolation string
+
+// The levels that are stronger than READ COMMITTED, as which the others run.
+const (
+	RepeatableRead Isolation = "repeatable read"
+	Serializable   Isolation = "serializable"
+)
+
+var severities = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "info", "notice", "warning", "error", "fatal", "panic"}
+
+// Shows reports whether client_min_messages lets a notice of this severity through.
+func (v *Values) Shows(severity string) bool {
+	return severity == "INFO" || slices.Index(severities, strings.ToLower(severity)) >= v.leastSeverity
+}
+
+// effect puts a normalized value into v, and returns the value to keep.
+type effect func(v *Values, value string) (string, error)
+
+var effects = map[string]effect{
+	"DateStyle": func(v *Values, value string) (string, error) {
+		err := v.SetDateStyle(value)
+		return v.DateStyleSetting(), err
+	},
+	"IntervalStyle": func(v *Values, value string) (string, error) { return value, v.SetIntervalStyle(value) },
+	"TimeZone": func(v *Values, value string) (string, error) {
+		if err := v.SetTimeZone(value); err != nil {
+			return "", err
+		}
+		return v.Zone.Name(), nil
+	},
+	"application_name":      applyApplicationName,
+	"client_encoding":       applyClientEncoding,
+	"search_path":           applySearchPath,
+	"role":                  applyRole("none"),
+	"session_authorization": applyRole(catalog.Superuser),
+	"lc_messages":           applyLocale("lc_messages"),
+	"lc_monetary":           applyLocale("lc_monetary"),
+	"lc_numeric":            applyLocale("lc_numeric"),
+	"lc_time":               applyLocale("lc_time"),
+
+	"bytea_output":        plain(func(v *Values, s string) { v.ByteaEscape = s == "escape" }),
+	"client_min_messages": plain(func(v *Values, s string) { v.leastSeverity = slices.Index(severities, s) }),
+	"extra_float_digits":  integer(func(v *Values, n int) { v.ExtraFloatDigits = n }),
+
+	"statement_timeout": integer(func(v *Values, n int) { v.StatementTimeout = time.Duration(n) * time.Millisecond }),
+	"lock_timeout":      integer(func(v *Values, n int) { v.LockTimeout = time.Duration(n) * time.Millisecond }),
+
+	"default_transaction_isolation":  plain(func(v *Values, s string) { v.DefaultMode.Isolation = Isolation(s) }),
+	"default_transaction_read_only":  plain(func(v *Values, s string) { v.DefaultMode.ReadOnly = s == "on" }),
+	"default_transaction_deferrable": plain(func(v *Values, s string) { v.DefaultMode.Deferrable = s == "on" }),
+
+	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
+	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
+	"pimento.workers":        integer(func(v *Values, n int) { v.Workers = n }),
+	"pimento.disabled_rules": applyDisabledRules,
+}
+
+func plain(set func(*Values, string)) effect {
+	return func(v *Values, value string) (string, error) {
+		set(v, value)
+		return value, nil
+	}
+}
+
+func integer(set func(*Values, int)) effect {
+	return func(v *Values, value string) (string, error) {
+		n, err := strconv.Atoi(value)
+		set(v, n)
+		return value, err
+	}
+}
+
+func applyApplicationName(_ *Values, value string) (string, error) {
+	var clean []byte
+	for _, c := range []byte(parse.TruncateIdentifier(value)) {
+		if c < ' ' || c > '~' {
+			clean = fmt.Appendf(clean, `\x%02x`, c)
+		} else {
+			clean = append(clean, c)
+		}
+	}
+	return string(clean), nil
+}
+
+var (
+	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]`)
+	otherEncodings  = regexp.MustCompile(`^(latin\d+|iso8859\d+|win(dows)?\d*|euc(cn|jp|kr|tw|jis2004)|koi8[ru]?|` +
+		`sjis|shiftjis(2004)?|mskanji|big5|gbk|gb18030|uhc|johab|muleinternal|alt|abc|tcvn(5712)?|vscii)$`)
+)
+
+// EncodingName returns UTF8 or SQL_ASCII for their spellings, and "" for a name
+// that is no encoding's. Other encodings are not built.
+func EncodingName(value string) (string, error) {
+	switch name := notAlphanumeric.ReplaceAllString(strings.ToLower(value), ""); {
+	case name == "utf8" || name == "unicode":
+		return "UTF8", nil
+	case name == "sqlascii":
+		return "SQL_ASCII", nil
+	case otherEncodings.MatchString(name):
+		return "", pgerror.Unsupported(`encoding "%s"`, value).WithHint("Use UTF8.")
+	}
+	return "", nil
+}
+
+func applyClientEncoding(_ *Values, value string) (string, error) {
+	name, err := EncodingName(value)
+	if name == "" && err == nil {
+		return "", invalidValue("client_encoding", value)
+	}
+	if value == "UNICODE" { // old JDBC drivers expect their own spelling back
+		name = value
+	}
+	return name, err
+}
+
+// IsCLocale reports whether a locale's name is one of those of C or C.UTF-8.
+func IsCLocale(name string) bool {
+	return slices.Contains([]string{"", "c", "posix", "c.utf-8", "c.utf8"}, strings.ToLower(name))
+}
+
+func applyLocale(name string) effect {
+	return func(_ *Values, value string) (string, error) {
+		if !IsCLocale(value) {
+			return "", pgerror.Unsupported(`%s = "%s"`, name, value).WithHint("The only locale is C.UTF-8.")
+		}
+		return value, nil
+	}
+}
+
+func applyRole(unset string) effect {
+	return func(_ *Values, value string) (string, error) {
+		if value != unset && value != catalog.Superuser {
+			return "", pgerror.New(pgerror.InvalidParameterValue, `role "%s" does not exist`, value)
+		}
+		return value, nil
+	}
+}
+
+func applySearchPath(v *Values, value string) (string, error) {
+	names, ok := parse.SplitIdentifiers(value, ',')
+	if !ok {
+		return "", invalidValue("search_path", value).WithDetail("List syntax is invalid.")
+	}
+	v.searchPath, v.SearchPath = value, names
+	return value, nil
+}
+
+func applyDisabledRules(v *Values, value string) (string, error) {
+	const name = "pimento.disabled_rules"
+	rules, ok := parse.SplitIdentifiers(value, ',')
+	if !ok {
+		return "", invalidValue(name, value).WithDetail("List syntax is invalid.")
+	}
+	known := optimize.RuleNames()
+	for _, rule := range rules {
+		if rule != "all" && !slices.Contains(known, rule) {
+			return "", invalidValue(name, value).WithDetail(`There is no rule "%s".`, rule).
+				WithHint("Available values: all, %s.", strings.Join(known, ", "))
+		}
+	}
+	v.disabledRules, v.DisabledRules = value, rules
+	return value, nil
+}

@@ -1,0 +1,296 @@
+package settings
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"strings"
+	"sync"
+
+	"pimento/sql/pgerror"
+)
+
+// Session is one connection's settings, which change with its transactions. It
+// is safe for concurrent use, as a statement's workers call set_config.
+type Session struct {
+	mu    sync.Mutex
+	state state
+	// initial is what RESET goes back to, and begun what a rollback does.
+	initial, begun *Values
+	// modeFixed is set once the transaction has run a query.
+	modeFixed bool
+	// custom holds the dotted names that were ever set, which exist from then on.
+	custom map[string]*parameter
+
+	lastReported *Values
+}
+
+// state is all settings at one point of a transaction.
+type state struct {
+	// lasting is current without the effects of SET LOCAL.
+	current, lasting *Values
+	mode             Mode
+}
+
+// New returns the settings of a connection that starts with the given ones.
+func New(startup [][2]string) (*Session, error) {
+	s := &Session{initial: defaults}
+	s.begin(defaults)
+	for _, pair := range startup {
+		if err := s.Set(pair[0], pair[1], false); err != nil {
+			return nil, err
+		}
+	}
+	s.Commit()
+	s.initial = s.state.current
+	return s, nil
+}
+
+// Values returns the settings in force.
+func (s *Session) Values() *Values {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state.current
+}
+
+// Mode returns the characteristics of the current transaction.
+func (s *Session) Mode() Mode {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state.mode
+}
+
+// SetMode starts a transaction with the characteristics of an earlier one.
+func (s *Session) SetMode(mode Mode) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.mode = mode
+}
+
+// FixMode notes that the transaction has run a query, after which it can only become read-only.
+func (s *Session) FixMode() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.modeFixed = true
+}
+
+// Commit ends a transaction, keeping what it set except by SET LOCAL.
+func (s *Session) Commit() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.begin(s.state.lasting)
+}
+
+// Rollback ends a transaction, undoing what it set.
+func (s *Session) Rollback() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.begin(s.begun)
+}
+
+func (s *Session) begin(v *Values) {
+	s.begun, s.state, s.modeFixed = v, state{current: v, lasting: v, mode: v.DefaultMode}, false
+}
+
+// Show returns a parameter's name as declared, and its value.
+func (s *Session) Show(name string) (declared, value string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.find(name)
+	if p == nil {
+		return "", "", unrecognized(name)
+	}
+	return p.name, s.show(p), nil
+}
+
+// ShowAll returns the name, the value and a description of each parameter in turn.
+func (s *Session) ShowAll() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var list []string
+	for _, p := range parameters {
+		if !p.hidden {
+			list = append(list, p.name, s.show(p), descriptions[p.use])
+		}
+	}
+	return list
+}
+
+// Changed returns the reported parameters that differ from the last call's: all of them at first.
+func (s *Session) Changed() [][2]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now, before := s.state.current, s.lastReported
+	if now == before {
+		return nil
+	}
+	var list [][2]string
+	for _, p := range reported {
+		if before == nil || before.get(p) != now.get(p) {
+			list = append(list, [2]string{p.name, s.show(p)})
+		}
+	}
+	s.lastReported = now
+	return list
+}
+
+// Set gives a parameter a value, until the end of the transaction if local.
+func (s *Session) Set(name, text string, local bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.set(name, text, local)
+}
+
+func (s *Session) set(name, text string, local bool) error {
+	p, err := s.settable(name)
+	if err != nil {
+		return err
+	}
+	value, err := p.normalize(text)
+	if err != nil {
+		return err
+	}
+	if p.use == fixed && value != p.defaultValue {
+		return pgerror.Unsupported(`%s = "%s"`, p.name, text)
+	}
+	if p.isMode() {
+		return s.setMode(p, value)
+	}
+	current, err := s.state.current.with(p, value)
+	if err != nil {
+		return err
+	}
+	lasting := s.state.lasting
+	if !local && lasting == s.state.current {
+		lasting = current
+	} else if !local {
+		if lasting, err = lasting.with(p, current.get(p)); err != nil {
+			return err
+		}
+	}
+	s.state.current, s.state.lasting = current, lasting
+	return nil
+}
+
+// Reset gives a parameter the value with which the connection started.
+func (s *Session) Reset(name string, local bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p, err := s.settable(name)
+	if err != nil {
+		return err
+	}
+	if p.isMode() {
+		return pgerror.New(pgerror.FeatureNotSupported, `parameter "%s" cannot be reset`, p.name)
+	}
+	return s.set(name, s.initial.get(p), local)
+}
+
+// ResetAll resets every parameter except the role and the transaction's characteristics.
+func (s *Session) ResetAll() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.state.lasting
+	s.state.current, s.state.lasting = s.initial, s.initial
+	for name, value := range before.text {
+		if s.find(name).kept {
+			if err := s.set(name, value, false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Session) find(name string) *parameter {
+	key := strings.ToLower(name)
+	return cmp.Or(byName[key], s.custom[key])
+}
+
+var customName = regexp.MustCompile(`^[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*(\.[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*)+$`)
+
+func (s *Session) settable(name string) (*parameter, error) {
+	switch p := s.find(name); {
+	case p != nil && p.use == constant:
+		return nil, pgerror.New(pgerror.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, p.name)
+	case p != nil && p.use == startup:
+		return nil, pgerror.New(pgerror.CantChangeRuntimeParam, `parameter "%s" cannot be changed without restarting the server`, p.name)
+	case p != nil:
+		return p, nil
+	case !strings.Contains(name, "."):
+		return nil, unrecognized(name)
+	case !customName.MatchString(name):
+		return nil, pgerror.New(pgerror.InvalidName, `invalid configuration parameter name "%s"`, name).
+			WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+	case strings.HasPrefix(strings.ToLower(name), "pimento."):
+		return nil, pgerror.New(pgerror.InvalidName, `invalid configuration parameter name "%s"`, name).
+			WithDetail(`"pimento" is a reserved prefix.`)
+	}
+	if s.custom == nil {
+		s.custom = map[string]*parameter{}
+	}
+	p := &parameter{name: name, kind: "string"}
+	s.custom[strings.ToLower(name)] = p
+	return p, nil
+}
+
+func unrecognized(name string) error {
+	return pgerror.New(pgerror.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}
+
+func (s *Session) show(p *parameter) string {
+	switch p.name {
+	case "transaction_isolation":
+		return string(s.state.mode.Isolation)
+	case "transaction_read_only":
+		return onOff(s.state.mode.ReadOnly)
+	case "transaction_deferrable":
+		return onOff(s.state.mode.Deferrable)
+	}
+	return p.display(s.state.current.get(p))
+}
+
+// isMode reports whether p is a part of Mode, which lasts for one transaction however it is set.
+func (p *parameter) isMode() bool { return strings.HasPrefix(p.name, "transaction_") }
+
+func (s *Session) setMode(p *parameter, value string) error {
+	mode, tooLate := s.state.mode, ""
+	switch p.name {
+	case "transaction_isolation":
+		if mode.Isolation = Isolation(value); mode != s.state.mode {
+			tooLate = "SET TRANSACTION ISOLATION LEVEL must be called before any query"
+		}
+	case "transaction_read_only":
+		if mode.ReadOnly = value == "on"; s.state.mode.ReadOnly && !mode.ReadOnly {
+			tooLate = "transaction read-write mode must be set before any query"
+		}
+	case "transaction_deferrable":
+		mode.Deferrable, tooLate = value == "on", "SET TRANSACTION [NOT] DEFERRABLE must be called before any query"
+	}
+	if s.modeFixed && tooLate != "" {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "%s", tooLate)
+	}
+	s.state.mode = mode
+	return nil
+}
+
+func (v *Values) get(p *parameter) string {
+	if value, ok := v.text[strings.ToLower(p.name)]; ok {
+		return value
+	}
+	return p.defaultValue
+}
+
+func (v *Values) with(p *parameter, value string) (*Values, error) {
+	changed := *v
+	if apply := effects[p.name]; apply != nil {
+		var err error
+		if value, err = apply(&changed, value); err != nil {
+			return nil, err
+		}
+	}
+	changed.text = make(map[string]string, len(v.text)+1)
+	maps.Copy(changed.text, v.text)
+	changed.text[strings.ToLower(p.name)] = value
+	return &changed, nil
+}

@@ -1,0 +1,88 @@
+package settings
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed settings.txt
+var declarations string
+
+// use is how far a parameter is built.
+type use string
+
+const (
+	applied  use = "applied"
+	hint     use = "hint"
+	fixed    use = "fixed"
+	constant use = "constant"
+	startup  use = "startup"
+)
+
+var descriptions = map[use]string{
+	applied:  "Takes effect.",
+	hint:     "Accepted as a hint.",
+	fixed:    "Accepts only its default.",
+	constant: "Cannot be changed.",
+	startup:  "Cannot be changed by a session.",
+}
+
+// parameter is one line of settings.txt, or a custom parameter.
+type parameter struct {
+	name string
+	use  use
+	// kind is bool, integer, real, enum or string.
+	kind         string
+	defaultValue string
+	unit         string
+	min, max     float64
+	choices      []string
+
+	report, list, quote, hidden, kept bool
+}
+
+var (
+	// parameters is in the order of SHOW ALL.
+	parameters []*parameter
+	byName     = map[string]*parameter{}
+	reported   []*parameter
+	defaults   = &Values{}
+)
+
+func init() {
+	for line := range strings.Lines(declarations) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		p, err := declare(strings.Split(strings.TrimSpace(line), "|"))
+		if err != nil {
+			panic(fmt.Sprintf("settings.txt: %s: %v", line, err))
+		}
+		parameters, byName[strings.ToLower(p.name)] = append(parameters, p), p
+		if p.report {
+			reported = append(reported, p)
+		}
+	}
+}
+
+func declare(fields []string) (*parameter, error) {
+	flags := strings.Split(fields[6], ",")
+	has := func(flag string) bool { return slices.Contains(flags, flag) }
+	p := &parameter{name: fields[0], use: use(fields[1]), kind: fields[2], defaultValue: fields[3], unit: fields[4],
+		report: has("report"), list: has("list"), quote: has("quote"), hidden: has("hidden"), kept: has("kept")}
+	var err error
+	if low, high, isRange := strings.Cut(fields[5], ".."); isRange {
+		if p.min, err = strconv.ParseFloat(low, 64); err == nil {
+			p.max, err = strconv.ParseFloat(high, 64)
+		}
+	} else if p.kind == "enum" {
+		p.choices = strings.Split(fields[5], ",")
+	}
+	if apply := effects[p.name]; err == nil && apply != nil {
+		_, err = apply(defaults, p.defaultValue)
+	}
+	return p, err
+}

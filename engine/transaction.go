@@ -1,0 +1,196 @@
+package engine
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/engine/txn"
+	"pimento/sql/pgerror"
+)
+
+// transaction is the state of a session's transaction. The zero value is none.
+type transaction struct {
+	txn       *txn.Txn
+	block     block
+	startTime int64
+	// hasRun is set once a statement has completed in it.
+	hasRun bool
+}
+
+// block is what keeps a transaction open.
+type block uint8
+
+const (
+	noBlock       block = iota // one statement, or the extended protocol's up to Sync
+	queryBlock                 // the statements of one simple query
+	explicitBlock              // BEGIN
+	failedBlock                // BEGIN, after an error; its work is already undone
+)
+
+// Status returns 'I', 'T' or 'E', as ReadyForQuery reports.
+func (s *Session) Status() byte {
+	switch s.block {
+	case explicitBlock:
+		return 'T'
+	case failedBlock:
+		return 'E'
+	}
+	return 'I'
+}
+
+// Sync commits the implicit transaction of the extended protocol, if one is open.
+func (s *Session) Sync() (err error) {
+	defer s.endCall(&err)
+	return s.commitImplicit()
+}
+
+// Abort fails the transaction for an error that the front end met itself.
+func (s *Session) Abort() {
+	inBlock := s.block >= explicitBlock
+	s.rollback()
+	if inBlock {
+		s.block = failedBlock
+	}
+}
+
+func (s *Session) begin(startTime int64) {
+	if s.txn == nil {
+		s.txn, s.startTime = s.engine.stores.Begin(s.processID), startTime
+	}
+}
+
+func (s *Session) commitImplicit() error {
+	if s.block >= explicitBlock {
+		return nil
+	}
+	return s.commit()
+}
+
+// commit ends the transaction even if it fails.
+func (s *Session) commit() error {
+	if t := s.detach(); t != nil {
+		if err := t.Commit(); err != nil {
+			s.settings.Rollback()
+			return err
+		}
+	}
+	s.settings.Commit()
+	return nil
+}
+
+func (s *Session) rollback() {
+	if t := s.detach(); t != nil {
+		t.Rollback()
+	}
+	s.settings.Rollback()
+}
+
+// detach leaves the session without a transaction, and returns the one that it had, or nil.
+func (s *Session) detach() *txn.Txn {
+	s.closePortals()
+	t := s.txn
+	s.transaction = transaction{}
+	return t
+}
+
+// checkUsable fails in a failed block, unless the statement could end the failure.
+func (s *Session) checkUsable(node *pg_query.Node) error {
+	if s.block != failedBlock {
+		return nil
+	}
+	switch node.GetTransactionStmt().GetKind() {
+	case pg_query.TransactionStmtKind_TRANS_STMT_COMMIT, pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK,
+		pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
+		return nil
+	}
+	return pgerror.New(pgerror.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+}
+
+// takeSnapshot precedes a statement that reads the catalog or any rows.
+func (s *Session) takeSnapshot() {
+	s.settings.FixMode()
+	s.txn.StartStatement(s.settings.Mode().Isolation, s.settings.Values().LockTimeout)
+}
+
+func (s *Session) checkWritable(command string) error {
+	if s.settings.Mode().ReadOnly {
+		return pgerror.New(pgerror.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
+	}
+	return nil
+}
+
+// alone runs a command that must be a transaction of its own, and commits it.
+func (s *Session) alone(command string, run func() error) error {
+	if s.block != noBlock {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "%s cannot run inside a transaction block", command)
+	} else if s.hasRun {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "%s cannot be executed within a pipeline", command)
+	}
+	if err := run(); err != nil {
+		return err
+	}
+	return s.commit()
+}
+
+const needsBlock = "%s can only be used in transaction blocks"
+
+var savepointCommands = map[pg_query.TransactionStmtKind]string{
+	pg_query.TransactionStmtKind_TRANS_STMT_SAVEPOINT:   "SAVEPOINT",
+	pg_query.TransactionStmtKind_TRANS_STMT_RELEASE:     "RELEASE SAVEPOINT",
+	pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO: "ROLLBACK TO SAVEPOINT",
+}
+
+func (s *Session) controlTransaction(statement *pg_query.TransactionStmt) (tag string, err error) {
+	switch statement.Kind {
+	case pg_query.TransactionStmtKind_TRANS_STMT_BEGIN:
+		return "BEGIN", s.beginBlock(statement.Options)
+	case pg_query.TransactionStmtKind_TRANS_STMT_START:
+		return "START TRANSACTION", s.beginBlock(statement.Options)
+	case pg_query.TransactionStmtKind_TRANS_STMT_COMMIT:
+		if s.block != failedBlock {
+			return s.endBlock("COMMIT", statement.Chain)
+		}
+		fallthrough
+	case pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK:
+		return s.endBlock("ROLLBACK", statement.Chain)
+	}
+	switch command := savepointCommands[statement.Kind]; {
+	case command == "":
+		return "", pgerror.Unsupported("two-phase commit")
+	case s.block < explicitBlock:
+		return "", pgerror.New(pgerror.NoActiveSQLTransaction, needsBlock, command)
+	default:
+		return "", pgerror.Unsupported("%s", command)
+	}
+}
+
+func (s *Session) beginBlock(options []*pg_query.Node) error {
+	if s.block == explicitBlock {
+		s.notify(pgerror.Warning(pgerror.ActiveSQLTransaction, "there is already a transaction in progress"))
+	}
+	if err := s.settings.SetTransaction(options); err != nil {
+		return err
+	}
+	s.block = explicitBlock
+	return nil
+}
+
+func (s *Session) endBlock(command string, chain bool) (tag string, err error) {
+	if s.block < explicitBlock {
+		if chain {
+			return "", pgerror.New(pgerror.NoActiveSQLTransaction, needsBlock, command+" AND CHAIN")
+		}
+		s.notify(pgerror.Warning(pgerror.NoActiveSQLTransaction, "there is no transaction in progress"))
+	}
+	mode := s.settings.Mode()
+	if command == "ROLLBACK" {
+		s.rollback()
+	} else if err := s.commit(); err != nil {
+		return "", err
+	}
+	if chain {
+		s.begin(now())
+		s.settings.SetMode(mode)
+		s.block = explicitBlock
+	}
+	return command, nil
+}

@@ -1,0 +1,163 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pimento/catalog"
+	"pimento/catalog/spicepod"
+	"pimento/engine/lock"
+	"pimento/sql/pgerror"
+)
+
+// ErrCatalogChanged tells a statement that has taken a lock to resolve its names again.
+var ErrCatalogChanged = errors.New("the catalog changed while a lock was being taken")
+
+// target is what a lock protects.
+type target struct {
+	kind  targetKind
+	store int
+	oid   catalog.OID
+	name  string
+}
+
+type targetKind uint8
+
+const (
+	objectTarget     targetKind = iota
+	nameTarget                  // a name among the children of oid
+	rowsTarget                  // all rows and keys of a table
+	connectionTarget            // the right to be connected to a database
+)
+
+func (t target) String() string {
+	switch t.kind {
+	case nameTarget:
+		return fmt.Sprintf(`the name "%s"`, t.name)
+	case rowsTarget:
+		return fmt.Sprintf("the rows of relation %d", t.oid)
+	}
+	return fmt.Sprintf("object %d", t.oid)
+}
+
+// Request asks for one lock.
+type Request struct {
+	target target
+	mode   lock.Mode
+}
+
+// Object asks for a lock on a database, a schema or a table.
+func Object(oid catalog.OID, mode lock.Mode) Request { return Request{target{oid: oid}, mode} }
+
+// Name asks for the sole right to give a name, and keeps its parent from being dropped.
+func Name(key catalog.Key) []Request {
+	return []Request{Object(key.Parent, lock.AccessShare), {target{kind: nameTarget, oid: key.Parent, name: key.Name}, lock.Exclusive}}
+}
+
+// Lock takes locks on what a database holds, in order.
+func (t *Txn) Lock(ctx context.Context, database string, requests ...Request) error {
+	store, acquired := t.manager.storeOf(database), false
+	for _, request := range requests {
+		request.target.store = store
+		isNew, err := t.acquire(ctx, request)
+		if err != nil {
+			return err
+		}
+		if acquired = acquired || isNew; t.keepsSnapshot && t.outdated(request) {
+			return pgerror.New(pgerror.SerializationFailure, "could not serialize access due to a concurrent change of definitions").
+				WithHint("The transaction might succeed if retried.")
+		}
+	}
+	if acquired && !t.keepsSnapshot && t.refresh() {
+		return ErrCatalogChanged
+	}
+	return nil
+}
+
+func (t *Txn) acquire(ctx context.Context, request Request) (bool, error) {
+	if t.lockTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, t.lockTimeout, pgerror.New(pgerror.LockNotAvailable, "canceling statement due to lock timeout"))
+		defer cancel()
+	}
+	return t.manager.locks.Acquire(ctx, &t.owner, request.target, request.mode)
+}
+
+// outdated reports whether the definition that a lock protects differs from the snapshot's.
+func (t *Txn) outdated(request Request) bool {
+	on := request.target
+	seen, latest := catalogOf(t.part(on.store).Snapshot()), catalogOf(t.manager.stores[on.store].Latest())
+	switch {
+	case seen == latest:
+		return false
+	case on.kind == nameTarget:
+		key := catalog.Key{Parent: on.oid, Name: on.name}
+		return seen.Holder(key) != latest.Holder(key)
+	case request.mode == lock.AccessExclusive && !slices.Equal(slices.Collect(seen.Children(on.oid)), slices.Collect(latest.Children(on.oid))):
+		return true
+	}
+	return seen.Object(on.oid) != latest.Object(on.oid)
+}
+
+// LockForWrite takes the locks for changing a table's rows.
+func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table, onlyInserts bool) error {
+	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil {
+		return err
+	}
+	requests := []Request{Object(table.OID, lock.RowExclusive), {target{kind: rowsTarget, oid: table.OID}, lock.Exclusive}}
+	if onlyInserts && !slices.ContainsFunc(table.Indexes, func(index catalog.Index) bool { return index.Unique }) {
+		requests = requests[:1]
+	}
+	return t.Lock(ctx, table.Database, requests...)
+}
+
+// Connection keeps a database from being dropped.
+type Connection struct {
+	// Database is the database's own name.
+	Database string
+	manager  *Manager
+	owner    lock.Owner[target]
+}
+
+// Connect finds a database and holds on to it. It waits for a DROP DATABASE under way.
+func (m *Manager) Connect(name string, processID int32) (*Connection, error) {
+	c := &Connection{manager: m, owner: lock.Owner[target]{ProcessID: processID}}
+	t := m.Begin(processID)
+	defer t.Rollback()
+	for isNew := true; isNew; t.refresh() {
+		mount, err := t.Mount(name)
+		if err == nil {
+			c.Database = mount.Name
+			isNew, err = m.locks.Acquire(context.Background(), &c.owner, m.connections(mount.Database), lock.AccessShare)
+		}
+		if err != nil {
+			c.Close()
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// Close lets go of the database.
+func (c *Connection) Close() { c.manager.locks.Release(&c.owner) }
+
+func (m *Manager) connections(database *catalog.Database) target {
+	return target{kind: connectionTarget, store: m.storeOf(database.Name), oid: database.OID}
+}
+
+// disconnectGrace is how long sessions that are closing get to finish.
+const disconnectGrace = 5 * time.Second
+
+// ExcludeConnections keeps sessions out of a database. It returns how many are in it, if they stay.
+func (t *Txn) ExcludeConnections(ctx context.Context, database *catalog.Database) (remaining int, err error) {
+	grace, cancel := context.WithTimeout(ctx, disconnectGrace)
+	defer cancel()
+	on := t.manager.connections(database)
+	if _, err = t.acquire(grace, Request{on, lock.AccessExclusive}); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return max(t.manager.locks.Holders(on), 1), nil
+	}
+	return 0, err
+}

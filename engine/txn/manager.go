@@ -1,0 +1,173 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog"
+	"pimento/catalog/spicepod"
+	"pimento/engine/lock"
+	"pimento/sql/pgerror"
+	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/schema"
+)
+
+// Manager holds a server's stores and starts transactions on them.
+type Manager struct {
+	// stores begins with the default store, and names has each one's first database.
+	stores  []*store
+	names   []string
+	locks   lock.Manager[target]
+	lastOID atomic.Uint64
+	// serial orders the commits of SERIALIZABLE transactions.
+	serial sync.Mutex
+}
+
+type store struct {
+	*cayenne.Store
+	// declaration is nil in the default store.
+	declaration *spicepod.Catalog
+}
+
+// Open opens or creates the default store and one for each declared catalog.
+func Open(dataDir string, declared []spicepod.Catalog, log zerolog.Logger) (*Manager, error) {
+	m := &Manager{}
+	if err := m.open(dataDir, declared, log); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	return m, nil
+}
+
+func (m *Manager) open(dataDir string, declared []spicepod.Catalog, log zerolog.Logger) error {
+	if err := m.addStore(dataDir, nil, log); err != nil {
+		return err
+	}
+	for i := range declared {
+		name := declared[i].Name
+		if name == catalog.DefaultDatabase || name == catalog.DefaultDatabaseAlias || catalogOf(m.stores[0].Latest()).Database(name) != nil {
+			return fmt.Errorf("catalog %q has the name of a database; give it another name in the spicepod", name)
+		}
+		dir := filepath.Join(dataDir, "catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
+		if err := m.addStore(dir, &declared[i], log); err != nil {
+			return fmt.Errorf("catalog %q: %w", name, err)
+		}
+	}
+	for i := range m.stores {
+		if err := m.bootstrap(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Manager) addStore(dir string, declaration *spicepod.Catalog, log zerolog.Logger) error {
+	var declared spicepod.Catalog
+	if declaration != nil {
+		declared = *declaration
+	}
+	opened, err := cayenne.Open(cayenne.Options{
+		MetadataDir:     cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
+		DataDir:         cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
+		TargetFileBytes: declared.TargetFileSize,
+		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
+		Schema:          storedSchema,
+		Log:             log,
+	})
+	if err != nil {
+		return err
+	}
+	m.stores = append(m.stores, &store{Store: opened, declaration: declaration})
+	m.names = append(m.names, cmp.Or(declared.Name, catalog.DefaultDatabase))
+	m.lastOID.Store(max(m.lastOID.Load(), uint64(catalogOf(opened.Latest()).LastOID())))
+	return nil
+}
+
+// bootstrap gives an empty store its database.
+func (m *Manager) bootstrap(store int) error {
+	if catalogOf(m.stores[store].Latest()).Database(m.names[store]) != nil {
+		return nil
+	}
+	t := m.Begin(0)
+	defer t.Rollback()
+	if err := t.createDatabase(store, m.names[store]); err != nil {
+		return err
+	}
+	return t.Commit()
+}
+
+// Close releases the stores. Every transaction must have ended.
+func (m *Manager) Close() error {
+	var errs []error
+	for _, s := range m.stores {
+		errs = append(errs, s.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Checkpoint writes every store's buffered rows to files.
+func (m *Manager) Checkpoint(ctx context.Context) error {
+	for _, s := range m.stores {
+		if err := s.Checkpoint(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storeOf returns the place of the store that holds a database, given its own name.
+func (m *Manager) storeOf(database string) int { return max(slices.Index(m.names, database), 0) }
+
+func (m *Manager) newOID() (catalog.OID, error) {
+	oid := m.lastOID.Add(1)
+	if oid > math.MaxUint32 {
+		return 0, pgerror.New(pgerror.ProgramLimitExceeded, "there are no more object identifiers")
+	}
+	return catalog.OID(oid), nil
+}
+
+func catalogOf(snapshot *cayenne.Snapshot) *catalog.Catalog {
+	return snapshot.Catalog().(*catalog.Catalog)
+}
+
+func fold(base any, changes []cayenne.Record, database string) (_ any, err error) {
+	c, ok := base.(*catalog.Catalog)
+	if !ok {
+		c = catalog.New()
+	}
+	for _, change := range changes {
+		if c, err = c.Replay(change.Key, change.Value, database); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
+	table, ok := c.(*catalog.Catalog).Object(catalog.OID(id)).(*catalog.Table)
+	if !ok {
+		return nil, pgerror.New(pgerror.DataCorrupted, "table %d has rows but no definition", id)
+	}
+	return schemaOf(table), nil
+}
+
+func schemaOf(table *catalog.Table) *schema.Table {
+	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy}
+	for _, c := range table.Columns {
+		s.Columns = append(s.Columns, schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull})
+	}
+	for _, index := range table.Indexes {
+		s.Indexes = append(s.Indexes, schema.Index{ID: uint32(index.OID), Name: index.Name, Columns: index.Columns, Unique: index.Unique})
+	}
+	return s
+}

@@ -1,0 +1,105 @@
+package txn
+
+import (
+	"slices"
+	"sync"
+
+	"pimento/catalog"
+	"pimento/sql/scan"
+	"pimento/storage/cayenne"
+)
+
+// Mount finds a database by any of its names, or fails with 3D000.
+func (t *Txn) Mount(name string) (catalog.Mount, error) {
+	if name == catalog.DefaultDatabaseAlias {
+		name = catalog.DefaultDatabase
+	}
+	store := t.manager.storeOf(name)
+	c, err := t.catalog(store)
+	if err != nil {
+		return catalog.Mount{}, err
+	}
+	if database := c.Database(name); database != nil {
+		return catalog.Mount{Database: database, Catalog: c, Declaration: t.manager.stores[store].declaration}, nil
+	}
+	declared := t.manager.names[1:]
+	if i, _ := catalog.Match(name, declared); i >= 0 && declared[i] != name {
+		return t.Mount(declared[i])
+	}
+	return catalog.Mount{}, catalog.NoSuchDatabase(name)
+}
+
+// Version identifies the definitions that a transaction has consulted.
+type Version []*catalog.Catalog
+
+// Version returns the version of the catalogs that have been consulted so far.
+func (t *Txn) Version() Version {
+	version := make(Version, len(t.parts))
+	t.mu.Lock()
+	parts := slices.Clone(t.parts)
+	t.mu.Unlock()
+	for store, part := range parts {
+		if part != nil {
+			version[store], _ = t.catalog(store) // a catalog that fails has not been consulted
+		}
+	}
+	return version
+}
+
+// Sees reports whether the transaction has the same definitions as the one that gave version.
+func (t *Txn) Sees(version Version) bool {
+	for store, c := range version {
+		if c != nil {
+			if own, err := t.catalog(store); err != nil || own != c {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// View is the catalog.View of one statement.
+type View struct {
+	catalog.Scope
+	txn *Txn
+
+	mu sync.Mutex
+	// contents keeps a table's rows as they first were, however long the statement runs.
+	contents map[*catalog.Table]scan.Table
+}
+
+// View returns a view for a statement that has all of its locks, or will read no rows until it has.
+func (t *Txn) View(database, user string, searchPath []string) *View {
+	return &View{Scope: catalog.Scope{Database: database, User: user, SearchPath: searchPath, Open: t.Mount}, txn: t}
+}
+
+// Contents implements catalog.View.
+func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if contents := v.contents[table]; contents != nil {
+		return contents, nil
+	}
+	contents, err := v.txn.contents(table)
+	if err != nil {
+		return nil, err
+	}
+	if v.contents == nil {
+		v.contents = map[*catalog.Table]scan.Table{}
+	}
+	v.contents[table] = contents
+	return contents, nil
+}
+
+func (t *Txn) contents(table *catalog.Table) (scan.Table, error) {
+	store := t.manager.storeOf(table.Database)
+	if t.serializable {
+		t.mu.Lock()
+		if t.read == nil {
+			t.read = map[target]bool{}
+		}
+		t.read[target{store: store, oid: table.OID}] = true
+		t.mu.Unlock()
+	}
+	return t.part(store).Table(cayenne.TableID(table.OID))
+}

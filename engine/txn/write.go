@@ -1,0 +1,112 @@
+package txn
+
+import (
+	"context"
+
+	"pimento/catalog"
+	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
+	"pimento/storage/cayenne"
+)
+
+// mayWrite fails if the transaction cannot change a store.
+func (t *Txn) mayWrite(store int, access spicepod.Access) error {
+	if declared := t.manager.stores[store].declaration; declared != nil && declared.Access < access {
+		return pgerror.New(pgerror.InsufficientPrivilege, `permission denied for catalog "%s"`, declared.Name).
+			WithDetail(`The spicepod gives it "access: %s".`, declared.Access).
+			WithHint(`This statement needs "access: %s".`, access)
+	}
+	if t.written != noStore && t.written != store {
+		return pgerror.Unsupported("writing to two metastores in one transaction").
+			WithDetail(`"%s" and "%s" have separate metastores, which cannot commit as one.`, t.manager.names[t.written], t.manager.names[store]).
+			WithHint("Commit the writes to one before you write to the other.")
+	}
+	return nil
+}
+
+// change returns the part through which the transaction changes a database.
+func (t *Txn) change(database string, access spicepod.Access) (*cayenne.Txn, error) {
+	store := t.manager.storeOf(database)
+	if err := t.mayWrite(store, access); err != nil {
+		return nil, err
+	}
+	t.written = store
+	return t.part(store), nil
+}
+
+// NewOID returns an identifier that no object has.
+func (t *Txn) NewOID() (catalog.OID, error) { return t.manager.newOID() }
+
+// Create adds an object to a database. The caller holds the locks on its names.
+func (t *Txn) Create(database string, object catalog.Object) error {
+	part, err := t.change(database, spicepod.ReadWriteCreate)
+	if err != nil {
+		return err
+	}
+	return create(part, object)
+}
+
+func create(part *cayenne.Txn, object catalog.Object) error {
+	record, err := catalog.Encode(object)
+	if err != nil {
+		return err
+	}
+	part.Put(catalog.RecordKey(object), record)
+	if table, ok := object.(*catalog.Table); ok {
+		return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
+	}
+	return nil
+}
+
+// CreateDatabase adds a database, with its default schema, to the default store.
+func (t *Txn) CreateDatabase(name string) error { return t.createDatabase(0, name) }
+
+func (t *Txn) createDatabase(store int, name string) (err error) {
+	database, schema := &catalog.Database{Name: name}, &catalog.Schema{Name: catalog.DefaultSchema}
+	if database.OID, err = t.NewOID(); err != nil {
+		return err
+	}
+	if schema.OID, err = t.NewOID(); err != nil {
+		return err
+	}
+	schema.Database = database.OID
+	part, err := t.change(t.manager.names[store], spicepod.Read) // even a read-only catalog has its database
+	if err != nil {
+		return err
+	}
+	if err := create(part, database); err != nil {
+		return err
+	}
+	return create(part, schema)
+}
+
+// Drop removes an object that has no children left. The caller holds ACCESS EXCLUSIVE on it.
+func (t *Txn) Drop(database string, object catalog.Object) error {
+	part, err := t.change(database, spicepod.ReadWriteCreate)
+	if err != nil {
+		return err
+	}
+	part.Delete(catalog.RecordKey(object))
+	if table, ok := object.(*catalog.Table); ok {
+		return part.DropTable(cayenne.TableID(table.OID))
+	}
+	return nil
+}
+
+// Truncate empties a table. The caller holds ACCESS EXCLUSIVE on it.
+func (t *Txn) Truncate(table *catalog.Table) error {
+	part, err := t.change(table.Database, spicepod.ReadWrite)
+	if err != nil {
+		return err
+	}
+	return part.TruncateTable(cayenne.TableID(table.OID))
+}
+
+// OpenWriter starts one statement's changes to a table, which is new or has been through LockForWrite.
+func (t *Txn) OpenWriter(ctx context.Context, table *catalog.Table) (*cayenne.Writer, error) {
+	part, err := t.change(table.Database, spicepod.ReadWrite)
+	if err != nil {
+		return nil, err
+	}
+	return part.OpenWriter(ctx, cayenne.TableID(table.OID))
+}

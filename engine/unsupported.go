@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/sql/pgerror"
+)
+
+// unsupportedStatement names a statement that is not built.
+func unsupportedStatement(node *pg_query.Node) error {
+	return pgerror.Unsupported("%s", commandName(node))
+}
+
+// commandNames has the statements whose nodes are not named after their keywords.
+var commandNames = map[string]string{
+	"index": "CREATE INDEX", "view": "CREATE VIEW", "rule": "CREATE RULE", "create_seq": "CREATE SEQUENCE",
+	"alter_seq": "ALTER SEQUENCE", "create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
+	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE", "create_enum": "CREATE TYPE",
+	"create_range": "CREATE TYPE", "alter_enum": "ALTER TYPE", "create_stats": "CREATE STATISTICS",
+	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",
+	"create_fdw": "CREATE FOREIGN DATA WRAPPER", "alter_fdw": "ALTER FOREIGN DATA WRAPPER",
+	"create_table_space": "CREATE TABLESPACE", "drop_table_space": "DROP TABLESPACE", "sec_label": "SECURITY LABEL",
+	"refresh_mat_view": "REFRESH MATERIALIZED VIEW", "constraints_set": "SET CONSTRAINTS", "lock": "LOCK TABLE",
+	"grant": "GRANT or REVOKE", "grant_role": "GRANT or REVOKE", "fetch": "FETCH or MOVE",
+	"alter_owner": "ALTER ... OWNER TO", "alter_object_schema": "ALTER ... SET SCHEMA", "rename": "ALTER ... RENAME",
+	"alter_role_set": "ALTER ROLE ... SET", "alter_database_set": "ALTER DATABASE ... SET",
+}
+
+func commandName(node *pg_query.Node) string {
+	switch n := node.Node.(type) {
+	case *pg_query.Node_DropStmt:
+		return "DROP " + objectName(n.DropStmt.RemoveType)
+	case *pg_query.Node_DefineStmt:
+		return "CREATE " + objectName(n.DefineStmt.Kind)
+	case *pg_query.Node_AlterTableStmt:
+		return "ALTER " + objectName(n.AlterTableStmt.Objtype)
+	case *pg_query.Node_VacuumStmt:
+		if !n.VacuumStmt.IsVacuumcmd {
+			return "ANALYZE"
+		}
+	}
+	message := node.ProtoReflect()
+	kind := strings.TrimSuffix(string(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name()), "_stmt")
+	if name, ok := commandNames[kind]; ok {
+		return name
+	}
+	return strings.ToUpper(strings.ReplaceAll(kind, "_", " "))
+}
+
+func objectName(kind pg_query.ObjectType) string {
+	return strings.NewReplacer("OBJECT_", "", "_", " ", "MATVIEW", "MATERIALIZED VIEW").Replace(kind.String())
+}
