@@ -21,6 +21,7 @@ type Config struct {
 
 // Engine is a server's databases and the connections to them.
 type Engine struct {
+	dataDir       string
 	stores        *txn.Manager
 	log           zerolog.Logger
 	lastProcessID atomic.Uint32
@@ -32,7 +33,7 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{stores: stores, log: config.Log}, nil
+	return &Engine{dataDir: config.DataDir, stores: stores, log: config.Log}, nil
 }
 
 // Close releases the data directory. Every session must be closed first.

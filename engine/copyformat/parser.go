@@ -3,7 +3,6 @@ package copyformat
 import (
 	"fmt"
 	"slices"
-	"unicode/utf8"
 	"unsafe"
 
 	"pimento/sql/parse"
@@ -240,11 +239,7 @@ func abbreviate(text []byte) string {
 	if len(text) <= maxContextBytes {
 		return string(text)
 	}
-	end := maxContextBytes
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return string(text[:end]) + "..."
+	return parse.Clip(string(text[:maxContextBytes+1]), maxContextBytes) + "..."
 }
 
 func checkEncoding(text []byte) error {

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/copyformat"
+	"pimento/engine/exec"
+	"pimento/planner/bind"
+	"pimento/sql/expr"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// load is what the workers of one COPY FROM share.
+type load struct {
+	copyLayout
+	env      *types.Env
+	table    *catalog.Table
+	splitter *copyformat.Splitter
+	// parsed names the vectors of a Parser's batches, and row makes each of the
+	// table's columns from them.
+	parsed []expr.ColumnID
+	row    []*expr.Expr
+	// where is nil, or reads the table's columns.
+	where *expr.Expr
+}
+
+func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err error) {
+	l, err := x.newLoad(statement)
+	if err != nil {
+		return 0, err
+	}
+	if statement.Filename != "" {
+		file, err := x.engine.openCopyFile(statement.Filename)
+		if err != nil {
+			return 0, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		return x.runLoad(l, copyInput{x.env.Context, file})
+	}
+	input, err := x.client.CopyIn(l.isBinary(), len(l.columns))
+	if err != nil {
+		return 0, err
+	}
+	input = copyInput{x.env.Context, input}
+	if rows, err = x.runLoad(l, input); err == nil {
+		// After an end-of-data marker the client may still fail the copy.
+		_, err = io.Copy(io.Discard, input)
+	}
+	return rows, err
+}
+
+func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
+	l = &load{env: x.env}
+	if l.table, err = x.tableToLoad("COPY FROM", statement.Relation); err != nil {
+		return nil, err
+	}
+	if statement.WhereClause != nil {
+		if l.where, err = bind.CopyFilter(x.env, statement.WhereClause, l.table); err != nil {
+			return nil, err
+		}
+	}
+	if l.copyLayout, err = newCopyLayout(statement, tableCopyColumns(l.table)); err != nil {
+		return nil, err
+	}
+	for _, column := range l.table.Columns {
+		if column.Default != nil {
+			l.row = append(l.row, column.Default)
+		} else {
+			l.row = append(l.row, expr.Null(column.Type))
+		}
+	}
+	var markers []expr.ColumnID
+	for i, position := range l.positions {
+		value := expr.Column(expr.ColumnID(1+i), l.columns[i].Type)
+		l.parsed = append(l.parsed, value.Column)
+		if l.options.HasDefaultMarker {
+			markers = append(markers, expr.ColumnID(1+i+len(l.columns)))
+			value = expr.Case(expr.Column(markers[i], types.Bool), l.row[position], value)
+		}
+		l.row[position] = value
+	}
+	l.parsed = append(l.parsed, markers...)
+	return l, nil
+}
+
+func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
+	writer, err := x.openWriter(l.table)
+	if err != nil {
+		return 0, err
+	}
+	l.splitter = copyformat.NewSplitter(input, l.options, len(l.columns))
+	ctx := x.execContext(x.view())
+	if slices.ContainsFunc(l.row, (*expr.Expr).IsVolatile) {
+		ctx.Workers = 1 // such defaults are drawn in the order of the rows
+	}
+	if err := exec.Produce(ctx, l.newWorker, func(batch *vector.Batch) error {
+		rows += int64(batch.Rows)
+		return writer.Insert(batch)
+	}); err != nil {
+		return 0, err
+	}
+	return rows, writer.Finish()
+}
+
+// copyInput sees a cancellation between reads, however slowly a block fills.
+type copyInput struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (in copyInput) Read(p []byte) (int, error) {
+	if in.ctx.Err() != nil {
+		return 0, context.Cause(in.ctx)
+	}
+	n, err := in.reader.Read(p)
+	if _, isFile := errors.AsType[*fs.PathError](err); isFile {
+		err = fileError(err, "could not read from COPY file")
+	}
+	return n, err
+}
+
+// loadWorker turns blocks of input into checked rows of the table.
+type loadWorker struct {
+	*load
+	block   copyformat.Block
+	parser  *copyformat.Parser
+	values  []*expr.Program
+	filter  *expr.Program
+	rows    vector.Batch
+	matched vector.Batch
+}
+
+func (l *load) newWorker() exec.Producer {
+	w := &loadWorker{load: l, parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
+	tableScope := &expr.Scope{Env: l.env}
+	for i, value := range l.row {
+		w.values = append(w.values, expr.Compile(value, &expr.Scope{Env: l.env, Columns: l.parsed}))
+		tableScope.Columns = append(tableScope.Columns, l.table.Columns[i].ID)
+	}
+	if l.where != nil {
+		w.filter = expr.Compile(l.where, tableScope)
+	}
+	w.rows.Columns = make([]*vector.Vector, len(l.row))
+	return w
+}
+
+func (w *loadWorker) Claim() (bool, error) { return w.splitter.Next(&w.block), nil }
+
+func (w *loadWorker) Make(emit func(*vector.Batch) error) error {
+	return w.parser.Parse(&w.block, func(parsed *vector.Batch) error {
+		rows, err := w.complete(parsed)
+		if err != nil || rows.Rows == 0 {
+			return err
+		}
+		return emit(rows)
+	})
+}
+
+// complete adds defaults, applies WHERE, and checks the rows while their lines are known.
+func (w *loadWorker) complete(parsed *vector.Batch) (rows *vector.Batch, err error) {
+	rows, w.rows.Rows = &w.rows, parsed.Rows
+	for i, value := range w.values {
+		if rows.Columns[i], err = value.Eval(parsed); err != nil {
+			return nil, err
+		}
+	}
+	kept := vector.Identity(rows.Rows)
+	if w.filter != nil {
+		if kept, err = w.filter.Select(rows); err != nil {
+			return nil, err
+		}
+		w.matched.Gather(rows, kept)
+		rows = &w.matched
+	}
+	if bad, err := checkRows(w.table, rows, w.env); err != nil {
+		return nil, w.parser.RowError(err, int(kept[bad]))
+	}
+	return rows, nil
+}
