@@ -47,12 +47,13 @@ func (c *connection) bind() error {
 		return err
 	}
 	params := make([]vector.Value, len(m.Parameters))
+	env := c.session.Env()
 	for i, data := range m.Parameters {
 		if data == nil {
 			continue
 		}
 		format := formatAt(m.ParameterFormatCodes, i)
-		if params[i], err = c.readParameter(statement.Params[i], format, data); err != nil {
+		if params[i], err = c.readParameter(env, statement.Params[i], format, data); err != nil {
 			return parameterError(err, m.DestinationPortal, i+1, format)
 		}
 	}
@@ -85,7 +86,7 @@ func checkBind(m *pgproto3.Bind, statement *engine.Prepared) error {
 	return parse.CheckEncoding(m.DestinationPortal)
 }
 
-func (c *connection) readParameter(t *types.Type, format int16, data []byte) (vector.Value, error) {
+func (c *connection) readParameter(env *types.Env, t *types.Type, format int16, data []byte) (vector.Value, error) {
 	read := t.ParseBinary
 	if format == pgproto3.TextFormat {
 		if err := parse.CheckEncoding(string(data)); err != nil {
@@ -101,7 +102,7 @@ func (c *connection) readParameter(t *types.Type, format int16, data []byte) (ve
 		out = new(vector.Vector)
 	}
 	out.Reset(t.Kind)
-	if err := read(c.session.Env(), data, types.NoMod, out); err != nil {
+	if err := read(env, data, types.NoMod, out); err != nil {
 		return vector.Value{}, err
 	}
 	return out.Get(0).Clone(), nil
