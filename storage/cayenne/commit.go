@@ -1,0 +1,136 @@
+package cayenne
+
+import (
+	"slices"
+	"sync"
+
+	"pimento/sql/pgerror"
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/table"
+	"pimento/storage/metastore"
+)
+
+// draft is the snapshot that one commit is making, and the record of how.
+type draft struct {
+	Snapshot
+	table.Journal
+	store *Store
+}
+
+// edit starts the next version of a table, for put.
+func (d *draft) edit(id TableID, version *table.Version) *table.Editor {
+	return version.Edit(d.store.newSegmentID).Record(&d.Journal, uint32(id))
+}
+
+// put adds or replaces a table.
+func (d *draft) put(state *tableState) {
+	if i, found := d.search(state.id); found {
+		d.tables[i] = state
+	} else {
+		d.tables = slices.Insert(d.tables, i, state)
+	}
+	if d.store.needsFlush(state.Version, 1) {
+		d.store.commits.flush = true
+	}
+}
+
+// request is a commit that waits for its turn.
+type request struct {
+	// apply makes the commit's changes to the latest snapshot, or fails it.
+	apply func(*draft) error
+	err   error
+	// turn gets true if the request is to lead the next group, and false when it is done.
+	turn chan bool
+}
+
+// commitQueue groups commits so that they share a sync. The first to arrive
+// leads: it writes all that are waiting, then hands the lead to the first that
+// came meanwhile. A lone commit thus runs on its own goroutine without a switch.
+type commitQueue struct {
+	mu      sync.Mutex
+	waiting []*request
+	led     bool
+	// flush belongs to the leader. It is set if the group leaves a table in need of one.
+	flush bool
+}
+
+// commit is the one path by which anything changes. It returns once the change is durable and visible.
+func (s *Store) commit(apply func(*draft) error) error {
+	q, own := &s.commits, &request{apply: apply, turn: make(chan bool, 1)}
+	q.mu.Lock()
+	q.waiting = append(q.waiting, own)
+	follows := q.led
+	q.led = true
+	q.mu.Unlock()
+	if follows && !<-own.turn {
+		return own.err
+	}
+
+	q.mu.Lock()
+	group := q.waiting
+	q.waiting = nil
+	q.mu.Unlock()
+	ended := s.commitGroup(group)
+
+	q.mu.Lock()
+	if q.led = len(q.waiting) > 0; q.led {
+		q.waiting[0].turn <- true
+	}
+	q.mu.Unlock()
+	if ended != nil {
+		s.unpin(ended)
+	}
+	for _, r := range group[1:] {
+		r.turn <- false
+	}
+	return own.err
+}
+
+// commitGroup applies, records and publishes requests. It returns what publish does.
+func (s *Store) commitGroup(group []*request) *epoch {
+	next := s.latest.Load()
+	var changes []*metastore.Change
+	var retired []*datafile.File
+	for _, r := range group {
+		d := &draft{Snapshot: *next, store: s}
+		d.tables, d.sequence = slices.Clone(d.tables), d.sequence+1
+		if r.err = s.writable(); r.err == nil {
+			r.err = guard(func() error { return r.apply(d) })
+		}
+		if r.err != nil {
+			continue
+		}
+		// The copy lets the journal be collected.
+		snapshot := d.Snapshot
+		next, retired = &snapshot, append(retired, d.Retired...)
+		if !d.IsEmpty() {
+			changes = append(changes, &d.Change)
+		}
+	}
+	if len(changes) > 0 {
+		if err := s.meta.Commit(changes); err != nil {
+			for _, r := range group {
+				if r.err == nil {
+					r.err = s.writeFailure(err)
+				}
+			}
+			return nil
+		}
+	}
+	ended := s.publish(next, retired)
+	if s.commits.flush {
+		s.commits.flush = false
+		s.wantFlush()
+	}
+	return ended
+}
+
+// guard turns a panic into an error, for work that others wait on.
+func guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = pgerror.Internal("storage failed unexpectedly: %v", cause)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,150 @@
+package load
+
+import (
+	"context"
+	"runtime"
+
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+	"pimento/storage/cayenne/curve"
+	"pimento/storage/cayenne/datafile"
+)
+
+// submit hands a stream's pile to a new goroutine, once there is room for it.
+// The last piece of a stream closes its file.
+func (l *Loader) submit(s *stream, last bool) error {
+	// Even small pieces weigh enough that only a few more run than there are cores.
+	capacity := 2 * l.PileBytes
+	weight := int64(min(max(s.pile.bytes, capacity/(runtime.GOMAXPROCS(0)+1)), capacity))
+	if l.inFlight.Acquire(l.ctx, weight) != nil {
+		return context.Cause(l.ctx)
+	}
+	piece, previous, done := s.pile, s.last, make(chan struct{})
+	s.pile, s.last = pile{}, done
+	l.piled -= piece.batchBytes
+	l.tasks.Go(func() {
+		defer close(done)
+		defer l.inFlight.Release(weight)
+		defer func() {
+			if cause := recover(); cause != nil {
+				l.fail(pgerror.Internal("could not write a data file: %v", cause))
+			}
+		}()
+		if err := l.writePiece(s, &piece, previous, last || l.clustered()); err != nil {
+			l.fail(err)
+		}
+	})
+	return nil
+}
+
+// taggedChunk is a chunk and, if Config.Placed wants them, the tags of its rows.
+type taggedChunk struct {
+	*datafile.Chunk
+	tags []int64
+}
+
+func (l *Loader) writePiece(s *stream, piece *pile, previous <-chan struct{}, closeFile bool) error {
+	chunks, err := l.encode(piece)
+	if err != nil {
+		return err
+	}
+	if previous != nil {
+		<-previous
+	}
+	if l.ctx.Err() != nil {
+		return context.Cause(l.ctx)
+	}
+	for _, chunk := range chunks {
+		if err := l.writeChunk(s, chunk); err != nil {
+			return err
+		}
+	}
+	if closeFile {
+		return l.closeFile(s)
+	}
+	return nil
+}
+
+func (l *Loader) encode(piece *pile) ([]taggedChunk, error) {
+	if piece.rows == 0 {
+		return nil, nil
+	}
+	batch, err := l.gather(piece)
+	if err != nil {
+		return nil, err
+	}
+	defer l.recycle(batch)
+	if !l.clustered() {
+		chunk, err := l.encodeChunk(batch)
+		return []taggedChunk{chunk}, err
+	}
+	var chunks []taggedChunk
+	var sorted vector.Batch
+	for order := l.order(batch); len(order) > 0 && l.ctx.Err() == nil; order = order[sorted.Rows:] {
+		sorted.Gather(batch, order[:min(len(order), datafile.ChunkRows)])
+		chunk, err := l.encodeChunk(&sorted)
+		if err != nil {
+			return nil, err
+		}
+		chunks = append(chunks, chunk)
+	}
+	return chunks, nil
+}
+
+func (l *Loader) order(batch *vector.Batch) []uint32 {
+	var columnTypes []*types.Type
+	var columns []*vector.Vector
+	for _, id := range l.Table.ClusterBy {
+		at := l.Table.Position(id)
+		columnTypes, columns = append(columnTypes, l.Table.Columns[at].Type), append(columns, batch.Columns[at])
+	}
+	return curve.Order(columnTypes, columns)
+}
+
+func (l *Loader) encodeChunk(batch *vector.Batch) (chunk taggedChunk, err error) {
+	if l.Placed != nil {
+		chunk.tags = append(chunk.tags, vector.Values[int64](batch.Columns[len(l.Table.Columns)])...)
+	}
+	chunk.Chunk, err = datafile.Encode(l.Table, batch)
+	return chunk, err
+}
+
+func (l *Loader) writeChunk(s *stream, chunk taggedChunk) (err error) {
+	if s.writer != nil && !s.writer.Accepts(chunk.Chunk) {
+		if err := l.closeFile(s); err != nil {
+			return err
+		}
+	}
+	if s.writer == nil {
+		if s.writer, err = datafile.Create(l.NewPlace(), l.Table, chunk.Chunk); err != nil {
+			return err
+		}
+	}
+	w := s.writer
+	if l.Placed != nil {
+		l.Placed(chunk.tags, w.Segment, w.Rows())
+	}
+	before := w.KeyBytes()
+	if err := w.Add(chunk.Chunk); err != nil {
+		return err
+	}
+	keyBytes := l.keyBytes.Add(int64(w.KeyBytes() - before))
+	if w.Size() >= l.TargetFileBytes || w.Rows() >= maxFileRows || keyBytes > maxKeyBytes {
+		return l.closeFile(s)
+	}
+	return nil
+}
+
+func (l *Loader) closeFile(s *stream) error {
+	if s.writer == nil {
+		return nil
+	}
+	l.keyBytes.Add(-int64(s.writer.KeyBytes()))
+	file, err := s.writer.Finish()
+	if err != nil {
+		return err
+	}
+	s.writer, s.files = nil, append(s.files, file)
+	return nil
+}

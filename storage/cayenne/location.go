@@ -1,0 +1,123 @@
+package cayenne
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/objstore"
+)
+
+// The names of the files that are not a table's.
+const (
+	metastoreName = "cayenne.db"
+	lockName      = "cayenne.lock"
+	ownerName     = "cayenne.owner"
+)
+
+// lock keeps other stores out of a directory until the process ends or the store closes.
+func (s *Store) lock(dir string) error {
+	if err := objstore.MakeDir(dir); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, lockName)
+	if info, err := os.Stat(path); err == nil && slices.ContainsFunc(s.locks, func(held *os.File) bool {
+		heldInfo, err := held.Stat()
+		return err == nil && os.SameFile(info, heldInfo)
+	}) {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o640)
+	if err != nil {
+		return err
+	}
+	s.locks = append(s.locks, file)
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		err = ErrInUse
+	}
+	if err != nil {
+		return fmt.Errorf("could not lock %q: %w", dir, err)
+	}
+	return nil
+}
+
+// location is what a data location holds at start.
+type location struct {
+	objects objstore.Store
+	// owner is the identity of its metastore, or empty if it has none yet.
+	owner string
+	// names lists the objects that a store has written.
+	names []string
+}
+
+func inspect(objects objstore.Store) (*location, error) {
+	names, err := objects.List(datafile.Root)
+	if err != nil {
+		return nil, err
+	}
+	l := &location{objects: objects, names: slices.DeleteFunc(names, func(name string) bool { return !datafile.IsOwnName(name) })}
+	var text [256]byte
+	n, err := objects.ReadAt(ownerName, text[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	// A claim without its newline was cut short by a crash.
+	if owner, whole := strings.CutSuffix(string(text[:n]), "\n"); whole {
+		l.owner = owner
+	}
+	return l, nil
+}
+
+func (l *location) isUsed() bool { return l.owner != "" || len(l.names) > 0 }
+
+// claim records the metastore as the location's owner, unless that would mix
+// it up with another's data or hide that its own files are elsewhere.
+func (l *location) claim(identity, metastorePath string, hasFiles bool) error {
+	switch root := l.objects.Path("."); {
+	case l.owner == identity:
+		return nil
+	case l.isUsed():
+		return fmt.Errorf("the data in %q does not belong to metastore %q", root, metastorePath)
+	case hasFiles:
+		return fmt.Errorf("the data files of metastore %q are not in %q", metastorePath, root)
+	}
+	w, err := l.objects.Create(ownerName)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, identity+"\n")
+	if err := errors.Join(err, objstore.Seal(w)); err != nil {
+		return err
+	}
+	return l.objects.SyncNames(".")
+}
+
+// sweep removes the objects that no table of the snapshot names.
+func (l *location) sweep(snapshot *Snapshot) error {
+	named := map[string]bool{}
+	for _, state := range snapshot.tables {
+		for segment := range state.Segments {
+			if segment.File != nil {
+				for _, name := range segment.File.Names() {
+					named[name] = true
+				}
+			}
+		}
+	}
+	for _, name := range l.names {
+		if !named[name] {
+			if err := l.objects.Remove(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

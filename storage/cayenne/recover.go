@@ -1,0 +1,146 @@
+package cayenne
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pimento/sql/vector"
+	"pimento/storage/cayenne/buffer"
+	"pimento/storage/cayenne/codec"
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/rowset"
+	"pimento/storage/cayenne/schema"
+	"pimento/storage/cayenne/table"
+	"pimento/storage/metastore"
+	"pimento/storage/objstore"
+)
+
+// start takes the directories and brings the store to its last commit.
+func (s *Store) start() error {
+	if err := s.lock(s.options.MetadataDir); err != nil {
+		return err
+	}
+	if s.options.Objects == nil {
+		if err := s.lock(s.options.DataDir); err != nil {
+			return err
+		}
+		s.options.Objects = objstore.NewLocal(s.options.DataDir)
+	}
+	data, err := inspect(s.options.Objects)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(s.options.MetadataDir, metastoreName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && data.isUsed() {
+		return fmt.Errorf("%q holds data, but its metastore %q is missing", s.options.Objects.Path("."), path)
+	}
+	db, err := metastore.Open(path)
+	if err != nil {
+		return err
+	}
+	s.meta = db
+	state, err := db.Load()
+	if err != nil {
+		return fmt.Errorf("could not read metastore %q: %w", path, err)
+	}
+	hasFiles := slices.ContainsFunc(state.Segments, func(s metastore.Segment) bool { return s.File != nil })
+	if err := data.claim(db.Identity(), path, hasFiles); err != nil {
+		return err
+	}
+	snapshot, err := s.recover(db, state)
+	if err != nil {
+		return fmt.Errorf("could not read metastore %q: %w", path, err)
+	}
+	s.latest.Store(snapshot)
+	return data.sweep(snapshot)
+}
+
+// recovering is a segment whose log is being replayed.
+type recovering struct {
+	table.Segment
+	deleted rowset.Builder
+	// rows gathers a buffer's small records, which are cheaper to index together.
+	rows *vector.Batch
+}
+
+func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, error) {
+	catalog, err := s.options.Fold(nil, state.Records)
+	if err != nil {
+		return nil, err
+	}
+	schemas := map[uint32]*schema.Table{}
+	for _, id := range state.Tables {
+		if schemas[id], err = s.options.Schema(catalog, TableID(id)); err != nil {
+			return nil, err
+		}
+	}
+	segments := map[int64]*recovering{}
+	for _, stored := range state.Segments {
+		if segments[stored.ID], err = s.recoverSegment(stored, schemas[stored.Table]); err != nil {
+			return nil, fmt.Errorf("segment %d: %w", stored.ID, err)
+		}
+		s.lastSegment.Store(max(s.lastSegment.Load(), stored.ID))
+	}
+	err = db.Replay(func(entry metastore.Entry) error {
+		if err := segments[entry.Segment].replay(entry); err != nil {
+			return fmt.Errorf("log of segment %d: %w", entry.Segment, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	byTable := map[uint32][]*table.Segment{}
+	for _, stored := range state.Segments {
+		r := segments[stored.ID]
+		r.Deleted = r.deleted.Set()
+		r.appendRows()
+		byTable[stored.Table] = append(byTable[stored.Table], &r.Segment)
+	}
+	snapshot := &Snapshot{catalog: catalog, sequence: 1, epoch: newEpoch(1)}
+	for _, id := range state.Tables {
+		snapshot.tables = append(snapshot.tables, &tableState{TableID(id), table.Restore(schemas[id], byTable[id]), snapshot.sequence})
+	}
+	return snapshot, nil
+}
+
+func (s *Store) recoverSegment(stored metastore.Segment, definition *schema.Table) (*recovering, error) {
+	if definition == nil {
+		return nil, codec.ErrMalformed
+	}
+	r := &recovering{Segment: table.Segment{Identity: &table.Identity{ID: stored.ID, Partition: stored.Partition}, Ordinal: stored.Ordinal}}
+	if stored.File == nil {
+		r.Buffer, r.rows = buffer.New(definition), vector.NewBatch(definition.Kinds())
+		return r, nil
+	}
+	meta, err := datafile.DecodeMeta(stored.File)
+	r.File = datafile.New(s.place(TableID(stored.Table), stored.ID), meta)
+	return r, err
+}
+
+func (r *recovering) replay(entry metastore.Entry) error {
+	switch {
+	case r == nil:
+	case entry.Kind == metastore.Deletions && r.File != nil:
+		return r.deleted.Decode(entry.Data, r.Rows())
+	case entry.Kind == metastore.Deletions:
+		return r.deleted.Decode(entry.Data, r.Rows()+r.rows.Rows)
+	case entry.Kind == metastore.Rows && r.Buffer != nil:
+		if r.rows.Rows >= buffer.BlockRows {
+			r.appendRows()
+		}
+		return buffer.DecodeRows(r.Buffer.Schema(), entry.Data, r.rows)
+	}
+	return codec.ErrMalformed
+}
+
+func (r *recovering) appendRows() {
+	if r.Buffer != nil && r.rows.Rows > 0 {
+		r.Buffer = r.Buffer.Append(r.rows, r.Deleted)
+		r.rows.Reset()
+	}
+}

@@ -1,0 +1,98 @@
+package cayenne
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/table"
+)
+
+// Snapshot is the committed state at one moment. It is immutable.
+type Snapshot struct {
+	catalog any
+	// tables are in the order of their IDs.
+	tables []*tableState
+	// sequence counts commits since Open, from 1.
+	sequence uint64
+	epoch    *epoch
+}
+
+// tableState is a table in a snapshot.
+type tableState struct {
+	id TableID
+	*table.Version
+	// dataVersion is the sequence of the last commit that changed the rows.
+	dataVersion uint64
+}
+
+// Catalog returns the value that Options.Fold made.
+func (s *Snapshot) Catalog() any { return s.catalog }
+
+// DataVersion returns a number that changes whenever a table's rows do, and
+// not when they only move. It is 0 if there is no such table.
+func (s *Snapshot) DataVersion(id TableID) uint64 {
+	if t := s.table(id); t != nil {
+		return t.dataVersion
+	}
+	return 0
+}
+
+func (s *Snapshot) search(id TableID) (int, bool) {
+	return slices.BinarySearchFunc(s.tables, id, func(t *tableState, id TableID) int { return cmp.Compare(t.id, id) })
+}
+
+func (s *Snapshot) table(id TableID) *tableState {
+	if i, found := s.search(id); found {
+		return s.tables[i]
+	}
+	return nil
+}
+
+// epoch is a run of snapshots during which no file was dropped.
+type epoch struct {
+	// pins counts transactions, the epoch before, and the store while this is its latest.
+	pins atomic.Int64
+	// retired and next are set when the epoch ends.
+	retired []*datafile.File
+	next    *epoch
+}
+
+func newEpoch(pins int64) *epoch {
+	e := &epoch{}
+	e.pins.Store(pins)
+	return e
+}
+
+// pin returns the latest snapshot, and keeps its files and all later ones until unpin of its epoch.
+func (s *Store) pin() *Snapshot {
+	for {
+		snapshot := s.latest.Load()
+		if pins := &snapshot.epoch.pins; tryIncrement(pins) {
+			return snapshot
+		}
+	}
+}
+
+func tryIncrement(pins *atomic.Int64) bool {
+	n := pins.Load()
+	return n > 0 && pins.CompareAndSwap(n, n+1)
+}
+
+func (s *Store) unpin(e *epoch) {
+	for ; e.pins.Add(-1) == 0; e = e.next {
+		s.discard(e.retired)
+	}
+}
+
+// publish makes a snapshot the latest. retired lists the files that it drops.
+// It returns the epoch that this ends, if any, for the caller to unpin.
+func (s *Store) publish(snapshot *Snapshot, retired []*datafile.File) (ended *epoch) {
+	if len(retired) > 0 {
+		ended, snapshot.epoch = snapshot.epoch, newEpoch(2)
+		ended.retired, ended.next = retired, snapshot.epoch
+	}
+	s.latest.Store(snapshot)
+	return ended
+}

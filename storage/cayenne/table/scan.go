@@ -1,0 +1,226 @@
+package table
+
+import (
+	"context"
+	"slices"
+
+	"pimento/sql/scan"
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/filter"
+	"pimento/storage/cayenne/partition"
+	"pimento/storage/cayenne/stats"
+)
+
+// splitRows is the size of a split: a file's chunk, so that one worker decodes each.
+const splitRows = datafile.ChunkRows
+
+// filterSet has a bit for each of a scan's predicates.
+type filterSet uint64
+
+// maxFilters is how many of a request's filters are used. The caller checks the rest.
+const maxFilters = 64
+
+// span is some rows of a segment that a scan reads.
+type span struct {
+	segment *Segment
+	// The rows are hits if an index found them, or else those from a block's start up to end.
+	start, end int
+	hits       []uint32
+	// pending has the predicates that the reader must still apply.
+	pending filterSet
+}
+
+// tableScan implements scan.Scan. All pruning is done when it is made.
+type tableScan struct {
+	version    *Version
+	request    scan.Request
+	predicates []*filter.Predicate
+	// applied has the predicates that readers apply, and exact those that they apply in full.
+	applied, exact filterSet
+	spans          []span
+	// splits has the first span of each split.
+	splits   []int
+	counters scan.Counters
+}
+
+// scanBuilder is the state of planning a tableScan.
+type scanBuilder struct {
+	*tableScan
+	lookup *lookup // nil if no index helps
+	// zones reads the zones of each predicate's column.
+	zones []datafile.Column
+	// splitWeight is about how many rows the last split has.
+	splitWeight int
+}
+
+// Scan implements scan.Table.
+func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
+	b := scanBuilder{tableScan: &tableScan{version: v, request: request}}
+	for i, f := range request.Filters[:min(len(request.Filters), maxFilters)] {
+		p := filter.New(f, &v.Schema.Columns[f.Column])
+		b.predicates = append(b.predicates, p)
+		if p.Evaluable() {
+			b.applied |= 1 << i
+			if !f.Optional {
+				b.exact |= 1 << i
+			}
+		}
+	}
+	if !request.NoIndexes {
+		b.lookup = chooseLookup(v.Schema, b.predicates)
+	}
+	var reachable []string
+	narrowed := false
+	if !request.NoPruning {
+		reachable, narrowed = partition.Reachable(ctx, v.Schema, b.predicates)
+	}
+	for _, p := range v.Partitions {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		_, found := slices.BinarySearch(reachable, p.Key)
+		if err := b.addPartition(p, found || !narrowed); err != nil {
+			return nil, err
+		}
+	}
+	return b.tableScan, nil
+}
+
+func count(c *scan.Count, read bool) {
+	if read {
+		c.Read++
+	} else {
+		c.Skipped++
+	}
+}
+
+func (b *scanBuilder) addPartition(p *Partition, reachable bool) error {
+	first := len(b.spans)
+	for i := range p.Segments {
+		s, spans, zones := &p.Segments[i], len(b.spans), b.counters.Zones.Read
+		if reachable {
+			if err := b.addSegment(s); err != nil {
+				return err
+			}
+		}
+		if s.File != nil {
+			count(&b.counters.Files, len(b.spans) > spans)
+			b.counters.Zones.Skipped += int64((s.Rows()+datafile.ZoneRows-1)/datafile.ZoneRows) - (b.counters.Zones.Read - zones)
+		}
+	}
+	if b.version.Schema.PartitionBy != nil {
+		count(&b.counters.Partitions, len(b.spans) > first)
+	}
+	return nil
+}
+
+func (b *scanBuilder) addSegment(s *Segment) error {
+	var open filterSet
+	for i, p := range b.predicates {
+		verdict := filter.Some
+		if s.File != nil && !b.request.NoPruning {
+			verdict = p.Check(s.File.Summary(p.Target).Bounds)
+		}
+		if verdict == filter.None {
+			return nil
+		}
+		if verdict == filter.Some {
+			open |= 1 << i
+		}
+	}
+	if b.lookup != nil {
+		hits, narrow, err := b.lookup.find(s)
+		if err != nil {
+			return err
+		}
+		if narrow {
+			b.counters.Index = b.lookup.index.Name
+			b.addHits(s, hits, open&^b.lookup.covered)
+			return nil
+		}
+	}
+	return b.addZones(s, open)
+}
+
+func (b *scanBuilder) addHits(s *Segment, hits []uint32, open filterSet) {
+	// A row read on its own costs as much as this many in sequence.
+	const hitWeight = 32
+	for len(hits) > 0 {
+		zone := hits[0] / datafile.ZoneRows
+		n, _ := slices.BinarySearch(hits, (zone+1)*datafile.ZoneRows)
+		b.addSpan(span{segment: s, hits: hits[:n], pending: open & b.exact}, n*hitWeight)
+		hits = hits[n:]
+	}
+}
+
+// addZones adds the zones of a file, or the blocks of a buffer, that the open predicates do not rule out.
+func (b *scanBuilder) addZones(s *Segment, open filterSet) error {
+	step := blockRows
+	if s.File != nil {
+		step = datafile.ZoneRows
+	}
+	for start := 0; start < s.Rows(); start += step {
+		pending, possible, err := b.checkZone(s, start/step, open)
+		if err != nil {
+			return err
+		}
+		if possible {
+			end := min(start+step, s.Rows())
+			b.addSpan(span{segment: s, start: start, end: end, pending: pending & b.applied}, end-start)
+		}
+	}
+	return nil
+}
+
+// checkZone returns those of the open predicates that a zone's bounds leave open, or false if one fails.
+func (b *scanBuilder) checkZone(s *Segment, zone int, open filterSet) (filterSet, bool, error) {
+	for i, p := range b.predicates {
+		if open>>i&1 == 0 || b.request.NoPruning {
+			continue
+		}
+		bounds, err := b.zoneBounds(s, zone, i)
+		if err != nil {
+			return 0, false, err
+		}
+		switch p.Check(bounds) {
+		case filter.None:
+			return 0, false, nil
+		case filter.All:
+			open &^= 1 << i
+		}
+	}
+	return open, true, nil
+}
+
+func (b *scanBuilder) zoneBounds(s *Segment, zone, predicate int) (stats.Bounds, error) {
+	column := b.predicates[predicate].Target
+	if s.File == nil {
+		return s.blockSummary(column, zone).Bounds, nil
+	}
+	if b.zones == nil {
+		b.zones = make([]datafile.Column, len(b.predicates))
+	}
+	if err := b.zones[predicate].Bind(s.File, column); err != nil {
+		return stats.Bounds{}, err
+	}
+	return b.zones[predicate].ZoneBounds(zone)
+}
+
+// addSpan adds to the last split unless that is full, or half full where a chunk begins.
+func (b *scanBuilder) addSpan(s span, weight int) {
+	startsChunk := s.hits == nil && s.start%splitRows == 0
+	if len(b.splits) == 0 || b.splitWeight >= splitRows || startsChunk && b.splitWeight >= splitRows/2 {
+		b.splits, b.splitWeight = append(b.splits, len(b.spans)), 0
+	}
+	b.spans = append(b.spans, s)
+	b.splitWeight += weight
+	if s.segment.File != nil {
+		b.counters.Zones.Read++
+	}
+}
+
+func (t *tableScan) Exact(i int) bool { return t.exact>>i&1 != 0 }
+
+func (t *tableScan) Splits() int { return len(t.splits) }
+
+func (t *tableScan) Counters() scan.Counters { return t.counters }

@@ -1,0 +1,111 @@
+// Package table is the immutable versions of a Cayenne table: how one is made
+// from another, and how one is scanned.
+//
+// An Editor makes the next version, and when it does so for a commit it also
+// writes down the change for the metastore, so the two cannot disagree. A Delta
+// is one transaction's pending writes, which an Editor applies to any version.
+package table
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"pimento/sql/scan"
+	"pimento/sql/vector"
+	"pimento/storage/cayenne/schema"
+)
+
+// blockRows is the length of a scan's blocks, of a buffer's, and of a page of deletions.
+const blockRows = vector.BatchRows
+
+// Partition is the segments whose rows share a value of the partition
+// expression, in the order of insertion. It has at least one.
+type Partition struct {
+	Key      string
+	Segments []Segment
+}
+
+// Version is a table's contents at one moment. It implements scan.Table.
+type Version struct {
+	Schema *schema.Table
+	// Partitions are in key order, and read-only.
+	Partitions []*Partition
+	totals
+
+	// churn counts the rows ever inserted and deleted, to tell when estimates are stale.
+	churn      int
+	estimates  *atomic.Pointer[estimates] // shared with the versions before and after
+	statistics atomic.Pointer[scan.Statistics]
+}
+
+// totals are sums over segments.
+type totals struct {
+	liveRows, bufferRows, bufferBytes int
+}
+
+func (t *totals) add(p *Partition, sign int) {
+	for i := range p.Segments {
+		s := &p.Segments[i]
+		t.liveRows += sign * s.LiveRows()
+		if s.Buffer != nil {
+			t.bufferRows += sign * s.Buffer.Rows()
+			t.bufferBytes += sign * s.Buffer.Bytes()
+		}
+	}
+}
+
+// Empty returns the first version of a table.
+func Empty(definition *schema.Table) *Version {
+	return &Version{Schema: definition, estimates: new(atomic.Pointer[estimates])}
+}
+
+// Restore returns the version that has the given segments, which are in order.
+func Restore(definition *schema.Table, segments []*Segment) *Version {
+	v := Empty(definition)
+	for _, s := range segments {
+		if n := len(v.Partitions); n == 0 || v.Partitions[n-1].Key != s.Partition {
+			v.Partitions = append(v.Partitions, &Partition{Key: s.Partition})
+		}
+		p := v.Partitions[len(v.Partitions)-1]
+		p.Segments = append(p.Segments, *s)
+	}
+	for _, p := range v.Partitions {
+		v.add(p, 1)
+	}
+	return v
+}
+
+// Buffered returns the size of the write buffers, deleted rows included.
+func (v *Version) Buffered() (rows, bytes int) { return v.bufferRows, v.bufferBytes }
+
+// Segments yields every segment, in the order of a scan. They are read-only.
+func (v *Version) Segments(yield func(*Segment) bool) {
+	for _, p := range v.Partitions {
+		for i := range p.Segments {
+			if !yield(&p.Segments[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (v *Version) search(key string) (int, bool) {
+	return slices.BinarySearchFunc(v.Partitions, key, func(p *Partition, key string) int { return strings.Compare(p.Key, key) })
+}
+
+// Partition returns the partition with a key, or nil.
+func (v *Version) Partition(key string) *Partition {
+	if i, found := v.search(key); found {
+		return v.Partitions[i]
+	}
+	return nil
+}
+
+// find returns a segment's place in p, which may be nil, or -1.
+func (p *Partition) find(id *Identity) int {
+	if p == nil {
+		return -1
+	}
+	return slices.IndexFunc(p.Segments, func(s Segment) bool { return s.Identity == id })
+}

@@ -1,0 +1,317 @@
+package cayenne
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/schema"
+	"pimento/storage/cayenne/table"
+)
+
+// Txn is a snapshot plus pending writes. Its methods are safe for concurrent use.
+//
+// It finds a conflicting delete by itself, but checks unique keys only as each
+// Writer finishes. So the caller must let one transaction at a time write to a table.
+type Txn struct {
+	store *Store
+	// epoch is pinned from Begin to the end, when it becomes nil.
+	epoch *epoch
+
+	mu       sync.Mutex
+	snapshot *Snapshot
+	pending
+	// catalog has the first folded records, on the catalog of snapshot.
+	catalog any
+	folded  int
+
+	// writers are open, and staged lists every file that a writer finished.
+	writers     []*Writer
+	staged      []*datafile.File
+	privateUsed int64
+}
+
+// pending is a transaction's writes.
+type pending struct {
+	records []Record
+	tables  map[TableID]tableChange
+}
+
+// tableChange is the pending writes to one table.
+type tableChange struct {
+	// dropped removes the committed table. created, if set, is the empty version of a new one.
+	dropped bool
+	created *table.Version
+	delta   table.Delta
+	// view caches delta over viewBase.
+	view, viewBase *table.Version
+}
+
+// base returns the version to which the delta applies in a snapshot.
+func (c *tableChange) base(snapshot *Snapshot, id TableID) (*table.Version, error) {
+	if c.created != nil {
+		return c.created, nil
+	}
+	if state := snapshot.table(id); state != nil && !c.dropped {
+		return state.Version, nil
+	}
+	return nil, errNoTable()
+}
+
+// Begin starts a transaction at the latest snapshot. It is cheap and takes no
+// lock. The transaction must end with Commit or Rollback.
+func (s *Store) Begin() *Txn {
+	snapshot := s.pin()
+	return &Txn{store: s, epoch: snapshot.epoch, snapshot: snapshot}
+}
+
+// Snapshot returns the snapshot that the transaction reads.
+func (t *Txn) Snapshot() *Snapshot {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.snapshot
+}
+
+// Refresh moves to the latest snapshot, keeping the pending writes.
+func (t *Txn) Refresh() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if latest := t.store.Latest(); latest != t.snapshot {
+		t.snapshot, t.folded = latest, 0
+	}
+}
+
+// Catalog returns the snapshot's catalog value with the transaction's own records folded in.
+func (t *Txn) Catalog() (any, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.folded == 0 {
+		t.catalog = t.snapshot.catalog
+	}
+	if t.folded < len(t.records) {
+		catalog, err := t.store.options.Fold(t.catalog, t.records[t.folded:])
+		if err != nil {
+			return nil, err
+		}
+		t.catalog, t.folded = catalog, len(t.records)
+	}
+	return t.catalog, nil
+}
+
+// Put sets a catalog record.
+func (t *Txn) Put(key string, value []byte) { t.addRecord(key, append([]byte{}, value...)) }
+
+// Delete removes a catalog record.
+func (t *Txn) Delete(key string) { t.addRecord(key, nil) }
+
+func (t *Txn) addRecord(key string, value []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.records = append(t.records, Record{Key: key, Value: value})
+}
+
+func (t *Txn) setChange(id TableID, change tableChange) {
+	if t.tables == nil {
+		t.tables = map[TableID]tableChange{}
+	}
+	t.tables[id] = change
+}
+
+// CreateTable adds an empty table.
+func (t *Txn) CreateTable(id TableID, definition *schema.Table) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change := t.tables[id]
+	if _, err := change.base(t.snapshot, id); err == nil {
+		return errTableExists(id)
+	}
+	t.setChange(id, tableChange{dropped: change.dropped, created: table.Empty(definition)})
+	return nil
+}
+
+func errTableExists(id TableID) error { return pgerror.Internal("table %d exists already", id) }
+
+// DropTable removes a table.
+func (t *Txn) DropTable(id TableID) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change := t.tables[id]
+	if _, err := change.base(t.snapshot, id); err != nil {
+		return err
+	}
+	if change.created != nil && !change.dropped {
+		delete(t.tables, id)
+	} else {
+		t.setChange(id, tableChange{dropped: true})
+	}
+	return nil
+}
+
+// TruncateTable removes a table's rows.
+func (t *Txn) TruncateTable(id TableID) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change := t.tables[id]
+	if _, err := change.base(t.snapshot, id); err != nil {
+		return err
+	}
+	change.delta, change.viewBase = table.Cleared(), nil
+	t.setChange(id, change)
+	return nil
+}
+
+// Table returns a table's rows, with the changes of every Writer that has
+// finished. The result never changes, and is valid until the transaction ends.
+func (t *Txn) Table(id TableID) (scan.Table, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	view, err := t.view(id)
+	if err != nil {
+		return nil, err
+	}
+	return view, nil
+}
+
+func (t *Txn) view(id TableID) (*table.Version, error) {
+	if t.epoch == nil {
+		return nil, errEnded()
+	}
+	change, changed := t.tables[id]
+	base, err := change.base(t.snapshot, id)
+	if err != nil || !changed {
+		return base, err
+	}
+	if change.viewBase != base {
+		if change.view, err = change.delta.Over(base); err != nil {
+			return nil, err
+		}
+		change.viewBase = base
+		t.tables[id] = change
+	}
+	return change.view, nil
+}
+
+// newPrivateID names a buffer of the transaction's own.
+func (t *Txn) newPrivateID() int64 {
+	t.privateUsed++
+	return table.FirstPrivateID + t.privateUsed
+}
+
+// Mark is a point in a transaction's writes.
+type Mark struct{ pending }
+
+// Mark returns the current point, for RollbackTo.
+func (t *Txn) Mark() Mark {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return Mark{pending{t.records, maps.Clone(t.tables)}}
+}
+
+// RollbackTo undoes the writes since a mark, which stays usable, and abandons
+// open Writers. Later marks, and what Table has returned since, become invalid.
+func (t *Txn) RollbackTo(mark Mark) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.abandonWriters()
+	t.pending, t.folded = pending{mark.records, maps.Clone(mark.tables)}, 0
+}
+
+func (t *Txn) abandonWriters() {
+	for _, w := range t.writers {
+		w.abandon()
+	}
+	t.writers = nil
+}
+
+// HasWrites reports whether there is anything to commit.
+func (t *Txn) HasWrites() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.records)+len(t.tables) > 0
+}
+
+// Commit makes the writes durable and then visible, and ends the transaction
+// even if it fails. Without writes it does no I/O.
+func (t *Txn) Commit() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.epoch == nil {
+		return errEnded()
+	}
+	defer t.end()
+	if len(t.records)+len(t.tables) == 0 {
+		return nil
+	}
+	committed := map[int64]bool{}
+	err := t.store.commit(func(d *draft) error {
+		err := t.apply(d)
+		for i := 0; i < len(d.AddedSegments) && len(t.staged) > 0; i++ {
+			committed[d.AddedSegments[i].ID] = true
+		}
+		return err
+	})
+	if err == nil {
+		t.staged = slices.DeleteFunc(t.staged, func(f *datafile.File) bool { return committed[f.Segment] })
+	}
+	return err
+}
+
+// apply makes the transaction's changes to the latest snapshot.
+func (t *Txn) apply(d *draft) (err error) {
+	if len(t.records) > 0 {
+		if d.catalog, err = t.store.options.Fold(d.catalog, t.records); err != nil {
+			return err
+		}
+		d.Records = t.records
+	}
+	for id, change := range t.tables {
+		if err := change.apply(d, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *tableChange) apply(d *draft, id TableID) error {
+	if at, found := d.search(id); found && c.dropped {
+		d.edit(id, d.tables[at].Version).Clear()
+		d.tables, d.DroppedTables = slices.Delete(d.tables, at, at+1), append(d.DroppedTables, uint32(id))
+	} else if found && c.created != nil {
+		return errTableExists(id)
+	}
+	if c.created != nil {
+		d.CreatedTables = append(d.CreatedTables, uint32(id))
+	} else if c.dropped {
+		return nil
+	}
+	base, err := c.base(&d.Snapshot, id)
+	if err != nil {
+		return err
+	}
+	e := d.edit(id, base)
+	if err := c.delta.Apply(e); err != nil {
+		return err
+	}
+	d.put(&tableState{id, e.Version(), d.sequence})
+	return nil
+}
+
+// Rollback ends the transaction and discards its writes and unfinished
+// Writers. It does nothing if the transaction has ended.
+func (t *Txn) Rollback() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.epoch != nil {
+		t.end()
+	}
+}
+
+func (t *Txn) end() {
+	t.abandonWriters()
+	t.store.discard(t.staged)
+	t.store.unpin(t.epoch)
+	t.epoch, t.staged, t.pending = nil, nil, pending{}
+}

@@ -1,0 +1,140 @@
+package metastore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// ErrUnknownOutcome is wrapped by Commit's error if the changes may yet turn
+// out to be durable. After any other error they are not.
+var ErrUnknownOutcome = errors.New("the outcome of the commit is unknown")
+
+// Record is an entry of the catalog. In a Change, a nil Value deletes the key.
+type Record struct {
+	Key   string
+	Value []byte
+}
+
+// Segment is a file or a write buffer of a table.
+type Segment struct {
+	ID        int64
+	Table     uint32
+	Partition string
+	// Ordinal orders the segments of a partition.
+	Ordinal int64
+	// File describes the file. It is nil for a buffer, whose rows are in the log.
+	File []byte
+}
+
+// EntryKind says what an Entry holds.
+type EntryKind uint8
+
+// The kinds, as they are stored.
+const (
+	Rows      EntryKind = 1 // rows appended to a buffer
+	Deletions EntryKind = 2 // positions deleted from a segment
+)
+
+// Entry is a record in the log. It goes when its segment does.
+type Entry struct {
+	Segment int64
+	Kind    EntryKind
+	Data    []byte
+}
+
+// Change is one commit. Its parts take effect in the order of the fields.
+type Change struct {
+	Records                      []Record
+	DroppedTables, CreatedTables []uint32
+	AddedSegments                []Segment
+	Log                          []Entry
+	RemovedSegments              []int64
+}
+
+// IsEmpty reports whether there is nothing to write.
+func (c *Change) IsEmpty() bool {
+	return len(c.Records)+len(c.DroppedTables)+len(c.CreatedTables)+len(c.AddedSegments)+len(c.Log)+len(c.RemovedSegments) == 0
+}
+
+// Commit makes all the changes durable, in order, or none.
+func (db *DB) Commit(changes []*Change) error {
+	w := writer{db: db}
+	w.exec("BEGIN IMMEDIATE")
+	var removed []int64
+	for _, change := range changes {
+		w.write(change)
+		removed = append(removed, change.RemovedSegments...)
+	}
+	w.removeSegments(removed)
+	written := w.err == nil
+	if w.exec("COMMIT"); w.err == nil {
+		return nil
+	}
+	// This fails if SQLite has already rolled back. If the transaction is somehow still open, the next BEGIN fails.
+	_, _ = db.conn.ExecContext(context.Background(), "ROLLBACK")
+	if cause, ok := errors.AsType[sqlite3.Error](w.err); ok && cause.Code == sqlite3.ErrFull {
+		return fmt.Errorf("%w: %w", w.err, syscall.ENOSPC)
+	}
+	if written {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, w.err)
+	}
+	return w.err
+}
+
+// writer runs statements until one fails.
+type writer struct {
+	db  *DB
+	err error
+}
+
+func (w *writer) exec(text string, args ...any) {
+	if w.err != nil {
+		return
+	}
+	statement := w.db.statements[text]
+	if statement == nil {
+		if statement, w.err = w.db.conn.PrepareContext(context.Background(), text); w.err != nil {
+			return
+		}
+		w.db.statements[text] = statement
+	}
+	_, w.err = statement.Exec(args...)
+}
+
+func (w *writer) write(change *Change) {
+	for _, record := range change.Records {
+		if record.Value == nil {
+			w.exec("DELETE FROM records WHERE key = ?", []byte(record.Key))
+		} else {
+			w.exec("INSERT OR REPLACE INTO records VALUES (?, ?)", []byte(record.Key), record.Value)
+		}
+	}
+	for _, id := range change.DroppedTables {
+		w.exec("DELETE FROM tables WHERE id = ?", id)
+	}
+	for _, id := range change.CreatedTables {
+		w.exec("INSERT INTO tables VALUES (?)", id)
+	}
+	for _, s := range change.AddedSegments {
+		w.exec("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File)
+	}
+	for _, entry := range change.Log {
+		w.exec("INSERT INTO log (segment, kind, data) VALUES (?, ?, ?)", entry.Segment, entry.Kind, entry.Data)
+	}
+}
+
+// removeSegments passes over the log once, however many segments go.
+func (w *writer) removeSegments(ids []int64) {
+	if len(ids) == 0 || w.err != nil {
+		return
+	}
+	var list []byte
+	list, w.err = json.Marshal(ids)
+	w.exec("DELETE FROM segments WHERE id IN (SELECT value FROM json_each(?))", string(list))
+	w.exec("DELETE FROM log WHERE segment IN (SELECT value FROM json_each(?))", string(list))
+}

@@ -1,0 +1,106 @@
+// Package metastore is Cayenne's durable state in SQLite: catalog records,
+// tables, their segments, and a log of the rows and deletions of each segment.
+//
+// It is read once, at start, and then only written. Each Commit is one SQLite
+// transaction in WAL mode with full sync. Blobs are opaque here. A DB belongs
+// to one goroutine at a time, and the caller keeps other processes out.
+package metastore
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+)
+
+// Format numbers the layout of the metastore and of everything that it names.
+// It is stored as SQLite's user_version.
+const Format = 1
+
+// ErrNewerFormat is wrapped by Open's error for a metastore that a later release wrote.
+var ErrNewerFormat = errors.New("the metastore has a newer format")
+
+const settings = `
+PRAGMA busy_timeout = 5000;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+PRAGMA fullfsync = ON;
+PRAGMA journal_size_limit = 16777216;`
+
+// The log has no index on segment: a commit then writes one page, and the log
+// is searched only when segments are removed.
+const definition = `
+CREATE TABLE identity (id TEXT NOT NULL) STRICT;
+CREATE TABLE records (key BLOB PRIMARY KEY, value BLOB NOT NULL) STRICT;
+CREATE TABLE tables (id INTEGER PRIMARY KEY) STRICT;
+CREATE TABLE segments (id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, partition_key BLOB NOT NULL,
+	ordinal INTEGER NOT NULL, file BLOB) STRICT;
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, segment INTEGER NOT NULL, kind INTEGER NOT NULL,
+	data BLOB NOT NULL) STRICT;`
+
+// DB is an open metastore.
+type DB struct {
+	pool       *sql.DB
+	conn       *sql.Conn
+	identity   string
+	statements map[string]*sql.Stmt
+}
+
+// Open opens the metastore in a file, or creates it.
+func Open(path string) (*DB, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Recursive mutexes are needless on a connection with one user at a time.
+	source := url.URL{Scheme: "file", Path: filepath.ToSlash(absolute), RawQuery: "_mutex=no"}
+	pool, err := sql.Open("sqlite3", source.String())
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}}
+	if err := db.start(context.Background()); err != nil {
+		return nil, errors.Join(fmt.Errorf("could not open metastore %q: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) start(ctx context.Context) (err error) {
+	if db.conn, err = db.pool.Conn(ctx); err != nil {
+		return err
+	}
+	var format int
+	if err := db.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); err != nil {
+		return err
+	}
+	if format > Format {
+		return fmt.Errorf("%w (%d) than this release reads (%d)", ErrNewerFormat, format, Format)
+	}
+	script := settings
+	if format == 0 {
+		script += fmt.Sprintf("BEGIN; %s INSERT INTO identity VALUES ('%s'); PRAGMA user_version = %d; COMMIT;",
+			definition, rand.Text(), Format)
+	}
+	if _, err := db.conn.ExecContext(ctx, script); err != nil {
+		return err
+	}
+	return db.conn.QueryRowContext(ctx, "SELECT id FROM identity").Scan(&db.identity)
+}
+
+// Identity is a random name that the metastore got when it was created.
+func (db *DB) Identity() string { return db.identity }
+
+// Close releases the file.
+func (db *DB) Close() error {
+	var err error
+	for _, statement := range db.statements {
+		err = errors.Join(err, statement.Close())
+	}
+	if db.conn != nil {
+		err = errors.Join(err, db.conn.Close())
+	}
+	return errors.Join(err, db.pool.Close())
+}

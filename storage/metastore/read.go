@@ -1,0 +1,65 @@
+package metastore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// State is everything in a metastore but its log.
+type State struct {
+	// Records are in key order, and Tables ascend.
+	Records []Record
+	Tables  []uint32
+	// Segments are ordered by table, partition and ordinal.
+	Segments []Segment
+}
+
+// Load reads the state.
+func (db *DB) Load() (*State, error) {
+	state := &State{}
+	return state, errors.Join(
+		db.each("SELECT key, value FROM records ORDER BY key", func(rows *sql.Rows) error {
+			var r Record
+			err := rows.Scan(&r.Key, &r.Value)
+			if r.Value == nil {
+				r.Value = []byte{}
+			}
+			state.Records = append(state.Records, r)
+			return err
+		}),
+		db.each("SELECT id FROM tables ORDER BY id", func(rows *sql.Rows) error {
+			var id uint32
+			err := rows.Scan(&id)
+			state.Tables = append(state.Tables, id)
+			return err
+		}),
+		db.each("SELECT id, table_id, partition_key, ordinal, file FROM segments ORDER BY 2, 3, 4, 1", func(rows *sql.Rows) error {
+			var s Segment
+			err := rows.Scan(&s.ID, &s.Table, &s.Partition, &s.Ordinal, &s.File)
+			state.Segments = append(state.Segments, s)
+			return err
+		}))
+}
+
+// Replay passes the log's entries to visit, oldest first.
+func (db *DB) Replay(visit func(Entry) error) error {
+	return db.each("SELECT segment, kind, data FROM log ORDER BY sequence", func(rows *sql.Rows) error {
+		var entry Entry
+		if err := rows.Scan(&entry.Segment, &entry.Kind, &entry.Data); err != nil {
+			return err
+		}
+		return visit(entry)
+	})
+}
+
+func (db *DB) each(query string, visit func(*sql.Rows) error) error {
+	rows, err := db.conn.QueryContext(context.Background(), query)
+	if err != nil {
+		return err
+	}
+	for err == nil && rows.Next() {
+		err = visit(rows)
+	}
+	return errors.Join(err, rows.Err(), rows.Close())
+}
