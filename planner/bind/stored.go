@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
@@ -41,12 +43,13 @@ func (b *binder) defaultOf(column *catalog.Column) *expr.Expr {
 	})
 }
 
-// PartitionKey binds PARTITION BY's expression, which must be immutable and
-// read a column. It names table's columns by their persistent IDs.
+// PartitionKey binds PARTITION BY's expression, which must read a column and
+// be immutable when evaluated with default settings, as storage does. It names
+// table's columns by their persistent IDs.
 func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
 	defer catch(&err)
 	key := newTableBinder(env, table).exprIn(inPartitionKey, node)
-	if key.Volatility() != function.Immutable {
+	if key.Any(variesUnderFixedSettings) {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in partition key expression must be marked IMMUTABLE")
 	}
 	if key.Columns().IsEmpty() {
@@ -59,6 +62,17 @@ func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ 
 func CopyFilter(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
 	defer catch(&err)
 	return expr.And(newTableBinder(env, table).conditions(inCopyFilter, "WHERE", node)...), nil
+}
+
+// variesUnderFixedSettings reports whether a node's function may change its
+// result while settings stay the same. The stable functions of dates and times
+// depend on nothing else, except age, which may read the clock.
+func variesUnderFixedSettings(e *expr.Expr) bool {
+	if e.Func == nil || e.Func.Volatility == function.Immutable {
+		return false
+	}
+	return e.Func.Volatility == function.Volatile || e.Func.Name == "age" ||
+		!slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Type.Category == types.CategoryDatetime })
 }
 
 // newTableBinder returns a binder in which a table's columns are visible under their persistent IDs.

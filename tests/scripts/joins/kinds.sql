@@ -1,0 +1,27 @@
+CREATE TABLE a (k int, x text);
+CREATE TABLE b (k bigint, y text);
+CREATE TABLE c (k numeric, z text);
+CREATE TABLE empty (k int);
+INSERT INTO a VALUES (1, 'a1'), (2, 'a2'), (2, 'a2b'), (NULL, 'an'), (4, 'a4');
+INSERT INTO b VALUES (2, 'b2'), (2, 'b2b'), (3, 'b3'), (NULL, 'bn'), (4, NULL);
+INSERT INTO c VALUES (1.0, 'c1'), (3, 'c3'), (NULL, 'cn'), (4.5, 'c45');
+SELECT * FROM a JOIN b ON a.k = b.k ORDER BY x, y;
+SELECT * FROM a LEFT JOIN b ON a.k = b.k AND y <> 'b2' ORDER BY x, y;
+SELECT * FROM a RIGHT JOIN b ON a.k = b.k AND x <> 'a2' ORDER BY x, y;
+SELECT * FROM a FULL JOIN b ON a.k = b.k AND x < 'a2b' ORDER BY x, y;
+SELECT x, y FROM a LEFT JOIN b ON a.k > b.k ORDER BY x, y;
+SELECT x, y FROM a JOIN b ON a.k IS NOT DISTINCT FROM b.k ORDER BY x, y;
+SELECT x, y FROM a JOIN b ON a.k = b.k + 1 OR y IS NULL AND a.k = 1 ORDER BY x, y;
+SELECT count(*), count(x), count(y) FROM a FULL JOIN b ON false;
+SELECT count(*) FROM a CROSS JOIN b, c;
+SELECT * FROM a LEFT JOIN empty ON true ORDER BY x;
+SELECT * FROM empty FULL JOIN c ON empty.k = c.k ORDER BY z;
+SELECT x FROM a LEFT JOIN b ON a.k = b.k WHERE b.k IS NULL ORDER BY x;
+SELECT x, y, z FROM a LEFT JOIN (b JOIN c ON b.k > c.k) ON a.k = b.k ORDER BY 1, 2, 3;
+SELECT x, y, z FROM a FULL JOIN b ON a.k = b.k FULL JOIN c ON c.k = coalesce(a.k, b.k) ORDER BY 1, 2, 3;
+SELECT x, y, z FROM a LEFT JOIN b LEFT JOIN c ON b.k = c.k + 1 ON a.k = b.k WHERE z IS NULL ORDER BY 1, 2;
+-- What a subquery computes is NULL where the outer join finds no row.
+SELECT x, one, label FROM a LEFT JOIN (SELECT k, 1 AS one, coalesce(y, 'none') AS label FROM b) s ON a.k = s.k ORDER BY 1, 3;
+SELECT x, y FROM a LEFT JOIN b ON b.k = (SELECT min(k) FROM b i WHERE i.k > a.k) ORDER BY 1, 2;
+SELECT x, y FROM a LEFT JOIN b ON a.k = b.k AND EXISTS (SELECT FROM c WHERE c.k > a.k + b.k) ORDER BY 1, 2;
+SELECT p.x, q.x FROM a p JOIN a q ON p.k = q.k AND p.x < q.x;

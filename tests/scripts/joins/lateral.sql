@@ -1,0 +1,17 @@
+CREATE TABLE p (id int, n int);
+CREATE TABLE q (id int, v int);
+INSERT INTO p VALUES (1, 2), (2, 1), (3, NULL), (NULL, 0);
+INSERT INTO q VALUES (1, 10), (1, 11), (1, 12), (2, 20), (2, NULL), (NULL, 99);
+SELECT * FROM p, LATERAL (SELECT v FROM q WHERE q.id = p.id) s ORDER BY id, v;
+SELECT * FROM p LEFT JOIN LATERAL (SELECT v FROM q WHERE q.id = p.id ORDER BY v DESC LIMIT n) s ON true ORDER BY id, v;
+SELECT * FROM p LEFT JOIN LATERAL (SELECT p.n, count(*) FROM q WHERE q.id = p.id) s ON count > 2 ORDER BY id;
+SELECT * FROM p, LATERAL (SELECT n * 2 AS twice) a, LATERAL (SELECT twice + id AS total) b ORDER BY id;
+SELECT * FROM p, LATERAL (VALUES (id), (n)) v(x) WHERE x > 1 ORDER BY id, x;
+SELECT * FROM p, LATERAL (SELECT id AS x UNION SELECT n) u ORDER BY id, x;
+SELECT p.id, q.v, s FROM p, q JOIN LATERAL (SELECT p.id + q.v AS s) t ON s % 2 = 0 WHERE q.id = 1 ORDER BY 1, 2;
+SELECT p.id, v, w FROM p, (SELECT v FROM q WHERE v < 12) l FULL JOIN LATERAL (SELECT p.id + 9 AS w) r ON v = w ORDER BY 1, 2;
+SELECT count(*) FROM p RIGHT JOIN LATERAL (SELECT v FROM q) s ON v = n * 10;
+SELECT id, s FROM p FULL JOIN q USING (id), LATERAL (SELECT id * 100 AS s) t ORDER BY 1;
+SELECT * FROM p, LATERAL (SELECT p.id AS key, sum(v) FROM q GROUP BY p.id) s ORDER BY id;
+SELECT id, (SELECT sum(w) FROM q, LATERAL (SELECT v * p.n AS w) s WHERE q.id = p.id) FROM p ORDER BY id;
+SELECT * FROM p, LATERAL (SELECT (SELECT max(v) FROM q WHERE q.id = p.id)) s ORDER BY id;

@@ -1,0 +1,32 @@
+CREATE TABLE s (id int PRIMARY KEY, k int, g text, n int);
+INSERT INTO s VALUES (1, 1, 'a', 10), (2, 1, 'a', 0), (3, 1, 'b', NULL), (4, 2, NULL, 5), (5, NULL, NULL, 5), (6, NULL, 'b', 2), (7, 2, 'a', 5);
+SELECT k, count(*), count(n), sum(n), min(g) FROM s GROUP BY k ORDER BY k;
+SELECT k + 1 AS next, g, count(*) FROM s GROUP BY 1, g ORDER BY next, 2;
+SELECT k % 2 AS odd, count(*) FROM s GROUP BY odd ORDER BY odd;
+-- GROUP BY prefers the input column, and ORDER BY the output column.
+SELECT -k AS k, count(*) FROM s GROUP BY k ORDER BY k;
+SELECT (k + n) * 2, sum(id) FROM s GROUP BY k + n ORDER BY k + n DESC NULLS LAST;
+SELECT s.k, g FROM s GROUP BY (k, g), k, s.g ORDER BY 1, 2;
+SELECT 'x', 1, count(*) FROM s GROUP BY 1, 2;
+SELECT 'x', count(*) FROM s WHERE false GROUP BY 1;
+SELECT count(*), sum(n), max(g) FROM s WHERE false;
+SELECT count(*) FROM s GROUP BY ();
+SELECT 1 FROM s HAVING true;
+SELECT 1 FROM s WHERE false HAVING 1 < 2;
+SELECT 1 FROM s HAVING count(*) > 100;
+SELECT 1 FROM s ORDER BY sum(n);
+SELECT count(*);
+SELECT k FROM s GROUP BY k HAVING sum(n) > 7 AND k IS NOT NULL ORDER BY max(id) DESC;
+-- The primary key decides the other columns.
+SELECT s.*, count(o.id) FROM s LEFT JOIN s o ON o.k = s.k GROUP BY s.id HAVING s.n IS NOT NULL ORDER BY s.g, s.id;
+SELECT id, (SELECT s.n + 1) FROM s GROUP BY id ORDER BY 1;
+SELECT k, count(DISTINCT n), sum(DISTINCT n), count(*) FILTER (WHERE g = 'a'), sum(100 / n) FILTER (WHERE n <> 0), count(DISTINCT g) FILTER (WHERE id > 1) FROM s GROUP BY k ORDER BY k;
+SELECT string_agg(g, ',' ORDER BY id DESC), string_agg(DISTINCT g, '-' ORDER BY g DESC), string_agg(id::text, '' ORDER BY n NULLS FIRST, -id), string_agg(g, ';' ORDER BY g) FILTER (WHERE k = 1) FROM s;
+SELECT count(*) FILTER (WHERE n IN (SELECT id FROM s)), sum((SELECT max(o.n) FROM s o WHERE o.k = s.k)) FROM s;
+SELECT k, (SELECT count(*) FROM s o WHERE o.k = s.k), sum(n) IN (SELECT n FROM s) FROM s GROUP BY k ORDER BY k;
+SELECT (SELECT max(o.id) FROM s o WHERE o.k = s.k) AS top, count(*) FROM s GROUP BY (SELECT max(o.id) FROM s o WHERE o.k = s.k) ORDER BY 1;
+SELECT CASE (SELECT n) WHEN 5 THEN 'five' ELSE 'other' END, count(*) FROM s GROUP BY CASE (SELECT n) WHEN 5 THEN 'five' ELSE 'other' END ORDER BY 1;
+SELECT n BETWEEN 1 AND 5, n::numeric(4,1), count(*) FROM s GROUP BY n BETWEEN 1 AND 5, n::numeric(4,1) ORDER BY 2;
+SELECT max(total), count(*) FROM (SELECT k, sum(n) AS total FROM s GROUP BY k) totals;
+SELECT DISTINCT count(*) FROM s GROUP BY k ORDER BY count(*);
+SELECT count(*) FROM (SELECT random() FROM s GROUP BY 1) r;

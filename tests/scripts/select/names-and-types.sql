@@ -1,0 +1,22 @@
+-- Output column names, and the types that literals, operators and choices take.
+CREATE TABLE t (i int, s smallint, b bigint, n numeric(6,2), r real, d double precision, v varchar(5), c char(4), x text, day date, ts timestamp);
+INSERT INTO t VALUES (1, 2, 3, 4.5, 5.5, 6.5, 'v', 'c', 'x', '2024-02-29', '2024-02-29 12:00');
+SELECT i, t.s, i + 1, abs(i), i::text, 1::int, '1'::bigint::text, (i), -i, NULL, true, 'a' FROM t;
+SELECT CASE WHEN true THEN 1 END, CASE WHEN true THEN 1 ELSE i END, CASE i WHEN 1 THEN 2 END::text, coalesce(i, 0), nullif(i, 0), greatest(i, 2), least(i, 2) FROM t;
+SELECT (SELECT i FROM t), (SELECT 1 AS one)::text, (SELECT 1), EXISTS (SELECT), 1 IN (SELECT 1), (SELECT * FROM (VALUES (7)) v), x COLLATE "C" FROM t;
+SELECT date '2024-01-01', interval '1' day, CAST(1 AS double precision), 1::decimal(4,1), 'a'::char, 'ab'::character varying(1), trim(' a '), extract(year FROM day), position('x' IN x) FROM t;
+SELECT pg_typeof(1), pg_typeof(2147483648), pg_typeof(-2147483648), pg_typeof(9223372036854775808), pg_typeof(1.0), pg_typeof(1e3), pg_typeof('a'), pg_typeof(NULL), pg_typeof(0x7fffffffff), 1_000_000_000_000, 0b101;
+SELECT pg_typeof(s + s), pg_typeof(s + i), pg_typeof(i + b), pg_typeof(b + n), pg_typeof(n + r), pg_typeof(r + r), pg_typeof(r + i), pg_typeof(s + '1'), pg_typeof(i ^ 2), pg_typeof(n ^ 2) FROM t;
+SELECT pg_typeof(coalesce(s, b)), pg_typeof(coalesce(n, r)), pg_typeof(coalesce(v, x)), pg_typeof(coalesce(v, 'a')), pg_typeof(coalesce(c, v)), pg_typeof(coalesce(day, ts)), pg_typeof(coalesce(NULL, NULL)) FROM t;
+SELECT pg_typeof(nullif(v, 'a')), pg_typeof(nullif(s, b)), pg_typeof(nullif(i, n)), pg_typeof(nullif(r, d)), nullif(s, 2::bigint), nullif(i, 1.5) FROM t;
+SELECT pg_typeof(CASE WHEN true THEN v ELSE x END), pg_typeof(CASE WHEN true THEN x ELSE v END), pg_typeof(CASE WHEN true THEN 'a' END), pg_typeof(CASE WHEN true THEN 1 ELSE 1.5 END) FROM t;
+SELECT pg_typeof(sum(s)), pg_typeof(sum(b)), pg_typeof(avg(i)), pg_typeof(avg(r)), pg_typeof(max(v)), pg_typeof(min(c)), pg_typeof(count('a')), pg_typeof(max('a')) FROM t;
+SELECT pg_typeof(round(i)), pg_typeof(round(i, 1)), pg_typeof(sqrt(i)), pg_typeof(abs('1')), pg_typeof(day + 1), pg_typeof(day + interval '1 day'), pg_typeof(day - '2024-01-01'), pg_typeof(date_trunc('day', day)) FROM t;
+SELECT v || c || '.', c || '.', i || x, x || i, 'a' || 'b', 1 || 'a', c = 'c ', c = 'c '::text, v = c, length(c) FROM t;
+SELECT int4('12'), text(12), float8(i), date(ts), date('2024-01-02'), bool(1), int8(n), "numeric"(i) FROM t;
+SELECT 'abcdef'::varchar(3), 1.256::numeric(3,2), n::numeric(3,0), '12:34:56.789'::time(1), '1 year 2 months 3 days'::interval year, '1:30'::interval minute to second, 'a'::char(3) || '|' FROM t;
+SELECT pg_typeof(current_date), pg_typeof(current_timestamp), pg_typeof(localtimestamp(0)), pg_typeof(localtime), pg_typeof(current_user), current_timestamp = now(), current_date = now()::date, user, current_role, session_user, current_schema;
+SELECT make_interval(days => 3), make_interval(1, secs => 2.5), make_date(day => 3, year => 2020, month => 2), make_interval();
+SELECT pg_catalog.abs(-1), 1 OPERATOR(pg_catalog.+) 2, 1::pg_catalog.int8, public.t.i FROM public.t;
+SELECT count(*) FROM (SELECT FROM t) empty;
+TABLE t;

@@ -1,0 +1,22 @@
+-- IN, ANY, ALL and EXISTS, with NULLs on both sides and empty results.
+CREATE TABLE o (id int, a int, b int);
+CREATE TABLE i (g int, x bigint, y int);
+INSERT INTO o VALUES (1, 1, 1), (2, 2, 5), (3, NULL, 1), (4, 9, NULL), (5, 3, 3), (6, NULL, NULL);
+INSERT INTO i VALUES (1, 1, 1), (1, 2, 2), (2, 2, NULL), (2, NULL, 5), (3, 3, 3), (4, NULL, NULL);
+SELECT id, a IN (SELECT x FROM i), a NOT IN (SELECT x FROM i), a NOT IN (SELECT x FROM i WHERE g = 1), a IN (SELECT x FROM i WHERE false), a NOT IN (SELECT x FROM i WHERE false) FROM o ORDER BY id;
+SELECT id, a IN (SELECT x FROM i WHERE g = id), a NOT IN (SELECT x FROM i WHERE g = id), a NOT IN (SELECT x FROM i WHERE g < id) FROM o ORDER BY id;
+SELECT id FROM o WHERE a IN (SELECT x FROM i) ORDER BY id;
+SELECT id FROM o WHERE a NOT IN (SELECT x FROM i) ORDER BY id;
+SELECT id FROM o WHERE a NOT IN (SELECT x FROM i WHERE g = id) ORDER BY id;
+SELECT id FROM o WHERE a IN (SELECT x FROM i WHERE g = 3) OR b IN (SELECT y FROM i WHERE g = id) ORDER BY id;
+SELECT id, a > ANY (SELECT x FROM i WHERE g = 1), a > ALL (SELECT x FROM i WHERE g = 1), a >= ALL (SELECT x FROM i), a = ALL (SELECT x FROM i WHERE g = id), a <> ANY (SELECT x FROM i WHERE g = id), a < SOME (SELECT 2.5) FROM o ORDER BY id;
+SELECT id, (a, b) IN (SELECT x, y FROM i WHERE g < 4), (a, b) NOT IN (SELECT x, y FROM i WHERE g = 1), (a, b) <> ALL (SELECT x, y FROM i WHERE g = id), (a, b) > ALL (SELECT x, y FROM i WHERE g = 1), (a, b) <= ANY (SELECT x, y FROM i WHERE g = 2) FROM o ORDER BY id;
+SELECT id, (a, b) = (SELECT x, y FROM i WHERE g = 3), (a, b) < (SELECT x, y FROM i WHERE g = id - 2 AND g > 2), (a, b) <> (SELECT 1, 1) FROM o ORDER BY id;
+SELECT '1' IN (SELECT x FROM i), NULL IN (SELECT x FROM i), 'ab' LIKE ANY (SELECT 'a%'), 'ab' NOT LIKE ALL (VALUES ('a%'), ('b%')), 'a'::varchar IN (SELECT 'a'::char(3)), 1 IN (SELECT 1 UNION SELECT 2);
+SELECT id, EXISTS (SELECT FROM i WHERE x = a), NOT EXISTS (SELECT * FROM i WHERE x = a AND y <> b), EXISTS (SELECT max(x) FROM i WHERE x = a), EXISTS (SELECT FROM i WHERE x = a OFFSET 1), EXISTS (SELECT FROM i WHERE x = a LIMIT 0) FROM o ORDER BY id;
+SELECT id FROM o WHERE EXISTS (SELECT 1 / 0 FROM i WHERE x = a) ORDER BY id;
+SELECT id FROM o WHERE NOT EXISTS (SELECT FROM i WHERE x > a) ORDER BY id;
+SELECT id FROM o WHERE EXISTS (SELECT FROM i WHERE y = b GROUP BY g HAVING count(x) = 0) ORDER BY id;
+SELECT id FROM o WHERE a IN (SELECT b FROM i) ORDER BY id;
+SELECT id FROM o WHERE (SELECT a) IN (SELECT x FROM i ORDER BY x LIMIT 2) ORDER BY id;
+SELECT id FROM o WHERE (a IN (SELECT x FROM i)) IS NOT TRUE ORDER BY id;
