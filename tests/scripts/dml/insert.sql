@@ -11,7 +11,7 @@ INSERT INTO t (id, n) SELECT id + 30, id + 30 FROM t WHERE id = 1;
 INSERT INTO t (id) SELECT 1 WHERE false;
 INSERT INTO t (id) VALUES (41), (40), (42) ORDER BY 1 LIMIT 1;
 INSERT INTO t (id, n) VALUES ((SELECT max(id) + 1 FROM t), (SELECT count(*) FROM t)), ((SELECT max(id) + 2 FROM t), 0);
-WITH c AS (SELECT 50 AS id) INSERT INTO t AS x (id) SELECT id FROM c RETURNING x.id + 1 AS next, 'lit', (SELECT id FROM c), (SELECT count(*) FROM t WHERE t.id < x.id), c;
+WITH c AS (SELECT 50 AS id) INSERT INTO t AS x (id) SELECT id FROM c RETURNING x.id + 1 AS next, 'lit', (SELECT id FROM c), (SELECT count(*) FROM t WHERE t.id < x.id), ok;
 INSERT INTO t (id) OVERRIDING SYSTEM VALUE VALUES (60);
 SELECT * FROM t ORDER BY id;
 INSERT INTO t (v) VALUES ('long');

@@ -16,7 +16,7 @@ SELECT * FROM c LEFT JOIN (a FULL JOIN b USING (k)) USING (k) ORDER BY z;
 SELECT k FROM a JOIN c USING (k) ORDER BY k;
 SELECT k FROM a LEFT JOIN c USING (k) ORDER BY k;
 SELECT k, count(*) FROM a FULL JOIN b USING (k) WHERE k > 1 OR k IS NULL GROUP BY k ORDER BY k;
-SELECT a.*, b.* FROM a JOIN b USING (k) ORDER BY k;
+SELECT a.*, b.* FROM a JOIN b USING (k) ORDER BY a.k;
 SELECT j.k, j.x, j.y FROM (a JOIN b USING (k)) j ORDER BY 1;
 SELECT j.* FROM (a JOIN b USING (k)) j(key, label) ORDER BY key;
 SELECT u.*, u.k, a.x FROM a FULL JOIN b USING (k) AS u ORDER BY 1, 3;
