@@ -54,8 +54,10 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 		b.mergeArm(&arms[i], target, node.GetMergeWhenClause())
 	}
 
-	joined, choice := b.mergeJoin(target, source.node, on, arms)
-	numbered := b.extend(joined.node)
+	rows, rowID := b.scanTarget(target)
+	join := &plan.Join{Kind: plan.InnerJoin, Left: rows, Right: source.node, On: on}
+	choice := b.chooseArm(join, rowID, arms)
+	numbered := b.extend(join)
 	arm := numbered.add("arm", choice)
 	p := b.extend(filter(numbered.node(), []*expr.Expr{expr.Not(expr.IsNull(arm))}))
 	action := p.add("action", byArm(arm, arms, actionConst(plan.Delete), func(a mergeArm) *expr.Expr { return actionConst(a.action) }))
@@ -64,7 +66,7 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 		row[i] = byArm(arm, arms, old, func(a mergeArm) *expr.Expr { return a.row[i] })
 	}
 	write := b.write(p, target, row)
-	write.ActionColumn, write.RowID, write.Repeats = action.Column, joined.rowID, plan.FailRepeats
+	write.ActionColumn, write.RowID, write.Repeats = action.Column, rowID.Column, plan.FailRepeats
 
 	b.scope.visible, b.mergeAction = visible[matched], actionName(action)
 	return b.returning(write, target, b.returningList(dialect.Returning))
@@ -103,20 +105,12 @@ func (b *binder) mergeArm(arm *mergeArm, target *fromItem, n *pg_query.MergeWhen
 	}
 }
 
-// mergeInput is the join of a MERGE's target and source.
-type mergeInput struct {
-	node  plan.Node
-	rowID expr.ColumnID
-}
-
-// mergeJoin keeps the unmatched rows of a side only if an arm acts on them. It
-// also returns the number of each row's arm, which is NULL if it is to be left alone.
-func (b *binder) mergeJoin(target *fromItem, source plan.Node, on []*expr.Expr, arms []mergeArm) (mergeInput, *expr.Expr) {
+// chooseArm returns the number of each joined row's arm, which is NULL if the row
+// is left alone. It makes join keep the unmatched rows that an arm acts on.
+func (b *binder) chooseArm(join *plan.Join, rowID *expr.Expr, arms []mergeArm) *expr.Expr {
 	actsOn := func(m match) bool {
 		return slices.ContainsFunc(arms, func(a mergeArm) bool { return a.match == m && a.action != 0 })
 	}
-	rows, rowID := b.scanTarget(target)
-	join := &plan.Join{Kind: plan.InnerJoin, Left: rows, Right: source, On: on}
 	var unmatched []*expr.Expr
 	if actsOn(sourceOnly) {
 		join.Kind = plan.RightJoin
@@ -126,11 +120,11 @@ func (b *binder) mergeJoin(target *fromItem, source plan.Node, on []*expr.Expr, 
 		if join.Kind = plan.LeftJoin; actsOn(sourceOnly) {
 			join.Kind = plan.FullJoin
 		}
-		marked := b.extend(source)
+		marked := b.extend(join.Right)
 		unmatched = append(unmatched, expr.IsNull(marked.add("in_source", expr.True)), firstArm(arms, targetOnly))
 		join.Right = marked.node()
 	}
-	return mergeInput{node: join, rowID: rowID.Column}, caseOr(unmatched, firstArm(arms, matched))
+	return caseOr(unmatched, firstArm(arms, matched))
 }
 
 // caseOr is a CASE that may have no condition, result pairs.

@@ -217,8 +217,6 @@ func (b *binder) findColumn(s *scope, name string, at int32) (found *field) {
 	return found
 }
 
-var systemColumns = []string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}
-
 func (item *fromItem) find(name string, at int32) (found *field) {
 	for i := range item.fields {
 		if item.fields[i].name == name {
@@ -227,9 +225,6 @@ func (item *fromItem) find(name string, at int32) (found *field) {
 			}
 			found = &item.fields[i]
 		}
-	}
-	if found == nil && item.table != nil && slices.Contains(systemColumns, name) {
-		unsupported(at, `system column "%s"`, name)
 	}
 	return found
 }
