@@ -1,0 +1,47 @@
+package rowsort
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+func TestOrderMatchesAStableComparisonSort(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, rows := range []int{0, 1, 40, 1000, parallelRows + 1000} {
+		batch := vector.NewBatch([]vector.Kind{vector.Bytes, vector.Int64})
+		for batch.Rows = 0; batch.Rows < rows; batch.Rows++ {
+			batch.Columns[0].PushString(strings.Repeat("x", random.IntN(30)) + string(rune('a'+random.IntN(3))))
+			if random.IntN(10) == 0 {
+				batch.Columns[1].PushNull()
+			} else {
+				vector.Push(batch.Columns[1], random.Int64N(600)-300)
+			}
+		}
+		for _, keys := range [][]Key{
+			{{Column: 0, Type: types.Text}, {Column: 1, Type: types.Int8, Descending: true}},
+			{{Column: 1, Type: types.Int8, NullsFirst: true}},
+			{{Column: 0, Type: types.Text, Descending: true}},
+		} {
+			encoded := make([][]byte, rows)
+			for row := range encoded {
+				encoded[row] = AppendKey(nil, keys, batch, row)
+			}
+			want := slices.Clone(vector.Identity(rows))
+			slices.SortStableFunc(want, func(a, b uint32) int { return bytes.Compare(encoded[a], encoded[b]) })
+			got := Order(keys, batch, func(n int, work func(int)) {
+				for i := range n {
+					work(n - 1 - i)
+				}
+			})
+			if !slices.Equal(got, want) {
+				t.Fatalf("%d rows by %v: wrong order", rows, keys)
+			}
+		}
+	}
+}
