@@ -16,7 +16,9 @@ type Snapshot struct {
 	tables []*tableState
 	// sequence counts commits since Open, from 1.
 	sequence uint64
-	epoch    *epoch
+	// catalogSequence is the sequence of the last commit that changed catalog.
+	catalogSequence uint64
+	epoch           *epoch
 }
 
 // tableState is a table in a snapshot.

@@ -79,9 +79,11 @@ func (t *Txn) Snapshot() *Snapshot {
 func (t *Txn) Refresh() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if latest := t.store.Latest(); latest != t.snapshot {
-		t.snapshot, t.folded = latest, 0
+	latest := t.store.Latest()
+	if latest.catalogSequence != t.snapshot.catalogSequence {
+		t.folded = 0
 	}
+	t.snapshot = latest
 }
 
 // Catalog returns the snapshot's catalog value with the transaction's own records folded in.
@@ -265,7 +267,7 @@ func (t *Txn) apply(d *draft) (err error) {
 		if d.catalog, err = t.store.options.Fold(d.catalog, t.records); err != nil {
 			return err
 		}
-		d.Records = t.records
+		d.Records, d.catalogSequence = t.records, d.sequence
 	}
 	for id, change := range t.tables {
 		if err := change.apply(d, id); err != nil {
