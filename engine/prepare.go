@@ -39,7 +39,7 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	if name == "" {
 		s.CloseStatement(name)
 	}
-	statements, err := parse.Parse(sql)
+	statements, err := s.parse(sql)
 	if err != nil {
 		return err
 	} else if len(statements) > 1 {

@@ -46,9 +46,9 @@ type runnable struct {
 }
 
 // bind leaves q with a plan for the current catalog and settings.
-func (x *execution) bind(q *query) (err error) {
+func (x *execution) bind(q *query) error {
 	planning := x.settings.Values().Planning
-	if q.prepared && q.plan != nil && q.planning == planning && x.txn.Sees(q.version) {
+	if q.prepared && q.plan != nil && q.planning == planning && x.txn.Sees(q.version) && !x.isResized(q) {
 		return nil
 	}
 	q.plan, q.optimized, q.sizes = nil, false, nil
@@ -93,14 +93,6 @@ func (x *execution) bindAndLock(q *query) error {
 // optimize finishes the plan of a bound query, and fixes the rows that it reads.
 func (x *execution) optimize(q *query) (runnable, error) {
 	view := x.view()
-	if resized, err := q.isResized(view); err != nil {
-		return runnable{}, err
-	} else if resized {
-		q.plan = nil
-		if err := x.bind(q); err != nil {
-			return runnable{}, err
-		}
-	}
 	for _, table := range q.plan.Reads {
 		if _, err := view.Contents(table); err != nil {
 			return runnable{}, err
@@ -134,12 +126,12 @@ const (
 	smallTableRows = 100
 )
 
-func (q *query) isResized(view catalog.View) (bool, error) {
+func (x *execution) isResized(q *query) bool {
 	if q.sizes == nil {
-		return false, nil
+		return false
 	}
-	current, err := sizes(q.plan.Reads, view)
-	return !slices.EqualFunc(current, q.sizes, func(a, b float64) bool { return max(a, b) < resizeFactor*min(a, b) }), err
+	current, err := sizes(q.plan.Reads, x.view())
+	return err != nil || !slices.EqualFunc(current, q.sizes, func(a, b float64) bool { return max(a, b) < resizeFactor*min(a, b) })
 }
 
 func sizes(tables []*catalog.Table, view catalog.View) ([]float64, error) {

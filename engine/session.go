@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/engine/exec"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/datetime"
@@ -94,7 +95,7 @@ func (s *Session) Query(ctx context.Context, sql string, results Results) (err e
 	defer s.endCall(&err)
 	s.CloseStatement("")
 	s.ClosePortal("")
-	statements, err := parse.Parse(sql)
+	statements, err := s.parse(sql)
 	if err != nil {
 		return err
 	}
@@ -124,6 +125,16 @@ func (s *Session) Query(ctx context.Context, sql string, results Results) (err e
 		}
 	}
 	return nil
+}
+
+func (s *Session) parse(sql string) ([]*parse.Statement, error) {
+	statements, err := parse.Parse(sql)
+	if len(statements) > 0 {
+		for _, notice := range statements[0].Notices {
+			s.notify(notice)
+		}
+	}
+	return statements, err
 }
 
 // cancellable returns a context that Cancel and the statement's timeout end, until the call does.
@@ -158,12 +169,15 @@ func (s *Session) timed(ctx context.Context, work func() error) error {
 func (s *Session) endCall(err *error) {
 	s.running.Store(nil)
 	if r := recover(); r != nil {
-		s.engine.log.Error().Int32("pid", s.processID).Msgf("a statement panicked: %v\n%s", r, debug.Stack())
-		*err = pgerror.Internal("internal error: %v", r)
+		*err = pgerror.Internal("internal error: %w", &exec.PanicError{Value: r, Stack: debug.Stack()})
 	}
-	if *err != nil {
-		s.Abort()
+	if *err == nil {
+		return
 	}
+	if p, ok := errors.AsType[*exec.PanicError](*err); ok {
+		s.engine.log.Error().Int32("pid", s.processID).Msgf("a statement panicked: %v\n%s", p.Value, p.Stack)
+	}
+	s.Abort()
 }
 
 // notify sends a notice, if client_min_messages lets it through.

@@ -45,7 +45,7 @@ func (s *Session) discard(target pg_query.DiscardMode) (tag string, err error) {
 	case pg_query.DiscardMode_DISCARD_ALL:
 		err = s.alone(tag, func() error {
 			s.deallocateAll()
-			if err := s.settings.Reset("role", false); err != nil {
+			if err := s.settings.Reset("session_authorization", false); err != nil {
 				return err
 			}
 			return s.settings.ResetAll()

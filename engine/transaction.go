@@ -3,6 +3,7 @@ package engine
 import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 )
@@ -14,6 +15,8 @@ type transaction struct {
 	startTime int64
 	// hasRun is set once a statement has completed in it.
 	hasRun bool
+	// inherited is the mode that AND CHAIN passed on, which a failure does not undo.
+	inherited *settings.Mode
 }
 
 // block is what keeps a transaction open.
@@ -45,10 +48,13 @@ func (s *Session) Sync() (err error) {
 
 // Abort fails the transaction for an error that the front end met itself.
 func (s *Session) Abort() {
-	inBlock := s.block >= explicitBlock
+	failed := s.transaction
 	s.rollback()
-	if inBlock {
-		s.block = failedBlock
+	if failed.block >= explicitBlock {
+		s.block, s.inherited = failedBlock, failed.inherited
+	}
+	if s.inherited != nil {
+		s.settings.SetMode(*s.inherited)
 	}
 }
 
@@ -190,7 +196,7 @@ func (s *Session) endBlock(command string, chain bool) (tag string, err error) {
 	if chain {
 		s.begin(now())
 		s.settings.SetMode(mode)
-		s.block = explicitBlock
+		s.block, s.inherited = explicitBlock, &mode
 	}
 	return command, nil
 }

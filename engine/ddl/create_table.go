@@ -90,6 +90,10 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*newT
 	if err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
+	if schema.IsSystem() {
+		return nil, pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Object).
+			WithDetail("System catalog modifications are currently disallowed.")
+	}
 	t.Table = &catalog.Table{Namespace: schema.OID, Database: m.Name, Schema: schema.Name, Name: name.Object}
 	if t.isTaken(name.Object) {
 		return nil, c.skipExisting(duplicateRelation(name.Object), ifNotExists)
@@ -114,9 +118,6 @@ func (t *newTable) chooseSchema(name catalog.Name) (schema *catalog.Schema, err 
 	case schema == nil:
 		t.missingSchema, err = t.newSchema(t.mount, name.Schema)
 		return t.missingSchema, err
-	case schema.IsSystem():
-		return nil, pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Object).
-			WithDetail("System catalog modifications are currently disallowed.")
 	}
 	return schema, nil
 }

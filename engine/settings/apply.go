@@ -17,7 +17,11 @@ import (
 
 // Values is the settings at one moment. It is immutable.
 type Values struct {
-	Planning
+	datetime.Style
+	ExtraFloatDigits int
+	ByteaEscape      bool
+
+	Planning   Planning
 	SearchPath []string
 	// A timeout of 0 means none.
 	StatementTimeout, LockTimeout time.Duration
@@ -33,14 +37,9 @@ type Values struct {
 	text map[string]string
 }
 
-// Planning is the settings that a plan may depend on: those that resolve its
-// names, read its literals and choose its rules.
-type Planning struct {
-	datetime.Style
-	ExtraFloatDigits          int
-	ByteaEscape               bool
-	searchPath, disabledRules string
-}
+// Planning compares equal for settings under which a plan stays right. As in
+// PostgreSQL, literals keep the meaning that they had when they were bound.
+type Planning struct{ searchPath, disabledRules string }
 
 // Mode is a transaction's characteristics.
 type Mode struct {
@@ -192,7 +191,7 @@ func applySearchPath(v *Values, value string) (string, error) {
 	if !ok {
 		return "", invalidValue("search_path", value).WithDetail("List syntax is invalid.")
 	}
-	v.searchPath, v.SearchPath = value, names
+	v.Planning.searchPath, v.SearchPath = value, names
 	return value, nil
 }
 
@@ -209,6 +208,6 @@ func applyDisabledRules(v *Values, value string) (string, error) {
 				WithHint("Available values: all, %s.", strings.Join(known, ", "))
 		}
 	}
-	v.disabledRules, v.DisabledRules = value, rules
+	v.Planning.disabledRules, v.DisabledRules = value, rules
 	return value, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -146,7 +147,9 @@ func (s *Session) set(name, text string, local bool) error {
 	if err != nil {
 		return err
 	}
-	value, err := p.normalize(text)
+	spelled := *p // errors repeat the name as it was written
+	spelled.name = name
+	value, err := spelled.normalize(text)
 	if err != nil {
 		return err
 	}
@@ -169,6 +172,9 @@ func (s *Session) set(name, text string, local bool) error {
 		}
 	}
 	s.state.current, s.state.lasting = current, lasting
+	if p.name == "session_authorization" {
+		return s.set("role", "none", local)
+	}
 	return nil
 }
 
@@ -192,9 +198,9 @@ func (s *Session) ResetAll() error {
 	defer s.mu.Unlock()
 	before := s.state.lasting
 	s.state.current, s.state.lasting = s.initial, s.initial
-	for name, value := range before.text {
-		if s.find(name).kept {
-			if err := s.set(name, value, false); err != nil {
+	for _, p := range slices.Backward(parameters) { // session_authorization resets role, so it goes first
+		if p.kept && before.get(p) != s.state.lasting.get(p) {
+			if err := s.set(p.name, before.get(p), false); err != nil {
 				return err
 			}
 		}

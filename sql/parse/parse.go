@@ -31,6 +31,9 @@ type Statement struct {
 	// the word CREATE or MERGE in it.
 	TemplateKey string
 	Literals    []Literal
+
+	// Notices is set in a text's first statement, for the names in the text that are cut short.
+	Notices []*pgerror.Error
 }
 
 // TableClauses are Cayenne's clauses of a CreateStmt or CreateTableAsStmt.
@@ -65,13 +68,21 @@ func Parse(sql string) ([]*Statement, error) {
 	if err := s.run(sql); err != nil {
 		return nil, err
 	}
+	statements, err := s.parse(sql)
+	if len(statements) > 0 {
+		statements[0].Notices = s.notices
+	}
+	return statements, err
+}
+
+func (s *survey) parse(sql string) ([]*Statement, error) {
 	if s.mayUseDialect {
 		return parseDialect(sql)
 	}
 	if s.key == nil {
 		return parseStatements(sql, sql)
 	}
-	return templates.parse(sql, &s)
+	return templates.parse(sql, s)
 }
 
 // Expr parses one expression. Locations are offsets into text.

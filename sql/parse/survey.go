@@ -16,6 +16,7 @@ type survey struct {
 	// is nil for a text too long for a template.
 	key      []byte
 	literals []Literal
+	notices  []*pgerror.Error
 }
 
 // label tells a lone statement its template.
@@ -52,6 +53,9 @@ func (s *survey) run(text string) error {
 		case tokenPunctuation:
 			guard.punctuation(text[t.start])
 		}
+		if t.end-t.start > MaxIdentifierBytes {
+			s.noteLongToken(t.kind, text[t.start:t.end])
+		}
 		if guard.exceeded() {
 			return errTooDeep().At(int32(t.start))
 		}
@@ -63,6 +67,18 @@ func (s *survey) run(text string) error {
 		s.makeKey(text)
 	}
 	return nil
+}
+
+func (s *survey) noteLongToken(kind tokenKind, text string) {
+	var name string
+	if kind == tokenWord {
+		name = strings.Map(lowerASCII, text)
+	} else if text[0] == '"' {
+		name = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+	}
+	if kept := TruncateIdentifier(name); kept != name {
+		s.notices = append(s.notices, pgerror.Notice(pgerror.NameTooLong, `identifier "%s" will be truncated to "%s"`, name, kept))
+	}
 }
 
 func (s *survey) noteLiteral(text string, previous, t token) {
