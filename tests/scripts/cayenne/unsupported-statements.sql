@@ -1,0 +1,29 @@
+\set VERBOSITY terse
+-- What is not built says so by name, and does nothing.
+CREATE TABLE t (a int CHECK (a > 0));
+CREATE TABLE t (a int, UNIQUE (a));
+CREATE TABLE t (a int REFERENCES t);
+CREATE TABLE t (a int PRIMARY KEY DEFERRABLE);
+CREATE TABLE t (a int, PRIMARY KEY (a) INITIALLY DEFERRED);
+CREATE TABLE t (a serial);
+CREATE TABLE t (a int GENERATED ALWAYS AS IDENTITY);
+CREATE TABLE t (a text COLLATE "C");
+CREATE TABLE t (a int) WITH (autovacuum_enabled = off);
+CREATE TABLE t (a int) INHERITS (u);
+CREATE TEMPORARY TABLE t (a int);
+SELECT 1 INTO UNLOGGED t;
+CREATE MATERIALIZED VIEW t AS SELECT 1;
+CREATE VIEW t AS SELECT 1;
+TABLE t;
+CREATE DATABASE d ENCODING 'LATIN1';
+CREATE INDEX ON t (a);
+ALTER TABLE t ADD b int;
+DROP SEQUENCE s;
+LISTEN channel;
+VACUUM;
+TABLE pg_class;
+TABLE information_schema.tables;
+TABLE pg_catalog.pg_nonsense;
+BEGIN;
+SAVEPOINT s;
+ROLLBACK;
