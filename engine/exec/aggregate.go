@@ -1,43 +1,98 @@
 package exec
 
 import (
-	"math/bits"
 	"slices"
+	"sync"
 
 	"pimento/engine/exec/hashtable"
+	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
+	"pimento/sql/expr"
 	"pimento/sql/vector"
 )
 
 // parallelMergeGroups is the number of groups from which workers share the merging.
 const parallelMergeGroups = 1 << 13
 
-// aggregate lets each worker group its own rows, then merges their groups.
 func (r *run) aggregate(n *plan.Aggregate) (*stream, error) {
 	s, err := r.streamFor(n.Input, n.Reads())
 	if err != nil {
 		return nil, err
 	}
-	parts := make([]*grouping, r.workers)
-	if slices.ContainsFunc(n.Calls, needsAllRows) {
-		parts[0] = r.newGrouping(n)
-		feeder := parts[0].newFeeder(s.columns)
-		if err = r.ordered(s, feeder.push); err == nil {
-			err = feeder.finish()
+	return r.group(n, s.pick(n.Reads().List()), nil, 0)
+}
+
+// group lets each worker group its own rows of s, then merges their groups with
+// those of seed, if there is one. A worker whose groups outgrow the budget
+// keeps them, and writes the rows of any other group to partitions.
+func (r *run) group(n *plan.Aggregate, s *stream, seed *grouping, depth int) (*stream, error) {
+	var overflow *spill.Partitions
+	partitions := sync.OnceValue(func() *spill.Partitions {
+		overflow = r.spill.NewPartitions(depth)
+		return overflow
+	})
+	feeders := make([]*feeder, r.workers)
+	start := func(worker int) push {
+		feeders[worker] = r.newGrouping(n).newFeeder(s.columns)
+		if len(n.Keys) > 0 && depth < spill.MaxDepth {
+			feeders[worker].partitions = partitions
 		}
+		return feeders[worker].push
+	}
+	var err error
+	if slices.ContainsFunc(n.Calls, needsAllRows) {
+		err = r.ordered(s, start(0))
 	} else {
-		err = r.parallel(s, func(worker int) push {
-			parts[worker] = r.newGrouping(n)
-			return parts[worker].newFeeder(s.columns).push
-		})
+		err = r.parallel(s, start)
+	}
+	var parts []*grouping
+	if seed != nil {
+		parts = append(parts, seed)
+	}
+	for _, f := range feeders {
+		if f != nil && err == nil {
+			parts, err = append(parts, f.grouping), f.finish()
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if parts, err = r.mergeGroupings(n, slices.DeleteFunc(parts, func(g *grouping) bool { return g == nil })); err != nil {
-		return nil, err
+	if overflow != nil {
+		return serialStream(n.Columns(), func(emit push) error {
+			return r.groupPartitions(parts, s.columns, overflow, depth, emit)
+		}), nil
 	}
-	return newStream(n.Columns(), func() (source, error) { return groupSource(parts), nil }), nil
+	merged, err := r.mergeGroupings(n, parts)
+	return newStream(n.Columns(), func() (source, error) { return groupSource(merged), nil }).afterwards(func() { release(parts) }), err
+}
+
+func release(parts []*grouping) {
+	for _, part := range parts {
+		part.held.Release()
+	}
+}
+
+// groupPartitions finishes each partition's rows together with the groups in memory that belong to it.
+func (r *run) groupPartitions(parts []*grouping, columns []expr.ColumnID, overflow *spill.Partitions, depth int, emit push) error {
+	defer release(parts)
+	shares, err := r.divide(parts, depth)
+	if err != nil {
+		return err
+	}
+	for i, file := range overflow.Files {
+		seed, err := r.gatherShare(parts, shares, i)
+		if err != nil {
+			return err
+		}
+		s, err := r.group(seed.node, fileStream(columns, file), seed, depth+1)
+		if err != nil {
+			return err
+		}
+		if err := r.ordered(s, emit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // needsAllRows reports whether one worker must see all of a call's rows.
@@ -60,41 +115,43 @@ func (r *run) mergeGroupings(n *plan.Aggregate, parts []*grouping) ([]*grouping,
 		}
 		return parts[:1], nil
 	}
-	partitionBits := bits.Len(uint(r.workers))
-	shares := make([][][]uint32, len(parts))
-	err := r.each(len(parts), func(i int) error {
-		shares[i] = parts[i].partition(partitionBits)
-		return nil
-	})
+	shares, err := r.divide(parts, spill.MaxDepth)
 	if err != nil {
 		return nil, err
 	}
-	merged := make([]*grouping, 1<<partitionBits)
-	return merged, r.each(len(merged), func(partition int) error {
-		merged[partition] = r.newGrouping(n)
-		for i, part := range parts {
-			if err := merged[partition].absorb(part, shares[i][partition]); err != nil {
-				return err
-			}
-		}
-		return nil
+	merged := make([]*grouping, spill.FanOut)
+	return merged, r.each(len(merged), func(i int) (err error) {
+		merged[i], err = r.gatherShare(parts, shares, i)
+		return err
 	})
 }
 
-// partition sorts the groups into lists by the hash of their keys.
-func (g *grouping) partition(partitionBits int) [][]uint32 {
-	shares, keyTypes := make([][]uint32, 1<<partitionBits), g.run.columns.Types(g.node.Keys)
-	var hasher hashtable.Hasher
-	var keys vector.Batch
-	for from := 0; from < g.len(); from += vector.BatchRows {
-		keys.Slice(g.groups.Keys, from, min(from+vector.BatchRows, g.len()))
-		for i, hash := range hasher.Hash(keyTypes, keys.Columns, keys.Rows) {
-			// The tables index by the top bits, so these must be others.
-			share := &shares[hash>>24&(1<<partitionBits-1)]
-			*share = append(*share, uint32(from+i))
+// divide sorts each part's groups into lists by the hash of their keys.
+func (r *run) divide(parts []*grouping, depth int) ([][spill.FanOut][]uint32, error) {
+	shares := make([][spill.FanOut][]uint32, len(parts))
+	return shares, r.each(len(parts), func(i int) error {
+		var hasher hashtable.Hasher
+		keyTypes, group := r.columns.Types(parts[i].node.Keys), uint32(0)
+		return eachBatch(parts[i].groups.Keys, func(keys *vector.Batch) error {
+			for _, hash := range hasher.Hash(keyTypes, keys.Columns, keys.Rows) {
+				share := &shares[i][spill.Partition(hash, depth)]
+				*share = append(*share, group)
+				group++
+			}
+			return nil
+		})
+	})
+}
+
+// gatherShare merges one of the lists of every part.
+func (r *run) gatherShare(parts []*grouping, shares [][spill.FanOut][]uint32, share int) (*grouping, error) {
+	merged := r.newGrouping(parts[0].node)
+	for i, part := range parts {
+		if err := merged.absorb(part, shares[i][share]); err != nil {
+			return nil, err
 		}
 	}
-	return shares
+	return merged, nil
 }
 
 func groupSource(parts []*grouping) source {

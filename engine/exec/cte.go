@@ -11,9 +11,9 @@ import (
 func (r *run) with(n *plan.With) (*stream, error) {
 	r.mu.Lock()
 	if r.ctes == nil {
-		r.ctes = map[int]func() (*table, error){}
+		r.ctes = map[int]func() (*sharedRows, error){}
 	}
-	r.ctes[n.ID] = sync.OnceValues(func() (*table, error) { return r.materialize(n.Definition, n.Definition.Columns()) })
+	r.ctes[n.ID] = sync.OnceValues(func() (*sharedRows, error) { return r.materialize(n.Definition) })
 	r.mu.Unlock()
 	return r.stream(n.Body)
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
+	"pimento/sql/memory"
 	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -23,6 +25,9 @@ type Context struct {
 	// Workers is the most goroutines that one pipeline uses.
 	Workers              int
 	NoPruning, NoIndexes bool
+	// Memory is nil if there is no limit. Past it, rows spill to files in SpillDir.
+	Memory   *memory.Budget
+	SpillDir string
 	// Profile, if set, collects what EXPLAIN ANALYZE shows.
 	Profile *Profile
 }
@@ -48,6 +53,8 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 		ctx.Profile.start = time.Now()
 	}
 	r := newRun(ctx, statement)
+	defer r.memory.Close()
+	defer r.spill.Close()
 	s, err := r.stream(statement.Root)
 	if err != nil {
 		return 0, err
@@ -57,20 +64,20 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 		fields[i] = field.Column
 	}
 	// A change can still fail after its last row, so RETURNING waits for the end.
-	var held []*vector.Batch
+	held := spill.Queue{Space: &r.spill, Held: r.memory.Reserve()}
 	err = r.ordered(s.pick(fields), func(batch *vector.Batch) error {
 		count += int64(batch.Rows)
 		switch {
 		case !statement.ReturnsRows:
 		case len(statement.Writes) > 0:
-			held = append(held, batch.Clone())
+			return held.Push(batch)
 		default:
 			return emit(batch)
 		}
 		return nil
 	})
-	for i := 0; i < len(held) && err == nil; i++ {
-		err = emit(held[i])
+	if err == nil {
+		err = held.Replay(emit)
 	}
 	if statement.Command != "SELECT" {
 		count = r.written.Load()
@@ -78,24 +85,32 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 	return count, err
 }
 
-// run is one execution of a plan or of a subquery in it.
-type run struct {
+// statementRun is what the runs of one statement share.
+type statementRun struct {
 	*Context
 	columns *plan.Columns
+	memory  memory.Account
+	spill   spill.Space
+	written atomic.Int64
+}
+
+// run is one execution of a plan or of a subquery in it.
+type run struct {
+	*statementRun
 	workers int
 	parent  *run
 	// outer holds the subquery's parameters.
 	outer   map[expr.ColumnID]vector.Value
-	written atomic.Int64
 
 	mu         sync.Mutex
-	ctes       map[int]func() (*table, error)
+	ctes       map[int]func() (*sharedRows, error)
 	subqueries map[*plan.Subquery]*sharedSubquery
 	keyFilters map[*plan.Scan][]keyFilter
 }
 
 func newRun(ctx *Context, statement *plan.Statement) *run {
-	return &run{Context: ctx, columns: statement.Columns, workers: max(ctx.Workers, 1)}
+	shared := &statementRun{Context: ctx, columns: statement.Columns, memory: memory.Account{Budget: ctx.Memory}, spill: spill.Space{Dir: ctx.SpillDir}}
+	return &run{statementRun: shared, workers: max(ctx.Workers, 1)}
 }
 
 // scope returns what expressions over batches of the given columns refer to.

@@ -5,7 +5,9 @@ import (
 
 	"pimento/engine/exec/hashtable"
 	"pimento/engine/exec/rowsort"
+	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
+	"pimento/sql/memory"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/types"
@@ -19,10 +21,11 @@ type grouping struct {
 	// groups is nil if there are no keys, and so one group.
 	groups *hashtable.Groups
 	states []function.Aggregate
+	held   memory.Reservation
 }
 
 func (r *run) newGrouping(n *plan.Aggregate) *grouping {
-	g := &grouping{run: r, node: n, states: make([]function.Aggregate, len(n.Calls))}
+	g := &grouping{run: r, node: n, held: r.memory.Reserve(), states: make([]function.Aggregate, len(n.Calls))}
 	if len(n.Keys) > 0 {
 		g.groups = hashtable.NewGroups(r.columns.Types(n.Keys))
 	}
@@ -75,6 +78,12 @@ type feeder struct {
 	keysAt   []int
 	keys     vector.Batch
 	calls    []*callFeeder
+	// partitions is nil if the rows cannot be divided. overflow is set once no more groups may be added.
+	partitions    func() *spill.Partitions
+	overflow      *spill.Writer
+	hasher        hashtable.Hasher
+	known, others []uint32
+	kept          vector.Batch
 }
 
 // callFeeder passes the rows that one aggregate call takes to its states.
@@ -126,15 +135,58 @@ func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
 
 func (f *feeder) push(batch *vector.Batch) error {
 	var groups []uint32
-	if f.grouping.groups != nil {
-		groups = f.grouping.groupsOf(pickColumns(&f.keys, batch, f.keysAt))
+	switch keys := pickColumns(&f.keys, batch, f.keysAt); {
+	case f.overflow != nil:
+		var err error
+		if batch, groups, err = f.spillNewGroups(batch, keys); err != nil || batch.Rows == 0 {
+			return err
+		}
+	case f.grouping.groups != nil:
+		groups = f.grouping.groupsOf(keys)
 	}
 	for _, call := range f.calls {
 		if err := call.push(batch, groups); err != nil {
 			return err
 		}
 	}
-	return nil
+	size := f.size()
+	if f.overflow == nil && f.partitions != nil && f.grouping.held.ShouldSpill(size) {
+		f.overflow = f.partitions().NewWriter()
+		return nil
+	}
+	return f.grouping.held.Hold(size, "the state of an aggregate")
+}
+
+func (f *feeder) size() (size int) {
+	if f.grouping.groups != nil {
+		size = f.grouping.groups.Size()
+	}
+	for _, c := range f.calls {
+		if size += c.states.Size(); c.seen != nil {
+			size += c.seen.Size()
+		}
+		if c.pending != nil {
+			size += c.pending.Size()
+		}
+	}
+	return size
+}
+
+// spillNewGroups returns the rows whose group is in memory, and their groups.
+func (f *feeder) spillNewGroups(batch, keys *vector.Batch) (*vector.Batch, []uint32, error) {
+	g := f.grouping
+	groups := g.groups.Find(keys)
+	f.known, f.others = f.known[:0], f.others[:0]
+	for row, group := range groups {
+		if group == vector.NoRow {
+			f.others = append(f.others, uint32(row))
+		} else {
+			groups[len(f.known)], f.known = group, append(f.known, uint32(row))
+		}
+	}
+	f.kept.Gather(batch, f.known)
+	hashes := f.hasher.Hash(g.run.columns.Types(g.node.Keys), keys.Columns, keys.Rows)
+	return &f.kept, groups[:len(f.known)], f.overflow.Write(batch, f.others, hashes)
 }
 
 func (c *callFeeder) push(batch *vector.Batch, groups []uint32) error {
@@ -222,8 +274,13 @@ func (c *callFeeder) update(values *vector.Batch, groups []uint32) error {
 	return c.states.Update(groups, args, values.Rows)
 }
 
-// finish feeds the ordered calls their rows.
+// finish writes the last overflow, and feeds the ordered calls their rows.
 func (f *feeder) finish() error {
+	if f.overflow != nil {
+		if err := f.overflow.Flush(); err != nil {
+			return err
+		}
+	}
 	for _, c := range f.calls {
 		if c.pending == nil || c.pending.Rows == 0 {
 			continue

@@ -13,7 +13,7 @@ import (
 // finds the pairs of rows with equal codes, a batch's worth at a time and in
 // the left rows' order, and hands those that pass the residual to the join's kind.
 type prober struct {
-	*hashJoin
+	*builtSide
 	next     push
 	keyExprs *evaluator
 	coder    *hashtable.Coder
@@ -86,18 +86,18 @@ func (p *pairing) gather(left, right *vector.Batch, lefts, rights []uint32, oute
 	return &p.out
 }
 
-func (j *hashJoin) newProber(left []expr.ColumnID, next push) *prober {
-	p := &prober{hashJoin: j, next: next, keyExprs: j.run.newEvaluator(j.keys.Left, left), coder: j.newCoder()}
-	p.output = pairing{leftAt: positionsOf(j.leftOut, left), gathered: make([]vector.Vector, len(j.leftOut)+len(j.rightOut))}
-	switch j.node.Kind {
+func (s *builtSide) newProber(left []expr.ColumnID, next push) *prober {
+	p := &prober{builtSide: s, next: next, keyExprs: s.run.newEvaluator(s.keys.Left, left), coder: s.newCoder()}
+	p.output = pairing{leftAt: positionsOf(s.leftOut, left), gathered: make([]vector.Vector, len(s.leftOut)+len(s.rightOut))}
+	switch s.node.Kind {
 	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
 		p.anyMatch = true
 	default:
-		p.output.rightAt = positionsOf(j.rightOut, j.right.columns)
+		p.output.rightAt = positionsOf(s.rightOut, s.rightKept)
 	}
-	if j.residual != nil {
-		p.tested = newPairing(j.residual.Columns(), left, j.right.columns)
-		p.tester = expr.Compile(j.residual, j.run.scope(p.tested.columns))
+	if s.residual != nil {
+		p.tested = newPairing(s.residual.Columns(), left, s.rightKept)
+		p.tester = expr.Compile(s.residual, s.run.scope(p.tested.columns))
 	}
 	return p
 }
@@ -108,7 +108,7 @@ func (p *prober) push(batch *vector.Batch) error {
 		p.hasMatch = vector.Resize(p.hasMatch, batch.Rows)
 		clear(p.hasMatch)
 	}
-	if p.right.rows.Rows > 0 {
+	if p.rows.Rows > 0 {
 		if err := p.findPairs(); err != nil {
 			return err
 		}
@@ -168,7 +168,7 @@ func (p *prober) candidates(lefts, rights []uint32, distinct bool) error {
 		return err
 	}
 	if p.tester != nil {
-		passed, err := p.tester.Select(p.tested.gather(p.batch, p.right.rows, p.orAll(lefts, distinct), rights, false))
+		passed, err := p.tester.Select(p.tested.gather(p.batch, p.rows, p.orAll(lefts, distinct), rights, false))
 		if err != nil || len(passed) == 0 {
 			return err
 		}
@@ -182,7 +182,7 @@ func (p *prober) candidates(lefts, rights []uint32, distinct bool) error {
 	}
 	switch p.node.Kind {
 	case plan.InnerJoin, plan.RightJoin:
-		return p.next(p.output.gather(p.batch, p.right.rows, p.orAll(lefts, distinct), rights, false))
+		return p.next(p.output.gather(p.batch, p.rows, p.orAll(lefts, distinct), rights, false))
 	case plan.LeftJoin, plan.FullJoin, plan.SingleJoin:
 		return p.outerPairs(lefts, rights)
 	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
@@ -227,7 +227,7 @@ func (p *prober) flushOuter() error {
 	p.outerLefts, p.outerRights = lefts[:0], rights[:0]
 	return eachRange(0, len(lefts), func(from, to int) error {
 		outer := slices.Contains(rights[from:to], vector.NoRow)
-		return p.next(p.output.gather(p.batch, p.right.rows, lefts[from:to], rights[from:to], outer))
+		return p.next(p.output.gather(p.batch, p.rows, lefts[from:to], rights[from:to], outer))
 	})
 }
 

@@ -13,26 +13,26 @@ const maxListedKeys = 64
 
 // keyFilter lets a scan drop rows that a join above it will not match.
 type keyFilter struct {
-	join *hashJoin
+	join *builtSide
 	// columns are the scan's own for the join's keys.
 	columns []expr.ColumnID
 }
 
 // publishKeyFilters hands the built keys to the scans on the left, which have not started yet.
-func (j *hashJoin) publishKeyFilters() {
-	if j.keys.NullsMatch || len(j.keys.Left) == 0 {
+func (s *builtSide) publishKeyFilters() {
+	if s.keys.NullsMatch || len(s.keys.Left) == 0 {
 		return
 	}
-	columns := make([]expr.ColumnID, len(j.keys.Left))
-	for i, key := range j.keys.Left {
+	columns := make([]expr.ColumnID, len(s.keys.Left))
+	for i, key := range s.keys.Left {
 		if key = key.Unlabelled(); key.Op != expr.OpColumn {
 			return
 		}
 		columns[i] = key.Column
 	}
-	j.run.mu.Lock()
-	defer j.run.mu.Unlock()
-	j.run.routeKeyFilter(j.node.Left, keyFilter{join: j, columns: columns})
+	s.run.mu.Lock()
+	defer s.run.mu.Unlock()
+	s.run.routeKeyFilter(s.node.Left, keyFilter{join: s, columns: columns})
 }
 
 // routeKeyFilter follows the columns down to their scan. Below an outer join,

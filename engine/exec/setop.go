@@ -14,6 +14,7 @@ func (r *run) union(n *plan.Union) (*stream, error) {
 			return nil, err
 		}
 		all.stages = append(all.stages, s.pick(n.Sources[i]).stages...)
+		all.afterwards(s.close)
 	}
 	return all, nil
 }
@@ -22,6 +23,8 @@ func (r *run) union(n *plan.Union) (*stream, error) {
 func (r *run) setOp(n *plan.SetOp) (*stream, error) {
 	groups := hashtable.NewGroups(r.columns.Types(n.Output))
 	var counts []int64
+	held := r.memory.Reserve()
+	hold := func() error { return held.Hold(groups.Size()+8*cap(counts), "the rows of an INTERSECT or EXCEPT") }
 	groupsOf := func(batch *vector.Batch) []uint32 {
 		numbers, added := groups.Add(batch)
 		counts = append(counts, make([]int64, len(added))...)
@@ -35,7 +38,7 @@ func (r *run) setOp(n *plan.SetOp) (*stream, error) {
 		for _, group := range groupsOf(batch) {
 			counts[group]++
 		}
-		return nil
+		return hold()
 	})
 	if err != nil {
 		return nil, err
@@ -62,7 +65,10 @@ func (r *run) setOp(n *plan.SetOp) (*stream, error) {
 					counts[group] = 0
 				}
 			}
+			if err := hold(); err != nil {
+				return err
+			}
 			return pushRows(emit, batch, rows, &kept)
 		})
-	}), nil
+	}).afterwards(held.Release), nil
 }

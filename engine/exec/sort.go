@@ -12,7 +12,7 @@ import (
 )
 
 // maxTopRows is the largest limit for which trimming as rows arrive beats one sort.
-const maxTopRows = 1 << 18
+const maxTopRows = 1 << 16
 
 func (r *run) sortKeys(order []plan.SortKey, columns []expr.ColumnID) []rowsort.Key {
 	keys := make([]rowsort.Key, len(order))
@@ -37,12 +37,10 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	var t *table
-	if wanted <= maxTopRows {
-		t, err = r.collectTop(s, n.Keys, wanted)
-	} else {
-		t, err = r.collect(s)
+	if wanted > maxTopRows {
+		return r.sortAll(s, r.sortKeys(n.Keys, s.columns))
 	}
+	t, err := r.collectTop(s, n.Keys, wanted)
 	if err != nil {
 		return nil, err
 	}

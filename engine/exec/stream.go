@@ -39,6 +39,21 @@ type stage struct {
 type stream struct {
 	columns []expr.ColumnID
 	stages  []stage
+	// cleanups free what the stages read from, once they have ended.
+	cleanups []func()
+}
+
+// afterwards returns s, which will call cleanup when it has been drained.
+func (s *stream) afterwards(cleanup func()) *stream {
+	s.cleanups = append(s.cleanups, cleanup)
+	return s
+}
+
+func (s *stream) close() {
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
+	s.stages, s.cleanups = nil, nil
 }
 
 func newStream(columns []expr.ColumnID, open func() (source, error)) *stream {
@@ -156,6 +171,7 @@ func (rd reader) done() {
 // parallel drains s in no order. newSink is called at most once for each
 // worker's number, and that sink is used by one goroutine at a time.
 func (r *run) parallel(s *stream, newSink func(worker int) push) error {
+	defer s.close()
 	sinks := make([]push, r.workers)
 	for _, st := range s.stages {
 		src, err := st.open()
@@ -195,6 +211,7 @@ func (r *run) readSplit(rd reader, split int) error {
 
 // ordered drains s into consume, in order and from one goroutine at a time.
 func (r *run) ordered(s *stream, consume push) error {
+	defer s.close()
 	for _, st := range s.stages {
 		src, err := st.open()
 		if err != nil {

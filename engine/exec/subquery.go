@@ -18,7 +18,7 @@ type sharedSubquery struct {
 	correlated bool
 	// value and rows run an uncorrelated subquery, once.
 	value func() (vector.Value, error)
-	rows  func() (*table, error)
+	rows  func() (*sharedRows, error)
 }
 
 // child returns the run of a subplan. Its caller is one of several workers already.
@@ -27,7 +27,7 @@ func (r *run) child(params []expr.ColumnID, args *vector.Batch, row int) *run {
 	for i, id := range params {
 		outer[id] = args.Columns[i].Get(row)
 	}
-	return &run{Context: r.Context, columns: r.columns, workers: 1, parent: r, outer: outer}
+	return &run{statementRun: r.statementRun, workers: 1, parent: r, outer: outer}
 }
 
 func (r *run) shared(q *plan.Subquery) *sharedSubquery {
@@ -43,11 +43,11 @@ func (r *run) shared(q *plan.Subquery) *sharedSubquery {
 	if shared := owner.subqueries[q]; shared != nil {
 		return shared
 	}
-	once := &run{Context: r.Context, columns: r.columns, workers: owner.workers, parent: owner}
+	once := &run{statementRun: r.statementRun, workers: owner.workers, parent: owner}
 	shared := &sharedSubquery{
 		correlated: q.IsCorrelated(),
 		value:      sync.OnceValues(func() (vector.Value, error) { return once.subqueryValue(q) }),
-		rows:       sync.OnceValues(func() (*table, error) { return once.materialize(q.Root, q.Root.Columns()) }),
+		rows:       sync.OnceValues(func() (*sharedRows, error) { return once.materialize(q.Root) }),
 	}
 	if owner.subqueries == nil {
 		owner.subqueries = map[*plan.Subquery]*sharedSubquery{}

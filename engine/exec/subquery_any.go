@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"pimento/engine/exec/hashtable"
@@ -15,9 +16,9 @@ import (
 type anyTester struct {
 	run   *run
 	query *plan.Subquery
-	load  func() (*table, error)
+	load  func() (*sharedRows, error)
 
-	rows *table
+	rows *sharedRows
 	// operands computes the outer side of a test that is all equalities, and values holds the inner sides.
 	operands *evaluator
 	values   *hashtable.Groups
@@ -34,14 +35,15 @@ func (a *anyTester) prepare() (err error) {
 	}
 	a.operands, a.values = a.run.newEvaluator(keys.Left, a.query.Params), hashtable.NewGroups(keys.Types())
 	inner := a.run.newEvaluator(keys.Right, a.rows.columns)
-	return eachBatch(a.rows.rows, func(batch *vector.Batch) error {
+	held := a.run.memory.Reserve()
+	return a.rows.Replay(func(batch *vector.Batch) error {
 		values, err := inner.eval(batch)
 		if err != nil {
 			return err
 		}
 		a.values.Add(values)
 		a.hasNull = a.hasNull || slices.ContainsFunc(values.Columns, func(v *vector.Vector) bool { return v.NullCount() > 0 })
-		return a.run.cancelled()
+		return cmp.Or(a.run.cancelled(), held.Hold(a.values.Size(), "the values of an IN subquery"))
 	})
 }
 
@@ -51,7 +53,7 @@ func (a *anyTester) test(args *vector.Batch, out *vector.Vector) error {
 			return err
 		}
 	}
-	if a.rows.rows.Rows == 0 {
+	if a.rows.Len() == 0 {
 		out.SetConstant(vector.Bool, vector.BoolValue(false), args.Rows)
 		return nil
 	}
@@ -87,11 +89,12 @@ func (a *anyTester) test(args *vector.Batch, out *vector.Vector) error {
 func (a *anyTester) testAll(args *vector.Batch, row int, out *vector.Vector) error {
 	test := expr.Compile(a.query.Test, a.run.child(a.query.Params, args, row).scope(a.rows.columns))
 	result := vector.BoolValue(false)
-	var part vector.Batch
-	for from, found := 0, false; from < a.rows.rows.Rows && !found; from += vector.BatchRows {
-		part.Slice(a.rows.rows, from, min(from+vector.BatchRows, a.rows.rows.Rows))
-		var err error
-		if found, err = foldAny(test, &part, &result); err != nil {
+	for i, found := 0, false; i < a.rows.Len() && !found; i++ {
+		batch, err := a.rows.Read(i)
+		if err == nil {
+			found, err = foldAny(test, batch, &result)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/vector"
@@ -15,22 +16,40 @@ type table struct {
 	rows    *vector.Batch
 }
 
-// collect drains s into a table, in order.
-func (r *run) collect(s *stream) (*table, error) {
-	t := &table{columns: s.columns, rows: r.newBatch(s.columns)}
-	return t, r.ordered(s, func(batch *vector.Batch) error {
-		t.rows.Append(batch)
-		return nil
-	})
+// sharedRows is a node's rows, kept until the statement ends for readers that may be concurrent.
+type sharedRows struct {
+	spill.Queue
+	columns []expr.ColumnID
 }
 
-// materialize runs n and keeps the given columns of its rows.
-func (r *run) materialize(n plan.Node, columns []expr.ColumnID) (*table, error) {
+func (r *run) materialize(n plan.Node) (*sharedRows, error) {
 	s, err := r.stream(n)
 	if err != nil {
 		return nil, err
 	}
-	return r.collect(s.pick(columns))
+	rows := &sharedRows{Queue: spill.Queue{Space: &r.spill, Held: r.memory.Reserve()}, columns: s.columns}
+	return rows, r.ordered(s, rows.Push)
+}
+
+func (rows *sharedRows) stream() *stream { return batchStream(rows.columns, rows.Len(), rows.Read) }
+
+// fileStream returns the rows of a file, and then frees it.
+func fileStream(columns []expr.ColumnID, file *spill.File) *stream {
+	return batchStream(columns, file.Len(), file.Read).afterwards(file.Close)
+}
+
+func batchStream(columns []expr.ColumnID, batches int, read func(int) (*vector.Batch, error)) *stream {
+	return newStream(columns, func() (source, error) {
+		return source{splits: batches, newReader: func(emit push) reader {
+			return reader{read: func(split int) error {
+				batch, err := read(split)
+				if err != nil {
+					return err
+				}
+				return emit(batch)
+			}}
+		}}, nil
+	})
 }
 
 // rangeSource is a source of rows numbered from 0. newFill makes one worker's
@@ -66,19 +85,6 @@ func eachBatch(rows *vector.Batch, visit push) error {
 	return eachRange(0, rows.Rows, func(from, to int) error {
 		part.Slice(rows, from, to)
 		return visit(&part)
-	})
-}
-
-// stream returns the table's rows.
-func (t *table) stream() *stream {
-	return newStream(t.columns, func() (source, error) {
-		return rangeSource(t.rows.Rows, func() func(from, to int) (*vector.Batch, error) {
-			var part vector.Batch
-			return func(from, to int) (*vector.Batch, error) {
-				part.Slice(t.rows, from, to)
-				return &part, nil
-			}
-		}), nil
 	})
 }
 

@@ -141,6 +141,12 @@ func Borrow[T any](v *Vector, kind Kind, slots []T) {
 	v.rows = len(slots)
 }
 
+// BorrowRaw is Borrow for slots given as bytes, which must be aligned for the kind.
+func (v *Vector) BorrowRaw(kind Kind, slots []byte, rows int) {
+	v.Reset(kind)
+	v.data, v.rows = slots[:rows*kind.Width()], rows
+}
+
 // Share makes v a shallow alias of src.
 func (v *Vector) Share(src *Vector) {
 	v.Reset(src.Kind)

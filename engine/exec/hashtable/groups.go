@@ -127,16 +127,16 @@ func (g *Groups) number(keys *vector.Batch, added *[]uint32) {
 	g.packed = vector.Resize(g.packed, keys.Rows*g.index.width)
 	clear(g.packed)
 	for i, key := range keys.Columns {
-		g.pack(&g.columns[i], key)
+		g.pack(&g.columns[i], key, added != nil)
 	}
 	g.numbers = vector.Resize(g.numbers, keys.Rows)
 	g.index.number(g.packed, g.numbers, added)
 }
 
-func (g *Groups) pack(column *keyColumn, key *vector.Vector) {
+func (g *Groups) pack(column *keyColumn, key *vector.Vector, add bool) {
 	var values []int64
 	if column.interner != nil {
-		values = column.interner.number(key)
+		values = column.interner.number(key, add)
 	} else {
 		values = column.typ.EqualityForm(key, &g.forms).Integers(&g.wide)
 	}

@@ -18,6 +18,9 @@ func mix(x uint64) uint64 {
 	return (hi ^ lo) * 0xd6e8feb86659fd93
 }
 
+// HashCode returns the hash of a join key's code.
+func HashCode(code int64) uint64 { return mix(uint64(code)) }
+
 func hashView(view *vector.View, buffers [][]byte) uint64 {
 	if view.Len <= vector.InlineBytes {
 		words := (*[2]uint64)(unsafe.Pointer(view))

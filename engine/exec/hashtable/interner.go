@@ -17,14 +17,16 @@ type interner struct {
 	dictionary *vector.Vector
 	translated []int64
 	rowsSeen   int
+	adding bool
 	numbers    []int64
 }
 
 // number returns each row's number, valid until the next call. Under a NULL it is arbitrary.
-func (n *interner) number(v *vector.Vector) []int64 {
+// Unless add is set, a new value gets a number that no value has.
+func (n *interner) number(v *vector.Vector, add bool) []int64 {
 	n.numbers = vector.Resize(n.numbers, v.Len())
-	if v.Dictionary != n.dictionary {
-		n.dictionary, n.translated, n.rowsSeen = v.Dictionary, n.translated[:0], 0
+	if v.Dictionary != n.dictionary || add != n.adding {
+		n.dictionary, n.adding, n.translated, n.rowsSeen = v.Dictionary, add, n.translated[:0], 0
 	}
 	if n.rowsSeen += v.Len(); v.Dictionary == nil || 2*n.rowsSeen < v.Dictionary.Len() {
 		n.intern(v, n.numbers)
@@ -51,6 +53,10 @@ func (n *interner) intern(v *vector.Vector, numbers []int64) {
 		hash := hashView(view, form.Buffers)
 		for slot := hash >> n.shift; ; slot = (slot + 1) & mask {
 			entry := n.slots[slot]
+			if entry == 0 && !n.adding {
+				numbers[row] = vector.NoRow
+				break
+			}
 			if entry == 0 {
 				n.values.PushBytes(view.Bytes(form.Buffers))
 				known = vector.Values[vector.View](n.values)

@@ -1,0 +1,118 @@
+// Package spill keeps rows that do not fit in memory in temporary files, as Arrow IPC streams.
+//
+// A file is unlinked as soon as it is made, so no crash leaves one behind.
+package spill
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+	"pimento/sql/vector/arrowvec"
+)
+
+// Space is one statement's files. It is safe for concurrent use.
+type Space struct {
+	// Dir is where files are made; empty means the system's temporary directory.
+	Dir   string
+	mu    sync.Mutex
+	files []*File
+}
+
+// NewFile returns an empty file, which takes nothing until it is written.
+func (s *Space) NewFile() *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files = append(s.files, &File{dir: s.Dir})
+	return s.files[len(s.files)-1]
+}
+
+// Close frees every file.
+func (s *Space) Close() {
+	for _, f := range s.files {
+		f.Close()
+	}
+}
+
+// File is a list of batches. Writes may be concurrent, and so may reads once writing has ended.
+type File struct {
+	dir  string
+	mu   sync.Mutex
+	file *os.File
+	// ends[i] is where batch i ends.
+	ends []int64
+	size int64
+}
+
+// Len returns the number of batches.
+func (f *File) Len() int { return len(f.ends) }
+
+// Write adds a batch that was built by appends, and so holds no bytes but its own rows'.
+func (f *File) Write(batch *vector.Batch) error {
+	// Each batch is a stream of its own, since the form of a numeric may change between them.
+	var encoded bytes.Buffer
+	encoded.Grow(batch.Size())
+	record := arrowvec.ToRecord(batch)
+	writer := ipc.NewWriter(&encoded, ipc.WithSchema(record.Schema()))
+	if err := errors.Join(writer.Write(record), writer.Close()); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.file == nil {
+		file, err := os.CreateTemp(f.dir, "spill")
+		if err != nil {
+			return failure("create", err)
+		}
+		f.file = file
+		if err := os.Remove(file.Name()); err != nil {
+			return failure("unlink", err)
+		}
+	}
+	if _, err := f.file.WriteAt(encoded.Bytes(), f.size); err != nil {
+		return failure("write to", err)
+	}
+	f.size += int64(encoded.Len())
+	f.ends = append(f.ends, f.size)
+	return nil
+}
+
+// Read returns batch i, which the caller owns.
+func (f *File) Read(i int) (*vector.Batch, error) {
+	var start int64
+	if i > 0 {
+		start = f.ends[i-1]
+	}
+	reader, err := ipc.NewReader(io.NewSectionReader(f.file, start, f.ends[i]-start))
+	if err != nil {
+		return nil, failure("read from", err)
+	}
+	record, err := reader.Read()
+	if err != nil {
+		return nil, failure("read from", err)
+	}
+	return arrowvec.FromRecord(record)
+}
+
+// Close frees the file's disk space.
+func (f *File) Close() {
+	if f.file != nil {
+		_ = f.file.Close() // its contents are no longer wanted
+		f.file, f.ends = nil, nil
+	}
+}
+
+func failure(action string, err error) error {
+	code := pgerror.IOError
+	if errors.Is(err, syscall.ENOSPC) {
+		code = pgerror.DiskFull
+	}
+	return pgerror.New(code, "could not %s temporary file: %w", action, err)
+}

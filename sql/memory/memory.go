@@ -1,0 +1,88 @@
+// Package memory shares one budget among the statements that run at once.
+//
+// An operator reports what it holds through a Reservation. One that can spill
+// does so once half of the budget is in use, which leaves room for working
+// through what it spilled. One that cannot fails when the whole budget is.
+package memory
+
+import (
+	"sync/atomic"
+
+	"pimento/sql/pgerror"
+)
+
+const (
+	// untracked is how much a reservation may hold before it touches shared counters.
+	untracked = 64 << 10
+	// An operator may always hold 1/guaranteedShare of the budget without
+	// spilling, so that it makes progress while others hold the rest.
+	guaranteedShare = 32
+)
+
+// Budget is the memory that statements may hold together. A nil Budget has no limit.
+type Budget struct {
+	limit int64
+	used  atomic.Int64
+}
+
+// NewBudget returns a budget of limit bytes.
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+
+// Used returns the bytes that are reserved.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
+// Account is one statement's part of a budget. It is safe for concurrent use.
+type Account struct {
+	Budget *Budget
+	held   atomic.Int64
+}
+
+// Close returns whatever the statement's reservations still hold. None may be used afterwards.
+func (a *Account) Close() {
+	if a.Budget != nil {
+		a.Budget.used.Add(-a.held.Swap(0))
+	}
+}
+
+// Reserve returns an empty reservation.
+func (a *Account) Reserve() Reservation { return Reservation{account: a} }
+
+// Reservation is what one operator holds, on one goroutine.
+type Reservation struct {
+	account *Account
+	held    int64
+}
+
+// set records the bytes held, and returns the budget if they are enough to count against one.
+func (r *Reservation) set(bytes int) *Budget {
+	budget := r.account.Budget
+	if budget == nil || r.held == 0 && bytes < untracked {
+		return nil
+	}
+	if change := int64(bytes) - r.held; change != 0 {
+		r.held += change
+		r.account.held.Add(change)
+		budget.used.Add(change)
+	}
+	return budget
+}
+
+// ShouldSpill records that the operator holds so many bytes, and reports whether it should stop growing.
+func (r *Reservation) ShouldSpill(bytes int) bool {
+	budget := r.set(bytes)
+	return budget != nil && budget.Used() > budget.limit/2 && r.held > budget.limit/guaranteedShare
+}
+
+// Hold records that an operator which cannot spill holds so many bytes, and
+// fails with 53200 if that is too much. what names the operator.
+func (r *Reservation) Hold(bytes int, what string) error {
+	if budget := r.set(bytes); budget != nil && budget.Used() > budget.limit && r.held > budget.limit/guaranteedShare {
+		return pgerror.New(pgerror.OutOfMemory, "out of memory").
+			WithDetail("Holding %s takes %d bytes, and all statements together may hold %d.", what, bytes, budget.limit).
+			WithHint("Raise --memory-limit, or make the statement keep fewer rows at once.")
+	}
+	return nil
+}
+
+// Release gives everything back.
+func (r *Reservation) Release() { r.set(0) }
