@@ -8,8 +8,8 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
-	"pimento/sql/memory"
 	"pimento/sql/expr"
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -100,7 +100,7 @@ type run struct {
 	workers int
 	parent  *run
 	// outer holds the subquery's parameters.
-	outer   map[expr.ColumnID]vector.Value
+	outer map[expr.ColumnID]vector.Value
 
 	mu         sync.Mutex
 	ctes       map[int]func() (*sharedRows, error)

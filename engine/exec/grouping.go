@@ -7,9 +7,9 @@ import (
 	"pimento/engine/exec/rowsort"
 	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
-	"pimento/sql/memory"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )

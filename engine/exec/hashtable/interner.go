@@ -17,7 +17,7 @@ type interner struct {
 	dictionary *vector.Vector
 	translated []int64
 	rowsSeen   int
-	adding bool
+	adding     bool
 	numbers    []int64
 }
 
