@@ -14,28 +14,30 @@ import (
 	"pimento/sql/vector"
 )
 
-// testEngine runs in a synctest bubble, so that a test can tell a statement
-// that waits for a lock from one that is still running, and timeouts take no time.
 type testEngine struct {
 	*Engine
-	t *testing.T
+	t testing.TB
 }
 
-// withEngine runs a test on a new engine that has the catalog "Lake" too.
+// withEngine runs a test in a synctest bubble, so that it can tell a statement
+// that waits for a lock from one that is still running, and timeouts take no time.
 func withEngine(t *testing.T, test func(testEngine)) {
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
-		e, err := Open(Config{DataDir: t.TempDir(), Catalogs: []spicepod.Catalog{{Name: "Lake", Access: spicepod.ReadWriteCreate}}})
-		if err != nil {
-			t.Fatal(err)
+	synctest.Test(t, func(t *testing.T) { test(openEngine(t)) })
+}
+
+// openEngine returns a new engine that has the catalog "Lake" too.
+func openEngine(t testing.TB) testEngine {
+	e, err := Open(Config{DataDir: t.TempDir(), Catalogs: []spicepod.Catalog{{Name: "Lake", Access: spicepod.ReadWriteCreate}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := e.Close(); err != nil {
+			t.Error(err)
 		}
-		t.Cleanup(func() {
-			if err := e.Close(); err != nil {
-				t.Error(err)
-			}
-		})
-		test(testEngine{e, t})
 	})
+	return testEngine{e, t}
 }
 
 func (e testEngine) connect() *testSession { return e.connectTo("postgres") }
@@ -54,7 +56,7 @@ func (e testEngine) connectTo(database string) *testSession {
 // testSession is a session and its client.
 type testSession struct {
 	*Session
-	t      *testing.T
+	t      testing.TB
 	fields []Field
 	rows   []string
 	tag    string
