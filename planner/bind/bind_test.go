@@ -123,7 +123,6 @@ func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 		"SELECT ctid FROM t":                           "ctid",
 		"TABLE t FOR UPDATE":                           "FOR UPDATE",
 		"SELECT 1 FROM t TABLESAMPLE system (1)":       "TABLESAMPLE",
-		"TABLE pg_class":                               "pg_class",
 		"SELECT '1'::tsvector":                         "tsvector",
 		"SELECT to_tsquery('a')":                       "to_tsquery",
 		`SELECT upper(v COLLATE "C" || 'é') FROM t`:    "COLLATE",

@@ -6,7 +6,6 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/planner/bind/unbuilt"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -84,9 +83,6 @@ func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
 	table, err := b.Catalog.Table(TableName(n))
 	if err == nil {
 		return table
-	}
-	if unbuilt.IsRelation(n.Schemaname, n.Relname) {
-		unsupported(n.Location, `system catalog "%s"`, n.Relname)
 	}
 	e := located(err, n.Location)
 	if c := b.findCTE(n); c != nil && !c.isBound() && e.Code == pgerror.UndefinedTable {

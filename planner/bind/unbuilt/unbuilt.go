@@ -15,8 +15,6 @@ var (
 	functions string
 	//go:embed types.txt
 	typeNames string
-	//go:embed relations.txt
-	relations string
 )
 
 func has(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
@@ -26,8 +24,3 @@ func IsFunction(name string) bool { return has(functions, name) }
 
 // IsType reports whether PostgreSQL has a type of this name in pg_type.
 func IsType(name string) bool { return has(typeNames, strings.TrimPrefix(name, "_")) }
-
-// IsRelation reports whether a name, whose schema may be empty, is one of PostgreSQL's system tables or views.
-func IsRelation(schema, name string) bool {
-	return schema == "information_schema" || (schema == "" || schema == "pg_catalog") && has(relations, name)
-}
