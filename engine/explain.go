@@ -16,7 +16,7 @@ import (
 
 var explainFields = textFields("QUERY PLAN")
 
-type explainOptions struct{ analyze, verbose, costs, timing, summary bool }
+type explainOptions struct{ analyze, verbose, timing, summary bool }
 
 func readExplainOptions(nodes []*pg_query.Node) (explainOptions, error) {
 	given := map[string]bool{}
@@ -37,7 +37,8 @@ func readExplainOptions(nodes []*pg_query.Node) (explainOptions, error) {
 			if on {
 				return explainOptions{}, pgerror.Unsupported("EXPLAIN (%s)", strings.ToUpper(name)).At(option.Location)
 			}
-		case "analyze", "verbose", "costs", "timing", "summary":
+		case "analyze", "verbose", "timing", "summary":
+		case "costs": // a plan has none to show
 		default:
 			return explainOptions{}, pgerror.New(pgerror.SyntaxError, `unrecognized EXPLAIN option "%s"`, name).At(option.Location)
 		}
@@ -54,7 +55,7 @@ func readExplainOptions(nodes []*pg_query.Node) (explainOptions, error) {
 	if given["timing"] && !analyze {
 		return explainOptions{}, pgerror.New(pgerror.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
 	}
-	return explainOptions{analyze, given["verbose"], get("costs", true), get("timing", analyze), get("summary", analyze)}, nil
+	return explainOptions{analyze, given["verbose"], get("timing", analyze), get("summary", analyze)}, nil
 }
 
 func (x *execution) explain(explain *pg_query.ExplainStmt, st statement) error {

@@ -95,6 +95,8 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 	defer s.endCall(&err)
 	if portal.Statement.node() == nil {
 		return false, results.Empty()
+	} else if err := s.checkUsable(portal.Statement.node()); err != nil {
+		return false, err
 	}
 	ctx, cancel := s.cancellable(ctx)
 	defer cancel(nil)

@@ -58,6 +58,8 @@ func TestPortalsResumeInPlaceOnTheirSnapshot(t *testing.T) {
 		if got := a.fetch("endless", 10000); !strings.HasPrefix(got, "3 4 ") || !strings.HasSuffix(got, " 10002 ...") {
 			t.Errorf("got %.20q", got)
 		}
+		a.want("SELECT 1 / 0", "22012")
+		a.wantFetch("endless", 1, "25P02")
 		a.do("COMMIT")
 		a.wantFetch("endless", 1, "34000")
 	})

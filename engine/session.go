@@ -158,7 +158,7 @@ func (s *Session) timed(ctx context.Context, work func() error) error {
 		err = work()
 	}
 	s.flushNotices()
-	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+	if err != nil && errors.Is(err, ctx.Err()) {
 		return context.Cause(ctx)
 	}
 	return err

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"maps"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/engine/settings"
@@ -48,10 +50,10 @@ func (s *Session) Sync() (err error) {
 
 // Abort fails the transaction for an error that the front end met itself.
 func (s *Session) Abort() {
-	failed := s.transaction
+	failed, portals := s.transaction, maps.Clone(s.portals)
 	s.rollback()
-	if failed.block >= explicitBlock {
-		s.block, s.inherited = failedBlock, failed.inherited
+	if failed.block >= explicitBlock { // its portals have stopped, and keep their names until it ends
+		s.block, s.inherited, s.portals = failedBlock, failed.inherited, portals
 	}
 	if s.inherited != nil {
 		s.settings.SetMode(*s.inherited)
