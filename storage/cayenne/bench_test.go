@@ -120,6 +120,7 @@ func BenchmarkScan(b *testing.B) {
 						b.Fatal(err)
 					}
 				}
+				reader.Close()
 				tx.Rollback()
 			}
 		})

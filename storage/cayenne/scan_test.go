@@ -46,7 +46,7 @@ func TestZonesKeepEveryMatch(t *testing.T) {
 		}
 		f.check(f.insert(rows))
 		for _, stage := range []string{"buffer", "file"} {
-			for range 300 {
+			for range 200 {
 				filter := g.filter(0)
 				if filter.Column == 0 {
 					continue

@@ -29,7 +29,10 @@ type Column struct {
 	dictionary       *vector.Vector
 }
 
-// Bind points c at a file, unless it is there already. The column is the same in every call.
+// Unbind makes c ready for another column.
+func (c *Column) Unbind() { *c = Column{decoded: c.decoded} }
+
+// Bind points c at a file, unless it is there already. The column is the same until Unbind.
 func (c *Column) Bind(file *File, column *schema.Column) error {
 	if c.file == file {
 		return nil

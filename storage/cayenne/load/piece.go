@@ -80,10 +80,12 @@ func (l *Loader) encode(piece *pile) ([]taggedChunk, error) {
 		return []taggedChunk{chunk}, err
 	}
 	var chunks []taggedChunk
-	var sorted vector.Batch
+	sorted := vector.NewBatch(l.kinds)
 	for order := l.order(batch); len(order) > 0 && l.ctx.Err() == nil; order = order[sorted.Rows:] {
-		sorted.Gather(batch, order[:min(len(order), datafile.ChunkRows)])
-		chunk, err := l.encodeChunk(&sorted)
+		// A deep copy lays the strings out in order for the passes that follow.
+		sorted.Reset()
+		sorted.AppendRows(batch, order[:min(len(order), datafile.ChunkRows)])
+		chunk, err := l.encodeChunk(sorted)
 		if err != nil {
 			return nil, err
 		}

@@ -2,10 +2,12 @@ package table
 
 import (
 	"math/bits"
+	"sync"
 
 	"pimento/sql/scan"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/rowset"
+	"pimento/storage/cayenne/schema"
 )
 
 // reader implements scan.Reader.
@@ -104,7 +106,7 @@ func (r *reader) test(rows []uint32, pending filterSet) ([]uint32, error) {
 
 func (r *reader) tester(predicate int) *columnReader {
 	if r.tests[predicate] == nil {
-		r.tests[predicate] = &columnReader{column: r.scan.predicates[predicate].Target}
+		r.tests[predicate] = newColumnReader(r.scan.predicates[predicate].Target)
 	}
 	return r.tests[predicate]
 }
@@ -125,9 +127,27 @@ func (r *reader) Read(column int, rows []uint32, out *vector.Vector) error {
 		return nil
 	}
 	if r.columns[column] == nil {
-		r.columns[column] = &columnReader{column: definition}
+		r.columns[column] = newColumnReader(definition)
 	}
 	return r.columns[column].read(r.span.segment, r.start, rows, out)
 }
 
-func (r *reader) Close() {}
+// spareReaders keeps the memory into which columns are decoded, which a short scan would spend most of its time allocating.
+var spareReaders = sync.Pool{New: func() any { return new(columnReader) }}
+
+func newColumnReader(column *schema.Column) *columnReader {
+	c := spareReaders.Get().(*columnReader)
+	c.column = column
+	return c
+}
+
+func (r *reader) Close() {
+	for _, readers := range [...][]*columnReader{r.columns, r.tests} {
+		for i, c := range readers {
+			if readers[i] = nil; c != nil {
+				c.file.Unbind()
+				spareReaders.Put(c)
+			}
+		}
+	}
+}
