@@ -1,0 +1,76 @@
+// Pimento is a database server that speaks PostgreSQL and keeps its tables in
+// Cayenne. This package holds its flags and wires its parts together.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/mattn/go-isatty"
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:               "pimento",
+		Short:             "A database server that speaks PostgreSQL and keeps its tables in Vortex column files",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(serveCommand())
+	if err := root.Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "pimento:", err)
+		os.Exit(1)
+	}
+}
+
+func serveCommand() *cobra.Command {
+	var options serveOptions
+	var level string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server until SIGTERM or Ctrl-C",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			log, err := newLogger(level)
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
+			defer stop()
+			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+			return serve(ctx, options, log)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&options.dataDir, "data-dir", "pimento-data", "`directory` of the databases, created if missing")
+	flags.StringVar(&options.pgAddress, "pg", "127.0.0.1:5432", "loopback `address` for PostgreSQL clients; port 0 picks a free one")
+	flags.StringVar(&options.httpAddress, "http", "127.0.0.1:8090", "`address` of the HTTP API; port 0 picks a free one")
+	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file` that declares catalogs (default ./spicepod.yaml or .yml, if there is one)")
+	flags.StringVar(&level, "log-level", "info", "least `level` to log: debug, info, warn or error")
+	flags.BoolVar(&options.pprof, "pprof", false, "serve Go's profiles at /debug/pprof/ on the HTTP address")
+	return cmd
+}
+
+// newLogger writes for people on a terminal, and JSON anywhere else.
+func newLogger(levelName string) (zerolog.Logger, error) {
+	level, err := zerolog.ParseLevel(levelName)
+	if err != nil || level < zerolog.DebugLevel || level > zerolog.ErrorLevel {
+		return zerolog.Nop(), fmt.Errorf("--log-level: %q is not debug, info, warn or error", levelName)
+	}
+	log := zerolog.New(os.Stderr)
+	if isatty.IsTerminal(os.Stderr.Fd()) {
+		log = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly})
+	}
+	return log.Level(level).With().Timestamp().Logger(), nil
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/rs/zerolog"
+
+	httpapi "pimento/api/http"
+	"pimento/catalog/spicepod"
+	"pimento/engine"
+	"pimento/pgwire"
+	"pimento/storage/cayenne"
+)
+
+type serveOptions struct {
+	dataDir     string
+	pgAddress   string
+	httpAddress string
+	spicepod    string
+	pprof       bool
+}
+
+// serve runs the server until ctx ends. The data is opened last, so that a
+// mistake in a flag or the spicepod leaves nothing behind.
+func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error {
+	pod, err := loadPod(options.spicepod, log)
+	if err != nil {
+		return err
+	}
+	pgListener, err := listen("--pg", options.pgAddress, loopbackOnly)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pgListener.Close() }()
+	httpListener, err := listen("--http", options.httpAddress, anyAddress)
+	if err != nil {
+		return err
+	}
+
+	var opened atomic.Bool
+	httpServer := httpapi.NewServer(httpapi.Options{
+		Ready: func() bool { return opened.Load() && ctx.Err() == nil },
+		Pprof: options.pprof,
+		Log:   log,
+	})
+	defer func() { _ = httpServer.Close() }()
+	go func() {
+		if err := httpServer.Serve(httpListener); !errors.Is(err, http.ErrServerClosed) {
+			log.Error().Err(err).Msg("the HTTP API has stopped")
+		}
+	}()
+
+	db, err := openEngine(options.dataDir, pod, log)
+	if err != nil {
+		return err
+	}
+	opened.Store(true)
+	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
+		Str("data_dir", options.dataDir).Msg("ready")
+	address := pgListener.Addr().(*net.TCPAddr)
+	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
+
+	err = pgwire.NewServer(db, pgwire.Config{Log: log}).Serve(ctx, pgListener)
+	log.Info().Msg("shutting down")
+	return errors.Join(err, db.Close())
+}
+
+// loadPod looks in the working directory if path is empty.
+func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
+	if path == "" {
+		if path, err = spicepod.Find("."); path == "" || err != nil {
+			return &spicepod.Pod{}, err
+		}
+	}
+	if pod, err = spicepod.Load(path); err != nil {
+		return nil, fmt.Errorf("cannot load the spicepod (--spicepod):\n%w", err)
+	}
+	log.Info().Str("file", path).Int("catalogs", len(pod.Catalogs)).Msg("loaded the spicepod")
+	return pod, nil
+}
+
+func openEngine(dataDir string, pod *spicepod.Pod, log zerolog.Logger) (*engine.Engine, error) {
+	if dataDir == "" {
+		return nil, errors.New("--data-dir: the path is empty")
+	}
+	db, err := engine.Open(engine.Config{DataDir: dataDir, Catalogs: pod.Catalogs, Log: log})
+	switch {
+	case errors.Is(err, cayenne.ErrInUse):
+		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)
+	case err != nil:
+		return nil, fmt.Errorf("cannot open the databases (--data-dir %s): %w", dataDir, err)
+	}
+	return db, nil
+}
+
+// reach is which addresses a listener may have.
+type reach bool
+
+const (
+	loopbackOnly reach = false
+	anyAddress   reach = true
+)
+
+func listen(flag, address string, allowed reach) (net.Listener, error) {
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
+		return nil, fmt.Errorf("%s: %q does not have the form HOST:PORT", flag, address)
+	}
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if allowed == loopbackOnly && !resolved.IP.IsLoopback() {
+		return nil, fmt.Errorf("%s: %s is not a loopback address; the server takes no passwords, "+
+			"so it listens only on this machine, as with %[1]s 127.0.0.1:%[3]d", flag, address, resolved.Port)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE):
+		return nil, fmt.Errorf("%s is in use by another program; stop it, or choose another address with %s", address, flag)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return listener, nil
+}
