@@ -4,8 +4,10 @@ package builtin
 import (
 	_ "pimento/sql/function/builtin/aggfn"       // aggregates
 	_ "pimento/sql/function/builtin/mathfn"      // numbers
+	_ "pimento/sql/function/builtin/numfmtfn"    // to_char and to_number
 	_ "pimento/sql/function/builtin/partitionfn" // bucket and truncate
 	_ "pimento/sql/function/builtin/patternfn"   // LIKE and regular expressions
+	_ "pimento/sql/function/builtin/sysfn"       // the session and the server
 	_ "pimento/sql/function/builtin/textfn"      // character and binary strings
 	_ "pimento/sql/function/builtin/timefn"      // dates, times and intervals
 )

@@ -1,0 +1,254 @@
+package regex
+
+import (
+	"bytes"
+	"context"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+
+	"pimento/sql/pgerror"
+)
+
+const (
+	// maxSearchWords bounds each of the matcher's two tables.
+	maxSearchWords = 1 << 25
+	// stepsPerCheck is how often the matcher looks for cancellation.
+	stepsPerCheck = 1 << 16
+)
+
+type constraintKind uint8
+
+const (
+	wordStart constraintKind = iota
+	wordEnd
+	wordEdge
+	lookahead
+	lookbehind
+	backReference
+)
+
+// constraint is a test that Go's programs have no instruction for.
+type constraint struct {
+	kind    constraintKind
+	negated bool
+	group   int
+	inner   *matcher
+	// bounded is set if inner has no loop, so that its size bounds its matches' length.
+	bounded bool
+}
+
+// capture is what one of the program's groups stands for.
+type capture struct {
+	group      int
+	constraint *constraint
+}
+
+// job is work to take up after backtracking.
+type job struct {
+	kind       jobKind
+	index, pos int
+}
+
+type jobKind uint8
+
+const (
+	explore jobKind = iota // run instruction index at pos
+	restore                // set captures[index] back to pos
+	forget                 // clear the visit of instruction index at pos
+)
+
+// matcher backtracks over a program, and takes each branch at most once at each
+// position. Back references make the outcome of a branch depend on the path to
+// it, so with them a visit is remembered only while on that path.
+type matcher struct {
+	program                        *syntax.Prog
+	roles                          []capture
+	prefix                         []byte
+	shortest, foldCase, refersBack bool
+
+	ctx            context.Context
+	text           []byte
+	err            error
+	captures, best []int
+	jobs           []job
+	// visited has a bit for each instruction at each position from origin on.
+	visited       []uint64
+	origin, steps int
+}
+
+func (m *matcher) begin(ctx context.Context, text []byte, origin int) {
+	m.ctx, m.text, m.origin, m.err, m.visited = ctx, text, origin, nil, m.visited[:0]
+}
+
+func (m *matcher) find(ctx context.Context, text []byte, from int) ([]int, error) {
+	m.begin(ctx, text, from)
+	for start := from; start <= len(text) && m.err == nil; {
+		skipped := bytes.Index(text[start:], m.prefix)
+		if skipped < 0 {
+			break
+		}
+		start += skipped
+		if len(m.visited)*64 <= (start-m.origin)*len(m.program.Inst) {
+			m.begin(ctx, text, start) // nothing ahead has been visited
+		}
+		if m.run(start, func(int) bool { return true }, false) && m.err == nil {
+			return m.best, nil
+		}
+		_, size := utf8.DecodeRune(text[start:])
+		start += max(size, 1)
+	}
+	return nil, m.err
+}
+
+// run looks for the best match that begins at start and has an acceptable end, or for any.
+func (m *matcher) run(start int, acceptable func(end int) bool, anyWillDo bool) (found bool) {
+	for i := range m.captures {
+		m.captures[i] = -1
+	}
+	m.captures[0] = start
+	m.jobs = append(m.jobs[:0], job{explore, m.program.Start, start})
+	limit := len(m.text)
+	for len(m.jobs) > 0 && m.err == nil {
+		j := m.jobs[len(m.jobs)-1]
+		m.jobs = m.jobs[:len(m.jobs)-1]
+		switch j.kind {
+		case restore:
+			m.captures[j.index] = j.pos
+		case forget:
+			word, bit := m.visit(j.index, j.pos)
+			*word &^= bit
+		default:
+			end, ok := m.follow(j.index, j.pos, limit)
+			if !ok || !acceptable(end) || found && !m.shortest && end <= m.best[1] {
+				continue
+			}
+			m.captures[1] = end
+			m.best, found = append(m.best[:0], m.captures...), true
+			if m.shortest {
+				limit = end - 1
+			}
+			if anyWillDo || !m.shortest && end == len(m.text) {
+				return true
+			}
+		}
+	}
+	return found
+}
+
+func (m *matcher) visit(pc, pos int) (word *uint64, bit uint64) {
+	index := (pos-m.origin)*len(m.program.Inst) + pc
+	if used := len(m.visited); index/64 >= used {
+		m.visited = slices.Grow(m.visited, index/64+1-used)[:index/64+1]
+		clear(m.visited[used:])
+	}
+	return &m.visited[index/64], 1 << (index % 64)
+}
+
+// follow runs one path, up to limit, until it matches or fails. It leaves the branches not taken as jobs.
+func (m *matcher) follow(pc, pos, limit int) (end int, ok bool) {
+	for ok = true; ok && pos <= limit && m.step(); {
+		inst := &m.program.Inst[pc]
+		switch inst.Op {
+		case syntax.InstMatch:
+			return pos, true
+		case syntax.InstFail:
+			return 0, false
+		case syntax.InstNop:
+		case syntax.InstAlt, syntax.InstAltMatch:
+			word, bit := m.visit(pc, pos)
+			if *word&bit != 0 {
+				return 0, false
+			}
+			if *word |= bit; m.refersBack {
+				m.jobs = append(m.jobs, job{forget, pc, pos})
+			}
+			m.jobs = append(m.jobs, job{explore, int(inst.Arg), pos})
+		case syntax.InstEmptyWidth:
+			ok = inst.MatchEmptyWidth(m.around(pos))
+		case syntax.InstCapture:
+			role, closing := m.roles[inst.Arg/2], int(inst.Arg%2)
+			if slot := 2*role.group + closing; role.constraint == nil {
+				m.jobs = append(m.jobs, job{restore, slot, m.captures[slot]})
+				m.captures[slot] = pos
+			} else if closing == 0 {
+				pos, ok = m.test(role.constraint, pos)
+			}
+		default:
+			r, size := utf8.DecodeRune(m.text[pos:])
+			ok, pos = size > 0 && inst.MatchRune(r), pos+size
+		}
+		pc = int(inst.Out)
+	}
+	return 0, false
+}
+
+// step reports whether the search may go on.
+func (m *matcher) step() bool {
+	if m.steps++; m.steps%stepsPerCheck != 0 {
+		return true
+	}
+	if max(len(m.visited), len(m.jobs)) > maxSearchWords {
+		m.err = pgerror.New(pgerror.InvalidRegularExpression, "regular expression failed: out of memory")
+	} else if m.err == nil {
+		m.err = context.Cause(m.ctx)
+	}
+	return m.err == nil
+}
+
+// around returns the characters on either side of pos, or -1 at an end of the text.
+func (m *matcher) around(pos int) (before, after rune) {
+	before, after = -1, -1
+	if pos > 0 {
+		before, _ = utf8.DecodeLastRune(m.text[:pos])
+	}
+	if pos < len(m.text) {
+		after, _ = utf8.DecodeRune(m.text[pos:])
+	}
+	return before, after
+}
+
+// test returns whether a constraint holds at pos, and the position after it.
+func (m *matcher) test(c *constraint, pos int) (next int, holds bool) {
+	switch c.kind {
+	case backReference:
+		return m.repeats(c.group, pos)
+	case lookahead, lookbehind:
+		holds = m.looks(c, pos)
+	default:
+		before, after := m.around(pos)
+		inWord := isWordCharacter(after)
+		holds = isWordCharacter(before) != inWord && (c.kind == wordEdge || inWord == (c.kind == wordStart))
+	}
+	return pos, holds != c.negated
+}
+
+func (m *matcher) repeats(group, pos int) (next int, holds bool) {
+	from, to := m.captures[2*group], m.captures[2*group+1]
+	if next = pos + to - from; from < 0 || to < from || next > len(m.text) {
+		return pos, false
+	}
+	if m.foldCase {
+		return next, bytes.EqualFold(m.text[from:to], m.text[pos:next])
+	}
+	return next, bytes.Equal(m.text[from:to], m.text[pos:next])
+}
+
+func (m *matcher) looks(c *constraint, pos int) (holds bool) {
+	first := pos
+	if c.kind == lookbehind {
+		if first = 0; c.bounded {
+			first = max(pos-utf8.UTFMax*len(c.inner.program.Inst), 0)
+		}
+	}
+	c.inner.begin(m.ctx, m.text, first)
+	for start := pos; start >= first && !holds && c.inner.err == nil; start-- {
+		if start == len(m.text) || utf8.RuneStart(m.text[start]) {
+			holds = c.inner.run(start, func(end int) bool { return c.kind == lookahead || end == pos }, true)
+		}
+	}
+	if c.inner.err != nil {
+		m.err = c.inner.err
+	}
+	return holds
+}

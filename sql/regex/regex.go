@@ -1,0 +1,128 @@
+// Package regex runs PostgreSQL's advanced regular expressions (AREs).
+//
+// A pattern is translated to the syntax of Go's regexp, which compiles it and
+// answers whether a text matches. Go's matchers cannot prefer the shortest
+// match, resume inside a text, or test lookaround, Unicode word edges and back
+// references, so positions come from a small matcher over the same program.
+// Its time is linear in the text, unless the pattern has a back reference or
+// looks around without bound.
+//
+// The whole match is the one that PostgreSQL finds. Where it can be divided
+// among the groups in several ways, an earlier alternative wins, whereas
+// PostgreSQL gives an earlier group the longest share.
+package regex
+
+import (
+	"context"
+	"regexp"
+	"regexp/syntax"
+	"strconv"
+
+	"pimento/sql/pgerror"
+)
+
+// Options are the flags that shape a pattern.
+type Options struct {
+	foldCase, expanded, literal bool
+	// linesStop keeps . and [^x] off newlines; linesAnchor lets ^ and $ match at them.
+	linesStop, linesAnchor bool
+	// dialect is 'b' or 'e' for POSIX's basic or extended syntax.
+	dialect rune
+}
+
+// Set applies one of PostgreSQL's option letters, and reports whether it is one.
+func (o *Options) Set(letter rune) bool {
+	switch letter {
+	case 'c', 'i':
+		o.foldCase = letter == 'i'
+	case 't', 'x':
+		o.expanded = letter == 'x'
+	case 'm', 'n', 'p', 's', 'w':
+		o.linesStop, o.linesAnchor = letter != 's' && letter != 'w', letter != 's' && letter != 'p'
+	case 'q':
+		o.literal = true
+	case 'b', 'e':
+		o.dialect = letter
+	default:
+		return false
+	}
+	return true
+}
+
+// Regex is a compiled pattern. It is not safe for concurrent use.
+type Regex struct {
+	// Groups is the number of capturing groups.
+	Groups int
+	// plain is set if Go's regexp can tell whether a text matches.
+	plain   *regexp.Regexp
+	matcher *matcher
+}
+
+func errInvalid(reason string) error {
+	return pgerror.New(pgerror.InvalidRegularExpression, "invalid regular expression: %s", reason)
+}
+
+func errTooComplex() error { return errInvalid("regular expression is too complex") }
+
+// Compile translates a pattern.
+func Compile(pattern string, options Options) (*Regex, error) {
+	t := translator{rest: pattern, Options: options}
+	whole := t.translate()
+	if t.err != nil {
+		return nil, t.err
+	}
+	m, err := t.compile(whole)
+	if err != nil {
+		return nil, err
+	}
+	r := &Regex{Groups: len(t.closed), matcher: m}
+	if len(t.constraints) == 0 {
+		if r.plain, err = regexp.Compile(t.flags() + whole.syntax); err != nil {
+			return nil, errTooComplex()
+		}
+	}
+	return r, nil
+}
+
+func (t *translator) compile(f fragment) (*matcher, error) {
+	tree, err := syntax.Parse(t.flags()+f.syntax, syntax.Perl)
+	if err != nil {
+		return nil, errTooComplex()
+	}
+	m := &matcher{shortest: f.preference == shortest, foldCase: t.foldCase, captures: make([]int, 2*len(t.closed)+2)}
+	for _, name := range tree.CapNames() {
+		var c capture
+		if name != "" {
+			number, _ := strconv.Atoi(name[1:])
+			if c.group = number; name[0] == constraintTag {
+				c.constraint = t.constraints[number]
+				m.refersBack = m.refersBack || c.constraint.kind == backReference
+			}
+		}
+		m.roles = append(m.roles, c)
+	}
+	if m.program, err = syntax.Compile(tree.Simplify()); err != nil {
+		return nil, errTooComplex()
+	}
+	prefix, _ := m.program.Prefix()
+	if len(t.constraints) == 0 {
+		m.prefix = []byte(prefix)
+	}
+	return m, nil
+}
+
+// Matches reports whether the pattern matches anywhere in text.
+func (r *Regex) Matches(ctx context.Context, text []byte) (bool, error) {
+	if r.plain != nil {
+		return r.plain.Match(text), nil
+	}
+	match, err := r.Find(ctx, text, 0)
+	return match != nil, err
+}
+
+// Find returns the first match that starts at or after a byte offset, or nil.
+// Group g lies from match[2g] up to match[2g+1], which are -1 if it took no
+// part; group 0 is the whole. The slice is valid until the next call.
+func (r *Regex) Find(ctx context.Context, text []byte, from int) (match []int, err error) {
+	return r.matcher.find(ctx, text, from)
+}
