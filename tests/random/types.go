@@ -1,0 +1,139 @@
+package random
+
+import (
+	"slices"
+	"strings"
+)
+
+// sqlType is a type, with its values and the expressions that give it.
+type sqlType struct {
+	name string
+	// column is its column in every table, declared as stored if that is set.
+	column, stored string
+	// Types of one family can be compared with each other.
+	family string
+	// weight is how often it is chosen.
+	weight int
+	// blurred means that equal values can print differently.
+	blurred       bool
+	common, edges []string
+	// A form is an expression with holes: {type} is any expression of that type,
+	// {=type} a literal, {@type} a value that no grouping has blurred, {a|b} one
+	// of the choices, and {1} the first hole again. A leading ! says that it can fail.
+	forms []string
+}
+
+func list(values string) []string { return strings.Split(values, "|") }
+
+var sqlTypes = []*sqlType{
+	{name: "bool", column: "b", family: "bool", weight: 2, common: list("true|false"), edges: list("true"), forms: []string{
+		"({text} {LIKE|NOT LIKE|ILIKE} {'a%'|'%b'|'%a%'|'_'|'a_c'|'%'|''|'%a%b%'|'a\\%'|'__%'|'%é%'|'a long%'})",
+		"({varchar} LIKE {'a%'|'%b'|'_b%'})", "({bpchar} LIKE {'a%'|'a'|'a  '|'%b '})", "!({text} LIKE {text})",
+		"({bool} IS {TRUE|NOT TRUE|FALSE|NOT FALSE|UNKNOWN|NOT UNKNOWN})", "{int4}::bool",
+	}},
+	{name: "int2", column: "i2", family: "number", weight: 2, common: list("0|1|2|3|-1|7"), edges: list("32767|-32768|255|256"), forms: []string{
+		"({int4} % 100)::int2", "!({int2} {+|-|*|/|%} {int2})", "!{int4}::int2", "!(- {int2})",
+	}},
+	{name: "int4", column: "i4", family: "number", weight: 10, common: list("0|1|2|3|4|5|-1|10"), edges: list("2147483647|-2147483648|65536|4096|1000"), forms: []string{
+		"({int4} % {2|3|7|100})", "({int4} / {2|3|10})", "({int4} % 1000 {+|-|*} {int2})", "({int4} / 2 {+|-} 1)", "length({text})", "{bool}::int4",
+		"({date} - DATE '2020-01-01')", "strpos({text}, {text})", "{int2}::int4", "(CASE WHEN {int4} > 0 THEN 100 / {1} END)",
+		"!({int4} {+|-|*|/|%} {int4})", "!{int8}::int4", "!{numeric}::int4", "!{float8}::int4", "!{text}::int4", "!abs({int4})",
+	}},
+	{name: "int8", column: "i8", family: "number", weight: 4, common: list("0|1|2|3|5|-1|100"), edges: list("9223372036854775807|-9223372036854775808|4294967296|2147483648"), forms: []string{
+		"({int4}::int8 {+|-|*} {int4})", "({int8} {%|/} {2|5|1000})", "{int4}::int8", "coalesce({int4}, {int8})", "!({int8} {+|-|*|/} {int8})",
+	}},
+	{name: "numeric", column: "n", family: "number", weight: 4, blurred: true, common: list("0|1|1.0|1.00|2|2.5|-1.5|0.001|3|10"),
+		edges: list("NaN|123456789012345678901234567890.123456789|9223372036854775808|-0.000000000000000000001|99999999999999999999999999999999999999"), forms: []string{
+			"({numeric} {+|-|*} {numeric})", "({numeric} {+|-|*} {int8})", "({decimal} {+|-|*} {decimal})", "({@numeric} / nullif({@decimal}, 0))", "(- {numeric})",
+			"{round|trunc}({numeric}, {0|1|2|-1})", "{abs|floor|ceil}({numeric})", "{int8}::numeric", "coalesce({int4}, {numeric})",
+			"extract({year|month|day|dow} FROM {date})", "extract({hour|second} FROM {timestamp})", "({numeric} % {2|0.3})", "!({@numeric} / {@numeric})",
+		}},
+	{name: "decimal", column: "m", stored: "numeric(12,2)", family: "number", weight: 3, blurred: true, common: list("0.00|1.00|2.00|2.50|-1.50|0.07|3.00"), edges: list("9999999999.99|-9999999999.99"), forms: []string{
+		"({decimal} * (1 - {decimal}))", "{int4}::numeric(14,2)", "({decimal} + {int4})", "!{numeric}::numeric(5,1)",
+	}},
+	{name: "float4", column: "f4", family: "number", weight: 1, blurred: true, common: list("0|1|2|2.5|-1.5|0.1"), edges: list("NaN|Infinity|-Infinity|-0|1024"), forms: []string{
+		"{int2}::float4", "(- {float4})", "({float4} {+|-} {float4})", "!{float8}::float4",
+	}},
+	{name: "float8", column: "f8", family: "number", weight: 2, blurred: true, common: list("0|1|2|2.5|-1.5|0.1|3"), edges: list("NaN|Infinity|-Infinity|-0|65536.5"), forms: []string{
+		"({float8} {+|-|*} {float8})", "({float8} {+|*} {int4})", "{decimal}::float8", "{float4}::float8", "abs({float8})", "!({float8} / {float8})",
+	}},
+	{name: "text", column: "s", family: "string", weight: 6, common: list("a|b|ab|abc|A||a long string past the inline size|a long string past the inline room|1"),
+		edges: list("é|a%|a | a|日本語|twelve bytes|thirteen byte|it's"), forms: []string{
+			"({text} || {text})", "({text} || {int4})", "{upper|lower}({text})", "substr({text}, {1|2|0}, {0|1|3|14})", "{left|right}({text}, {1|2|-1})",
+			"concat({text}, {int8}, {bool})", "{bpchar}::text", "{varchar}::text", "{int8}::text", "{@numeric}::text", "{@float8}::text", "{date}::text", "{uuid}::text",
+		}},
+	{name: "varchar", column: "v", stored: "varchar(8)", family: "string", weight: 2, common: list("a|b|ab|abc|"), edges: list("a |ééééé|12345678"), forms: []string{
+		"{text}::varchar(2)", "{text}::varchar",
+	}},
+	{name: "bpchar", column: "c", stored: "char(3)", family: "string", weight: 1, blurred: true, common: list("a  |b  |ab |abc"), edges: list("   |é  | a "), forms: []string{
+		"{text}::char(3)",
+	}},
+	{name: "bytea", column: "y", family: "bytea", weight: 1, common: list(`\x|\x00|\x61|\x6162`), edges: list(`\xff|\x0000|\x000102030405060708090a0b0c0d0e`), forms: []string{
+		"({bytea} || {bytea})",
+	}},
+	{name: "date", column: "d", family: "instant", weight: 3, common: list("2020-01-01|2020-01-02|2020-02-29|2021-12-31|1999-12-31"), edges: list("0001-01-01|9999-12-31|1970-01-01|0044-03-15 BC"), forms: []string{
+		"({date} {+|-} {int4} % 400)", "{timestamp}::date",
+	}},
+	{name: "time", column: "t", family: "time", weight: 1, common: list("00:00:00|12:00:00|08:30:15.5"), edges: list("24:00:00|23:59:59.999999"), forms: []string{
+		"({time} + {interval})", "{timestamp}::time",
+	}},
+	{name: "timestamp", column: "ts", family: "instant", weight: 2, common: list("2020-01-01 00:00:00|2020-01-01 12:00:00|2020-01-02 00:00:00|2020-02-29 23:59:59.999999"),
+		edges: list("0001-01-01 00:00:00|1969-12-31 23:59:59.5|9999-12-31 00:00:00"), forms: []string{
+			"({timestamp} {+|-} {=interval})", "({date} + {=interval})", "({date} + {time})", "date_trunc({'day'|'month'|'year'}, {timestamp})", "{date}::timestamp", "{timestamptz}::timestamp",
+		}},
+	{name: "timestamptz", column: "tz", family: "instant", weight: 1, common: list("2020-01-01 00:00:00+00|2020-01-01 14:00:00+02|2020-01-02 00:00:00+00"), edges: list("infinity|-infinity|1900-01-01 00:00:00+00"), forms: []string{
+		"({timestamptz} + {=interval})", "{timestamp}::timestamptz",
+	}},
+	{name: "interval", column: "iv", family: "interval", weight: 1, blurred: true, common: list("0|1 day|24:00:00|1 mon|30 days|01:30:00"), edges: list("-1 day|1 year -1 day|00:00:00.000001"), forms: []string{
+		"({interval} {+|-} {interval})", "(- {interval})", "({time} - {time})", "({@interval} * 2)",
+	}},
+	{name: "uuid", column: "u", family: "uuid", weight: 1, common: list("00000000-0000-0000-0000-000000000001|a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|00000001-0000-0000-0000-000000000000"),
+		edges: list("ffffffff-ffff-ffff-ffff-ffffffffffff|00000000-0000-0000-0000-000000000000")},
+}
+
+// genericForms give any type, T. U is some other type, and V one that compares with U.
+var genericForms = []string{
+	"coalesce({T}, {T})", "coalesce({T}, {=T})", "nullif({T}, {T})", "{greatest|least}({T}, {T})",
+	"(CASE WHEN {bool} THEN {T} END)", "(CASE WHEN {bool} THEN {T} ELSE {T} END)",
+	"(CASE WHEN {bool} THEN {=T} WHEN {bool} THEN {T} ELSE {=T} END)", "(CASE {U} WHEN {V} THEN {T} WHEN {=U} THEN {T} END)",
+}
+
+const comparisons = "{=|=|=|<>|<|<=|>|>=}"
+
+// testForms are conditions on values of any type.
+var testForms = []string{
+	"({U} " + comparisons + " {V})", "({U} " + comparisons + " {U})", "({U} " + comparisons + " {=U})", "({U} " + comparisons + " {=V})", "({=V} " + comparisons + " {U})",
+	"({U} IS {NULL|NOT NULL})", "({U} IS {DISTINCT|NOT DISTINCT} FROM {V})", "({U} {BETWEEN|NOT BETWEEN|BETWEEN SYMMETRIC} {=U} AND {V})",
+	"({U} {IN|NOT IN} ({=U}, {=U}, {=V}))", "({U} {IN|NOT IN} ({U}, {=U}))", "({U} = {=U} OR {1} = {=U})",
+	"(({U}, {int4}) " + comparisons + " ({V}, {int4}))", "(({U}, {int4}) {IN|NOT IN} (({=U}, {=int4}), ({=U}, {int4})))",
+}
+
+var logicForms = []string{
+	"({bool} AND {bool})", "({bool} OR {bool})", "({bool} OR {bool})", "(NOT {bool})", "(({bool} AND {bool}) OR ({1} AND {bool}))",
+	"(({bool} AND {bool}) OR ({bool} AND {bool}))",
+}
+
+// aggregateForms lists calls by result type.
+var aggregateForms = map[string][]string{
+	"bool":     {"{bool_and|bool_or}({bool})"},
+	"int8":     {"count(*)", "count(*)", "count({U})", "count(DISTINCT {U})", "sum({|DISTINCT }{int4})", "sum({int2})"},
+	"numeric":  {"sum({|DISTINCT }{numeric})", "sum({int8})", "avg({|DISTINCT }{int4})", "avg({int8})", "avg({@decimal})"},
+	"decimal":  {"sum({|DISTINCT }{decimal})"},
+	"interval": {"sum({interval})"},
+	"text": {"string_agg(left({text}, 3), ',' ORDER BY {1} {ASC|DESC})", "string_agg(DISTINCT {text}, '' ORDER BY {1})",
+		"string_agg(left({text}, 1), '' ORDER BY {U} {DESC|NULLS FIRST}, {1})"},
+}
+
+// roundedAggregates depend on the order of their input in the last digits, so nothing is computed from them.
+var roundedAggregates = []string{"{sum|avg}({@float8})", "avg({@float4})"}
+
+// withoutExtremes are the types that have no min and max.
+var withoutExtremes = []string{"bool", "bytea", "uuid"}
+
+func typeNamed(name string) *sqlType {
+	return sqlTypes[slices.IndexFunc(sqlTypes, func(t *sqlType) bool { return t.name == name })]
+}
+
+var boolType, intType = typeNamed("bool"), typeNamed("int4")
+
+func quoted(value string) string { return "'" + strings.ReplaceAll(value, "'", "''") + "'" }
