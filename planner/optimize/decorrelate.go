@@ -23,6 +23,9 @@ func decorrelate(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 				return o.joinConditions(&plan.Join{Left: n.Left, Right: n.Right, On: plain}, nested)
 			}
 		case *plan.Project:
+			if isSorted(n.Input) {
+				break
+			}
 			h := hoister{optimizer: o, input: n.Input}
 			exprs := n.Map(plan.Same, h.hoist).(*plan.Project).Exprs
 			return &plan.Project{Input: h.input, Output: n.Output, Exprs: exprs}
@@ -35,6 +38,17 @@ func decorrelate(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 		}
 		return n
 	})
+}
+
+// isSorted reports whether n's rows have an order, which a join may lose.
+func isSorted(n plan.Node) bool {
+	switch n.(type) {
+	case *plan.Sort:
+		return true
+	case *plan.Project, *plan.Filter, *plan.Expand, *plan.Limit, *plan.FirstOfRun:
+		return isSorted(n.Inputs()[0])
+	}
+	return false
 }
 
 func conjuncts(conditions []*expr.Expr) []*expr.Expr {
@@ -155,14 +169,25 @@ func (h *hoister) hoistIn(e *expr.Expr, guarded bool) *expr.Expr {
 		}
 		return e
 	}
-	if value := h.joinAggregate(e, q); value != nil {
-		return value
+	// The value is computed above the join, so only for the rows that are asked for.
+	value, n := h.columns.Ref(q.Output), q.Root
+	for project, ok := n.(*plan.Project); ok; project, ok = n.(*plan.Project) {
+		value, n = value.Substitute(mapping(project.Output, project.Exprs)), project.Input
 	}
-	if right, on, ok := h.lift(q.Root, params); ok && !guarded && slices.ContainsFunc(on, isEquality) {
-		h.join(e, plan.SingleJoin, right, on)
-		return h.columns.Ref(q.Output)
+	if aggregate, ok := n.(*plan.Aggregate); ok && len(aggregate.Keys) == 0 {
+		return h.joinAggregate(e, value, aggregate)
 	}
-	return e
+	right, on, ok := h.lift(n, params)
+	if !ok || guarded || !slices.ContainsFunc(on, isEquality) {
+		return e
+	}
+	if value.Op != expr.OpColumn || params.Has(value.Column) {
+		found := h.columns.New("found", expr.True.Type)
+		right = &plan.Project{Input: right, Output: append(slices.Clone(right.Columns()), found), Exprs: append(h.columns.Refs(right.Columns()), expr.True)}
+		value = expr.Case(h.columns.Ref(found), value, expr.Null(value.Type))
+	}
+	h.join(e, plan.SingleJoin, right, on)
+	return value.Substitute(mapping(q.Params, e.Args))
 }
 
 func isEquality(e *expr.Expr) bool { return e.Op == expr.OpCompare && e.Comparison == function.Equal }
@@ -175,25 +200,18 @@ func canFail(root plan.Node) bool {
 
 // joinAggregate handles a scalar subquery that aggregates without GROUP BY. It
 // groups by the correlated columns instead; an outer row without a group gets
-// what the aggregates give for no rows.
-func (h *hoister) joinAggregate(e *expr.Expr, q *plan.Subquery) *expr.Expr {
-	value, n := h.columns.Ref(q.Output), q.Root
-	for project, ok := n.(*plan.Project); ok; project, ok = n.(*plan.Project) {
-		value, n = value.Substitute(mapping(project.Output, project.Exprs)), project.Input
-	}
-	aggregate, ok := n.(*plan.Aggregate)
-	if !ok || len(aggregate.Keys) > 0 {
-		return nil
-	}
+// what the aggregates give for no rows. It returns e if it cannot.
+func (h *hoister) joinAggregate(e, value *expr.Expr, aggregate *plan.Aggregate) *expr.Expr {
+	q := e.Subquery.(*plan.Subquery)
 	grouped, on, ok := h.liftThroughGroups(aggregate, expr.SetOf(q.Params...))
 	if !ok || len(on) == 0 {
-		return nil
+		return e
 	}
 	with := mapping(q.Params, e.Args)
 	for _, call := range aggregate.Calls {
 		empty, err := h.resultOfNoRows(call)
 		if err != nil {
-			return nil
+			return e
 		}
 		if result := h.columns.Ref(call.Output); !empty.IsNull() {
 			with[call.Output] = expr.Case(expr.IsNull(h.columns.Ref(grouped.Keys[0])), expr.Const(result.Type, empty), result)

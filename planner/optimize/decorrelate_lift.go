@@ -19,10 +19,12 @@ func (o *optimizer) lift(n plan.Node, params expr.ColumnSet) (plan.Node, []*expr
 		correlated, local := partition(conjuncts(n.Conditions), reads(params))
 		return filtered(input, local), append(on, correlated...), ok
 	case *plan.Sort:
-		return o.lift(n.Input, params)
+		// An aggregate above may depend on the order.
+		input, on, ok := o.lift(n.Input, params)
+		return &plan.Sort{Input: input, Keys: n.Keys}, on, ok
 	case *plan.Project:
 		input, on, ok := o.lift(n.Input, params)
-		if !ok || slices.ContainsFunc(n.Exprs, reads(params)) {
+		if !ok || slices.ContainsFunc(n.Exprs, reads(params)) || len(on) > 0 && slices.ContainsFunc(n.Exprs, mayRefuseRow) {
 			break
 		}
 		read, has := columnsOf(on, nil), plan.ColumnSet(n)
@@ -38,12 +40,24 @@ func (o *optimizer) lift(n plan.Node, params expr.ColumnSet) (plan.Node, []*expr
 	return nil, nil, false
 }
 
+// mayRefuseRow reports whether e can fail other than by overflow, and so must
+// not meet the rows that a lifted condition kept from it.
+func mayRefuseRow(e *expr.Expr) bool {
+	return e.Any(func(n *expr.Expr) bool {
+		return n.Op == expr.OpSubquery || n.Func != nil && !n.Func.Total && !slices.Contains([]string{"+", "-", "*"}, n.Func.Symbol)
+	})
+}
+
 func (o *optimizer) liftThroughJoin(n *plan.Join, params expr.ColumnSet) (plan.Node, []*expr.Expr, bool) {
 	left, leftOn, leftOK := o.lift(n.Left, params)
 	right, rightOn, rightOK := o.lift(n.Right, params)
 	correlated, local := partition(conjuncts(n.On), reads(params))
 	// A condition can move above a join only from a side whose rows the join neither pads nor hides.
 	if !leftOK || !rightOK || n.Kind.KeepsUnmatchedRight() || n.Kind != plan.InnerJoin && len(rightOn)+len(correlated) > 0 {
+		return nil, nil, false
+	}
+	// A second match is an error only for the rows that the conditions keep.
+	if n.Kind == plan.SingleJoin && len(leftOn) > 0 {
 		return nil, nil, false
 	}
 	return &plan.Join{Kind: n.Kind, Left: left, Right: right, On: local, Mark: n.Mark}, slices.Concat(leftOn, rightOn, correlated), true
