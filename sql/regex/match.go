@@ -55,7 +55,7 @@ type jobKind uint8
 const (
 	explore jobKind = iota // run instruction index at pos
 	restore                // set captures[index] back to pos
-	forget                 // clear the visit of instruction index at pos
+	passed                 // nothing: the current path took branch index at pos
 )
 
 // matcher backtracks over a program, and takes each branch at most once at each
@@ -115,10 +115,7 @@ func (m *matcher) run(start int, acceptable func(end int) bool, anyWillDo bool) 
 		switch j.kind {
 		case restore:
 			m.captures[j.index] = j.pos
-		case forget:
-			word, bit := m.visit(j.index, j.pos)
-			*word &^= bit
-		default:
+		case explore:
 			end, ok := m.follow(j.index, j.pos, limit)
 			if !ok || !acceptable(end) || found && !m.shortest && end <= m.best[1] {
 				continue
@@ -136,13 +133,27 @@ func (m *matcher) run(start int, acceptable func(end int) bool, anyWillDo bool) 
 	return found
 }
 
-func (m *matcher) visit(pc, pos int) (word *uint64, bit uint64) {
+// visit records a branch at a position, and reports whether it is worth taking.
+func (m *matcher) visit(pc, pos int) bool {
+	if m.refersBack {
+		// A path may leave a loop and enter it again on the spot. A third time, it is going in circles.
+		visits := 0
+		for i := len(m.jobs) - 1; i >= 0 && (m.jobs[i].kind != passed || m.jobs[i].pos == pos); i-- {
+			if m.jobs[i] == (job{passed, pc, pos}) {
+				visits++
+			}
+		}
+		m.jobs = append(m.jobs, job{passed, pc, pos})
+		return visits < 2
+	}
 	index := (pos-m.origin)*len(m.program.Inst) + pc
 	if used := len(m.visited); index/64 >= used {
 		m.visited = slices.Grow(m.visited, index/64+1-used)[:index/64+1]
 		clear(m.visited[used:])
 	}
-	return &m.visited[index/64], 1 << (index % 64)
+	fresh := m.visited[index/64]>>(index%64)&1 == 0
+	m.visited[index/64] |= 1 << (index % 64)
+	return fresh
 }
 
 // follow runs one path, up to limit, until it matches or fails. It leaves the branches not taken as jobs.
@@ -156,12 +167,8 @@ func (m *matcher) follow(pc, pos, limit int) (end int, ok bool) {
 			return 0, false
 		case syntax.InstNop:
 		case syntax.InstAlt, syntax.InstAltMatch:
-			word, bit := m.visit(pc, pos)
-			if *word&bit != 0 {
+			if !m.visit(pc, pos) {
 				return 0, false
-			}
-			if *word |= bit; m.refersBack {
-				m.jobs = append(m.jobs, job{forget, pc, pos})
 			}
 			m.jobs = append(m.jobs, job{explore, int(inst.Arg), pos})
 		case syntax.InstEmptyWidth:

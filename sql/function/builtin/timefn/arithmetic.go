@@ -19,7 +19,7 @@ func init() {
 		function.Register(
 			function.Strict2(name, stable, types.Timestamptz, types.Interval, types.Timestamptz, move.timestamp(types.Timestamptz)),
 			function.Strict(name, immutable, function.Args(types.Timestamptz, types.Interval, types.Text), types.Timestamptz,
-				perRow(move.inNamedZone)),
+				function.PerRow(move.inNamedZone)),
 		)
 	}
 }
@@ -41,9 +41,9 @@ func registerDateArithmetic() {
 		shift(datetime.AddInterval).date)
 	registerCommutative("+", "datetime_pl", "timedate_pl", immutable, types.Date, types.Time, types.Timestamp, dateAtTime)
 	function.Register(
-		pure2("date_mii", types.Date, types.Int4, types.Date,
+		function.Pure2("date_mii", types.Date, types.Int4, types.Date,
 			func(date, days int32) (int32, error) { return datetime.AddDays(date, -int64(days)) }).As("-"),
-		pure2("date_mi", types.Date, types.Date, types.Int4, datetime.SubtractDates).As("-"),
+		function.Pure2("date_mi", types.Date, types.Date, types.Int4, datetime.SubtractDates).As("-"),
 		function.Strict2("date_mi_interval", immutable, types.Date, types.Interval, types.Timestamp,
 			shift(datetime.SubtractInterval).date).As("-"),
 		function.Strict2("timestamp", immutable, types.Date, types.Time, types.Timestamp, dateAtTime),
@@ -55,7 +55,7 @@ func registerDateArithmetic() {
 				}
 				return datetime.FromLocal(local, env.Zone)
 			}),
-		pure1("isfinite", types.Date, types.Bool, func(date int32) (bool, error) { return datetime.DateIsFinite(date), nil }),
+		function.Pure1("isfinite", types.Date, types.Bool, func(date int32) (bool, error) { return datetime.DateIsFinite(date), nil }),
 	)
 }
 
@@ -66,11 +66,11 @@ func dateAtTime(env *types.Env, date int32, micros int64) (int64, error) {
 func registerTimeArithmetic() {
 	registerCommutative("+", "time_pl_interval", "interval_pl_time", immutable, types.Time, types.Interval, types.Time, addToTime)
 	function.Register(
-		pure2("time_mi_interval", types.Time, types.Interval, types.Time,
+		function.Pure2("time_mi_interval", types.Time, types.Interval, types.Time,
 			func(micros int64, iv interval) (int64, error) {
 				return datetime.AddToTime(micros, -iv.TimeOfDay()), nil
 			}).As("-"),
-		pure2("time_mi_time", types.Time, types.Time, types.Interval,
+		function.Pure2("time_mi_time", types.Time, types.Time, types.Interval,
 			func(a, b int64) (interval, error) { return interval{Micros: a - b}, nil }).As("-"),
 	)
 }
@@ -84,7 +84,7 @@ func registerTimestampArithmetic(t *types.Type) {
 		shift(datetime.AddInterval).timestamp(t))
 	function.Register(
 		function.Strict2(t.Name+"_mi_interval", volatilityOf(t), t, types.Interval, t, shift(datetime.SubtractInterval).timestamp(t)).As("-"),
-		pure2(t.Name+"_mi", t, t, types.Interval, datetime.SubtractTimestamps).As("-"),
+		function.Pure2(t.Name+"_mi", t, t, types.Interval, datetime.SubtractTimestamps).As("-"),
 		function.Strict2("age", immutable, t, t, types.Interval,
 			func(env *types.Env, a, b int64) (interval, error) { return datetime.Age(a, b, zoneOf(t, env)) }),
 		function.Strict1("age", stable, t, types.Interval, func(env *types.Env, ts int64) (interval, error) {
@@ -95,7 +95,7 @@ func registerTimestampArithmetic(t *types.Type) {
 			func(_ *types.Env, stride interval, ts, origin int64) (int64, error) {
 				return datetime.Bin(stride, ts, origin)
 			}),
-		pure1("isfinite", t, types.Bool, func(ts int64) (bool, error) { return datetime.TimestampIsFinite(ts), nil }),
+		function.Pure1("isfinite", t, types.Bool, func(ts int64) (bool, error) { return datetime.TimestampIsFinite(ts), nil }),
 	)
 }
 
@@ -104,14 +104,14 @@ func registerIntervalArithmetic() {
 	registerCommutative("*", "interval_mul", "mul_d_interval", immutable, t, types.Float8, t,
 		func(_ *types.Env, iv interval, factor float64) (interval, error) { return iv.Mul(factor) })
 	function.Register(
-		pure2("interval_pl", t, t, t, interval.Add).As("+"),
-		pure2("interval_mi", t, t, t, interval.Sub).As("-"),
-		pure2("interval_div", t, types.Float8, t, interval.Div).As("/"),
-		pure1("interval_um", t, t, interval.Neg).As("-"),
-		pure1("justify_hours", t, t, interval.JustifyHours),
-		pure1("justify_days", t, t, interval.JustifyDays),
-		pure1("justify_interval", t, t, interval.Justify),
-		pure1("isfinite", t, types.Bool, func(interval) (bool, error) { return true, nil }),
+		function.Pure2("interval_pl", t, t, t, interval.Add).As("+"),
+		function.Pure2("interval_mi", t, t, t, interval.Sub).As("-"),
+		function.Pure2("interval_div", t, types.Float8, t, interval.Div).As("/"),
+		function.Pure1("interval_um", t, t, interval.Neg).As("-"),
+		function.Pure1("justify_hours", t, t, interval.JustifyHours),
+		function.Pure1("justify_days", t, t, interval.JustifyDays),
+		function.Pure1("justify_interval", t, t, interval.Justify),
+		function.Pure1("isfinite", t, types.Bool, func(interval) (bool, error) { return true, nil }),
 	)
 }
 
@@ -132,5 +132,5 @@ func (move shift) inNamedZone(c *function.Call, row int) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return move(arg[int64](c, 0, row), arg[interval](c, 1, row), zone)
+	return move(function.Arg[int64](c, 0, row), function.Arg[interval](c, 1, row), zone)
 }

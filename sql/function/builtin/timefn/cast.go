@@ -18,9 +18,9 @@ func init() {
 		func(env *types.Env, ts int64) (int64, error) { return datetime.FromLocal(ts, env.Zone) }))
 	function.RegisterCast(function.Assignment, function.Strict1("timestamp", stable, types.Timestamptz, types.Timestamp,
 		func(env *types.Env, ts int64) (int64, error) { return datetime.ToLocal(ts, env.Zone) }))
-	function.RegisterCast(function.Implicit, pure1("interval", types.Time, types.Interval,
+	function.RegisterCast(function.Implicit, function.Pure1("interval", types.Time, types.Interval,
 		func(micros int64) (interval, error) { return interval{Micros: micros}, nil }))
-	function.RegisterCast(function.Assignment, pure1("time", types.Interval, types.Time,
+	function.RegisterCast(function.Assignment, function.Pure1("time", types.Interval, types.Time,
 		func(iv interval) (int64, error) { return iv.TimeOfDay(), nil }))
 
 	for _, t := range function.Args(types.Time, types.Timestamp, types.Timestamptz) {
@@ -56,7 +56,7 @@ func timeOfTimestamp(c *function.Call) error {
 	zone := zoneOf(c.ArgTypes[0], c.Env)
 	out := vector.Alloc[int64](c.Out, vector.Int64, c.Rows)
 	for row := range out {
-		if ts := arg[int64](c, 0, row); datetime.TimestampIsFinite(ts) {
+		if ts := function.Arg[int64](c, 0, row); datetime.TimestampIsFinite(ts) {
 			out[row] = datetime.TimestampToTime(ts, zone)
 		} else {
 			out[row] = 0
@@ -67,8 +67,8 @@ func timeOfTimestamp(c *function.Call) error {
 }
 
 func atNamedZone(convert func(int64, *datetime.Zone) (int64, error)) function.Kernel {
-	return perRow(func(c *function.Call, row int) (int64, error) {
-		ts := arg[int64](c, 1, row)
+	return function.PerRow(func(c *function.Call, row int) (int64, error) {
+		ts := function.Arg[int64](c, 1, row)
 		if !datetime.TimestampIsFinite(ts) {
 			return ts, nil
 		}

@@ -15,16 +15,16 @@ const longestSleep = 100 * 365 * 24 * time.Hour
 var processStart = clockTime()
 
 func init() {
-	transactionTime := perRow(func(c *function.Call, _ int) (int64, error) { return c.Env.TransactionTime, nil })
+	transactionTime := function.PerRow(func(c *function.Call, _ int) (int64, error) { return c.Env.TransactionTime, nil })
 	function.Register(
 		function.Strict("now", stable, nil, types.Timestamptz, transactionTime),
 		function.Strict("transaction_timestamp", stable, nil, types.Timestamptz, transactionTime),
 		function.Strict("statement_timestamp", stable, nil, types.Timestamptz,
-			perRow(func(c *function.Call, _ int) (int64, error) { return c.Env.StatementTime, nil })),
+			function.PerRow(func(c *function.Call, _ int) (int64, error) { return c.Env.StatementTime, nil })),
 		function.Strict("clock_timestamp", function.Volatile, nil, types.Timestamptz,
-			perRow(func(*function.Call, int) (int64, error) { return clockTime(), nil })),
+			function.PerRow(func(*function.Call, int) (int64, error) { return clockTime(), nil })),
 		function.Strict("pg_postmaster_start_time", stable, nil, types.Timestamptz,
-			perRow(func(*function.Call, int) (int64, error) { return processStart, nil })),
+			function.PerRow(func(*function.Call, int) (int64, error) { return processStart, nil })),
 		function.Strict("timeofday", function.Volatile, nil, types.Text, timeOfDay),
 		function.Strict1("pg_sleep", function.Volatile, types.Float8, types.Void, sleep),
 		function.Strict1("pg_sleep_until", function.Volatile, types.Timestamptz, types.Void, sleepUntil),

@@ -32,7 +32,7 @@ func init() {
 // compareAcross compares the argument at narrow, seen in the other's type, with the one at wide.
 func compareAcross(comparison function.Comparison, narrow, wide int) function.Kernel {
 	return func(c *function.Call) error {
-		scratch := state[[]int64](c)
+		scratch := function.State[[]int64](c)
 		*scratch = instants(*scratch, c.Args[narrow], zoneOf(c.ArgTypes[wide], c.Env))
 		left, leftMask := *scratch, c.Args[narrow].Mask()
 		right, rightMask := vector.Values[int64](c.Args[wide]), c.Args[wide].Mask()

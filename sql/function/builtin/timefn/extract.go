@@ -133,14 +133,14 @@ func extractFloat(c *function.Call) error {
 
 // datesAsTimestamps returns the call on timestamps that stands in for a call of date_part on dates.
 func datesAsTimestamps(c *function.Call) (_ *function.Call, err error) {
-	inner := state[function.Call](c)
+	inner := function.State[function.Call](c)
 	if inner.Args == nil {
 		inner.Args, inner.ArgTypes = []*vector.Vector{nil, new(vector.Vector)}, function.Args(types.Text, types.Timestamp)
 	}
 	inner.Env, inner.Args[0], inner.Result, inner.Rows, inner.Out = c.Env, c.Args[0], c.Result, c.Rows, c.Out
 	midnights := vector.Alloc[int64](inner.Args[1], vector.Int64, c.Rows)
 	for row := range midnights {
-		if midnights[row], err = datetime.DateToTimestamp(arg[int32](c, 1, row), datetime.UTC); err != nil {
+		if midnights[row], err = datetime.DateToTimestamp(function.Arg[int32](c, 1, row), datetime.UTC); err != nil {
 			return nil, err
 		}
 	}

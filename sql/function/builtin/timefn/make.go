@@ -15,7 +15,7 @@ func init() {
 		return append(slices.Repeat(function.Args(types.Int4), integers), types.Float8)
 	}
 	timestampNames := []string{"year", "month", "mday", "hour", "min", "sec", "timezone"}
-	makeIntervalDef := function.Strict("make_interval", immutable, withSeconds(6), types.Interval, perRow(makeInterval)).
+	makeIntervalDef := function.Strict("make_interval", immutable, withSeconds(6), types.Interval, function.PerRow(makeInterval)).
 		WithArgNames("years", "months", "weeks", "days", "hours", "mins", "secs")
 	for _, t := range makeIntervalDef.Args {
 		makeIntervalDef.Defaults = append(makeIntervalDef.Defaults, vector.Value{Kind: t.Kind})
@@ -28,14 +28,14 @@ func init() {
 			func(_ *types.Env, hour, minute int32, second float64) (int64, error) {
 				return datetime.MakeTime(hour, minute, second)
 			}).WithArgNames("hour", "min", "sec"),
-		function.Strict("make_timestamp", immutable, withSeconds(5), types.Timestamp, perRow(makeTimestamp)).
+		function.Strict("make_timestamp", immutable, withSeconds(5), types.Timestamp, function.PerRow(makeTimestamp)).
 			WithArgNames(timestampNames[:6]...),
-		function.Strict("make_timestamptz", stable, withSeconds(5), types.Timestamptz, perRow(makeTimestamp)).
+		function.Strict("make_timestamptz", stable, withSeconds(5), types.Timestamptz, function.PerRow(makeTimestamp)).
 			WithArgNames(timestampNames[:6]...),
-		function.Strict("make_timestamptz", stable, append(withSeconds(5), types.Text), types.Timestamptz, perRow(makeTimestamp)).
+		function.Strict("make_timestamptz", stable, append(withSeconds(5), types.Text), types.Timestamptz, function.PerRow(makeTimestamp)).
 			WithArgNames(timestampNames...),
 		makeIntervalDef,
-		pure1("to_timestamp", types.Float8, types.Timestamptz, datetime.FromUnixSeconds),
+		function.Pure1("to_timestamp", types.Float8, types.Timestamptz, datetime.FromUnixSeconds),
 	)
 }
 
@@ -47,11 +47,11 @@ func makeTimestamp(c *function.Call, row int) (_ int64, err error) {
 			return 0, err
 		}
 	}
-	field := func(i int) int32 { return arg[int32](c, i, row) }
-	return datetime.MakeTimestamp(field(0), field(1), field(2), field(3), field(4), arg[float64](c, 5, row), zone)
+	field := func(i int) int32 { return function.Arg[int32](c, i, row) }
+	return datetime.MakeTimestamp(field(0), field(1), field(2), field(3), field(4), function.Arg[float64](c, 5, row), zone)
 }
 
 func makeInterval(c *function.Call, row int) (interval, error) {
-	field := func(i int) int32 { return arg[int32](c, i, row) }
-	return datetime.MakeInterval(field(0), field(1), field(2), field(3), field(4), field(5), arg[float64](c, 6, row))
+	field := func(i int) int32 { return function.Arg[int32](c, i, row) }
+	return datetime.MakeInterval(field(0), field(1), field(2), field(3), field(4), field(5), function.Arg[float64](c, 6, row))
 }

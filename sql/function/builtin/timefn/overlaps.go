@@ -39,12 +39,12 @@ func periodAt(c *function.Call, i, row int, add addFunc) (_ period, err error) {
 	hasStart, hasEnd := !c.Args[i].IsNull(row), !c.Args[i+1].IsNull(row)
 	var start, end int64
 	if hasStart {
-		start = arg[int64](c, i, row)
+		start = function.Arg[int64](c, i, row)
 	}
 	if c.ArgTypes[i+1] != types.Interval {
-		end = arg[int64](c, i+1, row)
+		end = function.Arg[int64](c, i+1, row)
 	} else if hasEnd = hasEnd && hasStart; hasEnd {
-		end, err = add(c.Env, start, arg[interval](c, i+1, row))
+		end, err = add(c.Env, start, function.Arg[interval](c, i+1, row))
 	}
 	switch {
 	case hasStart && hasEnd:

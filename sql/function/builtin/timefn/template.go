@@ -9,10 +9,10 @@ import (
 func init() {
 	texts := function.Args(types.Text, types.Text)
 	function.Register(
-		function.Strict("to_date", stable, texts, types.Date, perRow(func(c *function.Call, row int) (int32, error) {
+		function.Strict("to_date", stable, texts, types.Date, function.PerRow(func(c *function.Call, row int) (int32, error) {
 			return templateAt(c, row).ParseDate(function.String(c.Args[0], row))
 		})),
-		function.Strict("to_timestamp", stable, texts, types.Timestamptz, perRow(func(c *function.Call, row int) (int64, error) {
+		function.Strict("to_timestamp", stable, texts, types.Timestamptz, function.PerRow(func(c *function.Call, row int) (int64, error) {
 			return templateAt(c, row).ParseTimestampTZ(function.String(c.Args[0], row), c.Env.Zone)
 		})),
 	)
@@ -33,15 +33,15 @@ func toChar(c *function.Call) (err error) {
 	for row := range c.Rows {
 		t := c.ArgTypes[0]
 		switch {
-		case len(c.Args[1].Bytes(row)) == 0, t != types.Interval && !datetime.TimestampIsFinite(arg[int64](c, 0, row)):
+		case len(c.Args[1].Bytes(row)) == 0, t != types.Interval && !datetime.TimestampIsFinite(function.Arg[int64](c, 0, row)):
 			c.Out.PushNull()
 			continue
 		case t == types.Timestamp:
-			text = templateAt(c, row).AppendTimestamp(text[:0], arg[int64](c, 0, row))
+			text = templateAt(c, row).AppendTimestamp(text[:0], function.Arg[int64](c, 0, row))
 		case t == types.Timestamptz:
-			text = templateAt(c, row).AppendTimestampTZ(text[:0], arg[int64](c, 0, row), c.Env.Zone)
+			text = templateAt(c, row).AppendTimestampTZ(text[:0], function.Arg[int64](c, 0, row), c.Env.Zone)
 		default:
-			if text, err = templateAt(c, row).AppendInterval(text[:0], arg[interval](c, 0, row)); err != nil {
+			if text, err = templateAt(c, row).AppendInterval(text[:0], function.Arg[interval](c, 0, row)); err != nil {
 				return err
 			}
 		}

@@ -12,12 +12,12 @@ func init() {
 		function.Strict("date_trunc", immutable, function.Args(types.Text, types.Timestamp), types.Timestamp, truncateTimestamps),
 		function.Strict("date_trunc", stable, function.Args(types.Text, types.Timestamptz), types.Timestamptz, truncateTimestamps),
 		function.Strict("date_trunc", immutable, function.Args(types.Text, types.Timestamptz, types.Text), types.Timestamptz, truncateTimestamps),
-		function.Strict("date_trunc", immutable, function.Args(types.Text, types.Interval), types.Interval, perRow(truncateInterval)),
+		function.Strict("date_trunc", immutable, function.Args(types.Text, types.Interval), types.Interval, function.PerRow(truncateInterval)),
 	)
 }
 
 func truncateTimestamps(c *function.Call) (err error) {
-	memos := state[struct {
+	memos := function.State[struct {
 		unit memo[datetime.Truncation]
 		zone memo[*datetime.Zone]
 	}](c)
@@ -36,7 +36,7 @@ func truncateTimestamps(c *function.Call) (err error) {
 				return err
 			}
 		}
-		if out[row], err = truncation.OfTimestamp(arg[int64](c, 1, row), zone); err != nil {
+		if out[row], err = truncation.OfTimestamp(function.Arg[int64](c, 1, row), zone); err != nil {
 			return err
 		}
 	}
@@ -50,5 +50,5 @@ func truncateInterval(c *function.Call, row int) (interval, error) {
 	if err != nil {
 		return interval{}, err
 	}
-	return truncation.OfInterval(arg[interval](c, 1, row)), nil
+	return truncation.OfInterval(function.Arg[interval](c, 1, row)), nil
 }

@@ -1,0 +1,12 @@
+SELECT version() LIKE 'PostgreSQL 16.%', current_user = session_user, current_database() = current_catalog, current_schema, pg_backend_pid() > 0, pg_client_encoding();
+SELECT set_config('application_name', 'report', false);
+SELECT current_setting('application_name'), current_setting('no_such_setting', true);
+SELECT current_setting('no_such_setting');
+BEGIN;
+SELECT set_config('search_path', 'missing', true);
+SELECT current_schema;
+COMMIT;
+SELECT current_schema();
+SELECT n, pg_size_pretty(n), pg_size_pretty(-n::numeric) FROM (VALUES (0), (10239), (10240), (10485247), (10485248), (1000000000000), (9223372036854775807)) v(n);
+SELECT pg_size_pretty(10.5), pg_size_bytes('1.5 kb'), pg_size_bytes('-1e2GB'), pg_size_bytes('7');
+SELECT pg_size_bytes('1 parsec');

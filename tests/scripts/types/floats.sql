@@ -1,0 +1,31 @@
+SELECT s, s::float8, s::float4 FROM (VALUES ('0'), ('-0'), (' 1.5 '), ('.1'), ('1e-4'), ('9e-5'), ('123456'), ('1234567'), ('1e14'), ('1e15'),
+  ('1e23'), ('9e9'), ('33554448'), ('1e-40'), ('0x1.8'), ('0x1p-2'), ('inf'), ('-Infinity'), ('nan'), ('-NaN'), ('0e999')) v(s);
+SELECT '5e-324'::float8, '1.7976931348623157e308'::float8;
+SELECT '1e309'::float8;
+SELECT '1e-400'::float8;
+SELECT '1e39'::float4;
+SELECT '1e-50'::float4;
+SELECT '1_0'::float8;
+SELECT '1e'::float8;
+SELECT ''::float4;
+SET extra_float_digits = 0;
+SELECT 0.1::float8 + 0.2, 1 / 3::float4, 1e15::float8, 100000::float4, 1e-5::float8;
+SET extra_float_digits = -15;
+SELECT 1234.5::float8, 0.25::float4;
+RESET extra_float_digits;
+
+CREATE TABLE f (id int, r float4, d float8);
+INSERT INTO f VALUES (1, 0.1, 0.1), (2, 'NaN', 'NaN'), (3, 'Infinity', '-Infinity'), (4, '-0', 0), (5, NULL, NULL), (6, 2.5, -3.5);
+SELECT id, r + r, r * d, d - 1, 1 - r, d / 3, -d, @ r, r = d, r::numeric, d::numeric, r::float8, d::float4 FROM f ORDER BY id;
+SELECT id, r::int2, d::int4, d::int8, round(d), trunc(d), ceil(d), floor(d), sign(d) FROM f WHERE id IN (1, 4, 5, 6) ORDER BY id;
+SELECT 'NaN'::float8 / 0, 1 / 'Infinity'::float8, 1e20::float8::numeric, 1234567::float4::numeric, 16777217::numeric::float4, 0.1234567890123456789::float8;
+SELECT 1 / d FROM f;
+SELECT 1e308::float8 * 10;
+SELECT 1e-308::float8 * 1e-308::float8;
+SELECT 3e38::float4 + 3e38::float4;
+SELECT 1e300::float8::float4;
+SELECT 1e-300::float8::float4;
+SELECT d::int4 FROM f;
+SELECT 9223372036854775807::float8::int8;
+SELECT 32767.5::float4::int2;
+SELECT 1e400::float8;
