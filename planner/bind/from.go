@@ -20,6 +20,8 @@ type source struct {
 	names []*fromItem
 	// correlated is false if node surely reads no column from outside itself.
 	correlated bool
+	// firstColumn is the lowest ID that node may define.
+	firstColumn expr.ColumnID
 }
 
 func sourceOf(node plan.Node, item *fromItem) source {
@@ -51,7 +53,7 @@ func (b *binder) from(node plan.Node, list []*pg_query.Node) plan.Node {
 }
 
 func (b *binder) source(node *pg_query.Node) (s source) {
-	before := b.correlations
+	before, firstColumn := b.correlations, expr.ColumnID(len(b.columns))
 	switch n := node.Node.(type) {
 	case *pg_query.Node_RangeVar:
 		s = b.namedSource(n.RangeVar)
@@ -66,7 +68,7 @@ func (b *binder) source(node *pg_query.Node) (s source) {
 	default:
 		unsupported(node.GetRangeTableFunc().GetLocation(), "XMLTABLE")
 	}
-	s.correlated = b.correlations != before
+	s.correlated, s.firstColumn = b.correlations != before, firstColumn
 	return s
 }
 

@@ -84,7 +84,7 @@ func (c *checker) node(n plan.Node, outer []expr.ColumnID) {
 		params := outer
 		if apply, ok := n.(*plan.Apply); ok && i == 1 {
 			c.define(apply.Params...)
-			params = slices.Concat(outer, apply.Params)
+			params = apply.Params
 		}
 		c.node(input, params)
 		available = append(available, input.Columns()...)

@@ -64,10 +64,13 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 // maxJoinColumns is PostgreSQL's limit.
 const maxJoinColumns = 32767
 
-// joinNode returns a Join, or an Apply if right reads columns of left.
+// joinNode returns a Join, or an Apply if right reads columns of left. An
+// Apply's right side is closed: all that it reads from outside are parameters.
 func (b *binder) joinNode(kind plan.JoinKind, left plan.Node, right source, on []*expr.Expr) plan.Node {
 	if right.correlated {
-		if node, params, args := b.parameterize(right.node, plan.ColumnSet(left).Has); len(params) > 0 {
+		isOuter := func(id expr.ColumnID) bool { return id < right.firstColumn || b.columns[id].depth < b.scope.depth }
+		node, params, args := b.parameterize(right.node, isOuter)
+		if inLeft := plan.ColumnSet(left); slices.ContainsFunc(args, func(arg *expr.Expr) bool { return inLeft.Has(arg.Column) }) {
 			return &plan.Apply{Kind: kind, Left: left, Right: node, Params: params, Args: args, On: on}
 		}
 	}
@@ -92,9 +95,9 @@ func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []fie
 			failAt(nowhere, pgerror.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
 		}
 		l, r := usingColumn(left, name, "left"), usingColumn(right, name, "right")
+		on = append(on, b.boolean(b.operator("=", nowhere, l, r), "JOIN/USING"))
 		pair := []value{l, r}
 		t, mod := b.unify("JOIN/USING", pair)
-		on = append(on, b.boolean(b.operator("=", nowhere, l, r), "JOIN/USING"))
 
 		v := pair[0]
 		switch {
