@@ -32,35 +32,37 @@ func (o *Options) classify(raw []byte) fieldKind {
 	return valueField
 }
 
-// splitFields fills p.fields. It stops one field past the columns, which is
-// enough to tell that a row has too many, unless all is set.
-func (p *Parser) splitFields(line []byte, all bool) error {
+// splitFields counts the fields of a line, and keeps as many in p.fields as there are columns.
+func (p *Parser) splitFields(line []byte) (count int, err error) {
 	o := p.options
 	special := byte('\\')
 	if o.Format == CSV {
 		special = o.quote
 	}
 	// Fields point into unescaped, so it must not move.
-	p.fields, p.unescaped = p.fields[:0], slices.Grow(p.unescaped[:0], len(line))
-	for start := 0; start <= len(line) && (all || len(p.fields) <= len(p.columns)); {
-		end := indexEither(line, start, o.delimiter, special)
-		if end == len(line) || line[end] == o.delimiter {
-			p.fields = append(p.fields, field{line[start:end], o.classify(line[start:end])})
-			start = end + 1
-			continue
+	p.unescaped = slices.Grow(p.unescaped[:0], len(line))
+	fields := p.fields[:len(p.columns)]
+	for start := 0; start <= len(line); count++ {
+		var f field
+		size := indexEither(line, start, o.delimiter, special) - start
+		switch rest := line[start:]; {
+		case size == len(rest) || rest[size] == o.delimiter:
+			f = field{rest[:size], o.classify(rest[:size])}
+		case o.Format == CSV:
+			f, size, err = p.unquoteCSV(rest)
+		default:
+			f, size, err = p.unescapeText(rest)
 		}
-		unescape := p.unescapeText
-		if o.Format == CSV {
-			unescape = p.unquoteCSV
-		}
-		f, size, err := unescape(line[start:])
 		if err != nil {
-			return err
+			return 0, err
 		}
-		p.fields = append(p.fields, f)
+		if count < len(fields) {
+			fields[count] = f
+		}
 		start += size + 1
 	}
-	return nil
+	p.fields = fields[:min(count, len(fields))]
+	return count, nil
 }
 
 // indexEither returns the place of the first a or b in data from pos on, or the

@@ -49,7 +49,7 @@ type fault struct {
 
 // NewParser returns a Parser whose errors name table.
 func NewParser(env *types.Env, options *Options, table string, columns []Column) *Parser {
-	p := &Parser{env: env, options: options, table: table}
+	p := &Parser{env: env, options: options, table: table, fields: make([]field, len(columns))}
 	var kinds []vector.Kind
 	for _, c := range columns {
 		column := inputColumn{Column: c, parse: c.Type.ParseText,
@@ -142,16 +142,15 @@ func (p *Parser) parseLine(line []byte) *fault {
 	if len(p.columns) == 0 && len(line) == 0 {
 		return nil
 	}
-	if err := p.splitFields(line, false); err != nil {
+	count, err := p.splitFields(line)
+	if err == nil && p.options.HasDefaultMarker {
+		err = p.markDefaults()
+	}
+	if err == nil && count > len(p.columns) {
+		err = badFormat("extra data after last expected column")
+	}
+	if err != nil {
 		return lineFault(err, line)
-	}
-	if len(p.fields) > len(p.columns) {
-		return lineFault(badFormat("extra data after last expected column"), line)
-	}
-	if p.options.HasDefaultMarker {
-		if err := p.markDefaults(); err != nil {
-			return lineFault(err, line)
-		}
 	}
 	for i, f := range p.fields {
 		column, out := &p.columns[i], p.batch.Columns[i]
@@ -198,11 +197,12 @@ func (p *Parser) readHeader() error {
 }
 
 func (p *Parser) matchHeader(line []byte) error {
-	if err := p.splitFields(line, true); err != nil {
+	count, err := p.splitFields(line)
+	if err != nil {
 		return err
 	}
-	if len(p.fields) != len(p.columns) {
-		return badFormat("wrong number of fields in header line: got %d, expected %d", len(p.fields), len(p.columns))
+	if count != len(p.columns) {
+		return badFormat("wrong number of fields in header line: got %d, expected %d", count, len(p.columns))
 	}
 	const mismatch = `column name mismatch in header line field %d: got %s, expected "%s"`
 	for i, f := range p.fields {

@@ -4,7 +4,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -67,24 +66,6 @@ func testStartup(t *testing.T, d database) {
 	}
 }
 
-// cancelUntil repeats a CancelRequest, as one that beats its statement does nothing.
-func (d database) cancelUntil(c *client, want string) {
-	c.t.Helper()
-	answered := make(chan string)
-	go func() { answered <- c.receive() }()
-	for {
-		d.cancel(c.t, c.key)
-		select {
-		case got := <-answered:
-			if got != want {
-				c.t.Fatalf("got %s, want %s", got, want)
-			}
-			return
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-}
-
 func (d database) cancel(t *testing.T, key pgproto3.BackendKeyData) {
 	c := d.dial(t)
 	c.send(&pgproto3.CancelRequest{ProcessID: key.ProcessID, SecretKey: key.SecretKey})
@@ -97,12 +78,18 @@ func testCancelRequest(t *testing.T, d database) {
 	c.send(query("SELECT 1 a"))
 	c.expect("fields a:23/0; row 1; SELECT 1; ready I")
 
-	c.send(parse("", "SELECT 1 UNION ALL SELECT 2 UNION ALL "+endless), bind("", ""), execute("", 1), flush)
+	c.send(parse("", "SELECT 1 FROM generate_series(1, 100000) a, generate_series(1, 100000) b"), bind("", ""), execute("", 1), flush)
 	c.expect(bound + "row 1; PortalSuspended")
-	c.send(execute("", 1), flush)
-	c.expect("row 2; PortalSuspended")
-	c.send(execute("", 1), sync)
-	d.cancelUntil(c, "ERROR 57014")
+	c.send(execute("", 0), sync)
+	c.expect("row 1") // the portal is running again
+	d.cancel(t, c.key)
+	got := c.receive()
+	for got == "row 1" {
+		got = c.receive()
+	}
+	if got != "ERROR 57014" {
+		t.Fatalf("got %s", got)
+	}
 	c.expect("ready I")
 }
 

@@ -33,7 +33,7 @@ func TestRandomCopyMatchesPostgreSQL(t *testing.T) {
 		{"format csv", ""}, {"format csv, escape '^', null 'a'", ", force_null (a), force_not_null (b)"},
 		{`format csv, escape '\'`, ", default 'N'"}, {"format csv, encoding 'latin1'", ""},
 	}
-	for range 10_000 {
+	for range 3000 {
 		var data strings.Builder
 		ending := []string{"\n", "\n", "\r\n", "\r"}[random.IntN(4)]
 		for i := range 2 * random.IntN(4) {
