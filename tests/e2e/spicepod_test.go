@@ -67,7 +67,7 @@ func TestAccess(t *testing.T) {
 		"CREATE TABLE lake.sales.staging LIKE lake.sales.orders",
 		"CREATE SCHEMA extra",
 		"DROP TABLE lake.hr.staff",
-		"DROP SCHEMA hr CASCADE",
+		"DROP SCHEMA public",
 	}
 	run := func(statements []string, want string) {
 		t.Helper()
