@@ -20,8 +20,8 @@ import (
 
 // Options vary how a script runs, without adding to its output.
 type Options struct {
-	// Setup is run before the script.
-	Setup string
+	// Settings are sent at login, so that RESET returns to them.
+	Settings map[string]string
 	// Between is run after each statement that leaves no transaction open.
 	Between string
 }
@@ -63,6 +63,7 @@ func Run(ctx context.Context, config *pgconn.Config, script string, options Opti
 	maps.Copy(config.RuntimeParams, map[string]string{
 		"application_name": "psql", "client_encoding": "UTF8", "timezone": "UTC",
 	})
+	maps.Copy(config.RuntimeParams, options.Settings)
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -71,9 +72,6 @@ func Run(ctx context.Context, config *pgconn.Config, script string, options Opti
 
 	s := &session{conn: conn, options: options, variables: map[string]string{"VERBOSITY": "sqlstate", "QUIET": "on"}}
 	s.scanner = newScanner(script, s.variables)
-	if err := s.runSilently(ctx, options.Setup); err != nil {
-		return nil, err
-	}
 	var transcript Transcript
 	for {
 		s.scanner.backslashEscapes = conn.ParameterStatus("standard_conforming_strings") == "off"
@@ -138,18 +136,11 @@ func (s *session) runStatement(ctx context.Context, sql string) error {
 	if err := s.exchange(ctx, sql); err != nil {
 		return err
 	}
-	if s.conn.TxStatus() != 'I' {
+	if s.options.Between == "" || s.conn.TxStatus() != 'I' {
 		return nil
 	}
-	return s.runSilently(ctx, s.options.Between)
-}
-
-func (s *session) runSilently(ctx context.Context, sql string) error {
-	if sql == "" {
-		return nil
-	}
-	if err := s.conn.Exec(ctx, sql).Close(); err != nil {
-		return fmt.Errorf("%s: %w", sql, err)
+	if err := s.conn.Exec(ctx, s.options.Between).Close(); err != nil {
+		return fmt.Errorf("%s: %w", s.options.Between, err)
 	}
 	return nil
 }

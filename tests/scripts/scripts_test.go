@@ -33,7 +33,9 @@ const (
 
 // variants are other ways to run a script, which must not change its output.
 var variants = map[string]psql.Options{
-	"checkpoint": {Between: "CHECKPOINT"},
+	"checkpoint":  {Between: "CHECKPOINT"},
+	"no-rules":    {Settings: map[string]string{"pimento.disabled_rules": "all"}},
+	"plain-scans": {Settings: map[string]string{"pimento.pruning": "off", "pimento.indexes": "off", "pimento.workers": "1"}},
 }
 
 func TestScripts(t *testing.T) {
