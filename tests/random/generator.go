@@ -19,14 +19,20 @@ type Case struct {
 	Fallible bool
 }
 
-// maxWork bounds the rows that a statement would visit with nested loops.
-const maxWork = 300_000
+// A statement's work is the rows that it would visit with nested loops.
+const (
+	usualWork = 3_000
+	maxWork   = 300_000
+)
 
 // Generate returns the case with the given number. It does not depend on other cases.
 func Generate(seed uint64, number int) Case {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, ^uint64(number)))}
 	g.fuel, g.risky = 2+g.IntN(6)*g.IntN(6), g.chance(10)
-	top := scope{budget: maxWork}
+	top := scope{budget: usualWork}
+	if g.chance(25) {
+		top.budget = maxWork
+	}
 	if g.chance(12) {
 		g.change(top)
 	} else {
