@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"maps"
 	"sync"
 
 	"pimento/planner/plan"
@@ -23,7 +24,9 @@ type sharedSubquery struct {
 
 // child returns the run of a subplan. Its caller is one of several workers already.
 func (r *run) child(params []expr.ColumnID, args *vector.Batch, row int) *run {
-	outer := make(map[expr.ColumnID]vector.Value, len(params))
+	outer := make(map[expr.ColumnID]vector.Value, len(r.outer)+len(params))
+	// The right side of an Apply also reads the parameters of the plans around it.
+	maps.Copy(outer, r.outer)
 	for i, id := range params {
 		outer[id] = args.Columns[i].Get(row)
 	}

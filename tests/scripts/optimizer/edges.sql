@@ -50,3 +50,7 @@ SELECT x, (SELECT max(y) FROM b WHERE y = x) BETWEEN 0 AND 2, (SELECT count(*) F
 -- Volatile expressions run once for each row.
 SELECT count(*) FROM (SELECT random() AS r FROM generate_series(1, 100)) s WHERE r = r;
 SELECT count(DISTINCT (SELECT random() + i * 0)) FROM generate_series(1, 20) i;
+
+-- LATERAL that reads a row two levels up.
+SELECT x, (SELECT sum(v) FROM b, LATERAL (SELECT x + y AS v LIMIT 1) s) FROM a ORDER BY 1;
+SELECT x, total FROM a, LATERAL (SELECT sum(v) AS total FROM b, LATERAL (SELECT x + y AS v LIMIT 1) s) t ORDER BY 1;
