@@ -2,6 +2,7 @@ package vortex
 
 import (
 	"math"
+	"slices"
 
 	"pimento/storage/vortex/internal/bitmap"
 	"pimento/storage/vortex/internal/compress"
@@ -117,7 +118,9 @@ func (e encoder) encode(v *Vector, t DType) *wire.Node {
 	case k.isList():
 		return e.list(v, t, mask)
 	case k == UUID:
-		bytes := compress.Numbers(filledInts(new(NewVector(v.Data, nil)), DType{Kind: Uint8}), wire.U8)
+		ids := slices.Clone(Values[[uuidSize]byte](v))
+		compress.FillNulls(ids, v.Validity)
+		bytes := compress.Bytes(cast[byte](ids))
 		return extension(&wire.Node{Encoding: wire.FixedSizeList, Children: append([]*wire.Node{bytes}, mask...)})
 	case k == Bool:
 		bits := make([]uint64, bitmap.Words(v.Len))
@@ -166,7 +169,7 @@ func filledInts(v *Vector, t DType) []int64 {
 
 func encodeDecimal(v *Vector, t DType) *wire.Node {
 	if v.Width == 16 {
-		wide, narrow := append([]Int128(nil), Values[Int128](v)...), make([]int64, v.Len)
+		wide, narrow := slices.Clone(Values[Int128](v)), make([]int64, v.Len)
 		compress.FillNulls(wide, v.Validity)
 		for i, d := range wide {
 			if narrow[i] = int64(d.Lo); d.Hi != narrow[i]>>63 {

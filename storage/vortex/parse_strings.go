@@ -8,6 +8,7 @@ import (
 
 	"pimento/storage/vortex/internal/bitmap"
 	"pimento/storage/vortex/internal/tokens"
+	"pimento/storage/vortex/internal/wire"
 )
 
 const viewWidth = 16
@@ -47,17 +48,20 @@ func (p *parser) varBinView(nd node) *array {
 
 func (p *parser) fsst(nd node) *array {
 	nd.expect(nd.typ.Kind.isString())
-	if len(nd.Buffers) == 2 {
-		panic(failure{unsupported("the two-buffer form of encoding %q", nd.Encoding)})
-	}
 	table, err := tokens.FromFSST(nd.buffer(0), nd.buffer(1))
 	must(err)
-	stored := nd.buffer(2)
-	offsets := p.offsets(nd, 1, nd.metadata().intType(2), nd.n+1, len(stored))
+	// The codes end their node's buffers, and their offsets precede its validity.
+	offsetsChild, typeField := 1, wire.FieldNumber(2)
+	if len(nd.Buffers) == 2 { // older files keep them in a child
+		require(len(nd.Children) > 0 && nd.Children[0].Encoding == wire.VarBin, "FSST codes are missing")
+		nd.Node, offsetsChild, typeField = nd.Children[0], 0, 1
+	}
+	stored := nd.buffer(len(nd.Buffers) - 1)
+	offsets := p.offsets(nd, offsetsChild, nd.metadata().intType(typeField), nd.n+1, len(stored))
 	p.charge(len(stored), 2)
 	codes, err := tokens.UnescapeFSST(stored, offsets)
 	must(err)
-	return p.withValidity(p.text(nd, table, codes, offsets), nd, 2)
+	return p.withValidity(p.text(nd, table, codes, offsets), nd, offsetsChild+1)
 }
 
 func (p *parser) onPair(nd node) *array {

@@ -72,7 +72,7 @@ func TestChunksAndBatches(t *testing.T) {
 	types := vortextest.Types()
 	table := vortextest.Generate(5, rows, vortex.DType{Kind: vortex.Decimal, Precision: 38}, vortex.DType{Kind: vortex.Utf8}, types[len(types)-2])
 	for i := len(table.Fields) - 1; i >= 0; i-- {
-		if i%5 != 0 {
+		if i%8 != 1 {
 			table.Fields, table.Columns = slices.Delete(table.Fields, i, i+1), slices.Delete(table.Columns, i, i+1)
 		}
 	}

@@ -114,39 +114,43 @@ func (s *summary) boundFloats(v *Vector) {
 }
 
 func (s *summary) boundStrings(v *Vector, t DType) {
-	// The prefixes' range is found without branches, and then only the strings
-	// at its ends are compared.
-	views := Values[View](v)
-	first, last := uint32(math.MaxUint32), uint32(0)
-	for i := range views {
-		if prefix := bits.ReverseBytes32(views[i].Prefix); v.Validity == nil || bitmap.Get(v.Validity, i) {
-			first, last = min(first, prefix), max(last, prefix)
+	views, first := Values[View](v), 0
+	for !v.Valid(first) {
+		first++
+	}
+	lo, hi := first, first
+	for i := nextContender(views, first, lo, hi); i < len(views); i = nextContender(views, i+1, lo, hi) {
+		if !v.Valid(i) {
+			continue
+		}
+		if text := views[i].Bytes(v.Buffers); bytes.Compare(text, views[lo].Bytes(v.Buffers)) < 0 {
+			lo = i
+		} else if bytes.Compare(text, views[hi].Bytes(v.Buffers)) > 0 {
+			hi = i
 		}
 	}
-	least, most := extremeString(v, bits.ReverseBytes32(first), -1), extremeString(v, bits.ReverseBytes32(last), 1)
+	least, most := views[lo].Bytes(v.Buffers), views[hi].Bytes(v.Buffers)
 	s.cut = max(len(least), len(most)) > maxBoundLen
 	s.min, s.max = append([]byte{}, truncate(least, t)...), upperBound(most, t)
 }
 
-// extremeString returns the least (sign -1) or greatest (1) string with a prefix.
-func extremeString(v *Vector, prefix uint32, sign int) []byte {
-	views := Values[View](v)
-	var best *View
-	var rows [blockLen]uint16
-	for start := 0; start < len(views); start += blockLen {
-		block, n := views[start:min(start+blockLen, len(views))], 0
-		for i := range block {
-			rows[n%blockLen] = uint16(i)
-			n += int((uint64(block[i].Prefix^prefix) - 1) >> 63)
-		}
-		for _, i := range rows[:n] {
-			view := &block[i]
-			if v.Valid(start+int(i)) && (best == nil || *view != *best && bytes.Compare(view.Bytes(v.Buffers), best.Bytes(v.Buffers)) == sign) {
-				best = view
-			}
+// nextContender returns the first row from i that may be outside the strings
+// of rows lo and hi, going by views alone. The test is arithmetic, since a
+// branch for each of its parts would mispredict in a column of few values.
+func nextContender(views []View, i, lo, hi int) int {
+	words := cast[[2]uint64](views)
+	order := func(head uint64) int64 { return int64(bits.ReverseBytes32(uint32(head >> 32))) }
+	lo0, lo1, hi0, hi1 := words[lo][0], words[lo][1], words[hi][0], words[hi][1]
+	floor, ceiling := order(lo0)+1, order(hi0)-1
+	for ; i < len(words); i++ {
+		head, tail := words[i][0], words[i][1]
+		low := uint64((order(head)-floor)>>63) & ((head ^ lo0) | (tail ^ lo1))
+		high := uint64((ceiling-order(head))>>63) & ((head ^ hi0) | (tail ^ hi1))
+		if low|high != 0 {
+			break
 		}
 	}
-	return best.Bytes(v.Buffers)
+	return i
 }
 
 // truncate returns a prefix of at most maxBoundLen bytes that splits no character.

@@ -59,7 +59,9 @@ type Writer struct {
 	metadata  map[string][]byte
 }
 
-// NewWriter starts a file with the given columns.
+// NewWriter starts a file with the given columns. The writer does not check
+// values against their types: other readers expect valid UTF-8, decimals within
+// their precision, and times before 24:00.
 func NewWriter(w io.Writer, fields []Field, opts WriteOptions) (*Writer, error) {
 	if err := checkByteOrder(); err != nil {
 		return nil, err
@@ -169,8 +171,8 @@ func (w *Writer) Rows() int {
 // Size returns the bytes written so far: after Close, the file's size.
 func (w *Writer) Size() int64 { return w.size }
 
-// Stats returns a column's statistics over the rows written so far: after
-// Close, those of the file.
+// Stats returns a column's statistics over the rows that have reached the
+// underlying writer: after Close, those of the file.
 func (w *Writer) Stats(column int) Stats {
 	t := w.typ.Fields[column].Type
 	return parseStats(fileStats(w.columns[column].zones, t), t)
@@ -206,7 +208,7 @@ type writtenColumn struct {
 }
 
 // schemaOf identifies the columns' types, whatever their names.
-func schemaOf(root DType) (schema string) {
+func schemaOf(root DType) string {
 	types := make([]DType, len(root.Fields))
 	for i, f := range root.Fields {
 		types[i] = f.Type

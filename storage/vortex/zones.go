@@ -3,6 +3,7 @@ package vortex
 import (
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"pimento/storage/vortex/internal/bitmap"
 	"pimento/storage/vortex/internal/wire"
@@ -88,7 +89,9 @@ func parseStats(stored wire.Stats, t DType) Stats {
 		return boundAt(p.vector(p.constant(parseScalar(message), t, 1)), t, 0)
 	}
 	s.Min, s.Max = bound(stored.Min), bound(stored.Max)
-	s.Exact = stored.Exact && s.Min.Valid && s.Max.Valid
+	// Older writers call a bound exact even when they have cut it.
+	mayBeCut := max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxBoundLen-utf8.UTFMax
+	s.Exact = stored.Exact && s.Min.Valid && s.Max.Valid && !mayBeCut
 	return s
 }
 

@@ -184,3 +184,12 @@ func TestForeignData(t *testing.T) {
 	peer(t, "foreign", path, path+".arrow")
 	compareArrow(t, load(t, open(t, path)), path+".arrow")
 }
+
+func TestBareColumn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "bare.vortex")
+	peer(t, "bare", path)
+	check(t, vortextest.Table{
+		Fields:  []vortex.Field{{Type: vortex.DType{Kind: vortex.Int64, Nullable: true}}},
+		Columns: []vortex.Vector{vortex.NewVector([]int64{7, 0, 9}, []uint64{0b101})},
+	}.Check(open(t, path)))
+}

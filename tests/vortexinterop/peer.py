@@ -2,10 +2,11 @@
 
 import decimal
 import math
-import pathlib
 import random
 import sys
+from importlib.resources import files
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import vortex as vx
@@ -99,16 +100,22 @@ def foreign(target, arrow):
         "date64": pa.array([i * 86400000 for i in rows], pa.date64()),
         "many_entries": pa.array([f"entry number {rng.randrange(100) + i // 2 * (i > 9000)}" for i in rows]),
     })
+    for length in (5, 9, 30):
+        for bits, kind in ((7, pa.uint8()), (31, pa.int32()), (23, pa.float32())):
+            values = [rng.getrandbits(bits) if rng.random() < 0.95 else None for _ in rows]
+            table = table.append_column(f"runs_{length}_{bits}", pa.array([values[i // length] for i in rows], kind))
     vx.io.write(table, target)
     save(table, arrow)
 
 
+def bare(target):
+    """Writes a file whose root is not a struct."""
+    vx.io.write(vx.array([7, None, 9]), target)
+
+
 def tpch(directory, scale):
     """Writes each TPC-H table with the reference's writer."""
-    import duckdb
-    import duckdb_extension_tpch
-
-    extension = next(pathlib.Path(duckdb_extension_tpch.__path__[0]).rglob("tpch.duckdb_extension"))
+    extension = files("duckdb_extension_tpch") / f"extensions/v{duckdb.__version__}/tpch.duckdb_extension"
     db = duckdb.connect()
     db.execute(f"LOAD '{extension}'; CALL dbgen(sf = {float(scale)})")
     for (name,) in db.execute("SHOW TABLES").fetchall():

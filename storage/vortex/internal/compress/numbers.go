@@ -61,6 +61,14 @@ func FillNulls[T any](values []T, validity []uint64) {
 // Numbers compresses integers, or the bits of floats, of type t.
 func Numbers(values []int64, t wire.PType) *wire.Node { return profile(values).compress(t, allSchemes) }
 
+// Bytes compresses an array of u8.
+func Bytes(data []byte) *wire.Node {
+	if compressible(data) {
+		return Numbers(convert[int64](data), wire.U8)
+	}
+	return &wire.Node{Encoding: wire.Primitive, Buffers: []wire.Buffer{{Data: data, Align: 1}}}
+}
+
 // Indexes compresses integers that are not negative, as the narrowest type.
 func Indexes(values []int64) (*wire.Node, wire.PType) { return indexes(values, allSchemes) }
 

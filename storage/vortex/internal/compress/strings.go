@@ -3,8 +3,10 @@ package compress
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
@@ -14,14 +16,13 @@ import (
 	"pimento/storage/vortex/internal/wire"
 )
 
-// View is an Arrow string view.
-type View [16]byte
+// View is an Arrow string view: the length and prefix, then either the rest of
+// an inline string or a buffer and an offset.
+type View struct{ head, tail uint64 }
 
 const maxInline = 12
 
-var le = binary.LittleEndian
-
-func (v *View) len() int { return int(le.Uint32(v[:])) }
+func (v *View) len() int { return int(uint32(v.head)) }
 
 // Strings are a chunk of strings, of which at least one is not null.
 type Strings struct {
@@ -38,9 +39,9 @@ func (s *Strings) valid(i int) bool { return s.Validity == nil || bitmap.Get(s.V
 
 func (s *Strings) bytes(v *View) []byte {
 	if v.len() <= maxInline {
-		return v[4:][:v.len()]
+		return (*[16]byte)(unsafe.Pointer(v))[4:][:v.len()]
 	}
-	return s.Buffers[le.Uint32(v[8:])][le.Uint32(v[12:]):][:v.len()]
+	return s.Buffers[uint32(v.tail)][v.tail>>32:][:v.len()]
 }
 
 // Compress returns the strings' array, in which nulls are arbitrary strings.
@@ -64,22 +65,20 @@ func (s *Strings) distinct() (codes []int64, entries []View) {
 	limit := min(max(bitmap.Count(s.Validity, 0, len(s.Views))/2, 1), maxEntries)
 	slots, shift := hashTable(limit)
 	codes = make([]int64, len(s.Views))
-	for i := range s.Views {
+	// keys are the entries with a long string's place replaced by its hash.
+	var keys []View
+	for i, key := range s.Views {
 		if !s.valid(i) {
 			continue
 		}
-		v := &s.Views[i]
-		head, tail := le.Uint64(v[:]), le.Uint64(v[8:])
-		var long []byte
-		if v.len() > maxInline {
-			long = s.bytes(v)
-			tail = xxh3.Hash(long)
+		v, long := &s.Views[i], key.len() > maxInline
+		if long {
+			key.tail = xxh3.Hash(s.bytes(v))
 		}
-		hash := (head*golden ^ tail) * golden
-		slot := int((hash ^ hash>>32) * golden >> shift)
+		hi, lo := bits.Mul64(key.head^golden, key.tail^golden>>1)
+		slot := int((hi ^ lo) * golden >> shift)
 		for ; slots[slot] != 0; slot = (slot + 1) & (len(slots) - 1) {
-			e := &entries[slots[slot]-1]
-			if le.Uint64(e[:]) == head && (long == nil && le.Uint64(e[8:]) == tail || long != nil && bytes.Equal(s.bytes(e), long)) {
+			if code := slots[slot] - 1; keys[code] == key && (!long || bytes.Equal(s.bytes(&entries[code]), s.bytes(v))) {
 				break
 			}
 		}
@@ -87,7 +86,7 @@ func (s *Strings) distinct() (codes []int64, entries []View) {
 			if entries = append(entries, *v); len(entries) > limit || i >= trialRows && len(entries) > i-i/16 {
 				return nil, nil
 			}
-			slots[slot] = uint16(len(entries))
+			slots[slot], keys = uint16(len(entries)), append(keys, key)
 		}
 		codes[i] = int64(slots[slot] - 1)
 	}
@@ -214,7 +213,7 @@ func zstdNode(s tokens.Strings) *wire.Node {
 	for ends := range slices.Chunk(s.Offsets[1:], zstdFrameRows) {
 		raw = raw[:0]
 		for _, end := range ends {
-			raw, start = append(le.AppendUint32(raw, end-start), s.Data[start:end]...), end
+			raw, start = append(binary.LittleEndian.AppendUint32(raw, end-start), s.Data[start:end]...), end
 		}
 		node.Metadata = node.Metadata.AddBytes(2, wire.Message{}.AddInt(1, len(raw)).AddInt(2, len(ends)))
 		node.Buffers = append(node.Buffers, wire.Buffer{Data: encoder.EncodeAll(raw, nil), Align: 1})

@@ -52,7 +52,10 @@ func compareTokens(a, b token) int {
 	if a.hi != b.hi {
 		return cmp.Compare(a.hi, b.hi)
 	}
-	return cmp.Or(cmp.Compare(a.lo, b.lo), a.len-b.len)
+	if a.lo != b.lo {
+		return cmp.Compare(a.lo, b.lo)
+	}
+	return a.len - b.len
 }
 
 // maxTokens is the size of an OnPair table, whose codes then pack to 12 bits.
@@ -66,6 +69,7 @@ const maxTokens = 4096
 // table lookup, with no branch that depends on the data.
 type matcher struct {
 	tokens []token // sorted, with every single byte; a code is an index
+	spare  []token
 	// keys are the tokens', then the greatest key, so that searches may overrun.
 	keys [2 * maxTokens]key
 	lens [maxTokens]uint8
@@ -77,6 +81,9 @@ type matcher struct {
 	longest [maxTokens][MaxLen]uint16
 	// pending holds each row's codes at the offset of its bytes.
 	pending []uint16
+	// inputs and found are the state of a batch's searches.
+	inputs [batchRows]key
+	found  [batchRows]uint
 }
 
 // reset makes m match the given distinct tokens of several bytes, and all single bytes.
@@ -85,33 +92,67 @@ func (m *matcher) reset(long []token) {
 	for b := range 256 {
 		m.tokens = append(m.tokens, singleByte(b))
 	}
-	slices.SortFunc(m.tokens, compareTokens)
+	m.sortTokens()
 	for code, t := range m.tokens {
 		m.keys[code], m.lens[code] = t.key, uint8(t.len)
-		for n := 1; n <= MaxLen; n++ {
-			if m.longest[code][n-1] = uint16(code); n < t.len {
-				previous := m.tokens[code-1]
-				m.longest[code][n-1] = m.longest[code-1][min(n, t.shared(previous.key))-1]
+		row := &m.longest[code]
+		if t.len > 1 { // its prefixes are those of the token before, as far as they agree
+			*row = m.longest[code-1]
+			for n := t.shared(m.keys[code-1]); n < t.len-1; n++ {
+				row[n] = row[n-1]
 			}
+		}
+		for n := t.len - 1; n < MaxLen; n++ {
+			row[n] = uint16(code)
 		}
 	}
 	widest, next := 0, 0
 	for code := 0; code < len(m.tokens); {
 		prefix, start := int(m.tokens[code].hi>>48), code
-		for ; next <= prefix; next++ {
-			m.first[next] = uint16(max(start-1, 0))
-		}
+		fill(m.first[next:prefix+1], uint16(max(start-1, 0)))
+		next = prefix + 1
 		for code < len(m.tokens) && int(m.tokens[code].hi>>48) == prefix {
 			code++
 		}
 		widest = max(widest, code-start)
 	}
-	for ; next < len(m.first); next++ {
-		m.first[next] = uint16(len(m.tokens) - 1)
-	}
+	fill(m.first[next:], uint16(len(m.tokens)-1))
 	m.stride = 1 << bits.Len(uint(widest)) >> 1
 	for i := len(m.tokens); i < min(len(m.tokens)+2*m.stride, len(m.keys)); i++ {
 		m.keys[i] = key{math.MaxUint64, math.MaxUint64}
+	}
+}
+
+func fill(dst []uint16, v uint16) {
+	for done := copy(dst, []uint16{v, v, v, v, v, v, v, v}); done < len(dst); {
+		done += copy(dst[done:], dst[:done])
+	}
+}
+
+// sortTokens is a radix sort on the leading bytes, which leaves only small
+// groups to be compared.
+func (m *matcher) sortTokens() {
+	const radixBytes = 6
+	m.spare = append(m.spare[:0], m.tokens...)
+	for shift := 64 - 8*radixBytes; shift < 64; shift += 8 {
+		var starts [257]int
+		for i := range m.tokens {
+			starts[int(byte(m.tokens[i].hi>>shift))+1]++
+		}
+		for i := range 256 {
+			starts[i+1] += starts[i]
+		}
+		for _, t := range m.tokens {
+			m.spare[starts[byte(t.hi>>shift)]] = t
+			starts[byte(t.hi>>shift)]++
+		}
+		m.tokens, m.spare = m.spare, m.tokens
+	}
+	for i, j := 0, 0; i < len(m.tokens); i = j {
+		for j < len(m.tokens) && (m.tokens[i].hi^m.tokens[j].hi)>>(64-8*radixBytes) == 0 {
+			j++
+		}
+		slices.SortFunc(m.tokens[i:j], compareTokens)
 	}
 }
 
@@ -149,23 +190,24 @@ func (m *matcher) encode(s Strings) (codes []uint16, offsets []uint32) {
 
 // advance takes one token from each cursor, and returns those with more input.
 func (m *matcher) advance(active []cursor, data []byte, ends *[batchRows]uint32) []cursor {
-	var inputs [batchRows]key
-	var found [batchRows]uint
-	for i, c := range active {
-		input := loadKey((*[MaxLen]byte)(data[c.at:]))
+	inputs, found := &m.inputs, &m.found
+	for i := range active {
+		input := loadKey((*[MaxLen]byte)(data[active[i].at:]))
 		inputs[i], found[i] = input, uint(m.first[input.hi>>48])
 	}
 	for stride := uint(m.stride); stride > 0; stride >>= 1 {
-		m.narrow(found[:len(active)], &inputs, stride)
+		m.narrow(found[:len(active)], inputs, stride)
 	}
 	kept := 0
-	for i, c := range active {
+	for i := range active {
+		at, end, out, row := active[i].at, active[i].end, active[i].out, active[i].row
 		near := min(found[i], uint(len(m.tokens)-1)) % maxTokens
-		code := m.longest[near][(min(inputs[i].shared(m.keys[near]), int(c.end-c.at))-1)%MaxLen]
-		m.pending[c.out] = code
-		c.at, c.out = c.at+uint32(m.lens[code%maxTokens]), c.out+1
-		active[kept], ends[c.row%batchRows] = c, c.out
-		kept += int((c.at - c.end) >> 31)
+		code := m.longest[near][(min(inputs[i].shared(m.keys[near]), int(end-at))-1)&(MaxLen-1)]
+		m.pending[out], ends[row%batchRows] = code, out+1
+		at += uint32(m.lens[code%maxTokens])
+		next := &active[kept]
+		next.at, next.end, next.out, next.row = at, end, out+1, row
+		kept += int((at - end) >> 31)
 	}
 	return active[:kept]
 }

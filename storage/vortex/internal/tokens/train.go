@@ -126,7 +126,7 @@ type OnPair struct {
 
 // onPairSamples are the sizes of each generation's sample, in KiB. Tokens can
 // double in length in a generation, and rare ones matter only in the last few.
-var onPairSamples = []int{4, 8, 16, 32, 64, 128, 192}
+var onPairSamples = []int{2, 4, 8, 24, 64, 128}
 
 // EncodeOnPair trains a table on s and encodes it.
 func EncodeOnPair(s Strings) OnPair {
