@@ -73,16 +73,20 @@ func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {
 		}
 		slices.SortFunc(tables[first:], func(a, b *catalog.Table) int { return cmp.Compare(a.OID, b.OID) })
 	}
-	if err := c.checkDependents(m, schemas, tables, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
-		return err
+	notice, err := c.checkDependents(m, schemas, tables, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE)
+	if err == nil {
+		err = c.drop(m.Name, doomed)
 	}
-	return c.drop(m.Name, doomed)
+	if err == nil && notice != nil {
+		c.notify(notice)
+	}
+	return err
 }
 
-// checkDependents reports the tables that go with schemas, or refuses to drop them.
-func (c *Context) checkDependents(m catalog.Mount, schemas []*catalog.Schema, tables []*catalog.Table, cascade bool) error {
+// checkDependents returns the notice, if any, for the tables that go with schemas, or refuses to drop them.
+func (c *Context) checkDependents(m catalog.Mount, schemas []*catalog.Schema, tables []*catalog.Table, cascade bool) (notice *pgerror.Error, _ error) {
 	if i := slices.IndexFunc(tables, func(t *catalog.Table) bool { return !m.Shows(t) }); i >= 0 {
-		return pgerror.New(pgerror.DependentObjectsStillExist,
+		return nil, pgerror.New(pgerror.DependentObjectsStillExist,
 			`cannot drop schema %s because it holds tables that the catalog's "include" patterns hide`, tables[i].Schema)
 	}
 	cascades := func(t *catalog.Table) string { return "drop cascades to table " + c.describe(t) }
@@ -93,17 +97,17 @@ func (c *Context) checkDependents(m catalog.Mount, schemas []*catalog.Schema, ta
 		if len(schemas) == 1 {
 			err.Message = fmt.Sprintf("cannot drop schema %s because other objects depend on it", schemas[0].Name)
 		}
-		return err.WithHint("Use DROP ... CASCADE to drop the dependent objects too.").
+		return nil, err.WithHint("Use DROP ... CASCADE to drop the dependent objects too.").
 			WithDetail("%s", listDependents(tables, func(t *catalog.Table) string {
 				return fmt.Sprintf("table %s depends on schema %s", c.describe(t), t.Schema)
 			}))
 	case len(tables) == 1:
-		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s", cascades(tables[0])))
+		notice = pgerror.Notice(pgerror.SuccessfulCompletion, "%s", cascades(tables[0]))
 	default:
-		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "drop cascades to %d other objects", len(tables)).
-			WithDetail("%s", listDependents(tables, cascades)))
+		notice = pgerror.Notice(pgerror.SuccessfulCompletion, "drop cascades to %d other objects", len(tables)).
+			WithDetail("%s", listDependents(tables, cascades))
 	}
-	return nil
+	return notice, nil
 }
 
 // maxListedDependents is the most objects that one message names.
