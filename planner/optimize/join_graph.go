@@ -98,7 +98,7 @@ func (g *joinGraph) flatten(n plan.Node, room int, conditions *[]*expr.Expr) {
 }
 
 // reduceOneRelation applies a semi or anti join straight to the one relation
-// that it tests, if its other side is the smaller. Otherwise it waits for the
+// that it tests, if its other side is much smaller. Otherwise it waits for the
 // inner joins to leave fewer rows to test.
 func (g *joinGraph) reduceOneRelation(reducer *plan.Join) bool {
 	tested := g.relationsOf(expr.And(reducer.On...))
@@ -106,7 +106,7 @@ func (g *joinGraph) reduceOneRelation(reducer *plan.Join) bool {
 		return false
 	}
 	r := &g.relations[bits.TrailingZeros64(uint64(tested))]
-	if g.estimator.rows(reducer.Right) > r.rows {
+	if 2*g.estimator.rows(reducer.Right) > r.rows {
 		return false
 	}
 	reducer.Left = r.node
