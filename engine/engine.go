@@ -9,11 +9,15 @@ import (
 	"pimento/catalog/spicepod"
 	"pimento/engine/txn"
 	_ "pimento/sql/function/builtin" // stored expressions and statements name these functions
+	"pimento/sql/memory"
 )
 
 // Config is what a server needs to open its databases.
 type Config struct {
 	DataDir string
+	// MemoryLimit is in bytes, or 0 for none. Statements get half of it; the
+	// rest is for caches and for rows on their way to files.
+	MemoryLimit int64
 	// Catalogs are the databases that a spicepod declares.
 	Catalogs []spicepod.Catalog
 	Log      zerolog.Logger
@@ -22,6 +26,7 @@ type Config struct {
 // Engine is a server's databases and the connections to them.
 type Engine struct {
 	dataDir       string
+	memory        *memory.Budget
 	stores        *txn.Manager
 	log           zerolog.Logger
 	lastProcessID atomic.Uint32
@@ -33,7 +38,11 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{dataDir: config.DataDir, stores: stores, log: config.Log}, nil
+	e := &Engine{dataDir: config.DataDir, stores: stores, log: config.Log}
+	if config.MemoryLimit > 0 {
+		e.memory = memory.NewBudget(config.MemoryLimit / 2)
+	}
+	return e, nil
 }
 
 // Close releases the data directory. Every session must be closed first.

@@ -159,7 +159,8 @@ func scans(statement *plan.Statement) (count int) {
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
 	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter,
-		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes}
+		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes,
+		Memory: x.engine.memory, SpillDir: x.engine.dataDir}
 }
 
 // execute runs a plan, and returns the count for its command tag.

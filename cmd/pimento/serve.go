@@ -23,12 +23,17 @@ type serveOptions struct {
 	pgAddress   string
 	httpAddress string
 	spicepod    string
+	memoryLimit string
 	pprof       bool
 }
 
 // serve runs the server until ctx ends. The data is opened last, so that a
 // mistake in a flag or the spicepod leaves nothing behind.
 func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error {
+	limit, err := memoryLimit(options.memoryLimit)
+	if err != nil {
+		return err
+	}
 	pod, err := loadPod(options.spicepod, log)
 	if err != nil {
 		return err
@@ -56,7 +61,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		}
 	}()
 
-	db, err := openEngine(options.dataDir, pod, log)
+	db, err := openEngine(options.dataDir, limit, pod, log)
 	if err != nil {
 		return err
 	}
@@ -85,11 +90,11 @@ func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
 	return pod, nil
 }
 
-func openEngine(dataDir string, pod *spicepod.Pod, log zerolog.Logger) (*engine.Engine, error) {
+func openEngine(dataDir string, memoryLimit int64, pod *spicepod.Pod, log zerolog.Logger) (*engine.Engine, error) {
 	if dataDir == "" {
 		return nil, errors.New("--data-dir: the path is empty")
 	}
-	db, err := engine.Open(engine.Config{DataDir: dataDir, Catalogs: pod.Catalogs, Log: log})
+	db, err := engine.Open(engine.Config{DataDir: dataDir, MemoryLimit: memoryLimit, Catalogs: pod.Catalogs, Log: log})
 	switch {
 	case errors.Is(err, cayenne.ErrInUse):
 		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)

@@ -49,10 +49,10 @@ type Writer interface {
 // Run never panics and leaves no goroutine behind.
 func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error) (count int64, err error) {
 	defer recoverInto(&err)
-	if ctx.Profile != nil {
-		ctx.Profile.start = time.Now()
-	}
 	r := newRun(ctx, statement)
+	if ctx.Profile != nil {
+		ctx.Profile.start, ctx.Profile.spill = time.Now(), &r.spill
+	}
 	defer r.memory.Close()
 	defer r.spill.Close()
 	s, err := r.stream(statement.Root)

@@ -79,8 +79,10 @@ type feeder struct {
 	keys     vector.Batch
 	calls    []*callFeeder
 	// partitions is nil if the rows cannot be divided. overflow is set once no more groups may be added.
-	partitions    func() *spill.Partitions
-	overflow      *spill.Writer
+	partitions func() *spill.Partitions
+	overflow   *spill.Writer
+	// allowed is how far the states of the groups that stay may still grow unchecked.
+	allowed       int
 	hasher        hashtable.Hasher
 	known, others []uint32
 	kept          vector.Batch
@@ -151,7 +153,10 @@ func (f *feeder) push(batch *vector.Batch) error {
 	}
 	size := f.size()
 	if f.overflow == nil && f.partitions != nil && f.grouping.held.ShouldSpill(size) {
-		f.overflow = f.partitions().NewWriter()
+		f.overflow, f.allowed = f.partitions().NewWriter(), 2*size
+	}
+	if size <= f.allowed {
+		f.grouping.held.Record(size)
 		return nil
 	}
 	return f.grouping.held.Hold(size, "the state of an aggregate")

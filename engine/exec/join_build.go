@@ -150,9 +150,7 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 			return nil, err
 		}
 		side.rows, codes = &vector.Batch{Columns: all.Columns[:len(j.rightKept)], Rows: all.Rows}, all.Columns[len(j.rightKept)]
-		if err := side.held.Hold(all.Size()+tableBytesPerRow*all.Rows, "the smaller side of a join"); err != nil {
-			return nil, err
-		}
+		side.held.Record(all.Size() + tableBytesPerRow*all.Rows)
 	}
 	if codes.Valid != nil {
 		matchable = codes.Valid.Select(codes.Len(), nil)

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"pimento/engine/exec/spill"
 	"pimento/planner/explain"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -16,6 +17,7 @@ import (
 type Profile struct {
 	mu    sync.Mutex
 	start time.Time
+	spill *spill.Space
 	nodes map[plan.Node]*nodeProfile
 }
 
@@ -85,6 +87,7 @@ func Explain(ctx *Context, statement *plan.Statement, verbose, timing bool) (lin
 	if p := ctx.Profile; p != nil {
 		options.Actual = func(n plan.Node) explain.Actual { return p.node(n).Actual }
 		options.Counters = func(n *plan.Scan) (scan.Counters, error) { return p.node(n).total(), nil }
+		options.SpilledBytes = p.spill.Written.Load()
 		return explain.Text(statement, options)
 	}
 	r := newRun(ctx, statement)

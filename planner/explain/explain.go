@@ -19,7 +19,8 @@ type Options struct {
 	// Counters tells what a scan read and skipped.
 	Counters func(*plan.Scan) (scan.Counters, error)
 	// Actual is set for EXPLAIN ANALYZE.
-	Actual func(plan.Node) Actual
+	Actual       func(plan.Node) Actual
+	SpilledBytes int64
 }
 
 // Actual is what a node did, over all its runs. First and Last are when it
@@ -42,6 +43,9 @@ type printer struct {
 func Text(statement *plan.Statement, options Options) ([]string, error) {
 	p := &printer{Options: options, columns: statement.Columns, subplans: map[*plan.Subquery]int{}}
 	p.node(statement.Root, "", "")
+	if options.SpilledBytes > 0 {
+		p.lines = append(p.lines, fmt.Sprintf("Spilled to Disk: %d kB", (options.SpilledBytes+1023)/1024))
+	}
 	return p.lines, p.err
 }
 

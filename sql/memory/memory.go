@@ -84,5 +84,8 @@ func (r *Reservation) Hold(bytes int, what string) error {
 	return nil
 }
 
+// Record counts bytes that the operator was allowed to take and must now keep.
+func (r *Reservation) Record(bytes int) { r.set(bytes) }
+
 // Release gives everything back.
 func (r *Reservation) Release() { r.set(0) }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -24,13 +25,15 @@ type Space struct {
 	Dir   string
 	mu    sync.Mutex
 	files []*File
+	// Written counts the bytes written to all files.
+	Written atomic.Int64
 }
 
 // NewFile returns an empty file, which takes nothing until it is written.
 func (s *Space) NewFile() *File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.files = append(s.files, &File{dir: s.Dir})
+	s.files = append(s.files, &File{space: s})
 	return s.files[len(s.files)-1]
 }
 
@@ -43,9 +46,9 @@ func (s *Space) Close() {
 
 // File is a list of batches. Writes may be concurrent, and so may reads once writing has ended.
 type File struct {
-	dir  string
-	mu   sync.Mutex
-	file *os.File
+	space *Space
+	mu    sync.Mutex
+	file  *os.File
 	// ends[i] is where batch i ends.
 	ends []int64
 	size int64
@@ -67,7 +70,7 @@ func (f *File) Write(batch *vector.Batch) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.file == nil {
-		file, err := os.CreateTemp(f.dir, "spill")
+		file, err := os.CreateTemp(f.space.Dir, "spill")
 		if err != nil {
 			return failure("create", err)
 		}
@@ -80,6 +83,7 @@ func (f *File) Write(batch *vector.Batch) error {
 		return failure("write to", err)
 	}
 	f.size += int64(encoded.Len())
+	f.space.Written.Add(int64(encoded.Len()))
 	f.ends = append(f.ends, f.size)
 	return nil
 }
