@@ -69,14 +69,15 @@ func (g *generator) columnOf(columns []column, match func(column) bool) column {
 }
 
 func (g *generator) literal(t *sqlType) string {
-	value := pick(g, t.common)
+	value := t.common[g.literals.IntN(len(t.common))]
 	switch {
 	case g.chance(5):
 		return "NULL::" + t.name
 	case g.chance(12):
-		value = pick(g, t.edges)
-	case t == intType && !strings.HasPrefix(value, "-"):
-		return value
+		value = t.edges[g.literals.IntN(len(t.edges))]
+	}
+	if t == intType || t.name == "decimal" {
+		return "(" + value + ")"
 	}
 	return quoted(value) + "::" + t.name
 }

@@ -23,7 +23,15 @@ func (g *generator) aliased(t table) relation {
 }
 
 func (g *generator) from(s scope) relation {
-	from := g.fromItem(s)
+	var from relation
+	switch {
+	case g.spend(4):
+		from = g.joinUsing(s)
+	case g.spend(3):
+		return g.manyTables(s)
+	default:
+		from = g.fromItem(s)
+	}
 	for g.spend(38) {
 		from = g.join(s, from)
 	}
@@ -68,7 +76,7 @@ func (g *generator) values(s scope) relation {
 }
 
 func (g *generator) join(s scope, left relation) relation {
-	kind := g.oneOf(" JOIN ", " JOIN ", " JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ")
+	kind := g.joinKind()
 	if key := g.columnOf(left.columns, func(c column) bool { return c.key }); key.typ != nil && g.chance(30) {
 		return g.joinByID(s, left, kind, key)
 	}
@@ -106,4 +114,27 @@ func (g *generator) joinByID(s scope, left relation, kind string, key column) re
 		joined.sql += " AND " + g.condition(s.over(joined))
 	}
 	return joined
+}
+
+func (g *generator) joinKind() string {
+	return g.oneOf(" JOIN ", " JOIN ", " JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ")
+}
+
+func (g *generator) joinUsing(s scope) relation {
+	left := g.aliased(g.table(s.budget))
+	right, t, alias := g.aliased(g.table(s.over(left).budget)), g.anyType(), g.name("t")
+	g.merges(t)
+	return relation{sql: left.sql + g.joinKind() + right.sql + " USING (" + t.column + ") AS " + alias, rows: max(left.rows, 1) * max(right.rows, 1),
+		columns: slices.Concat(left.columns, right.columns, slices.Repeat([]column{{sql: alias + "." + t.column, typ: t}}, 4))}
+}
+
+// manyTables gives the search for a join order something to do.
+func (g *generator) manyTables(s scope) relation {
+	from := g.aliased(g.table(s.budget))
+	s.budget = min(s.budget, usualWork)
+	for range 2 + g.IntN(10) {
+		key := g.columnOf(from.columns, func(c column) bool { return c.key })
+		from = g.joinByID(s, from, g.oneOf(" JOIN ", " JOIN ", " JOIN ", " LEFT JOIN "), key)
+	}
+	return from
 }

@@ -27,7 +27,12 @@ const (
 
 // Generate returns the case with the given number. It does not depend on other cases.
 func Generate(seed uint64, number int) Case {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, ^uint64(number)))}
+	// Every fourth case is the one before with other literals, which may meet its cached plan.
+	form := number
+	if number%4 == 3 {
+		form--
+	}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, ^uint64(form))), literals: rand.New(rand.NewPCG(^seed, uint64(number)))}
 	g.fuel, g.risky = 2+g.IntN(6)*g.IntN(6), g.chance(10)
 	top := scope{budget: usualWork}
 	if g.chance(25) {
@@ -45,6 +50,7 @@ func Generate(seed uint64, number int) Case {
 type generator struct {
 	*rand.Rand
 	Case
+	literals *rand.Rand
 	// fuel is how many more joins, subqueries and operators the statement may have.
 	fuel int
 	// risky allows expressions that can fail.

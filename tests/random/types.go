@@ -103,6 +103,7 @@ const comparisons = "{=|=|=|<>|<|<=|>|>=}"
 // testForms are conditions on values of any type.
 var testForms = []string{
 	"({U} " + comparisons + " {V})", "({U} " + comparisons + " {U})", "({U} " + comparisons + " {=U})", "({U} " + comparisons + " {=V})", "({=V} " + comparisons + " {U})",
+	"({int4} " + comparisons + " {'1'|'2'|2.0|2.5|3000000000})", "({text} " + comparisons + " {'a'|'ab'|''})", "({date} " + comparisons + " {'2020-01-02'|'2020-02-29'})",
 	"({U} IS {NULL|NOT NULL})", "({U} IS {DISTINCT|NOT DISTINCT} FROM {V})", "({U} {BETWEEN|NOT BETWEEN|BETWEEN SYMMETRIC} {=U} AND {V})",
 	"({U} {IN|NOT IN} ({=U}, {=U}, {=V}))", "({U} {IN|NOT IN} ({U}, {=U}))", "({U} = {=U} OR {1} = {=U})",
 	"(({U}, {int4}) " + comparisons + " ({V}, {int4}))", "(({U}, {int4}) {IN|NOT IN} (({=U}, {=int4}), ({=U}, {int4})))",
