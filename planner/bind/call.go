@@ -72,7 +72,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	chosen := overload.Exact(defs, typesOf(args))
 	if t := types.ByName(name); chosen == nil && isBuiltin && slices.Equal(names, []string{""}) && isCastCall(args[0], t) {
 		rejectAggregateSyntax(n)
-		return b.explicitCast(args[0], t, types.NoMod, n.Location)
+		return b.cast(args[0], t)
 	}
 	if chosen == nil {
 		chosen = chooseFunction(n, defs, typesOf(args), names)
@@ -126,7 +126,8 @@ func arrange(def *function.Def, args []value, names []string) []value {
 
 // isCastCall reports whether a call of the function named like t, which may be nil, is a cast.
 func isCastCall(arg value, t *types.Type) bool {
-	return t != nil && t.Category != types.CategoryPseudo && overload.CanCast(arg.Type, t, function.Explicit)
+	isUntypedParam := arg.Op == expr.OpParam && arg.Type == types.Unknown
+	return t != nil && t.Category != types.CategoryPseudo && !isUntypedParam && overload.CanCast(arg.Type, t, function.Explicit)
 }
 
 func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Type, names []string) *function.Def {

@@ -181,11 +181,11 @@ func (b *binder) findUse(e *expr.Expr, match func(columnInfo) bool) (use *expr.E
 func (b *binder) planSelection(s *selection) query {
 	var late []int
 	var lateInputs expr.ColumnSet
-	early := b.project(s.input)
+	early, seriesWait := b.project(s.input), s.seriesWait()
 	for i, target := range s.targets {
 		switch {
 		case isUntyped(target.Expr):
-		case b.isPostponed(s, i):
+		case s.isPostponed(i, seriesWait):
 			late = append(late, i)
 			target.AddColumns(&lateInputs)
 		default:
@@ -195,8 +195,10 @@ func (b *binder) planSelection(s *selection) query {
 	early.keep(lateInputs.List())
 	node := s.sorted(early.node())
 
-	// Rows that OFFSET skips have their side effects too.
-	limitFirst := s.offset == nil || !slices.ContainsFunc(late, func(i int) bool { return s.targets[i].IsVolatile() })
+	// The limit counts the rows of a series, and those that OFFSET skips have their side effects too.
+	limitFirst := !slices.ContainsFunc(late, func(i int) bool {
+		return hasSeries(s.targets[i].Expr) || s.offset != nil && s.targets[i].IsVolatile()
+	})
 	if limitFirst {
 		node = s.limited(node)
 	}
@@ -218,15 +220,31 @@ func (b *binder) planSelection(s *selection) query {
 // isPostponed reports whether a target is computed after sorting and limiting.
 // Side effects then happen in the output's order, and rows beyond the limit
 // neither have any nor raise errors.
-func (b *binder) isPostponed(s *selection, target int) bool {
+func (s *selection) isPostponed(target int, seriesWait bool) bool {
 	e := s.targets[target].Expr
 	switch {
-	case len(e.Args) == 0 && e.Op != expr.OpCall, len(b.scope.series) > 0, s.distinct != nil, s.sortsOn(target):
+	case len(e.Args) == 0 && e.Op != expr.OpCall, s.isKey(target):
 		return false
+	case hasSeries(e):
+		return seriesWait
 	case s.order != nil:
 		return e.IsVolatile() || s.count != nil && !e.HasSubquery()
 	}
 	return s.count != nil
+}
+
+func (s *selection) isKey(target int) bool {
+	return s.sortsOn(target) || slices.Contains(s.distinct, target)
+}
+
+// seriesWait reports whether set-returning calls run after the sort, and so after DISTINCT ON.
+func (s *selection) seriesWait() bool {
+	for i, target := range s.targets {
+		if hasSeries(target.Expr) && s.isKey(i) {
+			return false
+		}
+	}
+	return s.order != nil
 }
 
 func (s *selection) columnOf(target int) expr.ColumnID { return s.targets[target].Column }

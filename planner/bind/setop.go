@@ -52,7 +52,7 @@ func (b *binder) setOperation(n *pg_query.SelectStmt) *selection {
 		node = &plan.Aggregate{Input: union(left, right, output), Keys: output}
 	}
 
-	s := b.selectAll(node, &fromItem{fields: fields, nameHidden: true}, n.SortClause)
+	s := b.selectAll(node, &fromItem{fields: fields, isJoin: true, nameHidden: true}, n.SortClause)
 	if len(s.targets) > s.visible {
 		fail(pgerror.New(pgerror.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
 			WithDetail("Only result column names can be used, not expressions or functions.").

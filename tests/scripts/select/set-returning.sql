@@ -23,3 +23,4 @@ SELECT generate_series(1, 1000000000) LIMIT 2;
 SELECT id, (SELECT sum(g) FROM generate_series(1, n) g) FROM t ORDER BY 1;
 INSERT INTO t VALUES (generate_series(5, 6), 9);
 SELECT * FROM t WHERE n = 9 ORDER BY id;
+SELECT DISTINCT ON (n) id, generate_series(1, 2) FROM t ORDER BY n, id DESC LIMIT 5 OFFSET 1;
