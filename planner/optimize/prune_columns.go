@@ -51,6 +51,11 @@ func (o *optimizer) pruneBelow(n plan.Node, needed expr.ColumnSet) plan.Node {
 		aggregate := &plan.Aggregate{Keys: n.Keys, Calls: keep(n.Calls, n.Columns()[len(n.Keys):], needed)}
 		aggregate.Input = o.prune(n.Input, aggregate.Reads())
 		return aggregate
+	case *plan.Join:
+		// The join stands for a scalar subquery, which must not fail if nothing reads it.
+		if n.Kind == plan.SingleJoin && !plan.ColumnSet(n.Right).Overlaps(needed) {
+			return o.pruneBelow(n.Left, needed)
+		}
 	case *plan.Union:
 		union := &plan.Union{Output: keep(n.Output, n.Output, needed)}
 		for i, arm := range n.Arms {

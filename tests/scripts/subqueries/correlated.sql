@@ -29,3 +29,6 @@ SELECT dept FROM e GROUP BY dept HAVING EXISTS (SELECT FROM d WHERE d.id * 20 = 
 SELECT (SELECT sum(d.id + max(pay)) FROM d), (SELECT (SELECT min(e.pay)) + 1) FROM e;
 SELECT (SELECT count(*) FILTER (WHERE pay > 20)) FROM e;
 SELECT (SELECT max((SELECT e.pay))) FROM e;
+-- A subquery whose value nothing reads is not run.
+SELECT name FROM (SELECT name, (SELECT pay FROM e WHERE dept = d.id) FROM d) s ORDER BY name;
+SELECT (SELECT 1 FROM e WHERE dept = d.id) FROM d;
