@@ -1,11 +1,11 @@
 package parse
 
 import (
-	"fmt"
 	"strings"
-	"unicode/utf8"
+	"unsafe"
 
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // survey is what the token pass learns about a text.
@@ -108,25 +108,5 @@ func (s *survey) makeKey(text string) {
 // CheckEncoding reports the first byte sequence in text that PostgreSQL does
 // not accept as UTF-8, which includes a zero byte.
 func CheckEncoding(text string) error {
-	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
-		return nil
-	}
-	for {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			break
-		}
-		text = text[size:]
-	}
-	claimed := 1
-	switch c := text[0]; {
-	case c&0xe0 == 0xc0:
-		claimed = 2
-	case c&0xf0 == 0xe0:
-		claimed = 3
-	case c&0xf8 == 0xf0:
-		claimed = 4
-	}
-	return pgerror.New(pgerror.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": %s`,
-		fmt.Sprintf("% #x", text[:min(claimed, len(text))]))
+	return types.CheckText(unsafe.Slice(unsafe.StringData(text), len(text)))
 }

@@ -71,7 +71,7 @@ func (t *translator) classEscape() (class string, ok bool) {
 	return "", false
 }
 
-func (t *translator) bracket() fragment {
+func (t *translator) bracket() *fragment {
 	var out strings.Builder
 	out.WriteByte('[')
 	if t.take("^") {
@@ -100,7 +100,7 @@ func (t *translator) bracket() fragment {
 		}
 		out.WriteString(class)
 	}
-	return fragment{syntax: out.String() + "]"}
+	return &fragment{syntax: out.String() + "]"}
 }
 
 // bracketElement reads one character or one class.

@@ -58,6 +58,15 @@ const (
 	passed                 // nothing: the current path took branch index at pos
 )
 
+// goal says when a run may stop.
+type goal uint8
+
+const (
+	anyMatch  goal = iota // at the first acceptable end
+	bestMatch             // when no better end is possible
+	everyPath             // when it is also known whether the best match is ambiguous
+)
+
 // matcher backtracks over a program, and takes each branch at most once at each
 // position. Back references make the outcome of a branch depend on the path to
 // it, so with them a visit is remembered only while on that path.
@@ -75,13 +84,15 @@ type matcher struct {
 	// visited has a bit for each instruction at each position from origin on.
 	visited       []uint64
 	origin, steps int
+	// ambiguous is set if two paths of the last run met.
+	ambiguous bool
 }
 
 func (m *matcher) begin(ctx context.Context, text []byte, origin int) {
 	m.ctx, m.text, m.origin, m.err, m.visited = ctx, text, origin, nil, m.visited[:0]
 }
 
-func (m *matcher) find(ctx context.Context, text []byte, from int) ([]int, error) {
+func (m *matcher) find(ctx context.Context, text []byte, from int, goal goal) ([]int, error) {
 	m.begin(ctx, text, from)
 	for start := from; start <= len(text) && m.err == nil; {
 		skipped := bytes.Index(text[start:], m.prefix)
@@ -92,7 +103,7 @@ func (m *matcher) find(ctx context.Context, text []byte, from int) ([]int, error
 		if len(m.visited)*64 <= (start-m.origin)*len(m.program.Inst) {
 			m.begin(ctx, text, start) // nothing ahead has been visited
 		}
-		if m.run(start, func(int) bool { return true }, false) && m.err == nil {
+		if m.run(start, len(text), func(int) bool { return true }, goal) && m.err == nil {
 			return m.best, nil
 		}
 		_, size := utf8.DecodeRune(text[start:])
@@ -101,14 +112,13 @@ func (m *matcher) find(ctx context.Context, text []byte, from int) ([]int, error
 	return nil, m.err
 }
 
-// run looks for the best match that begins at start and has an acceptable end, or for any.
-func (m *matcher) run(start int, acceptable func(end int) bool, anyWillDo bool) (found bool) {
+// run looks for the best match that begins at start and has an acceptable end, up to limit.
+func (m *matcher) run(start, limit int, acceptable func(end int) bool, goal goal) (found bool) {
 	for i := range m.captures {
 		m.captures[i] = -1
 	}
-	m.captures[0] = start
+	m.captures[0], m.ambiguous = start, false
 	m.jobs = append(m.jobs[:0], job{explore, m.program.Start, start})
-	limit := len(m.text)
 	for len(m.jobs) > 0 && m.err == nil {
 		j := m.jobs[len(m.jobs)-1]
 		m.jobs = m.jobs[:len(m.jobs)-1]
@@ -117,15 +127,19 @@ func (m *matcher) run(start int, acceptable func(end int) bool, anyWillDo bool) 
 			m.captures[j.index] = j.pos
 		case explore:
 			end, ok := m.follow(j.index, j.pos, limit)
-			if !ok || !acceptable(end) || found && !m.shortest && end <= m.best[1] {
+			if !ok || !acceptable(end) {
+				continue
+			}
+			if found && (end == m.best[1] || end < m.best[1] && !m.shortest) {
+				m.ambiguous = m.ambiguous || end == m.best[1]
 				continue
 			}
 			m.captures[1] = end
 			m.best, found = append(m.best[:0], m.captures...), true
 			if m.shortest {
-				limit = end - 1
+				limit = end
 			}
-			if anyWillDo || !m.shortest && end == len(m.text) {
+			if goal == anyMatch || goal == bestMatch && !m.shortest && end == len(m.text) {
 				return true
 			}
 		}
@@ -168,6 +182,7 @@ func (m *matcher) follow(pc, pos, limit int) (end int, ok bool) {
 		case syntax.InstNop:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			if !m.visit(pc, pos) {
+				m.ambiguous = true
 				return 0, false
 			}
 			m.jobs = append(m.jobs, job{explore, int(inst.Arg), pos})
@@ -242,16 +257,16 @@ func (m *matcher) repeats(group, pos int) (next int, holds bool) {
 }
 
 func (m *matcher) looks(c *constraint, pos int) (holds bool) {
-	first := pos
+	first, limit := pos, len(m.text)
 	if c.kind == lookbehind {
-		if first = 0; c.bounded {
+		if first, limit = 0, pos; c.bounded {
 			first = max(pos-utf8.UTFMax*len(c.inner.program.Inst), 0)
 		}
 	}
 	c.inner.begin(m.ctx, m.text, first)
 	for start := pos; start >= first && !holds && c.inner.err == nil; start-- {
 		if start == len(m.text) || utf8.RuneStart(m.text[start]) {
-			holds = c.inner.run(start, func(end int) bool { return c.kind == lookahead || end == pos }, true)
+			holds = c.inner.run(start, limit, func(end int) bool { return c.kind == lookahead || end == pos }, anyMatch)
 		}
 	}
 	if c.inner.err != nil {

@@ -7,9 +7,9 @@
 // Its time is linear in the text, unless the pattern has a back reference or
 // looks around without bound.
 //
-// The whole match is the one that PostgreSQL finds. Where it can be divided
-// among the groups in several ways, an earlier alternative wins, whereas
-// PostgreSQL gives an earlier group the longest share.
+// Where a match can be divided among the groups in several ways, it is
+// dissected by PostgreSQL's rules. Only in a pattern with a back reference does
+// the first division that is found stand.
 package regex
 
 import (
@@ -56,6 +56,9 @@ type Regex struct {
 	// plain is set if Go's regexp can tell whether a text matches.
 	plain   *regexp.Regexp
 	matcher *matcher
+	// The rest is for dissection.
+	whole      *fragment
+	translator *translator
 }
 
 func errInvalid(reason string) error {
@@ -66,7 +69,7 @@ func errTooComplex() error { return errInvalid("regular expression is too comple
 
 // Compile translates a pattern.
 func Compile(pattern string, options Options) (*Regex, error) {
-	t := translator{rest: pattern, Options: options}
+	t := &translator{rest: pattern, Options: options}
 	whole := t.translate()
 	if t.err != nil {
 		return nil, t.err
@@ -75,7 +78,7 @@ func Compile(pattern string, options Options) (*Regex, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Regex{Groups: len(t.closed), matcher: m}
+	r := &Regex{Groups: len(t.closed), matcher: m, whole: whole, translator: t}
 	if len(t.constraints) == 0 {
 		if r.plain, err = regexp.Compile(t.flags() + whole.syntax); err != nil {
 			return nil, errTooComplex()
@@ -84,7 +87,7 @@ func Compile(pattern string, options Options) (*Regex, error) {
 	return r, nil
 }
 
-func (t *translator) compile(f fragment) (*matcher, error) {
+func (t *translator) compile(f *fragment) (*matcher, error) {
 	tree, err := syntax.Parse(t.flags()+f.syntax, syntax.Perl)
 	if err != nil {
 		return nil, errTooComplex()
@@ -116,13 +119,28 @@ func (r *Regex) Matches(ctx context.Context, text []byte) (bool, error) {
 	if r.plain != nil {
 		return r.plain.Match(text), nil
 	}
-	match, err := r.Find(ctx, text, 0)
+	match, err := r.matcher.find(ctx, text, 0, anyMatch)
 	return match != nil, err
 }
 
 // Find returns the first match that starts at or after a byte offset, or nil.
-// Group g lies from match[2g] up to match[2g+1], which are -1 if it took no
-// part; group 0 is the whole. The slice is valid until the next call.
-func (r *Regex) Find(ctx context.Context, text []byte, from int) (match []int, err error) {
-	return r.matcher.find(ctx, text, from)
+// It lies from match[0] up to match[1]. With groups, group g lies from match[2g]
+// up to match[2g+1], which are -1 if it took no part. The slice is valid until
+// the next call.
+func (r *Regex) Find(ctx context.Context, text []byte, from int, groups bool) (match []int, err error) {
+	m := r.matcher
+	if !groups || r.Groups == 0 || m.refersBack {
+		return m.find(ctx, text, from, bestMatch)
+	}
+	match, err = m.find(ctx, text, from, everyPath)
+	if match == nil || !m.ambiguous && !r.translator.repeatsGroup {
+		return match, err
+	}
+	for i := 2; i < len(match); i++ {
+		match[i] = -1
+	}
+	if r.dissect(r.whole, match[0], match[1], match); m.err != nil {
+		return nil, m.err
+	}
+	return match, nil
 }

@@ -26,7 +26,7 @@ func TestMatcherAgreesWithGo(t *testing.T) {
 		}
 		compiled.plain.Longest()
 		text := []byte(pick(r.IntN(10), "a", "b", "é"))
-		got, err := compiled.Find(t.Context(), text, 0)
+		got, err := compiled.Find(t.Context(), text, 0, true)
 		if want := compiled.plain.FindIndex(text); err != nil || !slices.Equal(got[:min(len(got), 2)], want) {
 			t.Fatalf("%s matches %s at %v, %v; want %v", pattern, text, got, err, want)
 		}
@@ -39,7 +39,7 @@ func TestAmbiguityCostsLinearSteps(t *testing.T) {
 		t.Fatal(err)
 	}
 	const length = 5000
-	if match, err := compiled.Find(t.Context(), []byte(strings.Repeat("a", length)), 0); match != nil || err != nil {
+	if match, err := compiled.Find(t.Context(), []byte(strings.Repeat("a", length)), 0, true); match != nil || err != nil {
 		t.Fatal(match, err)
 	}
 	if steps := compiled.matcher.steps; steps > 100*length {
@@ -73,7 +73,7 @@ func FuzzCompile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		match, err := compiled.Find(ctx, []byte(text), 0)
+		match, err := compiled.Find(ctx, []byte(text), 0, true)
 		if err == nil && compiled.plain != nil && compiled.plain.MatchString(text) != (match != nil) {
 			t.Fatalf("%q matches %q at %v, but Go disagrees", pattern, text, match)
 		}

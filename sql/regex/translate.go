@@ -22,23 +22,6 @@ const (
 	constraintTag = 'c'
 )
 
-// preference is which of its possible matches a part of a pattern wants.
-type preference uint8
-
-const (
-	indifferent preference = iota
-	longest
-	shortest
-)
-
-// fragment is a translated part of a pattern.
-type fragment struct {
-	syntax     string
-	preference preference
-	// anchor is set on a constraint, which takes no quantifier.
-	anchor bool
-}
-
 // translator is a recursive descent parser. An error empties its input.
 type translator struct {
 	Options
@@ -51,17 +34,19 @@ type translator struct {
 	depth, looking int
 	// loops counts the quantifiers without an upper bound.
 	loops int
+	// repeatsGroup is set if a group can match more than once.
+	repeatsGroup bool
 }
 
-func (t *translator) fail(err error) fragment {
+func (t *translator) fail(err error) *fragment {
 	if t.err == nil {
 		t.err = err
 	}
 	t.rest = ""
-	return fragment{}
+	return &fragment{}
 }
 
-func (t *translator) invalid(reason string) fragment { return t.fail(errInvalid(reason)) }
+func (t *translator) invalid(reason string) *fragment { return t.fail(errInvalid(reason)) }
 
 func (t *translator) take(prefix string) (found bool) {
 	t.rest, found = strings.CutPrefix(t.rest, prefix)
@@ -91,7 +76,7 @@ func (t *translator) flags() (flags string) {
 
 var embeddedOptions = regexp.MustCompile(`^\(\?(\pL+)(\)?)`)
 
-func (t *translator) translate() fragment {
+func (t *translator) translate() *fragment {
 	if t.literal = t.literal || t.take("***="); !t.literal {
 		t.take("***:")
 		if parts := embeddedOptions.FindStringSubmatch(t.rest); parts != nil {
@@ -103,7 +88,7 @@ func (t *translator) translate() fragment {
 	}
 	switch {
 	case t.literal:
-		return fragment{syntax: regexp.QuoteMeta(t.rest)}
+		return &fragment{syntax: regexp.QuoteMeta(t.rest)}
 	case t.dialect != 0:
 		return t.fail(pgerror.Unsupported(`regular expression option "%c"`, t.dialect))
 	}
@@ -131,29 +116,30 @@ func (t *translator) skipIgnored() {
 	}
 }
 
-func (t *translator) alternatives() (all fragment) {
-	var out strings.Builder
+func (t *translator) alternatives() *fragment {
+	var branches, pieces []*fragment
 	for t.skipIgnored(); t.rest != "" && t.rest[0] != ')'; t.skipIgnored() {
 		if t.take("|") {
-			out.WriteByte('|')
-			all.preference = longest
-			continue
-		}
-		piece := t.quantified(t.atom())
-		out.WriteString(piece.syntax)
-		if all.preference == indifferent {
-			all.preference = piece.preference
+			branches, pieces = append(branches, concatenate(pieces)), nil
+		} else {
+			pieces = append(pieces, t.quantified(t.atom()))
 		}
 	}
-	all.syntax = out.String()
-	return all
+	if branches == nil {
+		return concatenate(pieces)
+	}
+	return join(choice, "|", longest, append(branches, concatenate(pieces)))
 }
 
 func (t *translator) atBound() bool {
-	return len(t.rest) > 1 && t.rest[0] == '{' && t.rest[1]-'0' <= 9
+	rest, ok := strings.CutPrefix(t.rest, "{")
+	if t.expanded {
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+	}
+	return ok && rest != "" && rest[0]-'0' <= 9
 }
 
-func (t *translator) quantified(atom fragment) fragment {
+func (t *translator) quantified(atom *fragment) *fragment {
 	t.skipIgnored()
 	low, high, exact := 0, unbounded, false
 	switch {
@@ -169,30 +155,23 @@ func (t *translator) quantified(atom fragment) fragment {
 	default:
 		return atom
 	}
-	wanted, lazy := longest, ""
+	wanted := longest
 	if t.take("?") {
-		wanted, lazy = shortest, "?"
+		wanted = shortest
 	}
 	if exact {
-		wanted = atom.preference
-	}
-	group := "(?:"
-	if low == 1 && high == 1 && atom.preference != indifferent && atom.preference != wanted {
-		group = "(?U:" // {1,1} and {1,1}? exist to overrule the quantifiers inside
-	}
-	limit := fmt.Sprint(high)
-	if high == unbounded {
-		limit = ""
-		t.loops++
-	}
-	if high == 0 {
 		wanted = indifferent
 	}
-	return fragment{syntax: fmt.Sprintf("%s%s){%d,%s}%s", group, atom.syntax, low, limit, lazy), preference: wanted}
+	if high == unbounded {
+		t.loops++
+	}
+	t.repeatsGroup = t.repeatsGroup || atom.captures && high != 1
+	return repeat(atom, low, high, wanted)
 }
 
 func (t *translator) bound() (low, high int, exact bool) {
 	t.take("{")
+	t.skipIgnored()
 	low, _ = t.number(10, maxRepeat)
 	t.skipIgnored()
 	if high, exact = low, !t.take(","); !exact {
@@ -223,7 +202,7 @@ func (t *translator) number(base, limit int) (value, digits int) {
 	return value, digits
 }
 
-func (t *translator) atom() fragment {
+func (t *translator) atom() *fragment {
 	switch {
 	case t.take("[[:<:]]"):
 		return t.constrain(&constraint{kind: wordStart})
@@ -236,9 +215,9 @@ func (t *translator) atom() fragment {
 	case '*', '+', '?':
 		return t.invalid("quantifier operand invalid")
 	case '^', '$':
-		return fragment{syntax: string(r), anchor: true}
+		return &fragment{syntax: string(r), anchor: true}
 	case '.':
-		return fragment{syntax: "."}
+		return &fragment{syntax: "."}
 	case '(':
 		return t.parenthesized()
 	case '[':
@@ -246,16 +225,16 @@ func (t *translator) atom() fragment {
 	case '\\':
 		return t.escape()
 	default:
-		return fragment{syntax: character(r)}
+		return &fragment{syntax: character(r)}
 	}
 }
 
-func (t *translator) constrain(c *constraint) fragment {
+func (t *translator) constrain(c *constraint) *fragment {
 	t.constraints = append(t.constraints, c)
-	return fragment{syntax: fmt.Sprintf("(?P<%c%d>)", constraintTag, len(t.constraints)-1), anchor: c.kind != backReference}
+	return &fragment{syntax: fmt.Sprintf("(?P<%c%d>)", constraintTag, len(t.constraints)-1), anchor: c.kind != backReference}
 }
 
-func (t *translator) parenthesized() fragment {
+func (t *translator) parenthesized() *fragment {
 	for opening, c := range map[string]constraint{
 		"?=": {kind: lookahead}, "?!": {kind: lookahead, negated: true},
 		"?<=": {kind: lookbehind}, "?<!": {kind: lookbehind, negated: true},
@@ -265,19 +244,18 @@ func (t *translator) parenthesized() fragment {
 		}
 	}
 	if t.take("?:") || t.looking > 0 {
-		inner := t.enclosed()
-		inner.syntax = "(?:" + inner.syntax + ")"
-		return inner
+		return t.enclosed()
 	}
 	t.closed = append(t.closed, false)
 	group := len(t.closed)
 	inner := t.enclosed()
 	t.closed[group-1] = true
-	inner.syntax = fmt.Sprintf("(?P<%c%d>%s)", groupTag, group, inner.syntax)
-	return inner
+	f := compose(capturing, fmt.Sprintf("(?P<%c%d>%s)", groupTag, group, inner.syntax), indifferent, inner)
+	f.group, f.captures = group, true
+	return f
 }
 
-func (t *translator) enclosed() fragment {
+func (t *translator) enclosed() *fragment {
 	if t.depth++; t.depth > maxNesting {
 		return t.fail(errTooComplex())
 	}
@@ -288,7 +266,7 @@ func (t *translator) enclosed() fragment {
 	return inner
 }
 
-func (t *translator) lookaround(c *constraint) fragment {
+func (t *translator) lookaround(c *constraint) *fragment {
 	loops := t.loops
 	t.looking++
 	inner := t.enclosed()
@@ -301,15 +279,15 @@ func (t *translator) lookaround(c *constraint) fragment {
 	return t.constrain(c)
 }
 
-func (t *translator) escape() fragment {
+func (t *translator) escape() *fragment {
 	if class, ok := t.classEscape(); ok {
-		return fragment{syntax: "[" + class + "]"}
+		return &fragment{syntax: "[" + class + "]"}
 	}
 	switch {
 	case t.take("A"):
-		return fragment{syntax: `\A`, anchor: true}
+		return &fragment{syntax: `\A`, anchor: true}
 	case t.take("Z"):
-		return fragment{syntax: `\z`, anchor: true}
+		return &fragment{syntax: `\z`, anchor: true}
 	case t.take("m"):
 		return t.constrain(&constraint{kind: wordStart})
 	case t.take("M"):
@@ -322,7 +300,7 @@ func (t *translator) escape() fragment {
 	group, ok := t.groupNumber()
 	switch {
 	case !ok:
-		return fragment{syntax: character(t.characterEscape())}
+		return &fragment{syntax: character(t.characterEscape())}
 	case group > len(t.closed) || !t.closed[group-1] || t.looking > 0:
 		return t.invalid("invalid backreference number")
 	}

@@ -50,11 +50,11 @@ func addPairs(states []comoments, groups []uint32, args []*vector.Vector) error 
 	ys, xs := vector.Values[float64](args[0]), vector.Values[float64](args[1])
 	for i, group := range groups {
 		m := &states[group]
-		dx, err := m.x.add(xs[i])
+		dx, err := m.x.add(xs[i], true)
 		if err != nil {
 			return err
 		}
-		dy, err := m.y.add(ys[i])
+		dy, err := m.y.add(ys[i], true)
 		if err != nil {
 			return err
 		}

@@ -100,8 +100,9 @@ func (a *exactDispersion) Finish(from, to int, out *vector.Vector) error {
 // and the sum of squared distances from the mean.
 type moments struct{ n, sum, squares float64 }
 
-// add returns x's distance from the mean, times the new count.
-func (m *moments) add(x float64) (distance float64, err error) {
+// add returns x's distance from the mean, times the new count. To round as
+// PostgreSQL does, one of a pair multiplies by a reciprocal instead of dividing.
+func (m *moments) add(x float64, paired bool) (distance float64, err error) {
 	before := m.sum
 	m.n++
 	m.sum += x
@@ -110,7 +111,11 @@ func (m *moments) add(x float64) (distance float64, err error) {
 		return m.squares, nil
 	}
 	distance = float64(x*m.n) - m.sum
-	m.squares += distance * distance / (m.n * (m.n - 1))
+	if paired {
+		m.squares += float64(distance * distance * (1 / (m.n * (m.n - 1))))
+	} else {
+		m.squares += distance * distance / (m.n * (m.n - 1))
+	}
 	if math.IsInf(m.sum, 0) || math.IsInf(m.squares, 0) {
 		if !math.IsInf(before, 0) && !math.IsInf(x, 0) {
 			return 0, mathfn.ErrFloatOverflow()
@@ -140,7 +145,7 @@ func floatDispersion[T float](d dispersion) rules[moments] {
 	return rules[moments]{
 		update: func(states []moments, groups []uint32, args []*vector.Vector) error {
 			for i, x := range vector.Values[T](args[0])[:len(groups)] {
-				if _, err := states[groups[i]].add(float64(x)); err != nil {
+				if _, err := states[groups[i]].add(float64(x), false); err != nil {
 					return err
 				}
 			}

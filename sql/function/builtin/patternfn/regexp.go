@@ -165,8 +165,9 @@ func (s *search) each(visit func(n int, match []int) bool) error {
 	if skipped > 0 && skipped > types.CharCount(s.text) {
 		return nil
 	}
+	groups := s.integers[subexpression] > 0 || bytes.IndexByte(s.strings[replacement], '\\') >= 0
 	for n, from := 1, types.CharOffset(s.text, skipped); from <= len(s.text); n++ {
-		match, err := s.regex.Find(s.Env.Context, s.text, from)
+		match, err := s.regex.Find(s.Env.Context, s.text, from, groups)
 		if match == nil || !visit(n, match) {
 			return err
 		}
