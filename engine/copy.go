@@ -112,7 +112,7 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 	if err != nil {
 		return 0, err
 	}
-	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, out)
+	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, out, x.execContext(source.view).Workers)
 	if err := writer.Start(); err != nil {
 		return 0, err
 	}

@@ -171,7 +171,7 @@ func TestRoundTrip(t *testing.T) {
 
 func write(t testing.TB, options *Options, columns []Column, batch *vector.Batch) []byte {
 	var data bytes.Buffer
-	w := NewWriter(types.DefaultEnv(), options, columns, &data)
+	w := NewWriter(types.DefaultEnv(), options, columns, &data, 3)
 	if err := errors.Join(w.Start(), w.WriteRows(batch), w.Finish()); err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -16,6 +18,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"pimento/tests/server"
 )
 
 func numeric(digits string, exponent int32) pgtype.Numeric {
@@ -184,6 +188,17 @@ func testLargeValues(t *testing.T, d database) {
 	_, err = conn.Exec(t.Context(), "SELECT 1 / (50000 - a) FROM generate_series(1, 50000) a")
 	expectCode(t, err, "22012")
 	expectCount(t, conn, 5)
+}
+
+func TestCopyThroughServerFiles(t *testing.T) {
+	conn, path := server.Connect(t, server.Start(t).URL("postgres")), filepath.Join(t.TempDir(), "t.csv")
+	exec(t, conn, "CREATE TABLE t (a int, b text)")
+	exec(t, conn, "COPY (VALUES (1, 'é,'), (2, NULL)) TO '"+path+"' (FORMAT csv, HEADER, ENCODING latin1)")
+	if data, err := os.ReadFile(path); err != nil || string(data) != "column1,column2\n1,\"\xe9,\"\n2,\n" {
+		t.Fatalf("got %q, %v", data, err)
+	}
+	exec(t, conn, "COPY t FROM '"+path+"' (FORMAT csv, HEADER, ENCODING latin1) WHERE b = 'é,'")
+	expectCount(t, conn, 1)
 }
 
 // testFirstBadRow loads enough rows to be parsed in parallel.
