@@ -97,7 +97,8 @@ func runWithFault(t *testing.T, limits *limits, step int64, run func(*fixture) e
 		return false
 	}
 	what := fmt.Sprintf("step %d (%s)", step, failed)
-	if !pgerror.Is(err, pgerror.DiskFull) {
+	// Of a checkpoint's rewrites, one that finds the store stopped may be the first to report.
+	if refused := f.writable() != nil && pgerror.Is(err, pgerror.IOError); !refused && !pgerror.Is(err, pgerror.DiskFull) {
 		t.Fatalf("%s gave %v", what, err)
 	}
 	f.expect(what, f.committed().rows, before)
