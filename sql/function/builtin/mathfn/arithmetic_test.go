@@ -6,6 +6,7 @@ import (
 
 	"pimento/sql/decimal"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/mathfn/internal/wrapping"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -89,6 +90,27 @@ func TestNumericFormsGiveOneAnswer(t *testing.T) {
 			for row := range rows {
 				if got, want := c.Out.Number(row), exact(a.Number(row), b.Number(row)); got.String() != want.String() {
 					t.Fatalf("%v %s %v = %v, want %v", a.Number(row), symbol, b.Number(row), got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestVectorLoopsAgreeWithPortable(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 5000 {
+		rows := 1 + r.IntN(40)
+		a, b := randomOperands(r, vector.Int64, rows, func() func(*vector.Vector) {
+			shift := r.IntN(64)
+			return func(v *vector.Vector) { vector.Push(v, int64(r.Uint64())>>(shift*min(r.IntN(30), 1))) }
+		})
+		for _, op := range []operator{'+', '-', '*'} {
+			got, want := make([]int64, rows), make([]int64, rows)
+			x, y := vector.Values[int64](a), vector.Values[int64](b)
+			certain, portablyCertain := wrapping.Int64(byte(op), got, x, y), wrapping.Compute(byte(op), want, x, y)
+			for row := range got {
+				if got[row] != want[row] || portablyCertain && !certain || certain && overflowed(op, x[row&a.Mask()], y[row&b.Mask()], got[row]) {
+					t.Fatalf("%v %c %v = %v, %v; want %v, %v", x, op, y, got, certain, want, portablyCertain)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"pimento/sql/decimal"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/mathfn/internal/wrapping"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -106,7 +107,7 @@ func narrowInteger[From, To integer](c *function.Call) error {
 }
 
 func floatToInteger[From float, To integer](c *function.Call) error {
-	limit := math.Ldexp(1, bitSize[To]()-1)
+	limit := math.Ldexp(1, wrapping.Bits[To]()-1)
 	out := vector.Alloc[To](c.Out, c.Result.Kind, c.Rows)
 	for i, x := range vector.Values[From](c.Args[0])[:len(out)] {
 		rounded := math.RoundToEven(float64(x))

@@ -3,10 +3,13 @@ package mathfn
 import (
 	"pimento/sql/decimal"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/mathfn/internal/wrapping"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
+
+type integer interface{ int16 | int32 | int64 }
 
 func registerIntegers[T integer](t *types.Type) {
 	for _, op := range operators {
@@ -20,7 +23,7 @@ func registerIntegers[T integer](t *types.Type) {
 		return function.Strict(name, function.Immutable, function.Args(t, types.Int4), t, zip(f)).AsTotal()
 	}
 	// The count wraps as it does in the processor, where a smallint shifts as an integer.
-	countMask := int32(max(bitSize[T](), 32) - 1)
+	countMask := int32(max(wrapping.Bits[T](), 32) - 1)
 	mod := binary(t.Name+"mod", t, integerRemainders[T]).As("%")
 	abs := function.Pure1(t.Name+"abs", t, t, absInteger[T]).As("@")
 	function.Register(mod, mod.Alias("mod"), abs, abs.Alias("abs"),
@@ -62,7 +65,7 @@ func zip[A, B, R any](f func(A, B) R) function.Kernel {
 }
 
 func integerName[T integer]() string {
-	return [...]string{1: "smallint", 2: "integer", 4: "bigint"}[bitSize[T]()/16]
+	return [...]string{1: "smallint", 2: "integer", 4: "bigint"}[wrapping.Bits[T]()/16]
 }
 
 func errOutOfRange[T integer]() error {
@@ -70,11 +73,15 @@ func errOutOfRange[T integer]() error {
 }
 
 func integerKernel[T integer](op operator) function.Kernel {
+	loop := wrapping.Compute[T]
+	if faster, ok := any(wrapping.Int64).(func(byte, []T, []T, []T) bool); ok {
+		loop = faster
+	}
 	return func(c *function.Call) error {
 		a, aMask := slots[T](c.Args[0])
 		b, bMask := slots[T](c.Args[1])
 		out := vector.Alloc[T](c.Out, c.Result.Kind, c.Rows)
-		if wrapping(op, out, a, b) {
+		if loop(byte(op), out, a, b) {
 			return nil
 		}
 		for i, wrapped := range out {

@@ -3,6 +3,7 @@ package mathfn
 import (
 	"pimento/sql/decimal"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/mathfn/internal/wrapping"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -108,12 +109,12 @@ func compute64(op operator, c *function.Call) bool {
 	}
 	out := vector.Alloc[int64](c.Out, vector.Decimal64, c.Rows)
 	c.Out.Scale = int16(scale)
-	return scale <= decimal.MaxScale && wrapping(op, out, operands[0], operands[1])
+	return scale <= decimal.MaxScale && wrapping.Int64(byte(op), out, operands[0], operands[1])
 }
 
 // scaleUp multiplies by 10^digits, and reports whether it is certain that no row overflowed.
 func scaleUp(out, values []int64, digits int) bool {
-	return digits <= decimal.MaxDigits64 && multiplyConstantLoop(out, values, decimal.Pow10(digits)) <= 64
+	return digits <= decimal.MaxDigits64 && wrapping.Int64('*', out, values, []int64{decimal.Pow10(digits)})
 }
 
 func compute128(op operator, c *function.Call) bool {

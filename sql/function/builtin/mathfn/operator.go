@@ -3,6 +3,7 @@ package mathfn
 import (
 	"pimento/sql/function"
 	"pimento/sql/types"
+	"pimento/sql/vector"
 )
 
 func init() {
@@ -50,3 +51,6 @@ func unary(name string, t *types.Type, kernel function.Kernel) *function.Def {
 func binary(name string, t *types.Type, kernel function.Kernel) *function.Def {
 	return function.Strict(name, function.Immutable, function.Args(t, t), t, kernel)
 }
+
+// slots returns a fixed-width argument's values and the mask that turns a row into its slot.
+func slots[T any](v *vector.Vector) ([]T, int) { return vector.Values[T](v), v.Mask() }

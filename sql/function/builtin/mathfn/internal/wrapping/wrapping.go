@@ -1,10 +1,10 @@
-package mathfn
+// Package wrapping adds, subtracts and multiplies integers without a test for
+// overflow in each row. It bounds the size of the operands instead.
+package wrapping
 
 import (
 	"math/bits"
 	"unsafe"
-
-	"pimento/sql/vector"
 )
 
 type integer interface{ int16 | int32 | int64 }
@@ -14,13 +14,14 @@ type integer interface{ int16 | int32 | int64 }
 func spread[T integer](x T) T { return x ^ x<<1 }
 
 // width returns the bits, sign included, that the values behind a spread need.
-func width[T integer](spreads T) int { return min(bits.Len64(uint64(spreads)), bitSize[T]()) }
+func width[T integer](spreads T) int { return min(bits.Len64(uint64(spreads)), Bits[T]()) }
 
-func bitSize[T integer]() int { return 8 * int(unsafe.Sizeof(T(0))) }
+// Bits returns the size of T.
+func Bits[T integer]() int { return 8 * int(unsafe.Sizeof(T(0))) }
 
-// wrapping computes a op b, for + - and *, and reports whether it is certain
+// Compute stores a op b in out, for + - and *, and reports whether it is certain
 // that no row overflowed. An operand with one slot is a constant.
-func wrapping[T integer](op operator, out, a, b []T) bool {
+func Compute[T integer](op byte, out, a, b []T) bool {
 	var needed int
 	switch {
 	case len(a) == len(b) && op == '+':
@@ -34,13 +35,13 @@ func wrapping[T integer](op operator, out, a, b []T) bool {
 	case op == '-':
 		needed = max(addConstantLoop(out, a, -b[0]), width(spread(b[0]))+1)
 	case len(a) == 1:
-		return wrapping(op, out, b, a)
+		return Compute(op, out, b, a)
 	case op == '+':
 		needed = addConstantLoop(out, a, b[0])
 	default:
 		needed = multiplyConstantLoop(out, a, b[0])
 	}
-	return needed <= bitSize[T]()
+	return needed <= Bits[T]()
 }
 
 // Each loop returns a bound on the bits that its exact results need. They stay
@@ -112,6 +113,3 @@ func multiplyConstantLoop[T integer](out, a []T, constant T) int {
 	}
 	return width(spreads) + width(spread(constant))
 }
-
-// slots returns a fixed-width argument's values and the mask that turns a row into its slot.
-func slots[T any](v *vector.Vector) ([]T, int) { return vector.Values[T](v), v.Mask() }
