@@ -153,7 +153,7 @@ func testPgxCancellation(t *testing.T, d database) {
 	for rows.Next() {
 		cancel()
 	}
-	expectCode(t, rows.Err(), "57014")
+	_ = expectCode(t, rows.Err(), "57014")
 
 	n := 0
 	_, err = conn.CopyFrom(t.Context(), pgx.Identifier{"t"}, []string{"a"}, pgx.CopyFromFunc(func() ([]any, error) {
@@ -162,7 +162,7 @@ func testPgxCancellation(t *testing.T, d database) {
 		}
 		return []any{n}, nil
 	}))
-	expectCode(t, err, "57014")
+	_ = expectCode(t, err, "57014")
 	expectCount(t, conn, 0)
 }
 
@@ -186,7 +186,7 @@ func testLargeValues(t *testing.T, d database) {
 
 	// An error after rows were sent leaves the connection usable.
 	_, err = conn.Exec(t.Context(), "SELECT 1 / (50000 - a) FROM generate_series(1, 50000) a")
-	expectCode(t, err, "22012")
+	_ = expectCode(t, err, "22012")
 	expectCount(t, conn, 5)
 }
 
