@@ -26,6 +26,9 @@ func (b *binder) cast(v value, t *types.Type) value {
 	}
 	converted := value{Expr: v.Expr, mod: types.NoMod, at: v.at, cCollation: v.cCollation && t.Category == types.CategoryString}
 	switch {
+	case v.Op == expr.OpConst && v.Type == types.Int4 && t == types.Int8 && !v.IsNullConst():
+		// The commonest cast, which long lists would otherwise fold one value at a time.
+		converted.Expr = expr.Int8(v.Value.Int())
 	case !isUntyped(v.Expr):
 		converted.Expr = &expr.Expr{Op: expr.OpCast, Type: t, Func: function.FindCast(v.Type, t).Func, Args: []*expr.Expr{v.Expr}}
 	case v.Op == expr.OpParam:

@@ -81,12 +81,22 @@ func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.No
 		if i > 0 {
 			checkRowLength(row, len(node.Rows[0]))
 		}
-		node.Rows[i] = b.assignRow(c, row)
+		node.Rows[i] = mapSlice(b.assignRow(c, row), withoutAssignedModifier)
 	}
+	// A modifier is applied to the whole column, which is much faster than to each value.
+	columns := make([]value, len(node.Rows[0]))
 	for i, e := range node.Rows[0] {
-		node.Output = append(node.Output, b.newColumn(c.table.Columns[c.positions[i]].Name, e.Type).Column)
+		columns[i] = computed(b.newColumn(c.table.Columns[c.positions[i]].Name, e.Type), nowhere)
+		node.Output = append(node.Output, columns[i].Column)
 	}
-	return node, b.statement.Columns.Refs(node.Output)
+	return node, b.assignRow(c, columns)
+}
+
+func withoutAssignedModifier(e *expr.Expr) *expr.Expr {
+	if e.Op == expr.OpCast && len(e.Args) == 3 && e.Args[2].IsFalse() {
+		return e.Args[0]
+	}
+	return e
 }
 
 // exprOrDefault binds DEFAULT as a value without an expression.
