@@ -32,7 +32,7 @@ func (g *generator) from(s scope) relation {
 	default:
 		from = g.fromItem(s)
 	}
-	for g.spend(38) {
+	for from.rows <= s.budget && g.spend(38) {
 		from = g.join(s, from)
 	}
 	return from
