@@ -52,6 +52,10 @@ func (o *optimizer) pruneBelow(n plan.Node, needed expr.ColumnSet) plan.Node {
 		aggregate.Input = o.prune(n.Input, aggregate.Reads())
 		return aggregate
 	case *plan.Join:
+		// A subquery whose value nothing reads is not run, and so raises no error.
+		if n.Kind == plan.SingleJoin && !needed.Overlaps(plan.ColumnSet(n.Right)) || n.Kind == plan.MarkJoin && !needed.Has(n.Mark) {
+			return o.pruneBelow(n.Left, needed)
+		}
 		// The join stands for a scalar subquery, which must not fail if nothing reads it.
 		if n.Kind == plan.SingleJoin && !plan.ColumnSet(n.Right).Overlaps(needed) {
 			return o.pruneBelow(n.Left, needed)

@@ -32,7 +32,8 @@ func ask(ctx context.Context, conn *pgconn.PgConn, sql string) (answer, error) {
 	for results.NextResult() {
 		reader := results.ResultReader()
 		for _, field := range reader.FieldDescriptions() {
-			a.heading += fmt.Sprintf("%s:%d(%d) ", field.Name, field.DataTypeOID, field.TypeModifier)
+			// Type modifiers are left out, as PostgreSQL's depend on what its planner folds.
+			a.heading += fmt.Sprintf("%s:%d ", field.Name, field.DataTypeOID)
 			a.types = append(a.types, field.DataTypeOID)
 		}
 		for reader.NextRow() {

@@ -13,6 +13,7 @@ SELECT k FROM wanted w WHERE k * 10 IN (SELECT word::int FROM pairs p WHERE p.k 
 SELECT * FROM wanted w LEFT JOIN LATERAL (SELECT word::int FROM pairs p WHERE p.k = w.k) l ON true ORDER BY 1;
 SELECT k, (SELECT sum((SELECT v FROM twice t WHERE t.k = p.k)) FROM pairs p WHERE p.k = w.k) FROM wanted w ORDER BY 1;
 SELECT k, CASE WHEN k <> 3 THEN (SELECT v FROM twice t WHERE t.k = p.k) END FROM pairs p ORDER BY 1;
+SELECT count(*) FROM (SELECT (SELECT v FROM twice t WHERE t.k = p.k), EXISTS (SELECT FROM twice t WHERE t.k = p.k) FROM pairs p) s;
 
 -- It still raises those of the rows that it does read.
 SELECT (SELECT v FROM twice t WHERE t.k = p.k) FROM pairs p;
