@@ -56,10 +56,6 @@ func (o *optimizer) pruneBelow(n plan.Node, needed expr.ColumnSet) plan.Node {
 		if n.Kind == plan.SingleJoin && !needed.Overlaps(plan.ColumnSet(n.Right)) || n.Kind == plan.MarkJoin && !needed.Has(n.Mark) {
 			return o.pruneBelow(n.Left, needed)
 		}
-		// The join stands for a scalar subquery, which must not fail if nothing reads it.
-		if n.Kind == plan.SingleJoin && !plan.ColumnSet(n.Right).Overlaps(needed) {
-			return o.pruneBelow(n.Left, needed)
-		}
 	case *plan.Union:
 		union := &plan.Union{Output: keep(n.Output, n.Output, needed)}
 		for i, arm := range n.Arms {

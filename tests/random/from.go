@@ -27,7 +27,7 @@ func (g *generator) from(s scope) relation {
 	switch {
 	case g.spend(4):
 		from = g.joinUsing(s)
-	case g.spend(3):
+	case s.budget >= usualWork && g.spend(4):
 		return g.manyTables(s)
 	default:
 		from = g.fromItem(s)
