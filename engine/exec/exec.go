@@ -101,6 +101,8 @@ type run struct {
 	parent  *run
 	// outer holds the subquery's parameters.
 	outer map[expr.ColumnID]vector.Value
+	// partitions confines some scans to one partition each.
+	partitions map[*plan.Scan]*string
 
 	mu         sync.Mutex
 	ctes       map[int]func() (*sharedRows, error)

@@ -40,7 +40,9 @@ func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
 		if side.rows.Rows == 0 {
 			return &stream{columns: j.output}, nil
 		}
-		side.publishKeyFilters()
+		if err := side.publishKeyFilters(); err != nil {
+			return nil, err
+		}
 	}
 	left, err := r.streamFor(n.Left, j.reads(j.keys.Left, j.leftOut))
 	if err != nil {

@@ -25,7 +25,9 @@ type builtSide struct {
 	table *hashtable.JoinTable
 	// matched has a bit for each row, if the join's kind needs to know.
 	matched []atomic.Uint32
-	held    memory.Reservation
+	// listed holds the values of each key, if they are few and scans have been told of them.
+	listed [][]vector.Value
+	held   memory.Reservation
 }
 
 // withCodes narrows s to the given columns and adds one that holds each row's

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"pimento/engine/exec/hashtable"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -9,7 +11,7 @@ import (
 )
 
 // maxListedKeys is the largest build side whose keys a scan gets as a list, for indexes and partitions.
-const maxListedKeys = 64
+const maxListedKeys = 1024
 
 // keyFilter lets a scan drop rows that a join above it will not match.
 type keyFilter struct {
@@ -19,20 +21,28 @@ type keyFilter struct {
 }
 
 // publishKeyFilters hands the built keys to the scans on the left, which have not started yet.
-func (s *builtSide) publishKeyFilters() {
+func (s *builtSide) publishKeyFilters() (err error) {
 	if s.keys.NullsMatch || len(s.keys.Left) == 0 {
-		return
+		return nil
 	}
 	columns := make([]expr.ColumnID, len(s.keys.Left))
 	for i, key := range s.keys.Left {
-		if key = key.Unlabelled(); key.Op != expr.OpColumn {
-			return
+		// An integer has one code whatever its width, unless it is packed with other keys.
+		if key = key.Unlabelled(); len(columns) == 1 && isInteger(key.Type) && narrowerOf(key) != nil {
+			key = key.Args[0]
+		}
+		if key.Op != expr.OpColumn {
+			return nil
 		}
 		columns[i] = key.Column
+	}
+	if s.listed, err = s.listKeys(); err != nil {
+		return err
 	}
 	s.run.mu.Lock()
 	defer s.run.mu.Unlock()
 	s.run.routeKeyFilter(s.node.Left, keyFilter{join: s, columns: columns})
+	return nil
 }
 
 // routeKeyFilter follows the columns down to their scan. Below an outer join,
@@ -99,25 +109,72 @@ func (f keyFilter) renamed(from, to []expr.ColumnID) keyFilter {
 	return keyFilter{join: f.join, columns: columns}
 }
 
-// hint describes a single integer key to the table, so that it can skip what lies outside.
-func (f keyFilter) hint(column int) (scan.Filter, bool) {
-	j := f.join
-	kind := j.keys.Left[0].Type.Kind
-	if len(f.columns) > 1 || kind < vector.Int16 || kind > vector.Int64 {
-		return scan.Filter{}, false
-	}
-	hint := scan.Filter{Column: column, Optional: true}
-	if codes, few := j.table.DistinctCodes(maxListedKeys); few {
-		hint.Kind = scan.In
-		for _, code := range codes {
-			value, _ := vector.IntValue(kind, code)
-			hint.Values = append(hint.Values, value)
+// hints describes the keys to the table, so that it can use an index or skip what lies outside.
+func (f keyFilter) hints(n *plan.Scan) (hints []scan.Filter) {
+	side := f.join
+	for key, id := range f.columns {
+		position := n.Positions[slices.Index(n.Output, id)]
+		if position == scan.RowID {
+			continue
 		}
-		return hint, true
+		hint, t := scan.Filter{Column: position, Optional: true}, n.Table.Columns[position].Type
+		switch {
+		case side.listed != nil:
+			hint.Kind, hint.Values = scan.In, side.listed[key]
+			if t.Kind != side.keys.Left[key].Type.Kind {
+				hint.Values = narrowed(hint.Values, t.Kind)
+			}
+		case len(f.columns) == 1 && t.Kind >= vector.Int16 && t.Kind <= vector.Int64:
+			// A bound that does not fit the column says nothing.
+			if low, fits := vector.IntValue(t.Kind, side.table.Keys.Min); fits {
+				hint.Low = low
+			}
+			if high, fits := vector.IntValue(t.Kind, side.table.Keys.Max); fits {
+				hint.High = high
+			}
+		default:
+			continue
+		}
+		hints = append(hints, hint)
 	}
-	hint.Low, _ = vector.IntValue(kind, j.table.Keys.Min)
-	hint.High, _ = vector.IntValue(kind, j.table.Keys.Max)
-	return hint, true
+	return hints
+}
+
+// narrowed returns those of some integers that fit a kind, in that kind.
+func narrowed(values []vector.Value, kind vector.Kind) (fitting []vector.Value) {
+	for _, value := range values {
+		if value, fits := vector.IntValue(kind, value.Int()); fits {
+			fitting = append(fitting, value)
+		}
+	}
+	return fitting
+}
+
+// listKeys returns the distinct values of each key of a small build side, or nil.
+func (s *builtSide) listKeys() ([][]vector.Value, error) {
+	if s.rows.Rows > maxListedKeys {
+		return nil, nil
+	}
+	var keys *vector.Batch
+	if coder := s.newCoder(); coder.Exact() {
+		keys = coder.Decode(s.table.Codes())
+	} else {
+		// The residual checks these keys, so their columns have been kept.
+		var err error
+		if keys, err = s.run.newEvaluator(s.keys.Right, s.rightKept).eval(s.rows); err != nil {
+			return nil, err
+		}
+	}
+	listed := make([][]vector.Value, len(keys.Columns))
+	for key, column := range keys.Columns {
+		for row := range keys.Rows {
+			if !column.IsNull(row) {
+				listed[key] = append(listed[key], column.Get(row))
+			}
+		}
+		listed[key] = sortedDistinct(s.keys.Right[key].Type, listed[key])
+	}
+	return listed, nil
 }
 
 // keyTester is one worker's instance of a keyFilter.

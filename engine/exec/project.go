@@ -32,18 +32,24 @@ func (e *evaluator) eval(batch *vector.Batch) (_ *vector.Batch, err error) {
 	return &e.out, nil
 }
 
-func (r *run) project(n *plan.Project) (*stream, error) {
-	wanted := expr.ColumnSet{}
-	for _, e := range n.Exprs {
-		e.AddColumns(&wanted)
+// project computes only what is wanted or volatile, so that an unused column raises no error.
+func (r *run) project(n *plan.Project, wanted expr.ColumnSet) (*stream, error) {
+	var output []expr.ColumnID
+	var exprs []*expr.Expr
+	read := expr.ColumnSet{}
+	for i, e := range n.Exprs {
+		if wanted == nil || wanted.Has(n.Output[i]) || e.IsVolatile() {
+			output, exprs = append(output, n.Output[i]), append(exprs, e)
+			e.AddColumns(&read)
+		}
 	}
-	s, err := r.streamFor(n.Input, wanted)
+	s, err := r.streamFor(n.Input, read)
 	if err != nil {
 		return nil, err
 	}
 	input := s.columns
-	return s.then(n.Output, func(next push) push {
-		e := r.newEvaluator(n.Exprs, input)
+	return s.then(output, func(next push) push {
+		e := r.newEvaluator(exprs, input)
 		return func(batch *vector.Batch) error {
 			out, err := e.eval(batch)
 			if err != nil {

@@ -44,16 +44,17 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	r.mu.Lock()
 	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
 	r.mu.Unlock()
-	request := scan.Request{Env: r.Env, Columns: n.Positions, NoPruning: r.NoPruning, NoIndexes: r.NoIndexes}
+	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes}
 	translator := filterTranslator{node: n, evaluate: evaluate}
 	offered := make([]int, len(n.Filters))
 	for i, condition := range n.Filters {
 		offered[i] = translator.offer(condition, &request.Filters)
+		if condition.Op == expr.OpOr && request.Alternatives == nil {
+			request.Alternatives = translator.alternatives(condition)
+		}
 	}
 	for _, f := range s.keyFilters {
-		if hint, ok := f.hint(n.Positions[slices.Index(n.Output, f.columns[0])]); ok && hint.Column != scan.RowID {
-			request.Filters = append(request.Filters, hint)
-		}
+		request.Filters = append(request.Filters, f.hints(n)...)
 	}
 	if s.scan, err = contents.Scan(r.Env.Context, request); err != nil {
 		return nil, err

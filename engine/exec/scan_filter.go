@@ -43,6 +43,20 @@ func (t filterTranslator) offer(condition *expr.Expr, filters *[]scan.Filter) in
 	return len(*filters) - 1
 }
 
+// alternatives translates what it can of each arm of an OR. It returns nil if some arm gives nothing.
+func (t filterTranslator) alternatives(or *expr.Expr) [][]scan.Filter {
+	arms := make([][]scan.Filter, len(or.Args))
+	for i, arm := range or.Args {
+		for _, term := range arm.Terms(expr.OpAnd) {
+			t.offer(term, &arms[i])
+		}
+		if len(arms[i]) == 0 {
+			return nil
+		}
+	}
+	return arms
+}
+
 func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
 	switch e.Op {
 	case expr.OpIsNull:

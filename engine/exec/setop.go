@@ -6,17 +6,18 @@ import (
 	"pimento/sql/vector"
 )
 
-func (r *run) union(n *plan.Union) (*stream, error) {
+func (r *run) union(n *plan.Union) *stream {
 	all := &stream{columns: n.Output}
 	for i, arm := range n.Arms {
-		s, err := r.stream(arm)
-		if err != nil {
-			return nil, err
-		}
-		all.stages = append(all.stages, s.pick(n.Sources[i]).stages...)
-		all.afterwards(s.close)
+		all.stages = append(all.stages, stage{nested: func() (*stream, error) {
+			s, err := r.stream(arm)
+			if err != nil {
+				return nil, err
+			}
+			return s.pick(n.Sources[i]), nil
+		}})
 	}
-	return all, nil
+	return all
 }
 
 // setOp counts the right side's rows by value, then lets the left side's rows use the counts up.

@@ -31,7 +31,9 @@ type reader struct {
 
 type stage struct {
 	// open is called once the stages before this one have ended.
-	open      func() (source, error)
+	open func() (source, error)
+	// nested, in place of open, puts off making a stream until its rows are needed.
+	nested    func() (*stream, error)
 	operators []operator
 }
 
@@ -47,6 +49,35 @@ type stream struct {
 func (s *stream) afterwards(cleanup func()) *stream {
 	s.cleanups = append(s.cleanups, cleanup)
 	return s
+}
+
+// drain opens each stage in turn and has visit read it, and then cleans up.
+func (s *stream) drain(visit func(*stage, source) error) error {
+	defer s.close()
+	for i := range s.stages {
+		if err := s.stages[i].drain(visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *stage) drain(visit func(*stage, source) error) error {
+	if st.nested == nil {
+		src, err := st.open()
+		if err != nil || src.splits == 0 {
+			return err
+		}
+		return visit(st, src)
+	}
+	s, err := st.nested()
+	if err != nil {
+		return err
+	}
+	for _, op := range st.operators {
+		s.then(nil, op)
+	}
+	return s.drain(visit)
 }
 
 func (s *stream) close() {
@@ -125,7 +156,7 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 	case *plan.Filter:
 		s, err = r.filter(n)
 	case *plan.Project:
-		s, err = r.project(n)
+		s, err = r.project(n, wanted)
 	case *plan.Expand:
 		s, err = r.expand(n)
 	case *plan.Aggregate:
@@ -137,11 +168,15 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 	case *plan.Limit:
 		s, err = r.limit(n)
 	case *plan.Join:
-		s, err = r.join(n, wanted)
+		if n.ByPartition {
+			s, err = r.joinByPartition(n, wanted)
+		} else {
+			s, err = r.join(n, wanted)
+		}
 	case *plan.Apply:
 		s, err = r.apply(n)
 	case *plan.Union:
-		s, err = r.union(n)
+		s = r.union(n)
 	case *plan.SetOp:
 		s, err = r.setOp(n)
 	case *plan.Write:
@@ -171,18 +206,10 @@ func (rd reader) done() {
 // parallel drains s in no order. newSink is called at most once for each
 // worker's number, and that sink is used by one goroutine at a time.
 func (r *run) parallel(s *stream, newSink func(worker int) push) error {
-	defer s.close()
 	sinks := make([]push, r.workers)
-	for _, st := range s.stages {
-		src, err := st.open()
-		if err != nil {
-			return err
-		}
-		if src.splits == 0 {
-			continue
-		}
+	return s.drain(func(st *stage, src source) error {
 		var next atomic.Int64
-		err = fork(min(src.splits, r.workers), func(worker int, failed *atomic.Bool) error {
+		return fork(min(src.splits, r.workers), func(worker int, failed *atomic.Bool) error {
 			if sinks[worker] == nil {
 				sinks[worker] = newSink(worker)
 			}
@@ -195,11 +222,7 @@ func (r *run) parallel(s *stream, newSink func(worker int) push) error {
 			}
 			return nil
 		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 func (r *run) readSplit(rd reader, split int) error {
@@ -211,22 +234,12 @@ func (r *run) readSplit(rd reader, split int) error {
 
 // ordered drains s into consume, in order and from one goroutine at a time.
 func (r *run) ordered(s *stream, consume push) error {
-	defer s.close()
-	for _, st := range s.stages {
-		src, err := st.open()
-		if err != nil {
-			return err
-		}
+	return s.drain(func(st *stage, src source) error {
 		if workers := min(src.splits, r.workers); workers > 1 {
-			err = r.orderedStage(&st, src, workers, consume)
-		} else if workers == 1 {
-			err = r.serialStage(&st, src, consume)
+			return r.orderedStage(st, src, workers, consume)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return r.serialStage(st, src, consume)
+	})
 }
 
 func (r *run) serialStage(st *stage, src source, consume push) error {

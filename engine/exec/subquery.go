@@ -106,7 +106,7 @@ func (r *run) perRow(q *plan.Subquery) expr.SubqueryFunc {
 
 // subqueryValue runs q, whose parameters r holds.
 func (r *run) subqueryValue(q *plan.Subquery) (vector.Value, error) {
-	s, err := r.stream(q.Root)
+	s, err := r.streamFor(q.Root, q.Reads().Union(nil))
 	if err != nil {
 		return vector.Value{}, err
 	}

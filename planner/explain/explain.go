@@ -136,6 +136,9 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		if title = "Hash "; len(keys.Left) == 0 {
 			title = "Nested Loop "
 		}
+		if n.ByPartition {
+			title = "Partitionwise " + title
+		}
 		return title + n.Kind.String() + " Join", d.with("Hash Cond", p.conditions(keys.Conditions)).with("Join Filter", p.conditions(rest))
 	case *plan.Apply:
 		return "Lateral " + n.Kind.String() + " Join", d.with("Parameters", join(n.Args, p.expr)).with("Join Filter", p.conditions(n.On))

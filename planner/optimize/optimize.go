@@ -41,6 +41,8 @@ var rules = []struct {
 	// Every rule above may stop using a column.
 	{"prune_columns", pruneColumns},
 	{"share_expressions", shareExpressions},
+	// No rule may change a join once it is marked.
+	{"partition_joins", partitionJoins},
 }
 
 // RuleNames lists the rules in the order that they run.

@@ -134,10 +134,10 @@ func rejectsNulls(e *expr.Expr, columns expr.ColumnSet) bool {
 }
 
 func becomesNull(e *expr.Expr, columns expr.ColumnSet) bool {
-	switch {
-	case e.Op == expr.OpColumn:
+	switch e.Op {
+	case expr.OpColumn:
 		return columns.Has(e.Column)
-	case e.Op == expr.OpIn:
+	case expr.OpIn:
 		return becomesNull(e.Args[0], columns)
 	}
 	return isStrict(e) && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return becomesNull(arg, columns) })

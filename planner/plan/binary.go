@@ -14,6 +14,8 @@ type Join struct {
 	On          []*expr.Expr
 	// Mark is the boolean column that a MarkJoin adds.
 	Mark expr.ColumnID
+	// ByPartition says that each side is an OnlyScan, and that rows match only within like partitions.
+	ByPartition bool
 }
 
 // JoinKind says which rows a join returns. The binder makes only the first four.

@@ -86,3 +86,14 @@ func ReadsCTE(n Node) bool {
 	})
 	return found
 }
+
+// OnlyScan returns the scan whose rows n filters and projects, or nil if n does more.
+func OnlyScan(n Node) *Scan {
+	switch n := n.(type) {
+	case *Scan:
+		return n
+	case *Filter, *Project:
+		return OnlyScan(n.Inputs()[0])
+	}
+	return nil
+}

@@ -228,10 +228,9 @@ func compareBytes(c function.Comparison, a, b *vector.Vector, out []bool) {
 	}
 	for row := range out {
 		x, y := &left[row], &right[row&mask]
-		switch {
-		case x.Prefix == y.Prefix:
+		if x.Prefix == y.Prefix {
 			out[row] = c.Holds(bytes.Compare(x.Bytes(a.Buffers), y.Bytes(b.Buffers)))
-		default:
+		} else {
 			out[row] = (bits.ReverseBytes32(x.Prefix) < bits.ReverseBytes32(y.Prefix)) == (c&function.Less != 0)
 		}
 	}

@@ -25,6 +25,12 @@ type Table interface {
 	Scan(ctx context.Context, request Request) (Scan, error)
 }
 
+// Partitioned is a Table whose rows are kept apart by the value of an expression.
+type Partitioned interface {
+	// PartitionKeys identifies the partitions that have rows. Equal values have equal keys in every table.
+	PartitionKeys() []string
+}
+
 // Statistics estimates a table's contents for the planner.
 type Statistics struct {
 	Rows float64
@@ -44,6 +50,11 @@ type Request struct {
 	Columns []int
 	// Filters must all hold. Their columns need not be among Columns.
 	Filters []Filter
+	// Alternatives, if there are any, say that each wanted row passes all the
+	// filters of at least one. They are a hint: the caller checks them again.
+	Alternatives [][]Filter
+	// Partition, if set, is the key of the only partition to read of a Partitioned table.
+	Partition *string
 	// Limit, if positive, is the most rows that the caller will take, provided
 	// that it need not recheck any filter.
 	Limit int64

@@ -1,6 +1,8 @@
 package hashtable
 
 import (
+	"slices"
+
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -51,4 +53,18 @@ func (c *Coder) Codes(keys []*vector.Vector, rows int) []int64 {
 		}
 	}
 	return codes
+}
+
+// Decode returns the keys that exact codes were made from.
+func (c *Coder) Decode(codes []int64) *vector.Batch {
+	keys := vector.NewBatch(types.Kinds(c.types))
+	keys.Rows = len(codes)
+	for _, code := range codes {
+		for _, column := range slices.Backward(keys.Columns) {
+			width := 8 * column.Kind.Width()
+			column.PushValue(vector.Value{Kind: column.Kind, Bits: [2]uint64{uint64(code)}})
+			code >>= width
+		}
+	}
+	return keys
 }

@@ -2,7 +2,6 @@ package hashtable
 
 import (
 	"math/bits"
-	"slices"
 	"sync/atomic"
 
 	"pimento/sql/vector"
@@ -136,15 +135,11 @@ func (t *JoinTable) Find(codes []int64, positions, firsts []uint32) (_, _ []uint
 // Next returns the row after row in its chain, or vector.NoRow.
 func (t *JoinTable) Next(row uint32) uint32 { return t.next[row] + vector.NoRow }
 
-// DistinctCodes returns the table's codes in ascending order, if it has at most limit rows.
-func (t *JoinTable) DistinctCodes(limit int) ([]int64, bool) {
-	if len(t.rows) > limit {
-		return nil, false
-	}
+// Codes returns the code of each row that can match.
+func (t *JoinTable) Codes() []int64 {
 	codes := make([]int64, len(t.rows))
 	for i, row := range t.rows {
 		codes[i] = t.codes[row]
 	}
-	slices.Sort(codes)
-	return slices.Compact(codes), true
+	return codes
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"pimento/sql/scan"
 	"pimento/storage/cayenne/datafile"
@@ -46,16 +47,16 @@ type tableScan struct {
 // scanBuilder is the state of planning a tableScan.
 type scanBuilder struct {
 	*tableScan
-	lookup *lookup // nil if no index helps
+	lookup       *lookup // nil if no index helps
+	alternatives alternatives
 	// zones reads the zones of each predicate's column.
 	zones []datafile.Column
 	// splitWeight is about how many rows the last split has.
 	splitWeight int
 }
 
-// Scan implements scan.Table.
-func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
-	b := scanBuilder{tableScan: &tableScan{version: v, request: request}}
+func (v *Version) newScanBuilder(request scan.Request) *scanBuilder {
+	b := &scanBuilder{tableScan: &tableScan{version: v, request: request}}
 	for i, f := range request.Filters[:min(len(request.Filters), maxFilters)] {
 		p := filter.New(f, &v.Schema.Columns[f.Column])
 		b.predicates = append(b.predicates, p)
@@ -69,12 +70,35 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 	if !request.NoIndexes {
 		b.lookup = chooseLookup(v.Schema, b.predicates)
 	}
+	return b
+}
+
+// PartitionKeys implements scan.Partitioned.
+func (v *Version) PartitionKeys() []string {
+	keys := make([]string, len(v.Partitions))
+	for i, p := range v.Partitions {
+		keys[i] = p.Key
+	}
+	return keys
+}
+
+// Scan implements scan.Table.
+func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
+	b := v.newScanBuilder(request)
+	b.alternatives = v.newAlternatives(request)
+	partitions := v.Partitions
+	if request.Partition != nil {
+		i, found := slices.BinarySearchFunc(partitions, *request.Partition, func(p *Partition, key string) int { return strings.Compare(p.Key, key) })
+		if partitions = nil; found {
+			partitions = v.Partitions[i : i+1]
+		}
+	}
 	var reachable []string
 	narrowed := false
 	if !request.NoPruning {
 		reachable, narrowed = partition.Reachable(ctx, v.Schema, b.predicates)
 	}
-	for _, p := range v.Partitions {
+	for _, p := range partitions {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
@@ -139,6 +163,15 @@ func (b *scanBuilder) addSegment(s *Segment) error {
 			return nil
 		}
 	}
+	hits, names, narrow, err := b.alternatives.find(s)
+	if err != nil {
+		return err
+	}
+	if narrow {
+		b.counters.Index = strings.Join(names, ", ")
+		b.addHits(s, hits, open)
+		return nil
+	}
 	return b.addZones(s, open)
 }
 
@@ -161,6 +194,9 @@ func (b *scanBuilder) addZones(s *Segment, open filterSet) error {
 	}
 	for start := 0; start < s.Rows(); start += step {
 		pending, possible, err := b.checkZone(s, start/step, open)
+		if possible {
+			possible, err = b.alternatives.reach(s, start/step)
+		}
 		if err != nil {
 			return err
 		}
