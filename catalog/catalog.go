@@ -69,6 +69,8 @@ func Keys(object Object) []Key {
 type Catalog struct {
 	byOID *immutable.SortedMap[OID, Object]
 	byKey *immutable.SortedMap[Key, Object]
+	// byLink finds tables by what their constraints are called and refer to.
+	byLink *immutable.SortedMap[link, *Table]
 }
 
 type oidOrder struct{}
@@ -86,7 +88,8 @@ func (keyOrder) Compare(a, b Key) int {
 
 // New returns an empty catalog.
 func New() *Catalog {
-	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{})}
+	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{}),
+		byLink: immutable.NewSortedMap[link, *Table](linkOrder{})}
 }
 
 // With returns c with an object added, in place of any that has its OID. It
@@ -101,6 +104,11 @@ func (c *Catalog) With(object Object) (*Catalog, error) {
 		}
 		next.byKey = next.byKey.Set(key, object)
 	}
+	if table, ok := object.(*Table); ok {
+		for _, l := range linksOf(table) {
+			next.byLink = next.byLink.Set(l, table)
+		}
+	}
 	return &next, nil
 }
 
@@ -110,7 +118,12 @@ func (c *Catalog) Without(oid OID) *Catalog {
 	if old == nil {
 		return c
 	}
-	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey}
+	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink}
+	if table, ok := old.(*Table); ok {
+		for _, l := range linksOf(table) {
+			next.byLink = next.byLink.Delete(l)
+		}
+	}
 	for _, key := range Keys(old) {
 		next.byKey = next.byKey.Delete(key)
 	}
@@ -155,9 +168,7 @@ func (c *Catalog) LastOID() OID {
 		oid, object, _ := entries.Next()
 		last = max(last, oid)
 		if table, ok := object.(*Table); ok {
-			for _, index := range table.Indexes {
-				last = max(last, index.OID)
-			}
+			last = max(last, table.lastOID())
 		}
 	}
 	return last

@@ -65,7 +65,7 @@ func TestUnreadableRecordsAreRefused(t *testing.T) {
 		want     pgerror.Code
 	}{
 		{`"version":1`, `"version":2`, pgerror.FeatureNotSupported},
-		{`"cluster_by"`, `"checks"`, pgerror.DataCorrupted},
+		{`"cluster_by"`, `"novelty"`, pgerror.DataCorrupted},
 		{`"bucket"`, `"pail"`, pgerror.DataCorrupted},
 		{`"parent":16385`, `"parent":1`, pgerror.DataCorrupted},
 		{`"operands":2`, `"operands":3`, pgerror.DataCorrupted},

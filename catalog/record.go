@@ -22,27 +22,35 @@ type record struct {
 	Parent  OID    `json:"parent,omitempty"`
 	Name    string `json:"name"`
 
-	Columns     []columnRecord  `json:"columns,omitempty"`
-	Indexes     []indexRecord   `json:"indexes,omitempty"`
+	Columns []columnRecord `json:"columns,omitempty"`
+	// LastColumn is left out unless that column has been dropped.
+	LastColumn  expr.ColumnID   `json:"last_column,omitempty"`
+	Indexes     []Index         `json:"indexes,omitempty"`
+	Checks      []checkRecord   `json:"checks,omitempty"`
+	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
 }
 
 type columnRecord struct {
-	ID      expr.ColumnID `json:"id"`
-	Name    string        `json:"name"`
-	Type    uint32        `json:"type"`
-	Mod     int32         `json:"mod"`
-	NotNull bool          `json:"not_null,omitempty"`
-	Default storedExpr    `json:"default,omitempty"`
+	ID        expr.ColumnID `json:"id"`
+	Name      string        `json:"name"`
+	Type      uint32        `json:"type"`
+	Mod       int32         `json:"mod"`
+	NotNull   bool          `json:"not_null,omitempty"`
+	Default   storedExpr    `json:"default,omitempty"`
+	Missing   storedExpr    `json:"missing,omitempty"`
+	Generated storedExpr    `json:"generated,omitempty"`
+	Identity  Identity      `json:"identity,omitempty"`
+	Sequence  OID           `json:"sequence,omitempty"`
 }
 
-type indexRecord struct {
-	OID     OID             `json:"oid"`
-	Name    string          `json:"name"`
-	Columns []expr.ColumnID `json:"columns"`
-	Unique  bool            `json:"unique,omitempty"`
-	Primary bool            `json:"primary,omitempty"`
+type checkRecord struct {
+	OID       OID        `json:"oid"`
+	Name      string     `json:"name"`
+	Condition storedExpr `json:"condition"`
+	NotValid  bool       `json:"not_valid,omitempty"`
+	NoInherit bool       `json:"no_inherit,omitempty"`
 }
 
 // RecordKey returns the key of an object's record. Parents sort before their children.
@@ -76,18 +84,23 @@ func Encode(object Object) ([]byte, error) {
 }
 
 func (r *record) putTable(t *Table) (err error) {
-	for _, c := range t.Columns {
-		column := columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull}
-		if column.Default, err = storeExpr(c.Default); err != nil {
-			return err
+	store := func(e *expr.Expr) (stored storedExpr) {
+		if err == nil {
+			stored, err = storeExpr(e)
 		}
-		r.Columns = append(r.Columns, column)
+		return stored
 	}
-	for _, index := range t.Indexes {
-		r.Indexes = append(r.Indexes, indexRecord(index))
+	for _, c := range t.Columns {
+		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull,
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, Sequence: c.Sequence})
 	}
-	r.ClusterBy = t.ClusterBy
-	r.PartitionBy, err = storeExpr(t.PartitionBy)
+	if t.Position(t.LastColumn) < 0 {
+		r.LastColumn = t.LastColumn
+	}
+	for _, c := range t.Checks {
+		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit})
+	}
+	r.Indexes, r.ForeignKeys, r.ClusterBy, r.PartitionBy = t.Indexes, t.ForeignKeys, t.ClusterBy, store(t.PartitionBy)
 	return err
 }
 
@@ -142,21 +155,27 @@ func (r *record) object(c *Catalog) (Object, error) {
 }
 
 func (r *record) table(database *Database, schema *Schema) (_ *Table, err error) {
-	t := &Table{OID: r.OID, Namespace: schema.OID, Database: database.Name, Schema: schema.Name, Name: r.Name, ClusterBy: r.ClusterBy}
+	load := func(stored storedExpr) (e *expr.Expr) {
+		if err == nil {
+			e, err = stored.load()
+		}
+		return e
+	}
+	t := &Table{OID: r.OID, Namespace: schema.OID, Database: database.Name, Schema: schema.Name, Name: r.Name,
+		LastColumn: r.LastColumn, Indexes: r.Indexes, ForeignKeys: r.ForeignKeys, ClusterBy: r.ClusterBy}
 	for _, c := range r.Columns {
-		column := Column{ID: c.ID, Name: c.Name, Mod: c.Mod, NotNull: c.NotNull}
-		if column.Type, err = storedType(c.Type); err != nil {
+		columnType, err := storedType(c.Type)
+		if err != nil {
 			return nil, err
 		}
-		if column.Default, err = c.Default.load(); err != nil {
-			return nil, err
-		}
-		t.Columns = append(t.Columns, column)
+		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull,
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, Sequence: c.Sequence})
+		t.LastColumn = max(t.LastColumn, c.ID)
 	}
-	for _, index := range r.Indexes {
-		t.Indexes = append(t.Indexes, Index(index))
+	for _, c := range r.Checks {
+		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit})
 	}
-	t.PartitionBy, err = r.PartitionBy.load()
+	t.PartitionBy = load(r.PartitionBy)
 	return t, err
 }
 

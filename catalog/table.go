@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/types"
@@ -19,7 +21,12 @@ type Table struct {
 	Database, Schema, Name string
 	// Columns holds the live columns in order. Scans and writes name them by position here.
 	Columns []Column
-	Indexes []Index
+	// LastColumn is the greatest ID that a column has had, dropped ones included.
+	LastColumn expr.ColumnID
+	Indexes    []Index
+	// Checks are in the order of their names, in which they are tried.
+	Checks      []Check
+	ForeignKeys []ForeignKey
 	// PartitionBy is nil if the table is not partitioned.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
@@ -35,14 +42,58 @@ type Column struct {
 	NotNull bool
 	// Default is nil or has the column's type and modifier.
 	Default *expr.Expr
+	// Missing is nil, or the constant that rows older than the column have in it.
+	Missing *expr.Expr
+	// Generated is nil, or computes the column from others of its row.
+	Generated *expr.Expr
+	Identity  Identity
+	// Sequence is the sequence that a serial or identity column owns, or 0.
+	Sequence OID
 }
 
-// Index is an index's definition.
-type Index struct {
-	OID             OID
-	Name            string
-	Columns         []expr.ColumnID
-	Unique, Primary bool
+// Identity is the kind of an identity column, in pg_attribute's letters, or empty.
+type Identity string
+
+// The kinds.
+const (
+	IdentityAlways    Identity = "a"
+	IdentityByDefault Identity = "d"
+)
+
+// Clone returns a copy whose lists can be edited. The lists inside their items are still shared.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Columns, c.Indexes, c.ClusterBy = slices.Clone(t.Columns), slices.Clone(t.Indexes), slices.Clone(t.ClusterBy)
+	c.Checks, c.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
+	return &c
+}
+
+// Column returns a column by name, or nil.
+func (t *Table) Column(name string) *Column {
+	return find(t.Columns, func(c *Column) bool { return c.Name == name })
+}
+
+// ColumnIDs returns the ID of each column, in order.
+func (t *Table) ColumnIDs() []expr.ColumnID {
+	ids := make([]expr.ColumnID, len(t.Columns))
+	for i := range ids {
+		ids[i] = t.Columns[i].ID
+	}
+	return ids
+}
+
+// lastOID returns the greatest OID of the table's indexes and constraints.
+func (t *Table) lastOID() (last OID) {
+	for _, index := range t.Indexes {
+		last = max(last, index.OID, index.Constraint)
+	}
+	for _, check := range t.Checks {
+		last = max(last, check.OID)
+	}
+	for _, key := range t.ForeignKeys {
+		last = max(last, key.OID)
+	}
+	return last
 }
 
 // Position returns the place in Columns of the column with the given ID, or -1.
@@ -53,16 +104,6 @@ func (t *Table) Position(id expr.ColumnID) int {
 		}
 	}
 	return -1
-}
-
-// PrimaryKey returns the table's primary key, or nil.
-func (t *Table) PrimaryKey() *Index {
-	for i := range t.Indexes {
-		if t.Indexes[i].Primary {
-			return &t.Indexes[i]
-		}
-	}
-	return nil
 }
 
 // View is the catalog as one statement sees it.

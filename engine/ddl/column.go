@@ -8,7 +8,6 @@ import (
 
 	"pimento/catalog"
 	"pimento/planner/bind"
-	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -22,9 +21,9 @@ var (
 )
 
 // addElement takes one item of the list in CREATE TABLE.
-func (t *newTable) addElement(element *pg_query.Node) error {
+func (t *draft) addElement(element *pg_query.Node) error {
 	if constraint := element.GetConstraint(); constraint != nil {
-		return t.addConstraint(constraint, names(constraint.Keys))
+		return t.addConstraint(tableConstraint(constraint))
 	}
 	if like := element.GetTableLikeClause(); like != nil {
 		if like.Options != 0 {
@@ -33,7 +32,11 @@ func (t *newTable) addElement(element *pg_query.Node) error {
 		_, err := t.copyColumns(like.Relation)
 		return err
 	}
-	definition := element.GetColumnDef()
+	return t.defineColumn(element.GetColumnDef())
+}
+
+// defineColumn adds a column that CREATE TABLE or ADD COLUMN declares.
+func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
 	column, err := declaredColumn(definition)
 	if err != nil {
 		return err
@@ -65,10 +68,14 @@ func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err 
 	return column, err
 }
 
-func (t *newTable) constrainColumn(column *catalog.Column, constraints []*pg_query.Node) (err error) {
+func (t *draft) constrainColumn(column *catalog.Column, nodes []*pg_query.Node) error {
+	constraints, err := columnConstraints(column.Name, nodes)
+	if err != nil {
+		return err
+	}
 	var sawNullability, sawDefault bool
-	for _, node := range constraints {
-		switch constraint := node.GetConstraint(); constraint.Contype {
+	for _, constraint := range constraints {
+		switch constraint.Contype {
 		case pg_query.ConstrType_CONSTR_NULL, pg_query.ConstrType_CONSTR_NOTNULL:
 			notNull := constraint.Contype == pg_query.ConstrType_CONSTR_NOTNULL
 			if sawNullability && notNull != column.NotNull {
@@ -84,7 +91,7 @@ func (t *newTable) constrainColumn(column *catalog.Column, constraints []*pg_que
 			sawDefault = true
 			column.Default, err = bind.Default(t.Env, constraint.RawExpr, column)
 		default:
-			err = t.addConstraint(constraint, []string{column.Name})
+			err = t.addConstraint(constraint)
 		}
 		if err != nil {
 			return err
@@ -94,33 +101,25 @@ func (t *newTable) constrainColumn(column *catalog.Column, constraints []*pg_que
 }
 
 // addColumn gives a column its ID and appends it.
-func (t *newTable) addColumn(column catalog.Column) error {
+func (t *draft) addColumn(column catalog.Column) error {
 	switch {
-	case len(t.Columns) == maxColumns:
+	case t.LastColumn == maxColumns:
 		return pgerror.New(pgerror.TooManyColumns, "tables can have at most %d columns", maxColumns)
-	case t.column(column.Name) != nil:
+	case t.Column(column.Name) != nil:
 		return pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 	case slices.Contains(systemColumns, column.Name):
 		return pgerror.New(pgerror.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
 	case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
 		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}
-	column.ID = expr.ColumnID(len(t.Columns) + 1)
+	t.LastColumn++
+	column.ID = t.LastColumn
 	t.Columns = append(t.Columns, column)
 	return nil
 }
 
-func (t *newTable) column(name string) *catalog.Column {
-	for i := range t.Columns {
-		if t.Columns[i].Name == name {
-			return &t.Columns[i]
-		}
-	}
-	return nil
-}
-
 // copyColumns adds the columns of another table, without their defaults, and returns that table.
-func (t *newTable) copyColumns(from *pg_query.RangeVar) (*catalog.Table, error) {
+func (t *draft) copyColumns(from *pg_query.RangeVar) (*catalog.Table, error) {
 	name := bind.TableName(from)
 	source, err := t.findRelation(name, "relation")
 	if errors.Is(err, catalog.ErrSystemRelation) || err == nil && source.Name != name.Object {
@@ -131,8 +130,7 @@ func (t *newTable) copyColumns(from *pg_query.RangeVar) (*catalog.Table, error) 
 		return nil, pgerror.From(err).At(from.Location)
 	}
 	for _, column := range source.Columns {
-		column.Default = nil
-		if err := t.addColumn(column); err != nil {
+		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, NotNull: column.NotNull}); err != nil {
 			return nil, err
 		}
 	}

@@ -1,100 +1,93 @@
 package ddl
 
 import (
-	"slices"
-	"strconv"
-
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
-// maxKeyColumns is PostgreSQL's limit.
-const maxKeyColumns = 32
-
-// keyConstraint is a constraint that makes an index on the named columns.
-type keyConstraint struct {
+// constraint is a declared constraint, in one form whether it stood with a
+// column or alone. The parse node is shared between runs, and is never changed.
+type constraint struct {
 	*pg_query.Constraint
-	columns []string
+	// columns are a key's, a foreign key's own, or the one that it stood with.
+	columns  []string
+	deferral catalog.Deferral
 }
 
-var unsupportedConstraints = map[pg_query.ConstrType]string{
-	pg_query.ConstrType_CONSTR_CHECK:           "a CHECK constraint",
-	pg_query.ConstrType_CONSTR_UNIQUE:          "a UNIQUE constraint",
-	pg_query.ConstrType_CONSTR_EXCLUSION:       "an EXCLUDE constraint",
-	pg_query.ConstrType_CONSTR_FOREIGN:         "a FOREIGN KEY constraint",
-	pg_query.ConstrType_CONSTR_IDENTITY:        "GENERATED ... AS IDENTITY",
-	pg_query.ConstrType_CONSTR_GENERATED:       "GENERATED ALWAYS AS ... STORED",
-	pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE: "DEFERRABLE",
-	pg_query.ConstrType_CONSTR_ATTR_DEFERRED:   "INITIALLY DEFERRED",
-}
-
-// addConstraint takes a constraint of the table, or one of a column other than NULL, NOT NULL and DEFAULT.
-func (t *newTable) addConstraint(constraint *pg_query.Constraint, columns []string) error {
-	feature := unsupportedConstraints[constraint.Contype]
-	switch {
-	case feature != "":
-	case constraint.Deferrable:
-		feature = "DEFERRABLE"
-	case len(constraint.Including) > 0:
-		feature = "INCLUDE in a constraint"
-	case constraint.Indexname != "":
-		feature = "USING INDEX"
-	case constraint.Indexspace != "":
-		feature = "USING INDEX TABLESPACE"
-	case constraint.Contype == pg_query.ConstrType_CONSTR_PRIMARY:
-		t.keys = append(t.keys, keyConstraint{constraint, columns})
-		return checkStorageParameters(constraint.Options)
-	default: // NOT DEFERRABLE and INITIALLY IMMEDIATE say what holds anyway
-		return nil
+func tableConstraint(node *pg_query.Constraint) constraint {
+	columns := node.Keys
+	if node.Contype == pg_query.ConstrType_CONSTR_FOREIGN {
+		columns = node.FkAttrs
 	}
-	return pgerror.Unsupported("%s", feature).At(constraint.Location)
+	return constraint{node, names(columns), catalog.Deferral{Deferrable: node.Deferrable, InitiallyDeferred: node.Initdeferred}}
 }
 
-func (t *newTable) addKeys() (err error) {
-	for _, key := range t.keys {
-		if t.PrimaryKey() != nil {
-			return pgerror.New(pgerror.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, t.Name).At(key.Location)
-		}
-		index := catalog.Index{Name: key.Conname, Unique: true, Primary: true}
-		for _, name := range key.columns {
-			column := t.column(name)
-			if column == nil {
-				return pgerror.New(pgerror.UndefinedColumn, `column "%s" named in key does not exist`, name).At(key.Location)
-			}
-			if slices.Contains(index.Columns, column.ID) {
-				return pgerror.New(pgerror.DuplicateColumn, `column "%s" appears twice in primary key constraint`, name).At(key.Location)
-			}
-			column.NotNull, index.Columns = true, append(index.Columns, column.ID)
-		}
-		if len(index.Columns) > maxKeyColumns {
-			return pgerror.New(pgerror.TooManyColumns, "cannot use more than %d columns in an index", maxKeyColumns)
-		}
-		if index.Name == "" {
-			index.Name = t.chooseName("pkey")
-		} else if !t.isFree(index.Name) {
-			return duplicateRelation(index.Name)
-		}
-		if index.OID, err = t.Txn.NewOID(); err != nil {
-			return err
-		}
-		t.Indexes = append(t.Indexes, index)
-	}
-	return nil
+// deferralClauses are what the grammar lists among a column's constraints, although they qualify the one before.
+var deferralClauses = map[pg_query.ConstrType]struct {
+	words          string
+	initially, set bool
+}{
+	pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE:     {"DEFERRABLE", false, true},
+	pg_query.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE: {"NOT DEFERRABLE", false, false},
+	pg_query.ConstrType_CONSTR_ATTR_DEFERRED:       {"INITIALLY DEFERRED", true, true},
+	pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE:      {"INITIALLY IMMEDIATE", true, false},
 }
 
-// isFree reports whether an index of the table could have a name.
-func (t *newTable) isFree(name string) bool {
-	return !t.isTaken(name) && !slices.Contains(catalog.Keys(t.Table), catalog.Key{Parent: t.Namespace, Name: name})
-}
-
-// chooseName returns the first free one of table_label, table_label1 and so on, as PostgreSQL does.
-func (t *newTable) chooseName(label string) string {
-	for n, suffix := 1, "_"+label; ; n, suffix = n+1, "_"+label+strconv.Itoa(n) {
-		if name := parse.Clip(t.Name, parse.MaxIdentifierBytes-len(suffix)) + suffix; t.isFree(name) {
-			return name
+func columnConstraints(column string, nodes []*pg_query.Node) (list []constraint, _ error) {
+	var sawDeferrable, sawInitially bool
+	for _, wrapped := range nodes {
+		node := wrapped.GetConstraint()
+		clause, qualifies := deferralClauses[node.Contype]
+		if !qualifies {
+			list, sawDeferrable, sawInitially = append(list, constraint{Constraint: node, columns: []string{column}}), false, false
+			continue
+		}
+		if len(list) == 0 || !list[len(list)-1].canBeDeferred() {
+			return nil, pgerror.New(pgerror.SyntaxError, "misplaced %s clause", clause.words).At(node.Location)
+		}
+		deferral := &list[len(list)-1].deferral
+		switch {
+		case clause.initially && sawInitially:
+			return nil, pgerror.New(pgerror.SyntaxError, "multiple INITIALLY IMMEDIATE/DEFERRED clauses not allowed").At(node.Location)
+		case clause.initially:
+			sawInitially, deferral.InitiallyDeferred = true, clause.set
+			deferral.Deferrable = deferral.Deferrable || clause.set && !sawDeferrable
+		case sawDeferrable:
+			return nil, pgerror.New(pgerror.SyntaxError, "multiple DEFERRABLE/NOT DEFERRABLE clauses not allowed").At(node.Location)
+		default:
+			sawDeferrable, deferral.Deferrable = true, clause.set
+		}
+		if deferral.InitiallyDeferred && !deferral.Deferrable {
+			return nil, pgerror.New(pgerror.SyntaxError, "constraint declared INITIALLY DEFERRED must be DEFERRABLE").At(node.Location)
 		}
 	}
+	return list, nil
+}
+
+func (c constraint) canBeDeferred() bool {
+	switch c.Contype {
+	case pg_query.ConstrType_CONSTR_PRIMARY, pg_query.ConstrType_CONSTR_UNIQUE, pg_query.ConstrType_CONSTR_EXCLUSION, pg_query.ConstrType_CONSTR_FOREIGN:
+		return true
+	}
+	return false
+}
+
+// addConstraint schedules a constraint of CREATE TABLE or ALTER TABLE for its pass, when all columns are known.
+func (t *draft) addConstraint(c constraint) error {
+	switch c.Contype {
+	case pg_query.ConstrType_CONSTR_PRIMARY, pg_query.ConstrType_CONSTR_UNIQUE:
+		return t.declareKey(c)
+
+	case pg_query.ConstrType_CONSTR_CHECK:
+		return pgerror.Unsupported("a CHECK constraint").At(c.Location)
+
+	case pg_query.ConstrType_CONSTR_FOREIGN:
+		return pgerror.Unsupported("a FOREIGN KEY constraint").At(c.Location)
+
+	case pg_query.ConstrType_CONSTR_IDENTITY, pg_query.ConstrType_CONSTR_GENERATED:
+		return pgerror.Unsupported("a GENERATED column").At(c.Location)
+	}
+	return pgerror.Unsupported("an EXCLUDE constraint").At(c.Location)
 }

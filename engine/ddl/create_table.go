@@ -13,17 +13,6 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// newTable is a table that a statement is putting together.
-type newTable struct {
-	*Context
-	*catalog.Table
-	mount catalog.Mount
-	// missingSchema is set if the statement creates the table's schema too.
-	missingSchema *catalog.Schema
-	// keys holds the constraints that make an index, which wait until all columns are known.
-	keys []keyConstraint
-}
-
 func (c *Context) createTable(statement *pg_query.CreateStmt, clauses parse.TableClauses) error {
 	switch {
 	case statement.Partbound != nil:
@@ -76,7 +65,7 @@ func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses p
 }
 
 // startTable finds the place of a new table. It returns nil if the name is taken.
-func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*newTable, error) {
+func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draft, error) {
 	if err := checkTableOptions(into); err != nil {
 		return nil, err
 	}
@@ -85,7 +74,7 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*newT
 	if err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
-	t := &newTable{Context: c, mount: m}
+	t := &draft{Context: c, mount: m}
 	schema, err := t.chooseSchema(name)
 	if err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
@@ -104,7 +93,7 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*newT
 	return t, nil
 }
 
-func (t *newTable) chooseSchema(name catalog.Name) (schema *catalog.Schema, err error) {
+func (t *draft) chooseSchema(name catalog.Name) (schema *catalog.Schema, err error) {
 	if name.Schema != "" {
 		schema = t.mount.Schema(name.Schema)
 	} else if path := t.Scope.Path(t.mount); len(path) > 0 {
@@ -122,17 +111,12 @@ func (t *newTable) chooseSchema(name catalog.Name) (schema *catalog.Schema, err 
 	return schema, nil
 }
 
-// isTaken reports whether the table's schema already has a relation of a name.
-func (t *newTable) isTaken(name string) bool {
-	return t.mount.Catalog.Holder(catalog.Key{Parent: t.Namespace, Name: name}) != nil
-}
-
 func duplicateRelation(name string) *pgerror.Error {
 	return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists`, name)
 }
 
-func (t *newTable) finish(clauses parse.TableClauses) error {
-	if err := t.addKeys(); err != nil {
+func (t *draft) finish(clauses parse.TableClauses) error {
+	if err := t.runPasses(); err != nil {
 		return err
 	}
 	if err := t.partitionBy(clauses.PartitionBy); err != nil {
@@ -145,10 +129,14 @@ func (t *newTable) finish(clauses parse.TableClauses) error {
 		t.notify(pgerror.Warning(pgerror.WarningCode, `table "%s.%s" matches no "include" pattern of catalog "%s"`, t.Schema, t.Name, t.Database).
 			WithDetail("Statements cannot see the table until the spicepod includes it."))
 	}
+	objects := []catalog.Object{t.Table}
 	if t.missingSchema != nil {
-		return t.create(t.Database, t.missingSchema, t.Table)
+		objects = []catalog.Object{t.missingSchema, t.Table}
 	}
-	return t.create(t.Database, t.Table)
+	if err := t.create(t.Database, objects...); err != nil {
+		return err
+	}
+	return runSteps(&t.effects)
 }
 
 func checkTableOptions(into *pg_query.IntoClause) error {

@@ -40,6 +40,10 @@ func Find(statement *parse.Statement) *Command {
 	switch n := statement.Node.Node.(type) {
 	case *pg_query.Node_CreateStmt:
 		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}
+	case *pg_query.Node_AlterTableStmt:
+		if n.AlterTableStmt.Objtype == pg_query.ObjectType_OBJECT_TABLE {
+			return command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)
+		}
 	case *pg_query.Node_TruncateStmt:
 		return command("TRUNCATE TABLE", (*Context).truncate, n.TruncateStmt)
 	case *pg_query.Node_CreateSchemaStmt:

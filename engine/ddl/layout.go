@@ -15,7 +15,7 @@ import (
 )
 
 // copyLayout is Cayenne's CREATE TABLE t LIKE s: the columns and the partitioning.
-func (t *newTable) copyLayout(from *pg_query.RangeVar) error {
+func (t *draft) copyLayout(from *pg_query.RangeVar) error {
 	source, err := t.copyColumns(from)
 	if err != nil || source.PartitionBy == nil {
 		return err
@@ -26,7 +26,7 @@ func (t *newTable) copyLayout(from *pg_query.RangeVar) error {
 	return nil
 }
 
-func (t *newTable) partitionBy(node *pg_query.Node) error {
+func (t *draft) partitionBy(node *pg_query.Node) error {
 	if node == nil {
 		return nil
 	}
@@ -81,7 +81,7 @@ func checkConstantArguments(key *expr.Expr, column *catalog.Column) error {
 	return nil
 }
 
-func (t *newTable) clusterBy(columns []parse.Column) error {
+func (t *draft) clusterBy(columns []parse.Column) error {
 	candidates := make([]string, len(t.Columns))
 	for i := range t.Columns {
 		candidates[i] = t.Columns[i].Name

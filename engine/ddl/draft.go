@@ -1,0 +1,123 @@
+package ddl
+
+import (
+	"slices"
+
+	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/engine/txn"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+)
+
+// draft is a table's definition while a statement puts it together or edits it.
+//
+// The work has two phases. The passes edit the draft and may take locks, but
+// change nothing else, so the statement can start again. Then the definition
+// is stored, the rows are brought in line with it, and the effects run.
+type draft struct {
+	*Context
+	*catalog.Table
+	// old is the definition before the statement, or nil if the table is new.
+	old   *catalog.Table
+	mount catalog.Mount
+	// missingSchema is set if the statement creates the table's schema too.
+	missingSchema *catalog.Schema
+
+	passes [passCount][]step
+	// effects take no locks. They change other objects, or check rows against them.
+	effects []step
+	// keys holds the PRIMARY KEY and UNIQUE constraints that are still to get their index.
+	keys []constraint
+}
+
+type step func() error
+
+// pass is a stage of a statement. The order is PostgreSQL's, and decides what
+// an action sees of the others in the same ALTER TABLE.
+type pass int
+
+const (
+	passDrop pass = iota
+	passAlterType
+	passAddColumn
+	passAddConstraint // sorts constraints into the later passes
+	passColumnAttributes
+	passAdoptIndex
+	passAddIndex
+	passOtherConstraints // checks, foreign keys, defaults, identity
+	passLast
+	passCount
+)
+
+// during schedules a step for the current pass or a later one.
+func (t *draft) during(p pass, s step) { t.passes[p] = append(t.passes[p], s) }
+
+// afterwards schedules a step for when the table is stored.
+func (t *draft) afterwards(s step) { t.effects = append(t.effects, s) }
+
+func (t *draft) runPasses() error {
+	for p := range t.passes {
+		if err := runSteps(&t.passes[p]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runSteps runs a list to which the steps may add.
+func runSteps(steps *[]step) error {
+	for i := 0; i < len(*steps); i++ {
+		if err := (*steps)[i](); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// edit locks a table and starts a draft of it.
+func (c *Context) edit(table *catalog.Table, mode lock.Mode) (*draft, error) {
+	if err := c.lock(table.Database, txn.Object(table.OID, mode)); err != nil {
+		return nil, err
+	}
+	m, err := c.Scope.Open(table.Database)
+	return &draft{Context: c, Table: table.Clone(), old: table, mount: m}, err
+}
+
+// save runs the passes of an edit and stores the outcome.
+func (t *draft) save() error {
+	if err := t.runPasses(); err != nil {
+		return err
+	}
+	if err := t.lockNewNames(); err != nil {
+		return err
+	}
+	if err := t.Txn.Alter(t.old, t.Table); err != nil {
+		return err
+	}
+	return runSteps(&t.effects)
+}
+
+func (t *draft) lockNewNames() error {
+	var requests []txn.Request
+	held := catalog.Keys(t.old)
+	for _, key := range catalog.Keys(t.Table) {
+		if !slices.Contains(held, key) {
+			requests = append(requests, txn.Name(key)...)
+		}
+	}
+	return t.lock(t.Database, requests...)
+}
+
+// existingColumn returns the column that an action names.
+func (t *draft) existingColumn(name, verb string) (*catalog.Column, error) {
+	if slices.Contains(systemColumns, name) {
+		return nil, pgerror.New(pgerror.FeatureNotSupported, `cannot %s system column "%s"`, verb, name)
+	}
+	if column := t.Column(name); column != nil {
+		return column, nil
+	}
+	return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, t.Name)
+}
+
+func (t *draft) columnByID(id expr.ColumnID) *catalog.Column { return &t.Columns[t.Position(id)] }
