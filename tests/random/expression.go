@@ -11,7 +11,7 @@ func (g *generator) expression(s scope, t *sqlType) string {
 	switch {
 	case t == boolType && g.chance(85):
 		return g.condition(s)
-	case s.budget > 0 && g.spend(7):
+	case s.affordsSubquery() && g.spend(7):
 		return g.scalarSubquery(s, t)
 	case g.spend(25):
 		return g.operation(s, t)
@@ -32,7 +32,7 @@ func (g *generator) operation(s scope, t *sqlType) string {
 
 func (g *generator) condition(s scope) string {
 	switch {
-	case s.budget > 0 && g.spend(22):
+	case s.affordsSubquery() && g.spend(22):
 		return g.subqueryTest(s)
 	case g.spend(25):
 		return g.fill(s, boolType, logicForms)
@@ -156,7 +156,7 @@ func (g *generator) subquery(s scope, types ...*sqlType) string {
 
 func (g *generator) subqueryScope(s scope) scope {
 	if s = s.inner(); g.chance(25) {
-		s.outer = nil
+		s.outer, s.runs = nil, 1
 	}
 	return s
 }

@@ -84,7 +84,7 @@ func (g *generator) join(s scope, left relation) relation {
 	each.local = nil
 	var right relation
 	switch {
-	case g.chance(18):
+	case each.affordsSubquery() && g.chance(20):
 		kind, right = g.oneOf(" JOIN LATERAL ", " LEFT JOIN LATERAL "), g.derived(s.over(left).inner())
 	case g.spend(12):
 		right = g.join(each, g.fromItem(each))

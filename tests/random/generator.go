@@ -23,6 +23,8 @@ type Case struct {
 const (
 	usualWork = 3_000
 	maxWork   = 300_000
+	// maxNestedRuns bounds how often a subquery inside another may have to start.
+	maxNestedRuns = 3_000
 )
 
 // Generate returns the case with the given number. It does not depend on other cases.
@@ -74,6 +76,8 @@ type scope struct {
 	ctes         []relation
 	// budget is how many rows a query here may visit.
 	budget int
+	// runs is how often an expression here may be evaluated, if it is more than once.
+	runs int
 }
 
 // relation is a query or a FROM item, with a bound on its rows.
@@ -87,13 +91,18 @@ type relation struct {
 // inner returns the scope of a subquery.
 func (s scope) inner() scope {
 	visible := slices.DeleteFunc(slices.Concat(s.local, s.outer), func(c column) bool { return c.private })
-	return scope{outer: visible, ctes: s.ctes, budget: s.budget}
+	return scope{outer: visible, ctes: s.ctes, budget: s.budget, runs: s.runs}
 }
 
 // over returns the scope of an expression that is evaluated for each row of r.
 func (s scope) over(r relation) scope {
-	s.local, s.budget = r.columns, s.budget/max(r.rows, 1)
+	s.local, s.budget, s.runs = r.columns, s.budget/max(r.rows, 1), max(s.runs, 1)*max(r.rows, 1)
 	return s
+}
+
+// affordsSubquery reports whether one could be run for every row.
+func (s scope) affordsSubquery() bool {
+	return s.budget > 0 && (len(s.outer) == 0 || s.runs <= maxNestedRuns)
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }

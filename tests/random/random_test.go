@@ -98,8 +98,7 @@ func compare(t *testing.T, defaultCount int, subject, reference *pgconn.PgConn) 
 		want, wantTable, err := run(t.Context(), reference, c)
 		got, gotTable, errSubject := run(t.Context(), subject, c)
 		if err = cmp.Or(err, errSubject); err != nil {
-			t.Error(report(err))
-			break
+			t.Fatal(report(err))
 		}
 		if undecided(c, got, want) {
 			continue
