@@ -30,6 +30,9 @@ func (p *parser) bools(nd node) *array {
 
 // ints returns a copy of the values of an array of type t, as integers.
 func (p *parser) ints(a *array, t DType) []int64 {
+	if _, shared := a.values.(*plain); a.width == 8 && !shared {
+		return cast[int64](p.bytes(a))
+	}
 	ints := cast[int64](p.alloc(a.n, 8))
 	loadInts(ints, p.bytes(a), a.width, t.isSigned())
 	return ints
@@ -73,10 +76,14 @@ func (p *parser) repack(ints []int64, width int, validity []uint64) *array {
 	return a
 }
 
-// compact repacks an array that has been expanded, if it holds integers.
+// compact repacks an array that has been expanded, if it holds integers. It may
+// overwrite the array's memory.
 func (p *parser) compact(a *array, t DType) *array {
 	if !t.isOrdinal() || a.width > 8 {
 		return a
+	}
+	if a.width == 8 {
+		return p.repack(cast[int64](p.bytes(a)), a.width, a.validity)
 	}
 	return p.repack(p.ints(a, t), a.width, a.validity)
 }

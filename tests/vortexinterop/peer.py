@@ -4,6 +4,7 @@ import decimal
 import math
 import random
 import sys
+from collections.abc import Iterator
 from importlib.resources import files
 
 import duckdb
@@ -12,25 +13,20 @@ import pyarrow.compute as pc
 import vortex as vx
 import vortex.expr as ve
 
-OPERATORS = {
-    "equal": lambda a, b: a == b,
-    "not_equal": lambda a, b: a != b,
-    "less": lambda a, b: a < b,
-    "greater_equal": lambda a, b: a >= b,
-}
+OPERATORS = {"equal": ve.eq, "not_equal": ve.not_eq, "less": ve.lt, "greater_equal": ve.gt_eq}
 
 
-def save(table, path):
+def save(table: pa.Table, path: str) -> None:
     with pa.ipc.new_file(path, table.schema) as out:
         out.write_table(table)
 
 
-def read(source, arrow):
+def read(source: str, arrow: str) -> None:
     """Saves what the reference reads from a Vortex file as an Arrow file."""
     save(vx.open(source).to_arrow().read_all(), arrow)
 
 
-def filters(source):
+def filters(source: str) -> None:
     """Checks filtered reads, which use zones and encoded data, against Arrow's."""
     file = vx.open(source)
     table, rng, wrong = file.to_arrow().read_all(), random.Random(1), []
@@ -43,7 +39,7 @@ def filters(source):
         sys.exit("\n".join(wrong))
 
 
-def predicates(table, rng):
+def predicates(table: pa.Table, rng: random.Random) -> Iterator[tuple[str, ve.Expr, int]]:
     """Yields predicates on a table's only column, with the rows that each matches."""
     field, column = table.field(0), table.column(0)
     target, kind = ve.column(field.name), field.type
@@ -63,14 +59,16 @@ def predicates(table, rng):
         want = pc.sum(getattr(pc, operator)(column, value)).as_py()
         if floating and operator == "greater_equal":
             want += pc.sum(pc.is_nan(column)).as_py()
-        scalar = vx.array(table.slice(row, 1).to_struct_array().combine_chunks()).field(field.name).scalar_at(0)
+        one_row = vx.array(table.slice(row, 1).to_struct_array().combine_chunks())
+        assert isinstance(one_row, vx.StructArray)
+        scalar = one_row.field(field.name).scalar_at(0)
         yield f"{operator} {value}", apply(target, ve.literal(scalar.dtype, scalar)), want
         if pa.types.is_string_view(kind):
             pattern = rng.choice(["%{}%", "{}%"]).format(value.as_py()[: rng.randrange(1, 12)])
             yield f"like {pattern}", ve.like(target, pattern), pc.sum(pc.match_like(column, pattern)).as_py()
 
 
-def rewrite(source, target, mode):
+def rewrite(source: str, target: str, mode: str) -> None:
     """Writes a Vortex file's rows again with the reference's writer."""
     options = vx.io.VortexWriteOptions.default()
     if mode == "compact":
@@ -80,26 +78,31 @@ def rewrite(source, target, mode):
     options.write(vx.open(source).to_arrow().read_all(), target)
 
 
-def foreign(target, arrow):
+def foreign(target: str, arrow: str) -> None:
     """Writes types and data that only the reference's writer produces."""
     rng, n = random.Random(2), 150_000
     rows = range(n)
-    table = pa.table({
-        "map": pa.array([None if i % 7 == 0 else [(f"k{j}", i) for j in range(i % 3)] for i in rows], pa.map_(pa.string(), pa.int32())),
-        "lists": pa.array([[[f"s{i % 50}"] * (i % 3), None] for i in rows]),
-        "same_list": pa.array([[1, 2, 3]] * n),
-        "same_struct": pa.array([{"a": 1, "b": "x"}] * n),
-        "real": pa.array([rng.gauss(0, 1) if i % 11 else None for i in rows]),
-        "real32": pa.array([rng.random() * 1e-20 for _ in rows], pa.float32()),
-        "runs": pa.array([hash((i // 5, 1)) for i in rows]),
-        "float_runs": pa.array([math.sin(i // 6) for i in rows]),
-        "zigzag": pa.array([rng.randint(-9, 9) if i % 999 else -(2**50) for i in rows]),
-        "huge": pa.array([decimal.Decimal(rng.getrandbits(200)) for _ in rows], pa.decimal256(70, 0)),
-        "nanos": pa.array([i * 10**9 + 5 for i in rows], pa.timestamp("ns", "Europe/Paris")),
-        "millis": pa.array([i % 86400 for i in rows], pa.time32("ms")),
-        "date64": pa.array([i * 86400000 for i in rows], pa.date64()),
-        "many_entries": pa.array([f"entry number {rng.randrange(100) + i // 2 * (i > 9000)}" for i in rows]),
-    })
+    table = pa.table(
+        {
+            "map": pa.array(
+                [None if i % 7 == 0 else [(f"k{j}", i) for j in range(i % 3)] for i in rows],
+                pa.map_(pa.string(), pa.int32()),
+            ),
+            "lists": pa.array([[[f"s{i % 50}"] * (i % 3), None] for i in rows]),
+            "same_list": pa.array([[1, 2, 3]] * n),
+            "same_struct": pa.array([{"a": 1, "b": "x"}] * n),
+            "real": pa.array([rng.gauss(0, 1) if i % 11 else None for i in rows]),
+            "real32": pa.array([rng.random() * 1e-20 for _ in rows], pa.float32()),
+            "runs": pa.array([hash((i // 5, 1)) for i in rows]),
+            "float_runs": pa.array([math.sin(i // 6) for i in rows]),
+            "zigzag": pa.array([rng.randint(-9, 9) if i % 999 else -(2**50) for i in rows]),
+            "huge": pa.array([decimal.Decimal(rng.getrandbits(200)) for _ in rows], pa.decimal256(70, 0)),
+            "nanos": pa.array([i * 10**9 + 5 for i in rows], pa.timestamp("ns", "Europe/Paris")),
+            "millis": pa.array([i % 86400 for i in rows], pa.time32("ms")),
+            "date64": pa.array([i * 86400000 for i in rows], pa.date64()),
+            "many_entries": pa.array([f"entry number {rng.randrange(100) + i // 2 * (i > 9000)}" for i in rows]),
+        }
+    )
     for length in (5, 9, 30):
         for bits, kind in ((7, pa.uint8()), (31, pa.int32()), (23, pa.float32())):
             values = [rng.getrandbits(bits) if rng.random() < 0.95 else None for _ in rows]
@@ -108,12 +111,12 @@ def foreign(target, arrow):
     save(table, arrow)
 
 
-def bare(target):
+def bare(target: str) -> None:
     """Writes a file whose root is not a struct."""
     vx.io.write(vx.array([7, None, 9]), target)
 
 
-def tpch(directory, scale):
+def tpch(directory: str, scale: str) -> None:
     """Writes each TPC-H table with the reference's writer."""
     extension = files("duckdb_extension_tpch") / f"extensions/v{duckdb.__version__}/tpch.duckdb_extension"
     db = duckdb.connect()

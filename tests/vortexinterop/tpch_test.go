@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"pimento/storage/vortex"
@@ -47,17 +48,26 @@ func TestTPCHSizes(t *testing.T) {
 	}
 }
 
-// BenchmarkLineitem reports nanoseconds per row of lineitem, on one core.
+// cpuTime returns the process's nanoseconds so far, the collector's included.
+func cpuTime(t testing.TB) int64 {
+	var usage syscall.Rusage
+	check(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
+// BenchmarkLineitem reports processor time per row of lineitem.
 func BenchmarkLineitem(b *testing.B) {
 	table := load(b, open(b, filepath.Join(generateTPCH(b), "lineitem.vortex")))
 	path := save(b, table, vortex.WriteOptions{})
 	f := open(b, path)
 	run := func(name string, work func()) {
 		b.Run(name, func(b *testing.B) {
+			work() // fills the cache
+			before := cpuTime(b)
 			for b.Loop() {
 				work()
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*f.Rows()), "ns/row")
+			b.ReportMetric(float64(cpuTime(b)-before)/float64(b.N*f.Rows()), "ns/row")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
