@@ -90,7 +90,7 @@ func (s *Store) commit(apply func(*draft) error) error {
 func (s *Store) commitGroup(group []*request) *epoch {
 	next := s.latest.Load()
 	var changes []*metastore.Change
-	var retired []*datafile.File
+	var retired []datafile.Removable
 	for _, r := range group {
 		d := &draft{Snapshot: *next, store: s}
 		d.tables, d.sequence = slices.Clone(d.tables), d.sequence+1

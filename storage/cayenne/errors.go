@@ -32,6 +32,14 @@ func errNoTable() error {
 	return pgerror.New(pgerror.SerializationFailure, "could not serialize access because the table was dropped")
 }
 
+func errRedefined() error {
+	return pgerror.New(pgerror.SerializationFailure, "could not serialize access because the table was altered")
+}
+
+func errOutdated(id TableID) error {
+	return pgerror.Internal("table %d was not truncated after a column changed its type", id)
+}
+
 // stop makes the store refuse writes from now on, for the first reason given.
 func (s *Store) stop(reason error) { s.stopped.CompareAndSwap(nil, &reason) }
 

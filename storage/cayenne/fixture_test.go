@@ -62,8 +62,9 @@ func newFixture(t testing.TB, definition *schema.Table, options Options) *fixtur
 		options.MetadataDir = t.TempDir()
 	}
 	options.Fold = foldRecords
-	options.Schema = func(any, TableID) (*schema.Table, error) { return definition, nil }
-	f := &fixture{TB: t, Store: must(Open(options)), options: options, schema: definition}
+	f := &fixture{TB: t, schema: definition}
+	options.Schema = func(any, TableID) (*schema.Table, error) { return f.schema, nil }
+	f.Store, f.options = must(Open(options)), options
 	t.Cleanup(func() { f.check(f.Close()) })
 	tx := f.Begin()
 	f.check(tx.CreateTable(testTable, definition))

@@ -100,10 +100,10 @@ func (l *location) claim(identity, metastorePath string, hasFiles bool) error {
 	return l.objects.SyncNames(".")
 }
 
-// sweep removes the objects that no table of the snapshot names.
-func (l *location) sweep(snapshot *Snapshot) error {
+// objectNames returns the names of the objects that the snapshot's tables use.
+func (s *Snapshot) objectNames() map[string]bool {
 	named := map[string]bool{}
-	for _, state := range snapshot.tables {
+	for _, state := range s.tables {
 		for segment := range state.Segments {
 			if segment.File != nil {
 				for _, name := range segment.File.Names() {
@@ -112,6 +112,12 @@ func (l *location) sweep(snapshot *Snapshot) error {
 			}
 		}
 	}
+	return named
+}
+
+// sweep removes the objects that no table of the snapshot names.
+func (l *location) sweep(snapshot *Snapshot) error {
+	named := snapshot.objectNames()
 	for _, name := range l.names {
 		if !named[name] {
 			if err := l.objects.Remove(name); err != nil {

@@ -40,20 +40,12 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 		if err := s.rewriteTable(ctx, state.id, isUntidy, isBufferOrHasDeletions); err != nil {
 			return err
 		}
+		// A background flush that has just done the work still holds the files that it replaced.
+		if err := s.gates.pass(ctx, state.id, bothLanes, func(context.Context) error { return nil }); err != nil {
+			return err
+		}
 	}
-	// A background flush that has just done the work still holds the files that it replaced.
-	return s.exclusively(ctx, func() error { return nil })
-}
-
-// exclusively runs work while no other rewrite does.
-func (s *Store) exclusively(ctx context.Context, work func() error) error {
-	select {
-	case s.rewriting <- struct{}{}:
-		defer func() { <-s.rewriting }()
-		return work()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return nil
 }
 
 // needsFlush reports whether a table's buffers have reached factor times the threshold.
@@ -110,7 +102,7 @@ func (s *Store) rewriteTable(ctx context.Context, id TableID, needs func(*table.
 	if !needed() {
 		return nil
 	}
-	return s.exclusively(ctx, func() error {
+	return s.gates.pass(ctx, id, bothLanes, func(ctx context.Context) error {
 		if !needed() {
 			return nil // whoever went first did the work
 		}
@@ -198,7 +190,7 @@ func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, input
 		r.Outputs, files = append(r.Outputs, table.FileSegment(output.Partition, output.File)), append(files, output.File)
 	}
 	if _, err = s.move(id, func(e *table.Editor) { e.Replace(r) }); err != nil {
-		s.discard(files)
+		discard(s, files)
 	}
 	return err
 }

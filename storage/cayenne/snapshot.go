@@ -57,7 +57,7 @@ type epoch struct {
 	// pins counts transactions, the epoch before, and the store while this is its latest.
 	pins atomic.Int64
 	// retired and next are set when the epoch ends.
-	retired []*datafile.File
+	retired []datafile.Removable
 	next    *epoch
 }
 
@@ -84,13 +84,13 @@ func tryIncrement(pins *atomic.Int64) bool {
 
 func (s *Store) unpin(e *epoch) {
 	for ; e.pins.Add(-1) == 0; e = e.next {
-		s.discard(e.retired)
+		discard(s, e.retired)
 	}
 }
 
 // publish makes a snapshot the latest. retired lists the files that it drops.
 // It returns the epoch that this ends, if any, for the caller to unpin.
-func (s *Store) publish(snapshot *Snapshot, retired []*datafile.File) (ended *epoch) {
+func (s *Store) publish(snapshot *Snapshot, retired []datafile.Removable) (ended *epoch) {
 	if len(retired) > 0 {
 		ended, snapshot.epoch = snapshot.epoch, newEpoch(2)
 		ended.retired, ended.next = retired, snapshot.epoch

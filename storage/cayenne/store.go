@@ -84,8 +84,7 @@ type Store struct {
 	// stopped holds the reason why writes are refused, if they are.
 	stopped atomic.Pointer[error]
 
-	// rewriting is held, by sending, while segments are being replaced.
-	rewriting chan struct{}
+	gates gates
 	// flushWanted wakes the background flush.
 	flushWanted    chan struct{}
 	background     sync.WaitGroup
@@ -97,7 +96,8 @@ type Store struct {
 func Open(options Options) (*Store, error) {
 	options.TargetFileBytes = cmp.Or(options.TargetFileBytes, DefaultTargetFileBytes)
 	options.limits = cmp.Or(options.limits, &defaultLimits)
-	s := &Store{options: options, rewriting: make(chan struct{}, 1), flushWanted: make(chan struct{}, 1)}
+	s := &Store{options: options, flushWanted: make(chan struct{}, 1)}
+	s.gates.passing, s.gates.holds = map[*passage]struct{}{}, map[TableID]int{}
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
@@ -148,7 +148,7 @@ func (s *Store) loadConfig(id TableID, definition *schema.Table) load.Config {
 
 // discard deletes files that nothing refers to. A store that has stopped leaves
 // them to the next start, since a commit in doubt may name them after all.
-func (s *Store) discard(files []*datafile.File) {
+func discard[T datafile.Removable](s *Store, files []T) {
 	for i := 0; i < len(files) && s.stopped.Load() == nil; i++ {
 		if err := files[i].Remove(); err != nil {
 			s.options.Log.Warn().Err(err).Msg("could not remove a data file")

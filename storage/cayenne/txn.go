@@ -32,6 +32,7 @@ type Txn struct {
 	writers     []*Writer
 	staged      []*datafile.File
 	privateUsed int64
+	indexing    indexing
 }
 
 // pending is a transaction's writes.
@@ -45,7 +46,13 @@ type tableChange struct {
 	// dropped removes the committed table. created, if set, is the empty version of a new one.
 	dropped bool
 	created *table.Version
-	delta   table.Delta
+	// basis is the committed definition under which the writes were made.
+	basis *schema.Table
+	// altered is set if the transaction has changed that definition.
+	altered *alteration
+	// outdated is set while the rows are not of the definition's types.
+	outdated bool
+	delta    table.Delta
 	// view caches delta over viewBase.
 	view, viewBase *table.Version
 }
@@ -56,7 +63,10 @@ func (c *tableChange) base(snapshot *Snapshot, id TableID) (*table.Version, erro
 		return c.created, nil
 	}
 	if state := snapshot.table(id); state != nil && !c.dropped {
-		return state.Version, nil
+		if c.basis != nil && c.basis != state.Schema {
+			return nil, errRedefined()
+		}
+		return c.altered.of(state.Version), nil
 	}
 	return nil, errNoTable()
 }
@@ -119,6 +129,9 @@ func (t *Txn) setChange(id TableID, change tableChange) {
 	if t.tables == nil {
 		t.tables = map[TableID]tableChange{}
 	}
+	if state := t.snapshot.table(id); state != nil && change.basis == nil {
+		change.basis = state.Schema
+	}
 	t.tables[id] = change
 }
 
@@ -160,7 +173,7 @@ func (t *Txn) TruncateTable(id TableID) error {
 	if _, err := change.base(t.snapshot, id); err != nil {
 		return err
 	}
-	change.delta, change.viewBase = table.Cleared(), nil
+	change.delta, change.outdated, change.viewBase = table.Cleared(), false, nil
 	t.setChange(id, change)
 	return nil
 }
@@ -185,6 +198,9 @@ func (t *Txn) view(id TableID) (*table.Version, error) {
 	base, err := change.base(t.snapshot, id)
 	if err != nil || !changed {
 		return base, err
+	}
+	if change.outdated {
+		return nil, errOutdated(id)
 	}
 	if change.viewBase != base {
 		if change.view, err = change.delta.Over(base); err != nil {
@@ -293,6 +309,12 @@ func (c *tableChange) apply(d *draft, id TableID) error {
 	if err != nil {
 		return err
 	}
+	if c.outdated {
+		return errOutdated(id)
+	}
+	if c.altered != nil {
+		return c.applyAltered(d, id)
+	}
 	e := d.edit(id, base)
 	if err := c.delta.Apply(e); err != nil {
 		return err
@@ -313,7 +335,8 @@ func (t *Txn) Rollback() {
 
 func (t *Txn) end() {
 	t.abandonWriters()
-	t.store.discard(t.staged)
+	discard(t.store, t.staged)
+	t.endIndexing()
 	t.store.unpin(t.epoch)
 	t.epoch, t.staged, t.pending = nil, nil, pending{}
 }

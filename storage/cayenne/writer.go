@@ -145,6 +145,9 @@ func (w *Writer) Finish() error {
 		}
 	}
 	latest, err := change.base(t.store.Latest(), w.id)
+	if err == nil && latest.Schema != w.view.Schema {
+		err = errRedefined()
+	}
 	if err == nil {
 		latest, err = change.delta.Over(latest)
 	}
@@ -199,7 +202,7 @@ func (w *Writer) check(added, existing *table.Version) error {
 		return partition.ErrTooMany()
 	}
 	for i := range existing.Schema.Indexes {
-		if definition := &existing.Schema.Indexes[i]; definition.Unique {
+		if definition := &existing.Schema.Indexes[i]; definition.Unique && !definition.Deferred {
 			key, err := existing.FindDuplicate(w.ctx, definition, added)
 			if err != nil {
 				return err

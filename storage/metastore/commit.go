@@ -48,6 +48,7 @@ type Entry struct {
 }
 
 // Change is one commit. Its parts take effect in the order of the fields.
+// An added segment replaces one with its ID.
 type Change struct {
 	Records                      []Record
 	DroppedTables, CreatedTables []uint32
@@ -121,7 +122,7 @@ func (w *writer) write(change *Change) {
 		w.exec("INSERT INTO tables VALUES (?)", id)
 	}
 	for _, s := range change.AddedSegments {
-		w.exec("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File)
+		w.exec("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File)
 	}
 	for _, entry := range change.Log {
 		w.exec("INSERT INTO log (segment, kind, data) VALUES (?, ?, ?)", entry.Segment, entry.Kind, entry.Data)

@@ -22,17 +22,28 @@ import (
 // BlockRows is the length of every block but the last.
 const BlockRows = vector.BatchRows
 
-// Buffer is a list of rows, with an index for each of its schema's.
+// Buffer is a list of rows, with their indexes.
 type Buffer struct {
 	schema      *schema.Table
 	full        []*block
 	tail        *block // nil if the last block is full
 	rows, bytes int
-	indexes     []index.Stack
+	indexes     []indexRuns
+}
+
+type indexRuns struct {
+	id   uint32
+	runs index.Stack
 }
 
 // New returns an empty buffer.
-func New(table *schema.Table) *Buffer { return &Buffer{schema: table} }
+func New(table *schema.Table) *Buffer {
+	b := &Buffer{schema: table, indexes: make([]indexRuns, len(table.Indexes))}
+	for i := range b.indexes {
+		b.indexes[i].id = table.Indexes[i].ID
+	}
+	return b
+}
 
 // Schema returns the definition under which the rows were written.
 func (b *Buffer) Schema() *schema.Table { return b.schema }
@@ -56,21 +67,28 @@ func (b *Buffer) Append(batch *vector.Batch, deleted rowset.Set) *Buffer {
 		}
 	}
 	next.bytes += codec.BatchBytes(batch)
-	next.indexes = make([]index.Stack, len(b.schema.Indexes))
-	copy(next.indexes, b.indexes)
-	for i := range next.indexes {
-		next.indexes[i] = next.indexes[i].Push(index.NewRun(b.schema, &b.schema.Indexes[i], batch, b.rows), deleted)
+	next.indexes = slices.Clone(b.indexes)
+	for i := range b.schema.Indexes {
+		next.indexes[i].runs = next.indexes[i].runs.Push(index.NewRun(b.schema, &b.schema.Indexes[i], batch, b.rows), deleted)
 	}
 	return &next
 }
 
 // Index returns the runs of an index, and whether the buffer has it.
 func (b *Buffer) Index(id uint32) (index.Stack, bool) {
-	i := slices.IndexFunc(b.schema.Indexes, func(x schema.Index) bool { return x.ID == id })
-	if i < 0 || b.rows == 0 {
-		return nil, i >= 0
+	for _, x := range b.indexes {
+		if x.id == id {
+			return x.runs, true
+		}
 	}
-	return b.indexes[i], true
+	return nil, false
+}
+
+// WithIndex returns the buffer with an index that its schema lacks.
+func (b *Buffer) WithIndex(id uint32, runs index.Stack) *Buffer {
+	next := *b
+	next.indexes = append(slices.Clip(b.indexes), indexRuns{id, runs})
+	return &next
 }
 
 func (b *Buffer) block(number int) *block {
@@ -101,7 +119,7 @@ func EncodeRows(table *schema.Table, batch *vector.Batch) []byte {
 }
 
 // DecodeRows appends the rows of a log record to out, which has the table's
-// columns. A column that the record lacks is NULL.
+// columns. A column that the record lacks has its Missing value.
 func DecodeRows(table *schema.Table, record []byte, out *vector.Batch) error {
 	r := codec.NewReader(record)
 	ids := make([]expr.ColumnID, r.Count())
@@ -120,7 +138,7 @@ func DecodeRows(table *schema.Table, record []byte, out *vector.Batch) error {
 			values = stored.Columns[at]
 		} else {
 			values = &vector.Vector{}
-			values.SetConstant(column.Type.Kind, vector.Value{}, stored.Rows)
+			values.SetConstant(column.Type.Kind, column.Missing, stored.Rows)
 		}
 		if min(values.Kind, vector.Decimal64) != column.Type.Kind {
 			return codec.ErrMalformed

@@ -16,10 +16,11 @@ import (
 // Column reads one column of one file after another, on one goroutine, and
 // reuses its memory. The zero value is ready for Bind.
 type Column struct {
-	file   *File
-	typ    *types.Type
-	source *vortex.Column // nil if the file lacks the column, whose rows are then NULL
-	stored vortex.DType
+	file    *File
+	typ     *types.Type
+	source  *vortex.Column // nil if the file lacks the column, whose rows then have the value missing
+	missing vector.Value
+	stored  vortex.DType
 	// narrow is set if the stored values are integers of up to 64 bits.
 	narrow bool
 	zones  *vortex.Zones
@@ -38,6 +39,7 @@ func (c *Column) Bind(file *File, column *schema.Column) error {
 		return nil
 	}
 	c.file, c.typ, c.source, c.narrow, c.zones = nil, column.Type, nil, false, nil
+	c.missing = column.Missing
 	if i := file.field(column); i >= 0 {
 		opened, err := file.open()
 		if err != nil {
@@ -113,7 +115,7 @@ func (c *Column) Narrow(p *filter.Predicate, start, n int, mask vector.Bitmap) (
 // It may point into memory that c reuses on its next Read.
 func (c *Column) Read(start int, rows []uint32, out *vector.Vector) error {
 	if c.source == nil {
-		out.SetConstant(c.typ.Kind, vector.Value{}, len(rows))
+		out.SetConstant(c.typ.Kind, c.missing, len(rows))
 		return nil
 	}
 	var err error

@@ -61,15 +61,16 @@ type File struct {
 	Meta
 	Place
 	object objstore.Object
-	runs   []index.File
-	footer cache.Slot[vortex.File]
+	runs   []*index.File
+	// footer is shared with the Files that differ only in their runs.
+	footer *cache.Slot[vortex.File]
 }
 
 // New returns the file that a Meta describes, without I/O.
 func New(place Place, meta Meta) *File {
-	f := &File{Meta: meta, Place: place, object: place.data(), runs: make([]index.File, len(meta.Indexes))}
-	for i, x := range meta.Indexes {
-		f.runs[i].Summary, f.runs[i].Object, f.runs[i].Rows = x.Summary, place.index(x.ID), meta.Rows
+	f := &File{Meta: meta, Place: place, object: place.data(), footer: new(cache.Slot[vortex.File])}
+	for _, x := range meta.Indexes {
+		f.runs = append(f.runs, &index.File{Summary: x.Summary, Object: place.index(x.ID), Rows: meta.Rows})
 	}
 	return f
 }
@@ -77,7 +78,7 @@ func New(place Place, meta Meta) *File {
 // Index returns the run of an index, or nil.
 func (f *File) Index(id uint32) *index.File {
 	if i := slices.IndexFunc(f.Indexes, func(x IndexMeta) bool { return x.ID == id }); i >= 0 {
-		return &f.runs[i]
+		return f.runs[i]
 	}
 	return nil
 }
@@ -94,12 +95,9 @@ func (f *File) Names() []string {
 // Remove deletes the file's objects and frees its share of the caches.
 func (f *File) Remove() error {
 	f.footer.Drop(footers)
-	for i := range f.runs {
-		f.runs[i].Evict()
-	}
-	var err error
-	for _, name := range f.Names() {
-		err = errors.Join(err, f.Store.Remove(name))
+	err := f.Store.Remove(f.object.Name)
+	for _, run := range f.runs {
+		err = errors.Join(err, run.Remove())
 	}
 	return err
 }
@@ -116,7 +114,7 @@ func (f *File) field(column *schema.Column) int {
 func (f *File) Summary(column *schema.Column) stats.Summary {
 	switch i := f.field(column); {
 	case i < 0:
-		return stats.Summary{Bounds: stats.Bounds{Rows: f.Rows, Nulls: f.Rows}}
+		return stats.Repeated(column.Type, column.Missing, f.Rows)
 	case f.Columns[i].Type != column.Type.OID:
 		return stats.Summary{Bounds: stats.Bounds{Rows: f.Rows, Nulls: f.Columns[i].Nulls}, Sketch: f.Columns[i].Sketch}
 	default:

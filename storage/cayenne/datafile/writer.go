@@ -134,7 +134,7 @@ func (w *Writer) Finish() (*File, error) {
 		meta.Columns = append(meta.Columns, ColumnMeta{column.ID, column.Type.OID, w.columns[i].Summary()})
 	}
 	for i, definition := range w.table.Indexes {
-		summary, err := writeIndex(w.index(definition.ID), w.runs[i])
+		summary, err := writeIndex(w.index(definition.ID), index.Cursors(w.runs[i]), objstore.Seal)
 		if err != nil {
 			return nil, err
 		}
@@ -143,7 +143,7 @@ func (w *Writer) Finish() (*File, error) {
 	return New(w.Place, meta), nil
 }
 
-func writeIndex(object objstore.Object, runs []*index.Run) (index.Summary, error) {
+func writeIndex(object objstore.Object, runs []index.Cursor, end func(objstore.Writer) error) (index.Summary, error) {
 	out, err := object.Store.Create(object.Name)
 	if err != nil {
 		return index.Summary{}, err
@@ -152,7 +152,7 @@ func writeIndex(object objstore.Object, runs []*index.Run) (index.Summary, error
 	if err != nil {
 		return summary, errors.Join(err, out.Close())
 	}
-	return summary, objstore.Seal(out)
+	return summary, end(out)
 }
 
 // Abort removes whatever was written.

@@ -24,6 +24,15 @@ type Cursor struct {
 // Cursor returns a cursor before the run's first entry.
 func (r *Run) Cursor() Cursor { return Cursor{page: r} }
 
+// Cursors returns a cursor for each run.
+func Cursors(runs []*Run) []Cursor {
+	cursors := make([]Cursor, len(runs))
+	for i, run := range runs {
+		cursors[i] = run.Cursor()
+	}
+	return cursors
+}
+
 // Cursor returns a cursor before the file's first entry.
 func (f *File) Cursor() Cursor { return Cursor{file: f} }
 

@@ -34,12 +34,8 @@ type Summary struct {
 	First, Last           []byte
 }
 
-// Write merges runs, given in position order, into a file.
-func Write(w io.Writer, runs []*Run) (Summary, error) {
-	cursors := make([]Cursor, len(runs))
-	for i, run := range runs {
-		cursors[i] = run.Cursor()
-	}
+// Write merges the runs of cursors, given in position order, into a file.
+func Write(w io.Writer, cursors []Cursor) (Summary, error) {
 	m, err := newMerger(cursors, nil)
 	if err != nil {
 		return Summary{}, err
@@ -122,14 +118,15 @@ type directory struct {
 	pages     []cache.Slot[Run]
 }
 
-// Evict frees the memory that the file has in the cache.
-func (f *File) Evict() {
+// Remove deletes the file and frees the memory that it has in the cache.
+func (f *File) Remove() error {
 	if d := f.directory.Get(); d != nil {
 		for i := range d.pages {
 			d.pages[i].Drop(pool)
 		}
 		f.directory.Drop(pool)
 	}
+	return f.Object.Store.Remove(f.Object.Name)
 }
 
 func (f *File) readChecked(from, to int) (*codec.Reader, error) {

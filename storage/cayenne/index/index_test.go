@@ -38,7 +38,7 @@ func fileOf(t *testing.T, rows int, runs ...*Run) *File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary, err := Write(w, runs)
+	summary, err := Write(w, Cursors(runs))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func TestFileBytes(t *testing.T) {
 	const want = "0005006162000004" + "020363000002" + "00010109" + "1a9a1d3a" + // the page
 		"050061620000" + "16" + "4b7b2e97" // the directory
 	var out bytes.Buffer
-	if _, err := Write(&out, []*Run{runOf(0, "ac", "ab"), runOf(2, "-")}); err != nil {
+	if _, err := Write(&out, Cursors([]*Run{runOf(0, "ac", "ab"), runOf(2, "-")})); err != nil {
 		t.Fatal(err)
 	}
 	if got := hex.EncodeToString(out.Bytes()); got != want {

@@ -97,7 +97,7 @@ type Place struct {
 	Position uint32
 }
 
-// FirstDuplicate returns the first place in added whose key is that of an
+// FirstDuplicate returns the first live place in added whose key is that of an
 // earlier place in added or of a live entry in existing, or nil. Keys with a
 // NULL equal none. It passes once over added, and reads only those pages of
 // existing where an added key would be. It uses up both slices.
@@ -114,7 +114,7 @@ func FirstDuplicate(ctx context.Context, added, existing []Cursor) (*Place, erro
 	var first *Place
 	var previous []byte
 	for steps := 1; news.top() != nil; steps++ {
-		if c := news.top(); c.flaggedPosition()&hasNull == 0 {
+		if c := news.top(); c.flaggedPosition()&hasNull == 0 && !c.Deleted.Has(c.position()) {
 			duplicate := bytes.Equal(c.key, previous)
 			if !duplicate {
 				if duplicate, err = olds.holds(c.key); err != nil {

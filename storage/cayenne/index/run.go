@@ -24,7 +24,7 @@ const (
 	NullMark  = 1
 )
 
-// hasNull flags the position of an entry whose key has a NULL, and so equals no other in SQL.
+// hasNull flags the position of an entry whose key has a NULL that makes it equal no other.
 const hasNull = 1 << 31
 
 // AppendKey appends one column's part of a key.
@@ -103,7 +103,7 @@ func NewRun(table *schema.Table, definition *schema.Index, batch *vector.Batch, 
 		positions[row] = uint32(first + row)
 		for _, p := range parts {
 			dst = AppendKey(dst, p.typ, p.values, row)
-			if p.values.IsNull(row) {
+			if p.values.IsNull(row) && !definition.NullsNotDistinct {
 				positions[row] |= hasNull
 			}
 		}

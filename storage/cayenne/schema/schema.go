@@ -20,21 +20,29 @@ type Table struct {
 	ClusterBy   []expr.ColumnID
 }
 
-// Column is a column's definition. Stored data names it by ID.
+// Column is a column's definition. Stored data names it by ID, which a table never uses twice.
 type Column struct {
 	ID      expr.ColumnID
 	Name    string
 	Type    *types.Type
 	Mod     int32
 	NotNull bool
+	// Missing is the value in the rows that were written before the column was
+	// added. It is of the column's type, and fixed while such rows may exist.
+	Missing vector.Value
 }
 
-// Index is an index's definition. Stored data names it by ID.
+// Index is an index's definition. Stored data names it by ID, which a table
+// never uses for other columns or another NullsNotDistinct.
 type Index struct {
 	ID      uint32
 	Name    string
 	Columns []expr.ColumnID
 	Unique  bool
+	// NullsNotDistinct makes NULLs equal each other in a unique index.
+	NullsNotDistinct bool
+	// Deferred leaves it to the caller to check the rows that it writes to a unique index.
+	Deferred bool
 }
 
 // Position returns the place in Columns of the column with the given ID, or -1.
@@ -49,4 +57,18 @@ func (t *Table) Kinds() []vector.Kind {
 		kinds[i] = t.Columns[i].Type.Kind
 	}
 	return kinds
+}
+
+// HasIndex reports whether the table has an index with the given ID.
+func (t *Table) HasIndex(id uint32) bool {
+	return slices.ContainsFunc(t.Indexes, func(x Index) bool { return x.ID == id })
+}
+
+// Project returns a table of the given columns alone.
+func (t *Table) Project(ids []expr.ColumnID) *Table {
+	projected := &Table{}
+	for _, id := range ids {
+		projected.Columns = append(projected.Columns, t.Columns[t.Position(id)])
+	}
+	return projected
 }

@@ -139,6 +139,15 @@ func Summarize(t *types.Type, v *vector.Vector) Summary {
 	return summary
 }
 
+// Repeated returns the summary of rows that all have one value.
+func Repeated(t *types.Type, value vector.Value, rows int) Summary {
+	one := vector.New(t.Kind)
+	one.PushValue(value)
+	summary := Summarize(t, one)
+	summary.Rows, summary.Nulls = rows, rows*summary.Nulls
+	return summary
+}
+
 func scanIntegers[T uint8 | int16 | int32 | int64](v *vector.Vector, distinct *sketch) (low, high vector.Value) {
 	values := vector.Values[T](v)
 	least, most := values[0], values[0]

@@ -14,8 +14,8 @@ import (
 // Journal is the record of one commit's edits.
 type Journal struct {
 	metastore.Change
-	// Retired lists the files that the edits leave without a version.
-	Retired []*datafile.File
+	// Retired lists the files and index runs that the edits leave without a version.
+	Retired []datafile.Removable
 }
 
 // Editor makes a version from another. It copies only the partitions that it changes.
@@ -74,12 +74,13 @@ func (e *Editor) Version() *Version {
 	return e.next
 }
 
-// Clear removes every segment. It must be the first edit.
+// Clear removes every segment.
 func (e *Editor) Clear() {
 	for s := range e.next.Segments {
 		e.recordRemoval(s)
 	}
 	e.next = Empty(e.next.Schema)
+	clear(e.owned)
 }
 
 // Attach adds a segment at the end of its partition.
@@ -259,14 +260,19 @@ func (e *Editor) recordAddition(s *Segment) {
 	if e.journal == nil {
 		return
 	}
+	e.describe(s)
+	if s.Deleted.Len() > 0 {
+		e.log(s, metastore.Deletions, s.Deleted.Encode())
+	}
+}
+
+// describe records a segment, in place of any earlier record of it.
+func (e *Editor) describe(s *Segment) {
 	added := metastore.Segment{ID: s.ID, Table: e.table, Partition: s.Partition, Ordinal: s.Ordinal}
 	if s.File != nil {
 		added.File = s.File.Encode()
 	}
 	e.journal.AddedSegments = append(e.journal.AddedSegments, added)
-	if s.Deleted.Len() > 0 {
-		e.log(s, metastore.Deletions, s.Deleted.Encode())
-	}
 }
 
 func (e *Editor) recordRemoval(s *Segment) {

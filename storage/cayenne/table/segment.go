@@ -123,7 +123,7 @@ func (c *columnReader) read(s *Segment, start int, rows []uint32, out *vector.Ve
 	}
 	at := s.Buffer.Schema().Position(c.column.ID)
 	if at < 0 {
-		out.SetConstant(c.column.Type.Kind, vector.Value{}, len(rows))
+		out.SetConstant(c.column.Type.Kind, c.column.Missing, len(rows))
 		return nil
 	}
 	if s.Buffer.Read(at, start/blockRows, &c.block); len(rows) == c.block.Len() {

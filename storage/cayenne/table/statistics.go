@@ -62,6 +62,5 @@ func (s *Segment) blockSummary(column *schema.Column, block int) stats.Summary {
 	if at := s.Buffer.Schema().Position(column.ID); at >= 0 {
 		return s.Buffer.Summary(at, block)
 	}
-	rows := min(blockRows, s.Rows()-block*blockRows)
-	return stats.Summary{Bounds: stats.Bounds{Rows: rows, Nulls: rows}}
+	return stats.Repeated(column.Type, column.Missing, min(blockRows, s.Rows()-block*blockRows))
 }
