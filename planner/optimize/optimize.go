@@ -33,6 +33,7 @@ var rules = []struct {
 	{"simplify", simplify},
 	// Subqueries become joins while their conditions are still where they were written.
 	{"decorrelate", decorrelate},
+	{"join_row_lists", joinRowLists},
 	{"push_filters", pushFilters},
 	// Estimates need the filters on their scans.
 	{"join_order", orderJoins},
