@@ -29,6 +29,7 @@ type suite struct {
 var suites = []suite{
 	{"tpch", benchQueries},
 	{"load", benchLoad},
+	{"memory", benchMemory},
 }
 
 type options struct {

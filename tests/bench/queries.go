@@ -58,12 +58,9 @@ func benchQueries(ctx context.Context, o options) (err error) {
 		return err
 	}
 
-	races := make([]race, len(o.queries))
-	for i, number := range o.queries {
-		races[i].name = fmt.Sprintf("Q%d", number)
-		if races[i].sql, err = data.Query(number); err != nil {
-			return err
-		}
+	races, err := newRaces(data, o.queries)
+	if err != nil {
+		return err
 	}
 	if err := withConnection(ctx, pimento.URL("postgres"), func(conn *pgconn.PgConn) error {
 		return runRaces(ctx, races, o.rounds, conn, duck)
@@ -80,6 +77,17 @@ type race struct {
 	name, sql       string
 	pimento, duckDB []time.Duration
 	err             error // Pimento failed or gave a wrong answer
+}
+
+func newRaces(data tpch.Dataset, queries []int) (races []race, err error) {
+	races = make([]race, len(queries))
+	for i, number := range queries {
+		races[i].name = fmt.Sprintf("Q%d", number)
+		if races[i].sql, err = data.Query(number); err != nil {
+			return nil, err
+		}
+	}
+	return races, nil
 }
 
 func runRaces(ctx context.Context, races []race, rounds int, conn *pgconn.PgConn, duck *peers.DuckDB) error {
