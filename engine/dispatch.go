@@ -80,9 +80,13 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 	case *pg_query.Node_CopyStmt:
 		return x.copy(n.CopyStmt, st.Merge)
 	case *pg_query.Node_ExplainStmt:
-		return "EXPLAIN", x.explain(n.ExplainStmt, st)
+		return "EXPLAIN", x.txn.Attempt(x.env.Context, func() error { return x.explain(n.ExplainStmt, st) })
 	case *pg_query.Node_CreateTableAsStmt:
-		return x.createTableAs(n.CreateTableAsStmt, st)
+		err = x.txn.Attempt(x.env.Context, func() (err error) {
+			tag, err = x.createTableAs(n.CreateTableAsStmt, st)
+			return err
+		})
+		return tag, err
 	case *pg_query.Node_PrepareStmt:
 		return "PREPARE", x.prepareSQL(n.PrepareStmt, st.Statement)
 	case *pg_query.Node_ExecuteStmt:

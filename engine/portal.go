@@ -39,7 +39,7 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 	if q := statement.statement.query; statement.statement.isQuery() && statement.ReturnsRows {
 		// A result that has changed is refused now, before the client asks for its description.
 		s.takeSnapshot()
-		if err = x.bind(q); err == nil && len(q.plan.Writes) == 0 {
+		if err = x.bind(q); err == nil && !q.plan.TakesLocks() {
 			portal.selected, err = x.optimize(q)
 		}
 	}

@@ -42,7 +42,8 @@ type query struct {
 // runnable is an optimized plan and the snapshot that it reads.
 type runnable struct {
 	*plan.Statement
-	view *txn.View
+	view  *txn.View
+	query *query
 }
 
 // bind leaves q with a plan for the current catalog and settings.
@@ -82,7 +83,7 @@ func (x *execution) bindAndLock(q *query) error {
 			return err
 		}
 		for _, table := range q.plan.Writes {
-			if err := x.lockForWrite(q.plan.Command, table, q.plan.Command == "INSERT"); err != nil {
+			if err := x.lockForWrite(q.plan.Command, table); err != nil {
 				return err
 			}
 		}
@@ -99,7 +100,7 @@ func (x *execution) optimize(q *query) (runnable, error) {
 		}
 	}
 	if q.optimized {
-		return runnable{q.plan, view}, nil
+		return runnable{q.plan, view, q}, nil
 	}
 	optimized, err := optimize.Statement(q.plan, optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules})
 	if err != nil {
@@ -108,7 +109,7 @@ func (x *execution) optimize(q *query) (runnable, error) {
 	if q.plan, q.optimized = optimized, true; q.prepared && scans(optimized) > 1 {
 		q.sizes, err = sizes(optimized.Reads, view)
 	}
-	return runnable{optimized, view}, err
+	return runnable{optimized, view, q}, err
 }
 
 // plan readies a query to run.
@@ -163,9 +164,25 @@ func (x *execution) execContext(view catalog.View) *exec.Context {
 		Memory: x.engine.memory, SpillDir: x.engine.dataDir}
 }
 
-// execute runs a plan, and returns the count for its command tag.
-func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (int64, error) {
-	return exec.Run(x.execContext(r.view), r.Statement, emit)
+// execute runs a plan, again if its targets change under it, and returns the count for its command tag.
+func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (count int64, err error) {
+	if !r.TakesLocks() {
+		return exec.Run(x.execContext(r.view), r.Statement, emit)
+	}
+	fields, isRerun := r.Fields, false
+	err = x.txn.Attempt(x.env.Context, func() (err error) {
+		if isRerun {
+			if r, err = x.plan(r.query); err != nil {
+				return err
+			} else if !sameResult(fields, r.Fields) {
+				return errResultChanged()
+			}
+		}
+		isRerun = true
+		count, err = exec.Run(x.execContext(r.view), r.Statement, emit)
+		return err
+	})
+	return count, err
 }
 
 func (x *execution) runQuery(q *query) (tag string, err error) {

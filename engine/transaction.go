@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"maps"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -62,7 +63,7 @@ func (s *Session) Abort() {
 
 func (s *Session) begin(startTime int64) {
 	if s.txn == nil {
-		s.txn, s.startTime = s.engine.stores.Begin(s.processID), startTime
+		s.txn, s.startTime = s.connection.Begin(), startTime
 	}
 }
 
@@ -75,6 +76,10 @@ func (s *Session) commitImplicit() error {
 
 // commit ends the transaction even if it fails.
 func (s *Session) commit() error {
+	if err := s.prepareCommit(); err != nil {
+		s.rollback()
+		return err
+	}
 	if t := s.detach(); t != nil {
 		if err := t.Commit(); err != nil {
 			s.settings.Rollback()
@@ -83,6 +88,18 @@ func (s *Session) commit() error {
 	}
 	s.settings.Commit()
 	return nil
+}
+
+// prepareCommit runs the work that statements have left for the end.
+func (s *Session) prepareCommit() error {
+	if s.txn == nil || !s.txn.NeedsPrepare() {
+		return nil
+	}
+	defer s.running.Store(s.running.Load())
+	ctx, cancel := s.cancellable(context.Background())
+	defer cancel(nil)
+	s.takeSnapshot()
+	return s.timed(ctx, func() error { return s.txn.Prepare(ctx) })
 }
 
 func (s *Session) rollback() {

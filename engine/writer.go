@@ -16,11 +16,11 @@ import (
 	"pimento/storage/cayenne"
 )
 
-func (x *execution) lockForWrite(command string, table *catalog.Table, onlyInserts bool) error {
+func (x *execution) lockForWrite(command string, table *catalog.Table) error {
 	if err := x.checkWritable(command); err != nil {
 		return err
 	}
-	return x.txn.LockForWrite(x.env.Context, table, onlyInserts)
+	return x.txn.LockForWrite(x.env.Context, table)
 }
 
 // tableToLoad finds and locks a table into which a command without a plan inserts.
@@ -29,7 +29,7 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 		if table, err = x.view().Table(bind.TableName(name)); err != nil {
 			return err
 		}
-		return x.lockForWrite(command, table, true)
+		return x.lockForWrite(command, table)
 	})
 	return table, err
 }

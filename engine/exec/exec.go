@@ -63,13 +63,13 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 	for i, field := range statement.Fields {
 		fields[i] = field.Column
 	}
-	// A change can still fail after its last row, so RETURNING waits for the end.
+	// A statement that takes locks can still fail or rerun after its last row, so its rows wait for the end.
 	held := spill.Queue{Space: &r.spill, Held: r.memory.Reserve()}
 	err = r.ordered(s.pick(fields), func(batch *vector.Batch) error {
 		count += int64(batch.Rows)
 		switch {
 		case !statement.ReturnsRows:
-		case len(statement.Writes) > 0:
+		case statement.TakesLocks():
 			return held.Push(batch)
 		default:
 			return emit(batch)

@@ -60,7 +60,7 @@ func TestConflictsAreThoseOfPostgreSQL(t *testing.T) {
 			if want := table[held-1][wanted-1] == 'X'; f.waits(&b) != want {
 				t.Errorf("mode %d after mode %d: waits = %v", wanted, held, !want)
 			}
-			f.Release(&a)
+			f.ReleaseTo(&a, 0)
 			f.wantGranted(result)
 		}
 	}
@@ -92,7 +92,7 @@ func TestDeadlockFailsTheLastToWait(t *testing.T) {
 	if err := <-f.ask(t.Context(), &b, "t", Exclusive); !pgerror.Is(err, pgerror.DeadlockDetected) {
 		t.Fatalf("got %v", err)
 	}
-	f.Release(&b)
+	f.ReleaseTo(&b, 0)
 	f.wantGranted(first)
 }
 
@@ -103,18 +103,18 @@ func TestQueueOrderMakesNoDeadlock(t *testing.T) {
 	f.take(&c, "u", Exclusive)
 	strong := f.ask(t.Context(), &b, "t", AccessExclusive)
 	f.wantGranted(f.ask(t.Context(), &a, "t", Share)) // a holder passes those that wait for it
-	f.Release(&a)
+	f.ReleaseTo(&a, 0)
 	f.wantGranted(strong)
-	f.Release(&b)
+	f.ReleaseTo(&b, 0)
 
 	f.take(&a, "t", RowExclusive)
 	strong = f.ask(t.Context(), &b, "t", AccessExclusive)
 	queued := f.ask(t.Context(), &c, "t", RowExclusive)
 	closing := f.ask(t.Context(), &a, "u", Exclusive)
 	f.wantGranted(queued)
-	f.Release(&c)
+	f.ReleaseTo(&c, 0)
 	f.wantGranted(closing)
-	f.Release(&a)
+	f.ReleaseTo(&a, 0)
 	f.wantGranted(strong)
 }
 
@@ -144,7 +144,7 @@ func TestRandomOwnersExcludeEachOtherAndFinish(t *testing.T) {
 						expected[worker][target]++
 					}
 				}
-				m.Release(&owner)
+				m.ReleaseTo(&owner, 0)
 			}
 		})
 	}

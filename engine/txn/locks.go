@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"pimento/catalog"
@@ -29,7 +30,9 @@ type targetKind uint8
 const (
 	objectTarget     targetKind = iota
 	nameTarget                  // a name among the children of oid
-	rowsTarget                  // all rows and keys of a table
+	tableTurnTarget             // the turn to lock a table's rows, which only a starving statement keeps
+	rowTurnTarget               // the turn to wait for the row or key in name
+	advisoryTarget              // a number in name that an application chose, in the database oid
 	connectionTarget            // the right to be connected to a database
 )
 
@@ -37,8 +40,10 @@ func (t target) String() string {
 	switch t.kind {
 	case nameTarget:
 		return fmt.Sprintf(`the name "%s"`, t.name)
-	case rowsTarget:
-		return fmt.Sprintf("the rows of relation %d", t.oid)
+	case tableTurnTarget, rowTurnTarget:
+		return fmt.Sprintf("a row of relation %d", t.oid)
+	case advisoryTarget:
+		return "advisory key " + t.name
 	}
 	return fmt.Sprintf("object %d", t.oid)
 }
@@ -77,13 +82,36 @@ func (t *Txn) Lock(ctx context.Context, database string, requests ...Request) er
 	return nil
 }
 
-func (t *Txn) acquire(ctx context.Context, request Request) (bool, error) {
-	if t.lockTimeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, t.lockTimeout, pgerror.New(pgerror.LockNotAvailable, "canceling statement due to lock timeout"))
-		defer cancel()
+// locker is who holds locks: a connection, through each of its transactions in turn.
+type locker struct {
+	// asking makes a statement's workers ask one at a time, and guards their transaction's holdings.
+	asking      sync.Mutex
+	owner       lock.Owner[target]
+	lockTimeout time.Duration
+}
+
+func newLocker(processID int32) *locker {
+	return &locker{owner: lock.Owner[target]{ProcessID: processID}}
+}
+
+// limitWait returns a context that lock_timeout ends.
+func (l *locker) limitWait(ctx context.Context) (context.Context, context.CancelFunc) {
+	if l.lockTimeout == 0 {
+		return ctx, func() {}
 	}
+	return context.WithTimeoutCause(ctx, l.lockTimeout, pgerror.New(pgerror.LockNotAvailable, "canceling statement due to lock timeout"))
+}
+
+func (t *Txn) acquire(ctx context.Context, request Request) (bool, error) {
+	t.asking.Lock()
+	defer t.asking.Unlock()
+	ctx, cancel := t.limitWait(ctx)
+	defer cancel()
 	return t.manager.locks.Acquire(ctx, &t.owner, request.target, request.mode)
+}
+
+func (m *Manager) tableTarget(kind targetKind, table *catalog.Table) target {
+	return target{kind: kind, store: m.storeOf(table.Database), oid: table.OID}
 }
 
 // outdated reports whether the definition that a lock protects differs from the snapshot's.
@@ -102,16 +130,12 @@ func (t *Txn) outdated(request Request) bool {
 	return seen.Object(on.oid) != latest.Object(on.oid)
 }
 
-// LockForWrite takes the locks for changing a table's rows.
-func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table, onlyInserts bool) error {
+// LockForWrite takes the table lock for changing a table's rows.
+func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
 	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil {
 		return err
 	}
-	requests := []Request{Object(table.OID, lock.RowExclusive), {target{kind: rowsTarget, oid: table.OID}, lock.Exclusive}}
-	if onlyInserts && !slices.ContainsFunc(table.Indexes, func(index catalog.Index) bool { return index.Unique }) {
-		requests = requests[:1]
-	}
-	return t.Lock(ctx, table.Database, requests...)
+	return t.Lock(ctx, table.Database, Object(table.OID, lock.RowExclusive))
 }
 
 // Connection keeps a database from being dropped.
@@ -119,19 +143,22 @@ type Connection struct {
 	// Database is the database's own name.
 	Database string
 	manager  *Manager
-	owner    lock.Owner[target]
+	// presence holds the database, and outlasts the locks of transactions.
+	presence lock.Owner[target]
+	*locker
+	oid catalog.OID
 }
 
 // Connect finds a database and holds on to it. It waits for a DROP DATABASE under way.
 func (m *Manager) Connect(name string, processID int32) (*Connection, error) {
-	c := &Connection{manager: m, owner: lock.Owner[target]{ProcessID: processID}}
+	c := &Connection{manager: m, presence: lock.Owner[target]{ProcessID: processID}, locker: newLocker(processID)}
 	t := m.Begin(processID)
 	defer t.Rollback()
 	for isNew := true; isNew; t.refresh() {
 		mount, err := t.Mount(name)
 		if err == nil {
-			c.Database = mount.Name
-			isNew, err = m.locks.Acquire(context.Background(), &c.owner, m.connections(mount.Database), lock.AccessShare)
+			c.Database, c.oid = mount.Name, mount.OID
+			isNew, err = m.locks.Acquire(context.Background(), &c.presence, m.connections(mount.Database), lock.AccessShare)
 		}
 		if err != nil {
 			c.Close()
@@ -141,8 +168,14 @@ func (m *Manager) Connect(name string, processID int32) (*Connection, error) {
 	return c, nil
 }
 
-// Close lets go of the database.
-func (c *Connection) Close() { c.manager.locks.Release(&c.owner) }
+// Close lets go of the database and of the session's advisory locks.
+func (c *Connection) Close() {
+	c.UnlockAllAdvisory()
+	c.manager.locks.ReleaseTo(&c.presence, 0)
+}
+
+// IsWaiting reports whether the connection waits for a lock. It may be called from any goroutine.
+func (c *Connection) IsWaiting() bool { return c.manager.locks.IsWaiting(&c.owner) }
 
 func (m *Manager) connections(database *catalog.Database) target {
 	return target{kind: connectionTarget, store: m.storeOf(database.Name), oid: database.OID}

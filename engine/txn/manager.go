@@ -29,8 +29,9 @@ type Manager struct {
 	stores  []*store
 	names   []string
 	locks   lock.Manager[target]
+	rows    rowLocks
 	lastOID atomic.Uint64
-	// serial orders the commits of SERIALIZABLE transactions.
+	// serial orders the commits of SERIALIZABLE transactions across stores.
 	serial sync.Mutex
 }
 

@@ -1,11 +1,11 @@
 package txn
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"pimento/catalog"
-	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
@@ -17,23 +17,36 @@ const noStore = -1
 // Txn is a transaction. Reading through it is safe for concurrent use, and all
 // else belongs to its connection's goroutine.
 type Txn struct {
-	manager     *Manager
-	owner       lock.Owner[target]
-	lockTimeout time.Duration
+	manager *Manager
+	*locker
 	// keepsSnapshot and serializable are set by the first statement.
 	keepsSnapshot, serializable bool
 	written                     int
+	ended                       bool
+
+	// holdings has the row locks in each table, and contested is the table of the last request for some.
+	holdings  []*holding
+	contested target
+	hasTurn   bool
+	// undo and beforeCommit hold what OnUndo and BeforeCommit took.
+	undo         []func()
+	beforeCommit []func(context.Context) error
 
 	mu sync.Mutex
 	// parts has the transaction's part in each store, or nil until it is needed.
 	parts []*cayenne.Txn
-	// read holds the tables that a SERIALIZABLE transaction has read.
-	read map[target]bool
+	// read holds the data version of each table that a SERIALIZABLE transaction has read.
+	read map[target]uint64
 }
 
-// Begin starts a transaction for a connection. It must end with Commit or Rollback.
-func (m *Manager) Begin(processID int32) *Txn {
-	return &Txn{manager: m, owner: lock.Owner[target]{ProcessID: processID}, written: noStore, parts: make([]*cayenne.Txn, len(m.stores))}
+// Begin starts a transaction that belongs to no connection. It must end with Commit or Rollback.
+func (m *Manager) Begin(processID int32) *Txn { return m.begin(newLocker(processID)) }
+
+// Begin starts the connection's one transaction. It must end with Commit or Rollback.
+func (c *Connection) Begin() *Txn { return c.manager.begin(c.locker) }
+
+func (m *Manager) begin(l *locker) *Txn {
+	return &Txn{manager: m, locker: l, written: noStore, parts: make([]*cayenne.Txn, len(m.stores))}
 }
 
 // StartStatement takes the snapshot that the next statement reads.
@@ -94,20 +107,25 @@ func (t *Txn) Commit() error {
 		return nil
 	}
 	part := t.part(t.written)
+	part.Ending = func() { t.restoreClaims(nil) }
 	if t.serializable && part.HasWrites() {
-		t.manager.serial.Lock()
-		defer t.manager.serial.Unlock()
-		if err := t.checkReads(); err != nil {
-			return err
+		part.Validate = t.checkReads
+		if len(t.parts) > 1 { // a store orders only its own commits
+			t.manager.serial.Lock()
+			defer t.manager.serial.Unlock()
 		}
 	}
 	return part.Commit()
 }
 
-func (t *Txn) checkReads() error {
-	for table := range t.read {
-		id := cayenne.TableID(table.oid)
-		if t.part(table.store).Snapshot().DataVersion(id) != t.manager.stores[table.store].Latest().DataVersion(id) {
+// checkReads runs in the committer, which gives it the state that the commit would follow.
+func (t *Txn) checkReads(before *cayenne.Snapshot) error {
+	for table, seen := range t.read {
+		current := before
+		if table.store != t.written {
+			current = t.manager.stores[table.store].Latest()
+		}
+		if current.DataVersion(cayenne.TableID(table.oid)) != seen {
 			return pgerror.New(pgerror.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
 				WithDetail("Another transaction changed a table that this one read.").
 				WithHint("The transaction might succeed if retried.")
@@ -118,10 +136,15 @@ func (t *Txn) checkReads() error {
 
 // Rollback discards the transaction's writes and releases its locks. It does nothing once the transaction has ended.
 func (t *Txn) Rollback() {
+	if t.ended {
+		return
+	}
+	t.ended = true
+	t.restoreClaims(nil)
 	for _, part := range t.parts {
 		if part != nil {
 			part.Rollback()
 		}
 	}
-	t.manager.locks.Release(&t.owner)
+	t.manager.locks.ReleaseTo(&t.owner, 0)
 }

@@ -94,11 +94,12 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 func (t *Txn) contents(table *catalog.Table) (scan.Table, error) {
 	store := t.manager.storeOf(table.Database)
 	if t.serializable {
+		seen := t.part(store).Snapshot().DataVersion(cayenne.TableID(table.OID))
 		t.mu.Lock()
 		if t.read == nil {
-			t.read = map[target]bool{}
+			t.read = map[target]uint64{}
 		}
-		t.read[target{store: store, oid: table.OID}] = true
+		t.read[target{store: store, oid: table.OID}] = seen
 		t.mu.Unlock()
 	}
 	return t.part(store).Table(cayenne.TableID(table.OID))

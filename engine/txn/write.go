@@ -6,7 +6,9 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/sql/pgerror"
+	"pimento/sql/scan"
 	"pimento/storage/cayenne"
+	stored "pimento/storage/cayenne/table"
 )
 
 // mayWrite fails if the transaction cannot change a store.
@@ -102,11 +104,34 @@ func (t *Txn) Truncate(table *catalog.Table) error {
 	return part.TruncateTable(cayenne.TableID(table.OID))
 }
 
-// OpenWriter starts one statement's changes to a table, which is new or has been through LockForWrite.
+// OpenWriter starts one statement's changes to a table, which is new or has been through
+// LockForWrite. Finish locks the rows and keys that changed, and fails as TargetChanged
+// does if a commit after the snapshot has changed one of the rows.
 func (t *Txn) OpenWriter(ctx context.Context, table *catalog.Table) (*cayenne.Writer, error) {
+	return t.OpenWriterOn(ctx, table, nil)
+}
+
+// OpenWriterOn is OpenWriter for addresses that come from contents, which Latest or a View
+// returned. A transaction that keeps its snapshot must delete only rows that are in it.
+func (t *Txn) OpenWriterOn(ctx context.Context, table *catalog.Table, contents scan.Table) (*cayenne.Writer, error) {
 	part, err := t.change(table.Database, spicepod.ReadWrite)
 	if err != nil {
 		return nil, err
 	}
-	return part.OpenWriter(ctx, cayenne.TableID(table.OID))
+	version, _ := contents.(*stored.Version)
+	w, err := part.OpenWriterOn(ctx, cayenne.TableID(table.OID), version)
+	if err == nil {
+		w.Lock = func(claim stored.Claim) error { return t.claim(ctx, table, claim, Block) }
+	}
+	return w, err
+}
+
+// Latest returns a table as of the latest commit, with the changes of every writer of the
+// transaction that has finished. Keys are checked against it, once they are locked.
+func (t *Txn) Latest(table *catalog.Table) (scan.Table, error) {
+	version, err := t.part(t.manager.storeOf(table.Database)).LatestTable(cayenne.TableID(table.OID))
+	if err != nil {
+		return nil, err
+	}
+	return version, nil
 }

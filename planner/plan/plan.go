@@ -33,11 +33,16 @@ type Statement struct {
 	Columns *Columns
 	// Reads and Writes list every table that the statement names.
 	Reads, Writes []*catalog.Table
+	// Locks lists the tables of LockRows nodes.
+	Locks []*catalog.Table
 	// ReadClock and ReadSettings say that a constant in the plan came from the
 	// clock ('now'::timestamp), or depends on DateStyle, IntervalStyle or
 	// TimeZone. The text means the same later only while those stay the same.
 	ReadClock, ReadSettings bool
 }
+
+// TakesLocks reports whether the statement changes or locks rows. It may then have to run again.
+func (s *Statement) TakesLocks() bool { return len(s.Writes)+len(s.Locks) > 0 }
 
 // Field is one column of a result.
 type Field struct {

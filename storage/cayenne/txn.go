@@ -15,8 +15,13 @@ import (
 // Txn is a snapshot plus pending writes. Its methods are safe for concurrent use.
 //
 // It finds a conflicting delete by itself, but checks unique keys only as each
-// Writer finishes. So the caller must let one transaction at a time write to a table.
+// Writer finishes. So the caller must hold what each Writer claims until the transaction ends.
 type Txn struct {
+	// Validate, if set, can refuse the commit. It sees every commit that goes before this one.
+	Validate func(before *Snapshot) error
+	// Ending, if set, is called once the outcome is visible, while the transaction's files still exist.
+	Ending func()
+
 	store *Store
 	// epoch is pinned from Begin to the end, when it becomes nil.
 	epoch *epoch
@@ -230,6 +235,7 @@ func (t *Txn) Mark() Mark {
 
 // RollbackTo undoes the writes since a mark, which stays usable, and abandons
 // open Writers. Later marks, and what Table has returned since, become invalid.
+// The files of the undone writes stay until the end, as claims may refer to them.
 func (t *Txn) RollbackTo(mark Mark) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -279,6 +285,11 @@ func (t *Txn) Commit() error {
 
 // apply makes the transaction's changes to the latest snapshot.
 func (t *Txn) apply(d *draft) (err error) {
+	if t.Validate != nil {
+		if err := t.Validate(&d.Snapshot); err != nil {
+			return err
+		}
+	}
 	if len(t.records) > 0 {
 		if d.catalog, err = t.store.options.Fold(d.catalog, t.records); err != nil {
 			return err
@@ -334,6 +345,9 @@ func (t *Txn) Rollback() {
 }
 
 func (t *Txn) end() {
+	if t.Ending != nil {
+		t.Ending()
+	}
 	t.abandonWriters()
 	discard(t.store, t.staged)
 	t.endIndexing()

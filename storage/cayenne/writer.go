@@ -13,6 +13,9 @@ import (
 
 // Writer takes one statement's changes to one table, from one goroutine at a time.
 type Writer struct {
+	// Lock, if set, is called by Finish before any check, and returns once nobody else holds what is claimed.
+	Lock func(table.Claim) error
+
 	txn *Txn
 	ctx context.Context
 	id  TableID
@@ -31,6 +34,11 @@ type Writer struct {
 
 // OpenWriter starts one statement's changes to a table. ctx cancels its work.
 func (t *Txn) OpenWriter(ctx context.Context, id TableID) (*Writer, error) {
+	return t.OpenWriterOn(ctx, id, nil)
+}
+
+// OpenWriterOn is OpenWriter for a statement that scans view, which Table or LatestTable returned.
+func (t *Txn) OpenWriterOn(ctx context.Context, id TableID, view *table.Version) (_ *Writer, err error) {
 	if err := t.store.writable(); err != nil {
 		return nil, err
 	}
@@ -39,9 +47,10 @@ func (t *Txn) OpenWriter(ctx context.Context, id TableID) (*Writer, error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	view, err := t.view(id)
-	if err != nil {
-		return nil, err
+	if view == nil {
+		if view, err = t.view(id); err != nil {
+			return nil, err
+		}
 	}
 	w := &Writer{txn: t, ctx: ctx, id: id, view: view}
 	t.writers = append(t.writers, w)
@@ -138,11 +147,18 @@ func (w *Writer) Finish() error {
 	if err != nil || added == nil && w.deleted == nil {
 		return err
 	}
-	change := t.tables[w.id]
+	var deleted table.Deletions
 	if w.deleted != nil {
-		if change.delta, err = change.delta.Deleting(w.deleted.Deletions()); err != nil {
-			return err
-		}
+		deleted = w.deleted.Deletions()
+	}
+	t.mu.Unlock()
+	err = guard(func() error { return w.lock(deleted, added) })
+	if t.mu.Lock(); err != nil {
+		return err
+	}
+	change := t.tables[w.id]
+	if change.delta, err = change.delta.Deleting(deleted); err != nil {
+		return err
 	}
 	latest, err := change.base(t.store.Latest(), w.id)
 	if err == nil && latest.Schema != w.view.Schema {

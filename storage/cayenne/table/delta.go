@@ -62,6 +62,19 @@ func (d Delta) Adding(rows *Version, newID func() int64) (Delta, error) {
 	return d, err
 }
 
+// CheckCurrent fails with ErrConflict if base lacks one of some rows that are not d's own.
+func (d Delta) CheckCurrent(base *Version, rows Deletions) error {
+	e := base.Edit(nil)
+	for id, positions := range rows {
+		if d.added == nil || d.added.segment(id) == nil {
+			if err := e.Delete(id, positions); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (d Delta) remove(e *Editor) error {
 	if d.cleared {
 		e.Clear()

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"slices"
 
 	"pimento/sql/pgerror"
@@ -139,9 +140,12 @@ func (e *Editor) Absorb(other *Version) error {
 	return nil
 }
 
+// ErrChanged is the cause of ErrConflict.
+var ErrChanged = errors.New("concurrent update")
+
 // ErrConflict is the error for a write to rows that another commit has changed.
 func ErrConflict() error {
-	return pgerror.New(pgerror.SerializationFailure, "could not serialize access due to concurrent update")
+	return pgerror.New(pgerror.SerializationFailure, "could not serialize access due to %w", ErrChanged)
 }
 
 // Delete hides rows of a segment, or the rows that they have become if it has

@@ -1,0 +1,110 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pimento/storage/cayenne"
+	stored "pimento/storage/cayenne/table"
+)
+
+// point is how far a transaction's work has come.
+type point struct {
+	written            int
+	writes             cayenne.Mark
+	undo, beforeCommit int
+}
+
+func (t *Txn) point() point {
+	p := point{written: t.written, undo: len(t.undo), beforeCommit: len(t.beforeCommit)}
+	if t.written != noStore {
+		p.writes = t.part(t.written).Mark()
+	}
+	return p
+}
+
+func (t *Txn) returnTo(p point) {
+	if t.written != noStore {
+		t.part(t.written).RollbackTo(p.writes)
+	}
+	for _, undo := range slices.Backward(t.undo[p.undo:]) {
+		undo()
+	}
+	t.written, t.undo, t.beforeCommit = p.written, t.undo[:p.undo], t.beforeCommit[:p.beforeCommit]
+}
+
+// Savepoint is a point in a transaction's work and locks.
+type Savepoint struct {
+	point
+	locks  int
+	claims []stored.Claim
+}
+
+// Savepoint returns the current point, for RollbackTo.
+func (t *Txn) Savepoint() Savepoint {
+	return Savepoint{t.point(), t.manager.locks.Count(&t.owner), t.claims()}
+}
+
+// RollbackTo undoes the work and releases the locks that came after a savepoint. Later savepoints become invalid.
+func (t *Txn) RollbackTo(s Savepoint) {
+	t.returnTo(s.point)
+	t.restoreClaims(s.claims)
+	t.manager.locks.ReleaseTo(&t.owner, s.locks)
+}
+
+// OnUndo has undo called if the work so far is undone and the transaction goes on:
+// by ROLLBACK TO, or because the statement reruns. The latest is called first.
+func (t *Txn) OnUndo(undo func()) { t.undo = append(t.undo, undo) }
+
+// BeforeCommit adds work for Prepare, unless the current statement is undone. The work may lock, write and add more.
+func (t *Txn) BeforeCommit(work func(context.Context) error) {
+	t.beforeCommit = append(t.beforeCommit, work)
+}
+
+// NeedsPrepare reports whether BeforeCommit has added work.
+func (t *Txn) NeedsPrepare() bool { return len(t.beforeCommit) > 0 }
+
+// Prepare runs what BeforeCommit took, in order, each as Attempt does. It precedes Commit.
+func (t *Txn) Prepare(ctx context.Context) error {
+	for i := 0; i < len(t.beforeCommit); i++ {
+		if err := t.Attempt(ctx, func() error { return t.beforeCommit[i](ctx) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TargetChanged returns the error of a statement that finds, once it has its locks, that a commit
+// after its snapshot changed a row on which it acts. It is a 40001, but Attempt may rerun instead.
+func TargetChanged() error { return stored.ErrConflict() }
+
+// KeepsSnapshot reports whether the level is REPEATABLE READ or stricter.
+func (t *Txn) KeepsSnapshot() bool { return t.keepsSnapshot }
+
+// Attempt runs a statement, which must show nothing of its work until it succeeds. Under READ
+// COMMITTED, TargetChanged and ErrCatalogChanged undo the work and run it again on a new snapshot.
+// The locks stay, so the rows that it has met cannot change again.
+func (t *Txn) Attempt(ctx context.Context, run func() error) error {
+	if t.keepsSnapshot {
+		return run()
+	}
+	defer t.giveUpTurn()
+	start := t.point()
+	for attempts := 1; ; attempts++ {
+		err := run()
+		if !errors.Is(err, stored.ErrChanged) && !errors.Is(err, ErrCatalogChanged) {
+			return err
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		t.returnTo(start)
+		if attempts >= patientReruns {
+			if err := t.takeTurn(ctx); err != nil {
+				return err
+			}
+		}
+		t.refresh()
+	}
+}
