@@ -96,16 +96,16 @@ type callFeeder struct {
 	at     []int
 	args   int
 	filter int
-	// seen holds the group and arguments of the rows so far, for DISTINCT.
-	seen *hashtable.Groups
+	// distinct drops the rows whose group and arguments have been seen.
+	distinct *deduplicator
 	// pending holds the rows of an ordered call, with their group as the last column.
 	pending *vector.Batch
 	order   []rowsort.Key
 
-	picked, kept, keyed, first vector.Batch
-	flat                       []vector.Vector
-	rows, groups               []uint32
-	groupColumn                vector.Vector
+	picked, kept, keyed, sorted vector.Batch
+	flat                        []vector.Vector
+	rows, groups                []uint32
+	groupColumn                 vector.Vector
 }
 
 func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
@@ -125,7 +125,7 @@ func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
 		c := &callFeeder{states: g.states[i], strict: call.Func.Strict, at: positionsOf(read, columns), args: len(call.Args),
 			filter: slices.Index(columns, call.Filter), flat: make([]vector.Vector, len(call.Args))}
 		if call.Distinct {
-			c.seen = hashtable.NewGroups(append(g.run.columns.Types(read), types.Int4))
+			c.distinct = g.run.newDeduplicator(append(g.run.columns.Types(read), types.Int4), 0, c.takeKeyed)
 		}
 		if len(order) > 0 {
 			c.pending, c.order = &vector.Batch{}, g.run.sortKeys(order, read)
@@ -167,10 +167,7 @@ func (f *feeder) size() (size int) {
 		size = f.grouping.groups.Size()
 	}
 	for _, c := range f.calls {
-		if size += c.states.Size(); c.seen != nil {
-			size += c.seen.Size()
-		}
-		if c.pending != nil {
+		if size += c.states.Size(); c.pending != nil {
 			size += c.pending.Size()
 		}
 	}
@@ -208,17 +205,16 @@ func (c *callFeeder) push(batch *vector.Batch, groups []uint32) error {
 			groups = c.groups
 		}
 	}
-	if c.seen == nil && c.pending == nil {
-		return c.update(values, groups)
+	switch {
+	case c.distinct != nil:
+		return c.distinct.push(c.withGroups(values, groups))
+	case c.pending != nil:
+		return c.takeKeyed(c.withGroups(values, groups))
 	}
-	keyed := c.withGroups(values, groups)
-	if c.seen != nil {
-		_, added := c.seen.Add(keyed)
-		if c.first.Gather(keyed, added); len(added) == 0 {
-			return nil
-		}
-		keyed = &c.first
-	}
+	return c.update(values, groups)
+}
+
+func (c *callFeeder) takeKeyed(keyed *vector.Batch) error {
 	if c.pending != nil {
 		c.pending.Append(keyed)
 		return nil
@@ -287,6 +283,11 @@ func (f *feeder) finish() error {
 		}
 	}
 	for _, c := range f.calls {
+		if c.distinct != nil {
+			if err := c.distinct.finish(); err != nil {
+				return err
+			}
+		}
 		if c.pending == nil || c.pending.Rows == 0 {
 			continue
 		}
@@ -295,8 +296,8 @@ func (f *feeder) finish() error {
 			return err
 		}
 		err = eachRange(0, len(order), func(from, to int) error {
-			c.first.Gather(c.pending, order[from:to])
-			return c.updateKeyed(&c.first)
+			c.sorted.Gather(c.pending, order[from:to])
+			return c.updateKeyed(&c.sorted)
 		})
 		if err != nil {
 			return err

@@ -18,14 +18,15 @@ const spillTable = `
 
 // Each query gives one text, and must spill under the smallest memory limit.
 var spillingQueries = map[string]string{
-	"inner join":    `SELECT count(*) || ' ' || sum(a.id::bigint * length(b.s) + b.n) FROM t a JOIN t b ON a.k = b.k AND a.id <> b.id`,
-	"string join":   `SELECT count(*) || ' ' || sum(a.n - b.id) FROM t a JOIN t b ON a.s = b.s`,
-	"full join":     `SELECT count(*) || ' ' || count(a.s) || ' ' || count(b.s) FROM t a FULL JOIN t b ON a.k = b.id AND a.b`,
-	"anti join":     `SELECT count(*) || ' ' || sum(id) FROM t a WHERE NOT EXISTS (SELECT FROM t b WHERE b.s = a.s AND b.id > a.id)`,
-	"groups":        `SELECT count(*) || ' ' || sum(total * c) || max(m) FROM (SELECT sum(n) total, count(k) c, min(s) m FROM t GROUP BY s, b) g`,
-	"ordered calls": `SELECT count(*) || ' ' || sum(d) || max(l) FROM (SELECT count(DISTINCT b) d, string_agg(b::text, '' ORDER BY id) l FROM t GROUP BY s) g`,
-	"sort":          `SELECT sum(position::numeric * id)::text FROM (SELECT id, k AS position FROM t ORDER BY s DESC, n OFFSET 70000 LIMIT 999) o`,
-	"shared CTE":    `WITH c AS (SELECT * FROM t) SELECT (SELECT max(s || n) FROM c) || (SELECT sum(k) FROM c)`,
+	"inner join":     `SELECT count(*) || ' ' || sum(a.id::bigint * length(b.s) + b.n) FROM t a JOIN t b ON a.k = b.k AND a.id <> b.id`,
+	"string join":    `SELECT count(*) || ' ' || sum(a.n - b.id) FROM t a JOIN t b ON a.s = b.s`,
+	"full join":      `SELECT count(*) || ' ' || count(a.s) || ' ' || count(b.s) FROM t a FULL JOIN t b ON a.k = b.id AND a.b`,
+	"anti join":      `SELECT count(*) || ' ' || sum(id) FROM t a WHERE NOT EXISTS (SELECT FROM t b WHERE b.s = a.s AND b.id > a.id)`,
+	"groups":         `SELECT count(*) || ' ' || sum(total * c) || max(m) FROM (SELECT sum(n) total, count(k) c, min(s) m FROM t GROUP BY s, b) g`,
+	"ordered calls":  `SELECT count(*) || ' ' || sum(d) || max(l) FROM (SELECT count(DISTINCT b) d, string_agg(b::text, '' ORDER BY id) l FROM t GROUP BY s) g`,
+	"distinct calls": `SELECT count(*) || ' ' || count(DISTINCT s) || ' ' || sum(DISTINCT n) FROM t`,
+	"sort":           `SELECT sum(position::numeric * id)::text FROM (SELECT id, k AS position FROM t ORDER BY s DESC, n OFFSET 70000 LIMIT 999) o`,
+	"shared CTE":     `WITH c AS (SELECT * FROM t) SELECT (SELECT max(s || n) FROM c) || (SELECT sum(k) FROM c)`,
 }
 
 func TestSpillingChangesNoAnswer(t *testing.T) {
