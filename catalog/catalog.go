@@ -20,7 +20,7 @@ const (
 	FirstOID OID = 16384
 )
 
-// Object is a *Database, a *Schema or a *Table.
+// Object is a *Database, a *Schema, a *Table or a *Sequence.
 type Object interface {
 	// Identity returns the object's OID and the name that it holds in its parent.
 	Identity() (OID, Key)
@@ -69,8 +69,8 @@ func Keys(object Object) []Key {
 type Catalog struct {
 	byOID *immutable.SortedMap[OID, Object]
 	byKey *immutable.SortedMap[Key, Object]
-	// byLink finds tables by what their constraints are called and refer to.
-	byLink *immutable.SortedMap[link, *Table]
+	// byLink finds objects by what their parts are called and refer to.
+	byLink *immutable.SortedMap[link, Object]
 }
 
 type oidOrder struct{}
@@ -89,7 +89,7 @@ func (keyOrder) Compare(a, b Key) int {
 // New returns an empty catalog.
 func New() *Catalog {
 	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{}),
-		byLink: immutable.NewSortedMap[link, *Table](linkOrder{})}
+		byLink: immutable.NewSortedMap[link, Object](linkOrder{})}
 }
 
 // With returns c with an object added, in place of any that has its OID. It
@@ -104,10 +104,8 @@ func (c *Catalog) With(object Object) (*Catalog, error) {
 		}
 		next.byKey = next.byKey.Set(key, object)
 	}
-	if table, ok := object.(*Table); ok {
-		for _, l := range linksOf(table) {
-			next.byLink = next.byLink.Set(l, table)
-		}
+	for _, l := range linksOf(object) {
+		next.byLink = next.byLink.Set(l, object)
 	}
 	return &next, nil
 }
@@ -119,10 +117,8 @@ func (c *Catalog) Without(oid OID) *Catalog {
 		return c
 	}
 	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink}
-	if table, ok := old.(*Table); ok {
-		for _, l := range linksOf(table) {
-			next.byLink = next.byLink.Delete(l)
-		}
+	for _, l := range linksOf(old) {
+		next.byLink = next.byLink.Delete(l)
 	}
 	for _, key := range Keys(old) {
 		next.byKey = next.byKey.Delete(key)
@@ -167,8 +163,11 @@ func (c *Catalog) LastOID() OID {
 	for entries := c.byOID.Iterator(); !entries.Done(); {
 		oid, object, _ := entries.Next()
 		last = max(last, oid)
-		if table, ok := object.(*Table); ok {
-			last = max(last, table.lastOID())
+		switch object := object.(type) {
+		case *Table:
+			last = max(last, object.lastOID())
+		case *Sequence:
+			last = max(last, object.Counter)
 		}
 	}
 	return last

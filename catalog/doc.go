@@ -1,4 +1,4 @@
-// Package catalog is the definitions of databases, schemas and tables.
+// Package catalog is the definitions of databases, schemas, tables and sequences.
 //
 // A Catalog is an immutable value that holds the objects of one metastore. A
 // change gives a new value that shares all else with the old, so a snapshot is

@@ -1,50 +1,84 @@
 package catalog
 
-import "cmp"
+import (
+	"cmp"
 
-// link leads to a table from a key that many tables may share: the name of a
-// constraint in a schema, or a referenced table with no name.
+	"pimento/sql/expr"
+)
+
+// link leads to an object from a key that many may share: the name of a
+// constraint in a schema, or a relation with the kind of link as its name.
 type link struct {
-	from  Key
-	table OID
+	from Key
+	to   OID
 }
+
+// The kinds of link from a relation.
+const (
+	referencedLink = "referenced" // to a table with a foreign key to it
+	namedLink      = "named"      // to a table with a regclass constant for it
+	ownsLink       = "owns"       // to a sequence of one of its columns
+	indexLink      = "index"      // to the table of which it is an index
+)
 
 type linkOrder struct{}
 
 func (linkOrder) Compare(a, b link) int {
-	return cmp.Or(keyOrder{}.Compare(a.from, b.from), cmp.Compare(a.table, b.table))
+	return cmp.Or(keyOrder{}.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 }
 
-func linksOf(t *Table) (links []link) {
+func linksOf(object Object) []link {
+	if t, ok := object.(*Table); ok {
+		return t.links()
+	} else if s, ok := object.(*Sequence); ok && s.Owner.Table != 0 {
+		return []link{{Key{s.Owner.Table, ownsLink}, s.OID}}
+	}
+	return nil
+}
+
+func (t *Table) links() (links []link) {
 	add := func(parent OID, name string) { links = append(links, link{Key{parent, name}, t.OID}) }
+	addNamed := func(e *expr.Expr) {
+		for _, relation := range NamedBy(e) {
+			add(relation, namedLink)
+		}
+	}
+	for _, column := range t.Columns {
+		addNamed(column.Default)
+		addNamed(column.Generated)
+	}
 	for _, index := range t.Indexes {
+		add(index.OID, indexLink)
 		if index.IsConstraint() {
 			add(t.Namespace, index.Name)
 		}
 	}
 	for _, check := range t.Checks {
 		add(t.Namespace, check.Name)
+		addNamed(check.Condition)
 	}
 	for _, key := range t.ForeignKeys {
 		add(t.Namespace, key.Name)
-		add(key.Table, "")
+		add(key.Table, referencedLink)
 	}
 	return links
 }
 
-func (c *Catalog) linked(from Key) (tables []*Table) {
+func linked[T Object](c *Catalog, from Key) (objects []T) {
 	entries := c.byLink.Iterator()
 	entries.Seek(link{from: from})
-	for l, table, ok := entries.Next(); ok && l.from == from; l, table, ok = entries.Next() {
-		tables = append(tables, table)
+	for l, object, ok := entries.Next(); ok && l.from == from; l, object, ok = entries.Next() {
+		objects = append(objects, object.(T))
 	}
-	return tables
+	return objects
 }
 
 // Referencing returns the tables that have a foreign key to a table, which may be one of them, oldest first.
-func (c *Catalog) Referencing(table OID) []*Table { return c.linked(Key{Parent: table}) }
+func (c *Catalog) Referencing(table OID) []*Table {
+	return linked[*Table](c, Key{table, referencedLink})
+}
 
 // WithConstraint returns the tables of a schema that have a constraint of a name.
 func (c *Catalog) WithConstraint(schema OID, name string) []*Table {
-	return c.linked(Key{schema, name})
+	return linked[*Table](c, Key{schema, name})
 }

@@ -30,6 +30,9 @@ type record struct {
 	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
+
+	Type     uint32           `json:"type,omitempty"`
+	Sequence *SequenceOptions `json:"sequence,omitempty"`
 }
 
 type columnRecord struct {
@@ -42,7 +45,6 @@ type columnRecord struct {
 	Missing   storedExpr    `json:"missing,omitempty"`
 	Generated storedExpr    `json:"generated,omitempty"`
 	Identity  Identity      `json:"identity,omitempty"`
-	Sequence  OID           `json:"sequence,omitempty"`
 }
 
 type checkRecord struct {
@@ -66,6 +68,8 @@ func kindOf(object Object) (rank int, kind string) {
 		return 1, "database"
 	case *Schema:
 		return 2, "schema"
+	case *Sequence:
+		return 4, "sequence"
 	}
 	return 5, "table"
 }
@@ -75,10 +79,13 @@ func Encode(object Object) ([]byte, error) {
 	oid, key := object.Identity()
 	_, kind := kindOf(object)
 	r := record{Version: recordVersion, Kind: kind, OID: oid, Parent: key.Parent, Name: key.Name}
-	if table, ok := object.(*Table); ok {
-		if err := r.putTable(table); err != nil {
+	switch object := object.(type) {
+	case *Table:
+		if err := r.putTable(object); err != nil {
 			return nil, err
 		}
+	case *Sequence:
+		r.Type, r.Sequence = object.Type.OID, &object.SequenceOptions
 	}
 	return json.Marshal(r)
 }
@@ -92,7 +99,7 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	for _, c := range t.Columns {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull,
-			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, Sequence: c.Sequence})
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity})
 	}
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
@@ -149,6 +156,10 @@ func (r *record) object(c *Catalog) (Object, error) {
 	case *Schema:
 		if database, ok := c.Object(parent.Database).(*Database); ok && r.Kind == "table" {
 			return r.table(database, parent)
+		} else if ok && r.Kind == "sequence" && r.Sequence != nil {
+			t, err := storedType(r.Type)
+			return &Sequence{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name,
+				Type: t, SequenceOptions: *r.Sequence}, err
 		}
 	}
 	return nil, fmt.Errorf("its parent %d is missing", r.Parent)
@@ -169,7 +180,7 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 			return nil, err
 		}
 		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull,
-			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, Sequence: c.Sequence})
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	for _, c := range r.Checks {

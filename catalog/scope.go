@@ -59,8 +59,18 @@ func (s *Scope) Path(m Mount) []*Schema {
 	return path
 }
 
-// Relation returns the table that holds a name, as its own or as an index's, or nil.
+// Relation returns the table that holds a name, as its own or as an index's, or nil. It fails on a sequence.
 func (s *Scope) Relation(name Name) (*Table, error) {
+	holder, err := s.Holder(name)
+	if _, ok := holder.(*Sequence); ok {
+		return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is not a table`, name.Object)
+	}
+	table, _ := holder.(*Table)
+	return table, err
+}
+
+// Holder returns the table or the sequence that holds a name, or nil.
+func (s *Scope) Holder(name Name) (Object, error) {
 	m, err := s.Mount(name)
 	if err != nil {
 		return nil, err
@@ -78,8 +88,9 @@ func (s *Scope) Relation(name Name) (*Table, error) {
 		if systemRelations[key] {
 			return nil, pgerror.New(pgerror.FeatureNotSupported, `%w "%s.%s" is not supported`, ErrSystemRelation, schema.Name, name.Object)
 		}
-		if table, ok := m.Catalog.Holder(key).(*Table); ok && m.Shows(table) {
-			return table, nil
+		holder := m.Catalog.Holder(key)
+		if table, isTable := holder.(*Table); holder != nil && (!isTable || m.Shows(table)) {
+			return holder, nil
 		}
 	}
 	return nil, nil
@@ -91,7 +102,7 @@ func (s *Scope) Table(name Name) (*Table, error) {
 	case err != nil:
 		return nil, err
 	case table == nil:
-		return nil, pgerror.New(pgerror.UndefinedTable, `relation "%s" does not exist`, name)
+		return nil, NoSuchRelation(name)
 	case table.Name != name.Object:
 		return nil, pgerror.New(pgerror.WrongObjectType, `cannot open relation "%s"`, name.Object).
 			WithDetail("This operation is not supported for indexes.")

@@ -30,6 +30,8 @@ type Table struct {
 	// PartitionBy is nil if the table is not partitioned.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
+	// Sequence is set if the table is only how a query sees a sequence.
+	Sequence *Sequence
 }
 
 // Column is a column's definition.
@@ -40,15 +42,13 @@ type Column struct {
 	Type    *types.Type
 	Mod     int32
 	NotNull bool
-	// Default is nil or has the column's type and modifier.
+	// Default is nil or has the column's type and modifier. An identity column's is NextValue of its sequence.
 	Default *expr.Expr
 	// Missing is nil, or the constant that rows older than the column have in it.
 	Missing *expr.Expr
 	// Generated is nil, or computes the column from others of its row.
 	Generated *expr.Expr
 	Identity  Identity
-	// Sequence is the sequence that a serial or identity column owns, or 0.
-	Sequence OID
 }
 
 // Identity is the kind of an identity column, in pg_attribute's letters, or empty.
@@ -111,6 +111,8 @@ type View interface {
 	// Table resolves a name by the connection's database and search path. It
 	// fails with PostgreSQL's error if there is no such table.
 	Table(name Name) (*Table, error)
+	// Sequence returns the sequence of a name, or nil.
+	Sequence(name Name) *Sequence
 	// Contents returns a table's rows as of the start of the statement,
 	// including its transaction's earlier writes.
 	Contents(table *Table) (scan.Table, error)

@@ -19,6 +19,12 @@ import (
 func (x *execution) copy(statement *pg_query.CopyStmt, merge parse.MergeClauses) (tag string, err error) {
 	var rows int64
 	switch {
+	case statement.Relation != nil && x.view().Sequence(bind.TableName(statement.Relation)) != nil:
+		direction := "from"
+		if statement.IsFrom {
+			direction = "to"
+		}
+		err = pgerror.New(pgerror.WrongObjectType, `cannot copy %s sequence "%s"`, direction, statement.Relation.Relname)
 	case statement.IsProgram:
 		err = pgerror.Unsupported("COPY with PROGRAM").WithHint(`Use psql's \copy, which runs the program on the client.`)
 	case statement.IsFrom:
@@ -44,6 +50,10 @@ func tableCopyColumns(table *catalog.Table) copyColumns {
 	return columns
 }
 
+func (c copyColumns) isGenerated(position int) bool {
+	return c.table != nil && c.table.Columns[position].Generated != nil
+}
+
 // positions resolves a list of names.
 func (c copyColumns) positions(names []string) (positions []int, err error) {
 	for _, name := range names {
@@ -53,6 +63,9 @@ func (c copyColumns) positions(names []string) (positions []int, err error) {
 			return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" does not exist`, name)
 		case position < 0:
 			return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.table.Name)
+		case c.isGenerated(position):
+			return nil, pgerror.New(pgerror.InvalidColumnReference, `column "%s" is a generated column`, name).
+				WithDetail("Generated columns cannot be used in COPY.")
 		case slices.Contains(positions, position):
 			return nil, pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, name)
 		}
@@ -81,7 +94,9 @@ func newCopyLayout(statement *pg_query.CopyStmt, available copyColumns) (layout 
 		return layout, err
 	}
 	for i := 0; names == nil && i < len(available.all); i++ {
-		layout.positions = append(layout.positions, i)
+		if !available.isGenerated(i) {
+			layout.positions = append(layout.positions, i)
+		}
 	}
 	for _, position := range layout.positions {
 		layout.columns = append(layout.columns, available.all[position])

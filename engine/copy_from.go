@@ -30,6 +30,9 @@ type load struct {
 	row    []*expr.Expr
 	// where is nil, or reads the table's columns.
 	where *expr.Expr
+	// lastTurn is nil unless defaults must be drawn in the order of the rows. It
+	// is closed when the block claimed last has drawn its own.
+	lastTurn chan struct{}
 }
 
 func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err error) {
@@ -97,11 +100,11 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 		return 0, err
 	}
 	l.splitter = copyformat.NewSplitter(input, l.options, len(l.columns))
-	ctx := x.execContext(x.view())
-	if slices.ContainsFunc(l.row, (*expr.Expr).IsVolatile) {
-		ctx.Workers = 1 // such defaults are drawn in the order of the rows
+	if slices.ContainsFunc(l.row, (*expr.Expr).NeedsRowOrder) {
+		l.lastTurn = make(chan struct{})
+		close(l.lastTurn)
 	}
-	if err := exec.Produce(ctx, l.newWorker, func(batch *vector.Batch) error {
+	if err := exec.Produce(x.execContext(x.view()), l.newWorker, func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
 		return writer.Insert(batch)
 	}); err != nil {
@@ -130,47 +133,61 @@ func (in copyInput) Read(p []byte) (int, error) {
 // loadWorker turns blocks of input into checked rows of the table.
 type loadWorker struct {
 	*load
-	block   copyformat.Block
-	parser  *copyformat.Parser
-	values  []*expr.Program
-	filter  *expr.Program
-	rows    vector.Batch
-	matched vector.Batch
+	block  copyformat.Block
+	parser *copyformat.Parser
+	values *expr.List
+	filter *expr.Program
+	// generated has a program for each generated column, and nil for the others.
+	generated     []*expr.Program
+	matched, rows vector.Batch
+	// turn is the block's own, and priorTurn that of the block before it.
+	priorTurn, turn chan struct{}
 }
 
 func (l *load) newWorker() exec.Producer {
 	w := &loadWorker{load: l, parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
-	tableScope := &expr.Scope{Env: l.env}
-	for i, value := range l.row {
-		w.values = append(w.values, expr.Compile(value, &expr.Scope{Env: l.env, Columns: l.parsed}))
-		tableScope.Columns = append(tableScope.Columns, l.table.Columns[i].ID)
-	}
+	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
+	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
 	if l.where != nil {
 		w.filter = expr.Compile(l.where, tableScope)
 	}
-	w.rows.Columns = make([]*vector.Vector, len(l.row))
+	w.generated = make([]*expr.Program, len(l.row))
+	for i, column := range l.table.Columns {
+		if column.Generated != nil {
+			w.generated[i] = expr.Compile(column.Generated, tableScope)
+		}
+	}
 	return w
 }
 
-func (w *loadWorker) Claim() (bool, error) { return w.splitter.Next(&w.block), nil }
+func (w *loadWorker) Claim() (bool, error) {
+	if w.lastTurn != nil {
+		w.priorTurn, w.turn = w.lastTurn, make(chan struct{})
+		w.lastTurn = w.turn
+	}
+	return w.splitter.Next(&w.block), nil
+}
 
 func (w *loadWorker) Make(emit func(*vector.Batch) error) error {
-	return w.parser.Parse(&w.block, func(parsed *vector.Batch) error {
+	finish := func(parsed *vector.Batch) error {
 		rows, err := w.complete(parsed)
 		if err != nil || rows.Rows == 0 {
 			return err
 		}
 		return emit(rows)
-	})
+	}
+	if w.turn == nil {
+		return w.parser.Parse(&w.block, finish)
+	}
+	defer close(w.turn)
+	return w.parser.ParseAhead(&w.block, func() { <-w.priorTurn }, finish)
 }
 
-// complete adds defaults, applies WHERE, and checks the rows while their lines are known.
-func (w *loadWorker) complete(parsed *vector.Batch) (rows *vector.Batch, err error) {
-	rows, w.rows.Rows = &w.rows, parsed.Rows
-	for i, value := range w.values {
-		if rows.Columns[i], err = value.Eval(parsed); err != nil {
-			return nil, err
-		}
+// complete adds defaults, applies WHERE, computes generated columns, and checks the rows while their lines are known.
+func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
+	rows, err := w.values.Eval(parsed)
+	if err != nil {
+		return nil, err
 	}
 	kept := vector.Identity(rows.Rows)
 	if w.filter != nil {
@@ -180,8 +197,23 @@ func (w *loadWorker) complete(parsed *vector.Batch) (rows *vector.Batch, err err
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}
+	if rows, err = w.generate(rows); err != nil {
+		return nil, err
+	}
 	if bad, err := checkRows(w.table, rows, w.env); err != nil {
 		return nil, w.parser.RowError(err, int(kept[bad]))
 	}
 	return rows, nil
+}
+
+func (w *loadWorker) generate(given *vector.Batch) (_ *vector.Batch, err error) {
+	w.rows.Columns, w.rows.Rows = append(w.rows.Columns[:0], given.Columns...), given.Rows
+	for i, program := range w.generated {
+		if program != nil && given.Rows > 0 {
+			if w.rows.Columns[i], err = program.Eval(given); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &w.rows, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/sequence"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/datetime"
@@ -28,6 +29,7 @@ type Session struct {
 	user       string
 	connection *txn.Connection
 	settings   *settings.Session
+	sequences  sequence.Session
 
 	transaction
 	prepared map[string]*Prepared

@@ -45,6 +45,7 @@ func (s *Session) discard(target pg_query.DiscardMode) (tag string, err error) {
 	case pg_query.DiscardMode_DISCARD_ALL:
 		err = s.alone(tag, func() error {
 			s.deallocateAll()
+			s.sequences.Discard()
 			if err := s.settings.Reset("session_authorization", false); err != nil {
 				return err
 			}
@@ -56,7 +57,9 @@ func (s *Session) discard(target pg_query.DiscardMode) (tag string, err error) {
 				p.statement.query.plan = nil
 			}
 		}
-	default: // a session has no temporary tables and no sequence state
+	case pg_query.DiscardMode_DISCARD_SEQUENCES:
+		s.sequences.Discard()
+	default: // a session has no temporary tables
 	}
 	return tag, err
 }

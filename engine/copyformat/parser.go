@@ -30,7 +30,9 @@ type Parser struct {
 	// checkEach is set for a Block that is not all valid UTF-8 as it stands.
 	checkEach bool
 
+	kinds              []vector.Kind
 	batch              *vector.Batch
+	held               []heldBatch
 	fields             []field
 	unescaped, decoded []byte
 }
@@ -62,7 +64,7 @@ func NewParser(env *types.Env, options *Options, table string, columns []Column)
 	if options.HasDefaultMarker {
 		kinds = append(kinds, slices.Repeat([]vector.Kind{vector.Bool}, len(columns))...)
 	}
-	p.batch = vector.NewBatch(kinds)
+	p.kinds, p.batch = kinds, vector.NewBatch(kinds)
 	return p
 }
 

@@ -13,7 +13,7 @@ type applier struct {
 	run                  *run
 	node                 *plan.Apply
 	next                 push
-	args                 *evaluator
+	args                 *expr.List
 	on                   *expr.Program
 	repeated             []uint32
 	left, pair           vector.Batch
@@ -44,7 +44,7 @@ func (r *run) nulls(columns []expr.ColumnID, rows int) *vector.Batch {
 }
 
 func (a *applier) push(batch *vector.Batch) error {
-	args, err := a.args.eval(batch)
+	args, err := a.args.Eval(batch)
 	if err != nil {
 		return err
 	}

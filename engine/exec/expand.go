@@ -14,7 +14,7 @@ type expander struct {
 	run  *run
 	node *plan.Expand
 	next push
-	args []*evaluator
+	args []*expr.List
 	// made holds the new columns for the input rows in sources.
 	made        *vector.Batch
 	sources     []uint32
@@ -37,8 +37,10 @@ func (r *run) expand(n *plan.Expand) (*stream, error) {
 }
 
 func (x *expander) push(batch *vector.Batch) error {
-	for _, args := range x.args {
-		if _, err := args.eval(batch); err != nil {
+	values := make([]*vector.Batch, len(x.args))
+	for i, args := range x.args {
+		var err error
+		if values[i], err = args.Eval(batch); err != nil {
 			return err
 		}
 	}
@@ -46,7 +48,7 @@ func (x *expander) push(batch *vector.Batch) error {
 	for row := range batch.Rows {
 		for i, call := range x.node.Calls {
 			var err error
-			if series[i], err = x.start(call, &x.args[i].out, row); err != nil {
+			if series[i], err = x.start(call, values[i], row); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func (j *hashJoin) withCodes(s *stream, keyExprs []*expr.Expr, columns []expr.Co
 		var out vector.Batch
 		var codes vector.Vector
 		return func(batch *vector.Batch) error {
-			values, err := keys.eval(batch)
+			values, err := keys.Eval(batch)
 			if err != nil {
 				return err
 			}

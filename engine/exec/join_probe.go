@@ -15,7 +15,7 @@ import (
 type prober struct {
 	*builtSide
 	next     push
-	keyExprs *evaluator
+	keyExprs *expr.List
 	coder    *hashtable.Coder
 	tester   *expr.Program
 	// tested assembles the residual's columns, and output the join's.
@@ -117,7 +117,7 @@ func (p *prober) push(batch *vector.Batch) error {
 }
 
 func (p *prober) findPairs() error {
-	keys, err := p.keyExprs.eval(p.batch)
+	keys, err := p.keyExprs.Eval(p.batch)
 	if err != nil {
 		return err
 	}

@@ -161,7 +161,7 @@ func (s *builtSide) listKeys() ([][]vector.Value, error) {
 	} else {
 		// The residual checks these keys, so their columns have been kept.
 		var err error
-		if keys, err = s.run.newEvaluator(s.keys.Right, s.rightKept).eval(s.rows); err != nil {
+		if keys, err = s.run.newEvaluator(s.keys.Right, s.rightKept).Eval(s.rows); err != nil {
 			return nil, err
 		}
 	}

@@ -1,35 +1,15 @@
 package exec
 
 import (
+	"slices"
+
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/vector"
 )
 
-// evaluator computes a list of expressions, on one worker.
-type evaluator struct {
-	programs []*expr.Program
-	out      vector.Batch
-}
-
-func (r *run) newEvaluator(list []*expr.Expr, columns []expr.ColumnID) *evaluator {
-	e, scope := &evaluator{programs: make([]*expr.Program, len(list))}, r.scope(columns)
-	for i := range list {
-		e.programs[i] = expr.Compile(list[i], scope)
-	}
-	e.out.Columns = make([]*vector.Vector, len(list))
-	return e
-}
-
-// eval returns one column for each expression, valid until the next call.
-func (e *evaluator) eval(batch *vector.Batch) (_ *vector.Batch, err error) {
-	e.out.Rows = batch.Rows
-	for i, program := range e.programs {
-		if e.out.Columns[i], err = program.Eval(batch); err != nil {
-			return nil, err
-		}
-	}
-	return &e.out, nil
+func (r *run) newEvaluator(list []*expr.Expr, columns []expr.ColumnID) *expr.List {
+	return expr.CompileList(list, r.scope(columns))
 }
 
 // project computes only what is wanted or volatile, so that an unused column raises no error.
@@ -48,16 +28,24 @@ func (r *run) project(n *plan.Project, wanted expr.ColumnSet) (*stream, error) {
 		return nil, err
 	}
 	input := s.columns
+	if slices.ContainsFunc(exprs, (*expr.Expr).NeedsRowOrder) {
+		s = r.inOrder(s)
+	}
 	return s.then(output, func(next push) push {
 		e := r.newEvaluator(exprs, input)
 		return func(batch *vector.Batch) error {
-			out, err := e.eval(batch)
+			out, err := e.Eval(batch)
 			if err != nil {
 				return err
 			}
 			return next(out)
 		}
 	}), nil
+}
+
+// inOrder returns s for operators that must meet its rows in order. All workers still make the rows.
+func (r *run) inOrder(s *stream) *stream {
+	return serialStream(s.columns, func(emit push) error { return r.ordered(s, emit) }).afterwards(s.close)
 }
 
 func (r *run) filter(n *plan.Filter) (*stream, error) {

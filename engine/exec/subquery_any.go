@@ -20,7 +20,7 @@ type anyTester struct {
 
 	rows *sharedRows
 	// operands computes the outer side of a test that is all equalities, and values holds the inner sides.
-	operands *evaluator
+	operands *expr.List
 	values   *hashtable.Groups
 	hasNull  bool
 }
@@ -37,7 +37,7 @@ func (a *anyTester) prepare() (err error) {
 	inner := a.run.newEvaluator(keys.Right, a.rows.columns)
 	held := a.run.memory.Reserve()
 	return a.rows.Replay(func(batch *vector.Batch) error {
-		values, err := inner.eval(batch)
+		values, err := inner.Eval(batch)
 		if err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func (a *anyTester) test(args *vector.Batch, out *vector.Vector) error {
 		}
 		return nil
 	}
-	operands, err := a.operands.eval(args)
+	operands, err := a.operands.Eval(args)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/engine/lock"
+	"pimento/engine/sequence"
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
 	"pimento/storage/cayenne/schema"
@@ -39,6 +40,7 @@ type store struct {
 	*cayenne.Store
 	// declaration is nil in the default store.
 	declaration *spicepod.Catalog
+	counters    *sequence.Counters
 }
 
 // Open opens or creates the default store and one for each declared catalog.
@@ -88,7 +90,11 @@ func (m *Manager) addStore(dir string, declaration *spicepod.Catalog, log zerolo
 	if err != nil {
 		return err
 	}
-	m.stores = append(m.stores, &store{Store: opened, declaration: declaration})
+	counters, err := sequence.Open(catalogOf(opened.Latest()), opened.Notes(), opened.WriteNotes)
+	if err != nil {
+		return errors.Join(err, opened.Close())
+	}
+	m.stores = append(m.stores, &store{Store: opened, declaration: declaration, counters: counters})
 	m.names = append(m.names, cmp.Or(declared.Name, catalog.DefaultDatabase))
 	m.lastOID.Store(max(m.lastOID.Load(), uint64(catalogOf(opened.Latest()).LastOID())))
 	return nil
@@ -111,7 +117,7 @@ func (m *Manager) bootstrap(store int) error {
 func (m *Manager) Close() error {
 	var errs []error
 	for _, s := range m.stores {
-		errs = append(errs, s.Close())
+		errs = append(errs, s.counters.Close(), s.Close())
 	}
 	return errors.Join(errs...)
 }

@@ -31,6 +31,8 @@ type Txn struct {
 	// undo and beforeCommit hold what OnUndo and BeforeCommit took.
 	undo         []func()
 	beforeCommit []func(context.Context) error
+	// sequences holds the definitions that the transaction has made or replaced.
+	sequences []*catalog.Sequence
 
 	mu sync.Mutex
 	// parts has the transaction's part in each store, or nil until it is needed.
@@ -146,5 +148,6 @@ func (t *Txn) Rollback() {
 			part.Rollback()
 		}
 	}
+	t.forgetCounters()
 	t.manager.locks.ReleaseTo(&t.owner, 0)
 }

@@ -92,6 +92,9 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 }
 
 func (t *Txn) contents(table *catalog.Table) (scan.Table, error) {
+	if table.Sequence != nil {
+		return t.sequenceRow(table.Sequence)
+	}
 	store := t.manager.storeOf(table.Database)
 	if t.serializable {
 		seen := t.part(store).Snapshot().DataVersion(cayenne.TableID(table.OID))

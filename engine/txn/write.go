@@ -11,12 +11,20 @@ import (
 	stored "pimento/storage/cayenne/table"
 )
 
-// mayWrite fails if the transaction cannot change a store.
-func (t *Txn) mayWrite(store int, access spicepod.Access) error {
-	if declared := t.manager.stores[store].declaration; declared != nil && declared.Access < access {
+// allows fails if the spicepod gives less access to a store.
+func (s *store) allows(access spicepod.Access) error {
+	if declared := s.declaration; declared != nil && declared.Access < access {
 		return pgerror.New(pgerror.InsufficientPrivilege, `permission denied for catalog "%s"`, declared.Name).
 			WithDetail(`The spicepod gives it "access: %s".`, declared.Access).
 			WithHint(`This statement needs "access: %s".`, access)
+	}
+	return nil
+}
+
+// mayWrite fails if the transaction cannot change a store.
+func (t *Txn) mayWrite(store int, access spicepod.Access) error {
+	if err := t.manager.stores[store].allows(access); err != nil {
+		return err
 	}
 	if t.written != noStore && t.written != store {
 		return pgerror.Unsupported("writing to two metastores in one transaction").
@@ -45,6 +53,7 @@ func (t *Txn) Create(database string, object catalog.Object) error {
 	if err != nil {
 		return err
 	}
+	t.trackCounter(object)
 	return create(part, object)
 }
 
@@ -88,6 +97,7 @@ func (t *Txn) Drop(database string, object catalog.Object) error {
 	if err != nil {
 		return err
 	}
+	t.trackCounter(object)
 	part.Delete(catalog.RecordKey(object))
 	if table, ok := object.(*catalog.Table); ok {
 		return part.DropTable(cayenne.TableID(table.OID))

@@ -85,6 +85,10 @@ func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
 	table, err := b.Catalog.Table(TableName(n))
 	if err == nil {
 		return table
+	} else if pgerror.Is(err, pgerror.WrongObjectType) {
+		if s := b.Catalog.Sequence(TableName(n)); s != nil {
+			return s.AsTable()
+		}
 	}
 	e := located(err, n.Location)
 	if c := b.findCTE(n); c != nil && !c.isBound() && e.Code == pgerror.UndefinedTable {

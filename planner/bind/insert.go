@@ -17,7 +17,7 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	}
 	b.with(n.WithClause)
 	target := b.target(n.Relation)
-	columns := newInsertColumns(target.table, n.Cols)
+	columns := newInsertColumns(target.table, n.Cols, n.Override)
 
 	var input plan.Node
 	var given []*expr.Expr
@@ -47,11 +47,14 @@ type insertColumns struct {
 	table     *catalog.Table
 	positions []int
 	// written is nil if the statement has no list.
-	written []*pg_query.Node
+	written    []*pg_query.Node
+	overriding pg_query.OverridingKind
+	// explicit says which of the table's columns get a value other than DEFAULT in some row.
+	explicit []bool
 }
 
-func newInsertColumns(table *catalog.Table, list []*pg_query.Node) *insertColumns {
-	c := &insertColumns{table: table, written: list}
+func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg_query.OverridingKind) *insertColumns {
+	c := &insertColumns{table: table, written: list, overriding: overriding, explicit: make([]bool, len(table.Columns))}
 	for _, node := range list {
 		n := node.GetResTarget()
 		position := targetPosition(table, n)
@@ -84,12 +87,20 @@ func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.No
 		node.Rows[i] = mapSlice(b.assignRow(c, row), withoutAssignedModifier)
 	}
 	// A modifier is applied to the whole column, which is much faster than to each value.
-	columns := make([]value, len(node.Rows[0]))
+	given := make([]*expr.Expr, len(node.Rows[0]))
 	for i, e := range node.Rows[0] {
-		columns[i] = computed(b.newColumn(c.table.Columns[c.positions[i]].Name, e.Type), nowhere)
-		node.Output = append(node.Output, columns[i].Column)
+		column := &c.table.Columns[c.positions[i]]
+		listed := b.newColumn(column.Name, e.Type)
+		if node.Output = append(node.Output, listed.Column); c.explicit[c.positions[i]] && !c.ignores(column) {
+			given[i] = b.assign(computed(listed, nowhere), column, "expression")
+			continue
+		}
+		// So is a default, and it must not be drawn twice.
+		for _, row := range node.Rows {
+			row[i] = expr.Null(e.Type)
+		}
 	}
-	return node, b.assignRow(c, columns)
+	return node, given
 }
 
 func withoutAssignedModifier(e *expr.Expr) *expr.Expr {
@@ -125,19 +136,22 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 	assigned := make([]*expr.Expr, len(row))
 	for i, v := range row {
 		assigned[i] = b.assignOrDefault(v, &c.table.Columns[c.positions[i]])
+		c.explicit[c.positions[i]] = c.explicit[c.positions[i]] || v.Expr != nil
 	}
 	return assigned
 }
 
-// completeRow puts the given values in the table's order, with defaults for the rest.
+// completeRow puts the given values in the table's order, with defaults for the rest and for nil.
 func (b *binder) completeRow(c *insertColumns, given []*expr.Expr) []*expr.Expr {
 	row := make([]*expr.Expr, len(c.table.Columns))
 	for i, e := range given {
 		row[c.positions[i]] = e
 	}
 	for i, e := range row {
-		if e == nil {
-			row[i] = b.defaultOf(&c.table.Columns[i])
+		if column := &c.table.Columns[i]; e == nil || c.ignores(column) {
+			row[i] = b.defaultOf(column)
+		} else if c.explicit[i] {
+			c.checkInsertable(column)
 		}
 	}
 	return row

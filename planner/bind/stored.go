@@ -28,19 +28,29 @@ func (b *binder) defaultOf(column *catalog.Column) *expr.Expr {
 	if column.Default == nil {
 		return expr.Null(column.Type)
 	}
+	return b.adopt(column.Default, nil)
+}
+
+// adopt makes a stored expression part of this statement. inputs replaces the table's columns, by their persistent IDs.
+func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *expr.Expr {
 	// The columns that a stored expression defines may have IDs that are taken here.
 	renamed := map[expr.ColumnID]expr.ColumnID{}
-	return column.Default.Rewrite(func(e *expr.Expr) *expr.Expr {
-		if e.Op != expr.OpColumn && e.Op != expr.OpLet {
-			return e
+	var adopt func(e *expr.Expr) *expr.Expr
+	adopt = func(e *expr.Expr) *expr.Expr {
+		switch {
+		case e.Op == expr.OpLet:
+			renamed[e.Column] = b.newColumn(anonymous, e.Args[0].Type).Column
+			let := e.WithArgs(mapSlice(e.Args, adopt))
+			let.Column = renamed[e.Column]
+			return let
+		case e.Op != expr.OpColumn:
+			return e.MapArgs(adopt)
+		case renamed[e.Column] != 0:
+			return expr.Column(renamed[e.Column], e.Type)
 		}
-		if renamed[e.Column] == 0 {
-			renamed[e.Column] = b.newColumn(anonymous, e.Type).Column
-		}
-		e = e.WithArgs(e.Args)
-		e.Column = renamed[e.Column]
-		return e
-	})
+		return inputs[e.Column]
+	}
+	return adopt(stored)
 }
 
 // PartitionKey binds PARTITION BY's expression, which must read a column and
@@ -61,7 +71,14 @@ func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ 
 // CopyFilter binds COPY FROM's WHERE. It names table's columns by their persistent IDs.
 func CopyFilter(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
 	defer catch(&err)
-	return expr.And(newTableBinder(env, table).conditions(inCopyFilter, "WHERE", node)...), nil
+	condition := expr.And(newTableBinder(env, table).conditions(inCopyFilter, "WHERE", node)...)
+	for _, id := range condition.Columns().List() {
+		if column := &table.Columns[table.Position(id)]; column.Generated != nil {
+			fail(pgerror.New(pgerror.InvalidColumnReference, "generated columns are not supported in COPY FROM WHERE conditions").
+				WithDetail(generatedAlways(column), column.Name))
+		}
+	}
+	return condition, nil
 }
 
 // variesUnderFixedSettings reports whether a node's function may change its

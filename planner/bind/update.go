@@ -41,6 +41,9 @@ func repeatsWith(joined []*pg_query.Node) plan.Repeats {
 // target resolves the table that a statement changes. It is not visible yet.
 func (b *binder) target(n *pg_query.RangeVar) *fromItem {
 	item := b.tableItem(b.table(n), n.Alias)
+	if item.table.Sequence != nil {
+		failAt(nowhere, pgerror.WrongObjectType, `cannot change sequence "%s"`, item.table.Name)
+	}
 	item.isTarget = true
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
@@ -97,7 +100,9 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		if row[position] = b.assignOrDefault(values[i], column); assigned[position] {
 			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
 		}
-		assigned[position] = true
+		if assigned[position] = true; values[i].Expr != nil {
+			checkUpdatable(column)
+		}
 	}
 	return row
 }
@@ -141,7 +146,7 @@ func (b *binder) write(p *projection, target *fromItem, row []*expr.Expr) *plan.
 		}
 		write.Values[i] = e.Column
 	}
-	write.Input = p.node()
+	write.Input = b.generate(p, target.table, write.Values).node()
 	return write
 }
 

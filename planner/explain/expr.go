@@ -94,7 +94,7 @@ func (p *printer) constant(e *expr.Expr) string {
 		return "NULL"
 	case e.Type == types.Bool:
 		return fmt.Sprint(e.IsTrue())
-	case e.Type.Category == types.CategoryNumeric:
+	case e.Type.Category == types.CategoryNumeric && e.Type.Names == 0:
 		return e.Type.Text(p.Env, e.Value)
 	}
 	return "'" + strings.ReplaceAll(e.Type.Text(p.Env, e.Value), "'", "''") + "'::" + e.Type.SQLName

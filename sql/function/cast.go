@@ -73,7 +73,7 @@ var (
 
 func throughText(from, to *types.Type) *Def {
 	for _, t := range Args(from, to) {
-		if t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan {
+		if t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan || t.Names != 0 {
 			return stableTextCast
 		}
 	}

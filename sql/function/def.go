@@ -33,6 +33,9 @@ type Def struct {
 	Variadic   bool
 	Result     *types.Type
 	Volatility Volatility
+	// InRowOrder marks a volatile function whose results depend on the order of
+	// its calls. They act on the sequence that the first argument names, or else on any.
+	InRowOrder bool
 	// Strict means that a NULL argument gives NULL, or that an aggregate skips
 	// the row. Such rows never reach the implementation.
 	Strict bool

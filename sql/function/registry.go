@@ -55,7 +55,7 @@ var ComparisonSuffixes = []struct {
 func init() {
 	for _, t := range types.All() {
 		// varchar has no operators of its own: it uses those of text.
-		if t.Unordered || t == types.Varchar {
+		if t.Unordered || t == types.Varchar || t.Names != 0 {
 			continue
 		}
 		prefix := t.Name

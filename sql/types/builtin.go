@@ -19,6 +19,8 @@ var (
 		Category: CategoryNumeric, Kind: vector.Int32, Codec: int4Codec})
 	Text = register(Type{OID: 25, Name: "text", SQLName: "text", Size: -1,
 		Category: CategoryString, Kind: vector.Bytes, Codec: textCodec, Preferred: true})
+	OID = register(Type{OID: 26, Name: "oid", SQLName: "oid", Size: 4,
+		Category: CategoryNumeric, Kind: vector.Int64, Codec: oidCodec, Preferred: true})
 	Float4 = register(Type{OID: 700, Name: "float4", SQLName: "real", Size: 4,
 		Category: CategoryNumeric, Kind: vector.Float32, Codec: float4Codec})
 	Float8 = register(Type{OID: 701, Name: "float8", SQLName: "double precision", Size: 8,
@@ -41,7 +43,8 @@ var (
 		Category: CategoryTimespan, Kind: vector.Fixed16, Codec: intervalCodec, Preferred: true, SortForm: intervalSortForm})
 	Numeric = register(Type{OID: 1700, Name: "numeric", SQLName: "numeric", Size: -1,
 		Category: CategoryNumeric, Kind: vector.Decimal64, Codec: numericCodec})
-	Void = register(Type{OID: 2278, Name: "void", SQLName: "void", Size: 4,
+	Regclass = register(oidAlias(2205, "regclass", Relations))
+	Void     = register(Type{OID: 2278, Name: "void", SQLName: "void", Size: 4,
 		Category: CategoryPseudo, Kind: vector.Bytes, Codec: textCodec, Unordered: true})
 	UUID = register(Type{OID: 2950, Name: "uuid", SQLName: "uuid", Size: 16,
 		Category: CategoryUser, Kind: vector.Fixed16, Codec: uuidCodec})

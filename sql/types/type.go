@@ -45,6 +45,8 @@ type Type struct {
 	Kind vector.Kind
 	// Unordered types have no comparison operators.
 	Unordered bool
+	// Names is set for an alias of oid, which has oid's operators.
+	Names ObjectClass
 	// SortForm is for a Bytes or Fixed16 type whose order or equality is not
 	// that of its bytes. It appends bytes that do compare as the value does.
 	SortForm func(dst, value []byte) []byte
@@ -92,6 +94,18 @@ type Session interface {
 	SearchPath() []string
 	ProcessID() int32
 	Notify(notice *pgerror.Error)
+
+	// ObjectID resolves a name as SQL spells it. ObjectName is its inverse, and is empty if there is no such object.
+	ObjectID(class ObjectClass, name string) (uint32, error)
+	ObjectName(class ObjectClass, oid uint32) string
+
+	// These are nextval, for each slot of out, and currval, lastval and setval.
+	NextValues(sequence uint32, out []int64) error
+	CurrentValue(sequence uint32) (int64, error)
+	LastValue() (int64, error)
+	SetValue(sequence uint32, value int64, called bool) error
+	// SerialSequence returns the name of the sequence that a column owns, or nothing.
+	SerialSequence(table, column string) (string, error)
 }
 
 // DefaultEnv returns an Env with PostgreSQL's default settings, in UTC.

@@ -68,7 +68,7 @@ type recovering struct {
 }
 
 func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, error) {
-	catalog, err := s.options.Fold(nil, state.Records)
+	catalog, err := s.options.Fold(nil, s.keepNotes(state.Records))
 	if err != nil {
 		return nil, err
 	}

@@ -77,6 +77,7 @@ type Store struct {
 	locks   []*os.File
 	meta    durableLog
 	latest  atomic.Pointer[Snapshot]
+	notes   []Record
 	// lastSegment is the highest segment ID in use.
 	lastSegment atomic.Int64
 

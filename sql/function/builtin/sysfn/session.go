@@ -48,15 +48,18 @@ func init() {
 
 // inSession registers a stable function that needs a connection.
 func inSession(name string, result *types.Type, push func(c *function.Call, row int) error, args ...*types.Type) *function.Def {
-	kernel := function.EachRow(push)
-	d := function.Strict(name, function.Stable, args, result, func(c *function.Call) error {
+	d := sessionDef(name, result, function.EachRow(push), args...)
+	function.Register(d)
+	return d
+}
+
+func sessionDef(name string, result *types.Type, kernel function.Kernel, args ...*types.Type) *function.Def {
+	return function.Strict(name, function.Stable, args, result, func(c *function.Call) error {
 		if c.Env.Session == nil {
 			return pgerror.New(pgerror.ObjectNotInPrerequisiteState, "cannot call %s outside a session", name)
 		}
 		return kernel(c)
 	})
-	function.Register(d)
-	return d
 }
 
 func pushSetting(name string) func(*function.Call, int) error {

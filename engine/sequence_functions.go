@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"pimento/catalog"
+	"pimento/engine/sequence"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+func (s functionSession) ObjectID(_ types.ObjectClass, text string) (uint32, error) {
+	name, err := catalog.ParseName(text)
+	if err != nil {
+		return 0, err
+	}
+	oid, err := s.view().RelationOID(name)
+	return uint32(oid), err
+}
+
+func (s functionSession) ObjectName(_ types.ObjectClass, oid uint32) string {
+	name, found := s.txn.RelationName(catalog.OID(oid))
+	if !found {
+		return ""
+	}
+	return s.view().Shorten(name).Quoted()
+}
+
+func (s functionSession) findSequence(oid uint32) (*catalog.Sequence, *sequence.Counter, error) {
+	if found, counter := s.txn.Sequence(catalog.OID(oid)); found != nil {
+		return found, counter, nil
+	}
+	if name, found := s.txn.RelationName(catalog.OID(oid)); found && s.view().Sequence(name) == nil {
+		return nil, nil, catalog.NotSequence(name.Object)
+	}
+	return nil, nil, pgerror.New(pgerror.UndefinedTable, "could not open relation with OID %d", oid)
+}
+
+// sequenceToAdvance is findSequence for a function that moves the sequence.
+func (s functionSession) sequenceToAdvance(call string, oid uint32) (*catalog.Sequence, *sequence.Counter, error) {
+	found, counter, err := s.findSequence(oid)
+	if err == nil {
+		err = s.checkWritable(call)
+	}
+	if err == nil {
+		err = s.txn.MayAdvance(found)
+	}
+	return found, counter, err
+}
+
+func (s functionSession) NextValues(oid uint32, out []int64) error {
+	found, counter, err := s.sequenceToAdvance("nextval()", oid)
+	if err != nil {
+		return err
+	}
+	return s.sequences.Next(found, counter, out)
+}
+
+func (s functionSession) SetValue(oid uint32, value int64, called bool) error {
+	found, counter, err := s.sequenceToAdvance("setval()", oid)
+	if err != nil {
+		return err
+	}
+	return s.sequences.Set(found, counter, catalog.Position{Last: value, Called: called})
+}
+
+func (s functionSession) CurrentValue(oid uint32) (int64, error) {
+	found, _, err := s.findSequence(oid)
+	if err != nil {
+		return 0, err
+	}
+	return s.sequences.Current(found)
+}
+
+func (s functionSession) LastValue() (int64, error) {
+	if found, _ := s.txn.Sequence(s.sequences.Last()); found != nil {
+		return s.sequences.Current(found)
+	}
+	return 0, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
+}
+
+func (s functionSession) SerialSequence(tableName, columnName string) (string, error) {
+	name, err := catalog.ParseName(tableName)
+	if err != nil {
+		return "", err
+	}
+	view := s.view()
+	m, err := view.Mount(name)
+	if err != nil {
+		return "", err
+	} else if name.Schema != "" && m.Schema(name.Schema) == nil {
+		return "", catalog.NoSuchSchema(name.Schema)
+	}
+	table, err := view.Table(name)
+	if err != nil {
+		return "", err
+	}
+	column := table.Column(columnName)
+	if column == nil {
+		return "", pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, columnName, table.Name)
+	}
+	for _, owned := range m.Catalog.Owned(table.OID) {
+		if owned.Owner.Column == column.ID {
+			return catalog.Name{Database: name.Database, Schema: owned.Schema, Object: owned.Name}.Quoted(), nil
+		}
+	}
+	return "", nil
+}
