@@ -92,6 +92,8 @@ type statementRun struct {
 	memory  memory.Account
 	spill   spill.Space
 	written atomic.Int64
+	// repeatedScans maps a *plan.Scan to its *repeatedScan.
+	repeatedScans sync.Map
 }
 
 // run is one execution of a plan or of a subquery in it.

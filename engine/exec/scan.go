@@ -25,6 +25,9 @@ func (r *run) scan(n *plan.Scan) *stream {
 		if err != nil {
 			return source{}, err
 		}
+		if repeated := r.repeated(n); repeated != nil {
+			repeated.note(s.scan.Counters())
+		}
 		if r.Profile != nil {
 			r.Profile.addScan(n, s.scan)
 		}

@@ -146,7 +146,7 @@ func (r *run) stream(n plan.Node) (*stream, error) { return r.streamFor(n, nil) 
 func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err error) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		s = r.scan(n)
+		s, err = r.scanOrLookUp(n)
 	case *plan.Values:
 		s = r.values(n)
 	case *plan.CTERef:

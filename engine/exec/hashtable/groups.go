@@ -9,7 +9,8 @@ import (
 // equal each other. It belongs to one worker.
 //
 // A key is packed into words: an integer as it is, anything longer as the
-// number that its column's interner gives it.
+// number that its column's interner gives it. A numeric counts as an integer
+// for as long as all its values have one scale and fit.
 type Groups struct {
 	// Keys holds each group's key as it first appeared.
 	Keys    *vector.Batch
@@ -26,6 +27,8 @@ type keyColumn struct {
 	typ      *types.Type
 	interner *interner
 	value    field
+	// scale is that of a numeric without an interner, once there is a group.
+	scale int16
 	// null takes no room until the column's first NULL.
 	null field
 }
@@ -37,19 +40,23 @@ type field struct{ word, shift, bits uint }
 func NewGroups(keyTypes []*types.Type) *Groups {
 	g := &Groups{Keys: vector.NewBatch(types.Kinds(keyTypes)), columns: make([]keyColumn, len(keyTypes))}
 	for i, t := range keyTypes {
-		column := keyColumn{typ: t, value: field{bits: 32}}
+		column := keyColumn{typ: t}
 		switch {
 		case t.Kind <= vector.Int64:
 			column.value.bits = uint(8 * t.Kind.Width())
-		case t.Kind <= vector.Float64:
+		case t.Kind <= vector.Float64 || t.Kind == vector.Decimal64:
 			column.value.bits = 64
 		default:
-			column.interner = &interner{typ: t, values: vector.New(vector.Bytes)}
+			column.intern()
 		}
 		g.columns[i] = column
 	}
 	g.layOut()
 	return g
+}
+
+func (c *keyColumn) intern() {
+	c.interner, c.value.bits = &interner{typ: c.typ, values: vector.New(vector.Bytes)}, 32
 }
 
 // Len returns the number of groups.
@@ -68,7 +75,7 @@ func (g *Groups) Size() int {
 
 // Add returns each row's group, and the rows that started a new one. Both are valid until the next call.
 func (g *Groups) Add(keys *vector.Batch) (groups, added []uint32) {
-	g.admitNulls(keys)
+	g.admit(keys)
 	g.added = g.added[:0]
 	g.number(keys, &g.added)
 	if len(g.added) > 0 {
@@ -79,7 +86,7 @@ func (g *Groups) Add(keys *vector.Batch) (groups, added []uint32) {
 
 // Find returns each row's group or vector.NoRow, valid until the next call.
 func (g *Groups) Find(keys *vector.Batch) []uint32 {
-	g.admitNulls(keys)
+	g.admit(keys)
 	g.number(keys, nil)
 	return g.numbers
 }
@@ -103,12 +110,20 @@ func (g *Groups) layOut() {
 	g.index = wordIndex{width: len(used)}
 }
 
-// admitNulls repacks the table if keys has the first NULL of a column.
-func (g *Groups) admitNulls(keys *vector.Batch) {
+// admit repacks the table if keys has the first NULL of a column, or a numeric of another form.
+func (g *Groups) admit(keys *vector.Batch) {
 	changed := false
 	for i, key := range keys.Columns {
-		if column := &g.columns[i]; column.null.bits == 0 && key.NullCount() > 0 {
+		column := &g.columns[i]
+		if column.null.bits == 0 && key.NullCount() > 0 {
 			column.null.bits, changed = 1, true
+		}
+		if g.Len() == 0 {
+			column.scale = key.Scale
+		}
+		if key.Kind.IsDecimal() && column.interner == nil && (key.Kind != vector.Decimal64 || key.Scale != column.scale) {
+			column.intern()
+			changed = true
 		}
 	}
 	if !changed {
@@ -135,9 +150,12 @@ func (g *Groups) number(keys *vector.Batch, added *[]uint32) {
 
 func (g *Groups) pack(column *keyColumn, key *vector.Vector, add bool) {
 	var values []int64
-	if column.interner != nil {
+	switch {
+	case column.interner != nil:
 		values = column.interner.number(key, add)
-	} else {
+	case key.Kind == vector.Decimal64:
+		values = vector.Values[int64](key.Flat(&g.forms[0]))
+	default:
 		values = column.typ.EqualityForm(key, &g.forms).Integers(&g.wide)
 	}
 	width, shift, mask := g.index.width, column.value.shift&63, ^uint64(0)>>(64-column.value.bits)

@@ -86,3 +86,22 @@ func TestGroupsNumberKeysByFirstAppearance(t *testing.T) {
 		}
 	}
 }
+
+func TestEqualNumericsShareAGroupInAnyForm(t *testing.T) {
+	groups := NewGroups([]*types.Type{types.Numeric})
+	for _, step := range []struct {
+		values string
+		want   []uint32
+	}{{"1.50 2.00", []uint32{0, 1}}, {"2.00 0.15", []uint32{1, 2}}, {"1.5 15.0", []uint32{0, 3}}, {"NaN 2 0.150", []uint32{4, 1, 2}}} {
+		keys := vector.NewBatch([]vector.Kind{vector.Decimal64})
+		for text := range strings.FieldsSeq(step.values) {
+			if err := types.Numeric.ParseText(types.DefaultEnv(), []byte(text), types.NoMod, keys.Columns[0]); err != nil {
+				t.Fatal(err)
+			}
+			keys.Rows++
+		}
+		if got, _ := groups.Add(keys); !slices.Equal(got, step.want) {
+			t.Fatalf("%s are groups %v, want %v", step.values, got, step.want)
+		}
+	}
+}
