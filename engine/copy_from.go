@@ -12,6 +12,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/copyformat"
 	"pimento/engine/exec"
+	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
 	"pimento/sql/types"
@@ -133,10 +134,11 @@ func (in copyInput) Read(p []byte) (int, error) {
 // loadWorker turns blocks of input into checked rows of the table.
 type loadWorker struct {
 	*load
-	block  copyformat.Block
-	parser *copyformat.Parser
-	values *expr.List
-	filter *expr.Program
+	block   copyformat.Block
+	parser  *copyformat.Parser
+	values  *expr.List
+	filter  *expr.Program
+	checker *rowcheck.Checker
 	// generated has a program for each generated column, and nil for the others.
 	generated     []*expr.Program
 	matched, rows vector.Batch
@@ -145,7 +147,7 @@ type loadWorker struct {
 }
 
 func (l *load) newWorker() exec.Producer {
-	w := &loadWorker{load: l, parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
+	w := &loadWorker{load: l, checker: rowcheck.New(l.table, l.env), parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
 	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
 	if l.where != nil {
@@ -200,7 +202,7 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 	if rows, err = w.generate(rows); err != nil {
 		return nil, err
 	}
-	if bad, err := checkRows(w.table, rows, w.env); err != nil {
+	if bad, err := w.checker.Check(rows); err != nil {
 		return nil, w.parser.RowError(err, int(kept[bad]))
 	}
 	return rows, nil

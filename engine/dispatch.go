@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -104,7 +105,7 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 	}
 	run := func() error { return x.runDDL(command.Tag, command.Run) }
 	if command.Alone {
-		return command.Tag, x.alone(command.Tag, run)
+		return command.Tag, x.alone(cmp.Or(command.Name, command.Tag), run)
 	}
 	return command.Tag, run()
 }
@@ -115,7 +116,8 @@ func (x *execution) runDDL(command string, run func(*ddl.Context) error) error {
 	}
 	var c ddl.Context
 	err := untilLocked(func() error {
-		c = ddl.Context{Txn: x.txn, Scope: &x.view().Scope, Env: x.env}
+		view := x.view()
+		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view)}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 
 	"pimento/catalog/spicepod"
+	"pimento/engine/rowcheck"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -77,7 +78,7 @@ func (s *testSession) Rows(batch *vector.Batch) error {
 	for row := range batch.Rows {
 		var values []string
 		for i, field := range s.fields {
-			values = append(values, valueText(field.Type, batch.Columns[i].Get(row), types.DefaultEnv()))
+			values = append(values, rowcheck.ValueText(field.Type, batch.Columns[i].Get(row), types.DefaultEnv()))
 		}
 		s.rows = append(s.rows, strings.Join(values, "|"))
 	}

@@ -22,6 +22,35 @@ type action struct {
 // actionOf returns an action without run for a clause that is not built.
 func actionOf(cmd *pg_query.AlterTableCmd) action {
 	switch cmd.Subtype {
+	case pg_query.AlterTableType_AT_AddColumn:
+		return action{passAddColumn, lock.AccessExclusive, (*draft).alterAddColumn}
+	case pg_query.AlterTableType_AT_DropColumn:
+		return action{passDrop, lock.AccessExclusive, (*draft).dropColumn}
+	case pg_query.AlterTableType_AT_AlterColumnType:
+		return action{passAlterType, lock.AccessExclusive, (*draft).alterType}
+	case pg_query.AlterTableType_AT_SetNotNull:
+		return action{passColumnAttributes, lock.AccessExclusive, (*draft).setNotNull}
+	case pg_query.AlterTableType_AT_DropNotNull:
+		return action{passDrop, lock.AccessExclusive, (*draft).dropNotNull}
+	case pg_query.AlterTableType_AT_ColumnDefault:
+		if cmd.Def == nil {
+			return action{passDrop, lock.AccessExclusive, (*draft).alterDefault}
+		}
+		return action{passOtherConstraints, lock.AccessExclusive, (*draft).alterDefault}
+	case pg_query.AlterTableType_AT_DropConstraint:
+		return action{passDrop, lock.AccessExclusive, (*draft).dropConstraint}
+	case pg_query.AlterTableType_AT_ValidateConstraint:
+		return action{passLast, lock.ShareUpdateExclusive, (*draft).validateConstraint}
+	case pg_query.AlterTableType_AT_SetStatistics:
+		return action{passLast, lock.ShareUpdateExclusive, (*draft).setStatistics}
+	case pg_query.AlterTableType_AT_SetStorage:
+		return action{passLast, lock.AccessExclusive, (*draft).setStorage}
+	case pg_query.AlterTableType_AT_SetRelOptions:
+		return action{passLast, lock.ShareUpdateExclusive, (*draft).setParameters}
+	case pg_query.AlterTableType_AT_ResetRelOptions:
+		return action{passLast, lock.ShareUpdateExclusive, (*draft).alreadySo}
+	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_DropOids:
+		return action{passLast, lock.AccessExclusive, (*draft).alreadySo}
 	case pg_query.AlterTableType_AT_AddConstraint:
 		if cmd.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_FOREIGN {
 			return action{passAddConstraint, lock.ShareRowExclusive, (*draft).alterAddConstraint}
@@ -35,9 +64,9 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
-func unsupportedAction(cmd *pg_query.AlterTableCmd) error {
+func unsupportedAction(kind string, cmd *pg_query.AlterTableCmd) error {
 	words := wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), " $0")
-	return pgerror.Unsupported("ALTER TABLE ... %s", strings.ToUpper(words))
+	return pgerror.Unsupported("ALTER %s ... %s", kind, strings.ToUpper(words))
 }
 
 func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
@@ -51,7 +80,7 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	for _, node := range statement.Cmds {
 		a := actionOf(node.GetAlterTableCmd())
 		if a.run == nil {
-			return unsupportedAction(node.GetAlterTableCmd())
+			return unsupportedAction("TABLE", node.GetAlterTableCmd())
 		}
 		mode = max(mode, a.mode)
 	}
@@ -64,7 +93,7 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 		a := actionOf(cmd)
 		t.during(a.pass, func() error { return a.run(t, cmd) })
 	}
-	return t.save()
+	return c.save()
 }
 
 // relationToAlter returns the table that holds a name, as its own or an index's. It is nil if IF EXISTS finds none.
@@ -77,9 +106,13 @@ func (c *Context) relationToAlter(relation *pg_query.RangeVar, ifExists bool) (*
 	return table, err
 }
 
-func (t *draft) alterAddConstraint(cmd *pg_query.AlterTableCmd) error {
-	return t.addConstraint(tableConstraint(cmd.Def.GetConstraint()))
+// setParameters checks storage parameters, which are hints.
+func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) error {
+	return checkStorageParameters(cmd.Def.GetList().Items)
 }
+
+// alreadySo is an action that asks for what holds for every table.
+func (t *draft) alreadySo(*pg_query.AlterTableCmd) error { return nil }
 
 func (t *draft) changeOwner(cmd *pg_query.AlterTableCmd) error {
 	switch cmd.Newowner.Roletype {

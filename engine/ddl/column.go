@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"errors"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -26,10 +25,7 @@ func (t *draft) addElement(element *pg_query.Node) error {
 		return t.addConstraint(tableConstraint(constraint))
 	}
 	if like := element.GetTableLikeClause(); like != nil {
-		if like.Options != 0 {
-			return pgerror.Unsupported("LIKE ... INCLUDING").At(like.Relation.Location)
-		}
-		_, err := t.copyColumns(like.Relation)
+		_, err := t.copyTable(like.Relation, like.Options)
 		return err
 	}
 	return t.defineColumn(element.GetColumnDef())
@@ -55,8 +51,6 @@ func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err 
 		return column, pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
 	case definition.Compression != "":
 		return column, pgerror.Unsupported("COMPRESSION on a column").At(definition.Location)
-	case definition.StorageName != "":
-		return column, pgerror.Unsupported("STORAGE on a column").At(definition.Location)
 	case len(definition.Fdwoptions) > 0:
 		return column, pgerror.Unsupported("OPTIONS on a column").At(definition.Location)
 	case definition.TypeName.Setof:
@@ -65,6 +59,9 @@ func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err 
 		return column, pgerror.Unsupported("a %s column", typeName[0]).At(definition.TypeName.Location)
 	}
 	column.Type, column.Mod, err = bind.TypeName(definition.TypeName)
+	if err == nil && definition.StorageName != "" {
+		err = checkStorage(definition.StorageName, column.Type)
+	}
 	return column, err
 }
 
@@ -108,9 +105,10 @@ func (t *draft) addColumn(column catalog.Column) error {
 	case t.Column(column.Name) != nil:
 		return pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 	case slices.Contains(systemColumns, column.Name):
-		return pgerror.New(pgerror.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
-	case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
-		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+		return systemColumnName(column.Name)
+	}
+	if err := checkColumnType(&column); err != nil {
+		return err
 	}
 	t.LastColumn++
 	column.ID = t.LastColumn
@@ -118,21 +116,13 @@ func (t *draft) addColumn(column catalog.Column) error {
 	return nil
 }
 
-// copyColumns adds the columns of another table, without their defaults, and returns that table.
-func (t *draft) copyColumns(from *pg_query.RangeVar) (*catalog.Table, error) {
-	name := bind.TableName(from)
-	source, err := t.findRelation(name, "relation")
-	if errors.Is(err, catalog.ErrSystemRelation) || err == nil && source.Name != name.Object {
-		err = pgerror.New(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, name.Object).
-			WithDetail("The source must be a table in a Cayenne catalog.")
+func systemColumnName(name string) error {
+	return pgerror.New(pgerror.DuplicateColumn, `column name "%s" conflicts with a system column name`, name)
+}
+
+func checkColumnType(column *catalog.Column) error {
+	if column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown {
+		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}
-	if err != nil {
-		return nil, pgerror.From(err).At(from.Location)
-	}
-	for _, column := range source.Columns {
-		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, NotNull: column.NotNull}); err != nil {
-			return nil, err
-		}
-	}
-	return source, nil
+	return nil
 }

@@ -81,7 +81,8 @@ func (t *draft) addConstraint(c constraint) error {
 		return t.declareKey(c)
 
 	case pg_query.ConstrType_CONSTR_CHECK:
-		return pgerror.Unsupported("a CHECK constraint").At(c.Location)
+		t.declareCheck(c)
+		return nil
 
 	case pg_query.ConstrType_CONSTR_FOREIGN:
 		return pgerror.Unsupported("a FOREIGN KEY constraint").At(c.Location)

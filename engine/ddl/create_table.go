@@ -80,8 +80,7 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draf
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
 	if schema.IsSystem() {
-		return nil, pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Object).
-			WithDetail("System catalog modifications are currently disallowed.")
+		return nil, systemSchemaDenied(schema, name.Object)
 	}
 	t.Table = &catalog.Table{Namespace: schema.OID, Database: m.Name, Schema: schema.Name, Name: name.Object}
 	if t.isTaken(name.Object) {
@@ -116,6 +115,7 @@ func duplicateRelation(name string) *pgerror.Error {
 }
 
 func (t *draft) finish(clauses parse.TableClauses) error {
+	t.scheduleKeys()
 	if err := t.runPasses(); err != nil {
 		return err
 	}
@@ -125,10 +125,7 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 	if err := t.clusterBy(clauses.ClusterBy); err != nil {
 		return err
 	}
-	if !t.mount.Shows(t.Table) {
-		t.notify(pgerror.Warning(pgerror.WarningCode, `table "%s.%s" matches no "include" pattern of catalog "%s"`, t.Schema, t.Name, t.Database).
-			WithDetail("Statements cannot see the table until the spicepod includes it."))
-	}
+	t.warnIfHidden()
 	objects := []catalog.Object{t.Table}
 	if t.missingSchema != nil {
 		objects = []catalog.Object{t.missingSchema, t.Table}
@@ -136,7 +133,19 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 	if err := t.create(t.Database, objects...); err != nil {
 		return err
 	}
-	return runSteps(&t.effects)
+	return t.runEffects()
+}
+
+func (t *draft) warnIfHidden() {
+	if !t.mount.Shows(t.Table) {
+		t.notify(pgerror.Warning(pgerror.WarningCode, `table "%s.%s" matches no "include" pattern of catalog "%s"`, t.Schema, t.Name, t.Database).
+			WithDetail("Statements cannot see the table until the spicepod includes it."))
+	}
+}
+
+func systemSchemaDenied(schema *catalog.Schema, relation string) error {
+	return pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, relation).
+		WithDetail("System catalog modifications are currently disallowed.")
 }
 
 func checkTableOptions(into *pg_query.IntoClause) error {

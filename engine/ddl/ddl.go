@@ -1,4 +1,4 @@
-// Package ddl runs the statements that create, drop and empty objects.
+// Package ddl runs the statements that create, alter, drop and empty objects.
 //
 // Each statement resolves its names, takes its locks and only then changes
 // anything, because a lock may send it back to the start with
@@ -12,6 +12,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/exec"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -25,11 +26,18 @@ type Context struct {
 	Env   *types.Env
 	// Notices is what the attempt has to tell the client.
 	Notices []*pgerror.Error
+	// Exec runs the plans that read stored rows.
+	Exec *exec.Context
+
+	// drafts holds the tables that the attempt edits.
+	drafts []*draft
 }
 
 // Command is a statement that this package runs.
 type Command struct {
 	Tag string
+	// Name, if set, is what errors call it in place of Tag.
+	Name string
 	// Alone means that it must be a transaction of its own.
 	Alone bool
 	Run   func(*Context) error
@@ -43,7 +51,19 @@ func Find(statement *parse.Statement) *Command {
 	case *pg_query.Node_AlterTableStmt:
 		if n.AlterTableStmt.Objtype == pg_query.ObjectType_OBJECT_TABLE {
 			return command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)
+		} else if n.AlterTableStmt.Objtype == pg_query.ObjectType_OBJECT_INDEX {
+			return command("ALTER INDEX", (*Context).alterIndex, n.AlterTableStmt)
 		}
+	case *pg_query.Node_RenameStmt:
+		return renameCommand(n.RenameStmt)
+	case *pg_query.Node_AlterObjectSchemaStmt:
+		if n.AlterObjectSchemaStmt.ObjectType == pg_query.ObjectType_OBJECT_TABLE {
+			return command("ALTER TABLE", (*Context).setSchema, n.AlterObjectSchemaStmt)
+		}
+	case *pg_query.Node_IndexStmt:
+		return command("CREATE INDEX", (*Context).createIndex, n.IndexStmt).concurrently(n.IndexStmt.Concurrent)
+	case *pg_query.Node_ReindexStmt:
+		return reindexCommand(n.ReindexStmt)
 	case *pg_query.Node_TruncateStmt:
 		return command("TRUNCATE TABLE", (*Context).truncate, n.TruncateStmt)
 	case *pg_query.Node_CreateSchemaStmt:
@@ -56,6 +76,8 @@ func Find(statement *parse.Statement) *Command {
 		switch n.DropStmt.RemoveType {
 		case pg_query.ObjectType_OBJECT_TABLE:
 			return command("DROP TABLE", (*Context).dropTables, n.DropStmt)
+		case pg_query.ObjectType_OBJECT_INDEX:
+			return command("DROP INDEX", (*Context).dropIndexes, n.DropStmt).concurrently(n.DropStmt.Concurrent)
 		case pg_query.ObjectType_OBJECT_SCHEMA:
 			return command("DROP SCHEMA", (*Context).dropSchemas, n.DropStmt)
 		}
@@ -69,6 +91,14 @@ func command[S any](tag string, run func(*Context, S) error, statement S) *Comma
 
 func (c *Command) alone() *Command {
 	c.Alone = true
+	return c
+}
+
+// concurrently takes CONCURRENTLY, which is a hint but has PostgreSQL's restriction.
+func (c *Command) concurrently(given bool) *Command {
+	if given {
+		c.Alone, c.Name = true, c.Tag+" CONCURRENTLY"
+	}
 	return c
 }
 
@@ -86,8 +116,16 @@ func (c *Context) skipExisting(err *pgerror.Error, ifNotExists bool) error {
 // skipMissing turns the error for an object that does not exist into a notice, under IF EXISTS.
 func (c *Context) skipMissing(err error, ifExists bool) error {
 	e := pgerror.From(err)
-	if !ifExists || e.Code != pgerror.UndefinedTable && e.Code != pgerror.InvalidSchemaName && e.Code != pgerror.InvalidCatalogName {
+	if e.Code != pgerror.UndefinedTable && e.Code != pgerror.InvalidSchemaName && e.Code != pgerror.InvalidCatalogName {
 		return err
+	}
+	return c.skipAbsent(e, ifExists)
+}
+
+// skipAbsent is skipMissing for an error that is known to say so.
+func (c *Context) skipAbsent(e *pgerror.Error, ifExists bool) error {
+	if !ifExists {
+		return e
 	}
 	c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s, skipping", e.Message))
 	return nil

@@ -29,6 +29,9 @@ type draft struct {
 	effects []step
 	// keys holds the PRIMARY KEY and UNIQUE constraints that are still to get their index.
 	keys []constraint
+	// rewrites says that every row must be written again, and values then computes some columns from the old ones.
+	rewrites bool
+	values   map[expr.ColumnID]*expr.Expr
 }
 
 type step func() error
@@ -40,6 +43,7 @@ type pass int
 const (
 	passDrop pass = iota
 	passAlterType
+	passRetype // fits what reads a column to its new type
 	passAddColumn
 	passAddConstraint // sorts constraints into the later passes
 	passColumnAttributes
@@ -75,28 +79,38 @@ func runSteps(steps *[]step) error {
 	return nil
 }
 
-// edit locks a table and starts a draft of it.
+// edit locks a table and returns the statement's draft of it.
 func (c *Context) edit(table *catalog.Table, mode lock.Mode) (*draft, error) {
 	if err := c.lock(table.Database, txn.Object(table.OID, mode)); err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(c.drafts, func(t *draft) bool { return t.OID == table.OID }); i >= 0 {
+		return c.drafts[i], nil
+	}
 	m, err := c.Scope.Open(table.Database)
-	return &draft{Context: c, Table: table.Clone(), old: table, mount: m}, err
+	t := &draft{Context: c, Table: table.Clone(), old: table, mount: m, values: map[expr.ColumnID]*expr.Expr{}}
+	c.drafts = append(c.drafts, t)
+	return t, err
 }
 
-// save runs the passes of an edit and stores the outcome.
-func (t *draft) save() error {
-	if err := t.runPasses(); err != nil {
-		return err
+// save runs the passes of every edit, which may start more, and stores the outcome.
+func (c *Context) save() error {
+	for i := 0; i < len(c.drafts); i++ {
+		if err := c.drafts[i].runPasses(); err != nil {
+			return err
+		}
 	}
-	if err := t.lockNewNames(); err != nil {
-		return err
+	for _, phase := range []func(*draft) error{(*draft).lockNewNames, (*draft).store, (*draft).runEffects} {
+		for _, t := range c.drafts {
+			if err := phase(t); err != nil {
+				return err
+			}
+		}
 	}
-	if err := t.Txn.Alter(t.old, t.Table); err != nil {
-		return err
-	}
-	return runSteps(&t.effects)
+	return nil
 }
+
+func (t *draft) runEffects() error { return runSteps(&t.effects) }
 
 func (t *draft) lockNewNames() error {
 	var requests []txn.Request
@@ -117,7 +131,19 @@ func (t *draft) existingColumn(name, verb string) (*catalog.Column, error) {
 	if column := t.Column(name); column != nil {
 		return column, nil
 	}
-	return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, t.Name)
+	return nil, t.noSuchColumn(name)
+}
+
+func (t *draft) noSuchColumn(name string) error {
+	return pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, t.Name)
+}
+
+func (t *draft) columnNames(ids []expr.ColumnID) []string {
+	list := make([]string, len(ids))
+	for i, id := range ids {
+		list[i] = t.columnByID(id).Name
+	}
+	return list
 }
 
 func (t *draft) columnByID(id expr.ColumnID) *catalog.Column { return &t.Columns[t.Position(id)] }

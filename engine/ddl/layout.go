@@ -16,14 +16,11 @@ import (
 
 // copyLayout is Cayenne's CREATE TABLE t LIKE s: the columns and the partitioning.
 func (t *draft) copyLayout(from *pg_query.RangeVar) error {
-	source, err := t.copyColumns(from)
-	if err != nil || source.PartitionBy == nil {
-		return err
+	c, err := t.copyTable(from, 0)
+	if err == nil {
+		t.PartitionBy = c.expr(c.source.PartitionBy)
 	}
-	id := source.PartitionBy.Columns().List()[0]
-	column := t.Columns[source.Position(id)]
-	t.PartitionBy = source.PartitionBy.Substitute(map[expr.ColumnID]*expr.Expr{id: expr.Column(column.ID, column.Type)})
-	return nil
+	return err
 }
 
 func (t *draft) partitionBy(node *pg_query.Node) error {
@@ -34,6 +31,10 @@ func (t *draft) partitionBy(node *pg_query.Node) error {
 	if err != nil {
 		return err
 	}
+	return t.setPartitionKey(key)
+}
+
+func (t *draft) setPartitionKey(key *expr.Expr) error {
 	columns := key.Columns().List()
 	if len(columns) != 1 {
 		return pgerror.New(pgerror.InvalidObjectDefinition, "a partition expression must read exactly one column")

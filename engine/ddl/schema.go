@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -73,55 +72,21 @@ func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {
 		}
 		slices.SortFunc(tables[first:], func(a, b *catalog.Table) int { return cmp.Compare(a.OID, b.OID) })
 	}
-	notice, err := c.checkDependents(m, schemas, tables, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE)
-	if err == nil {
-		err = c.drop(m.Name, doomed)
-	}
-	if err == nil && notice != nil {
-		c.notify(notice)
-	}
-	return err
-}
-
-// checkDependents returns the notice, if any, for the tables that go with schemas, or refuses to drop them.
-func (c *Context) checkDependents(m catalog.Mount, schemas []*catalog.Schema, tables []*catalog.Table, cascade bool) (notice *pgerror.Error, _ error) {
 	if i := slices.IndexFunc(tables, func(t *catalog.Table) bool { return !m.Shows(t) }); i >= 0 {
-		return nil, pgerror.New(pgerror.DependentObjectsStillExist,
+		return pgerror.New(pgerror.DependentObjectsStillExist,
 			`cannot drop schema %s because it holds tables that the catalog's "include" patterns hide`, tables[i].Schema)
 	}
-	cascades := func(t *catalog.Table) string { return "drop cascades to table " + c.describe(t) }
-	switch {
-	case len(tables) == 0:
-	case !cascade:
-		err := pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
-		if len(schemas) == 1 {
-			err.Message = fmt.Sprintf("cannot drop schema %s because other objects depend on it", schemas[0].Name)
-		}
-		return nil, err.WithHint("Use DROP ... CASCADE to drop the dependent objects too.").
-			WithDetail("%s", listDependents(tables, func(t *catalog.Table) string {
-				return fmt.Sprintf("table %s depends on schema %s", c.describe(t), t.Schema)
-			}))
-	case len(tables) == 1:
-		notice = pgerror.Notice(pgerror.SuccessfulCompletion, "%s", cascades(tables[0]))
-	default:
-		notice = pgerror.Notice(pgerror.SuccessfulCompletion, "drop cascades to %d other objects", len(tables)).
-			WithDetail("%s", listDependents(tables, cascades))
+	var gone removal
+	for _, schema := range schemas {
+		gone.objects = append(gone.objects, "schema "+schema.Name)
 	}
-	return notice, nil
-}
-
-// maxListedDependents is the most objects that one message names.
-const maxListedDependents = 100
-
-func listDependents(tables []*catalog.Table, line func(*catalog.Table) string) string {
-	var lines []string
-	for _, table := range tables[:min(len(tables), maxListedDependents)] {
-		lines = append(lines, line(table))
+	for _, table := range tables {
+		gone.dependents = append(gone.dependents, dependent{"table " + c.describe(table), "schema " + table.Schema})
 	}
-	if rest := len(tables) - len(lines); rest > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", rest))
+	if err := c.permit(gone, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
+		return err
 	}
-	return strings.Join(lines, "\n")
+	return c.drop(m.Name, doomed)
 }
 
 // describe names a table, with its schema unless the search path finds it.

@@ -1,26 +1,30 @@
 package txn
 
 import (
+	"context"
 	"reflect"
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
-	"pimento/sql/pgerror"
+	"pimento/storage/cayenne"
 )
 
-// Alter replaces the definition of a table, whose rows stay. The caller holds
-// a lock that keeps other DDL off the table, and the locks on its new names.
-func (t *Txn) Alter(old, table *catalog.Table) error {
+// Alter replaces the definition of a table. The caller holds a lock that keeps
+// other DDL off the table, and writers too if columns or indexes change, and the
+// locks on its new names. A new unique index may fail with *cayenne.DuplicateKeyError.
+func (t *Txn) Alter(ctx context.Context, old, table *catalog.Table) error {
 	part, err := t.change(table.Database, spicepod.ReadWriteCreate)
-	if err != nil {
+	if err != nil || reflect.DeepEqual(old, table) {
 		return err
-	}
-	if !reflect.DeepEqual(schemaOf(old), schemaOf(table)) {
-		return pgerror.Unsupported("changing the columns or indexes of a table")
 	}
 	record, err := catalog.Encode(table)
 	if err != nil {
 		return err
+	}
+	if stored := schemaOf(table); !reflect.DeepEqual(schemaOf(old), stored) {
+		if err := part.AlterTable(ctx, cayenne.TableID(table.OID), stored); err != nil {
+			return err
+		}
 	}
 	part.Put(catalog.RecordKey(table), record)
 	return nil

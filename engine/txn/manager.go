@@ -171,10 +171,15 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 func schemaOf(table *catalog.Table) *schema.Table {
 	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy}
 	for _, c := range table.Columns {
-		s.Columns = append(s.Columns, schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull})
+		column := schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull}
+		if c.Missing != nil {
+			column.Missing = c.Missing.Value
+		}
+		s.Columns = append(s.Columns, column)
 	}
 	for _, index := range table.Indexes {
-		s.Indexes = append(s.Indexes, schema.Index{ID: uint32(index.OID), Name: index.Name, Columns: index.Columns, Unique: index.Unique})
+		s.Indexes = append(s.Indexes, schema.Index{ID: uint32(index.OID), Name: index.Name, Columns: index.Columns, Unique: index.Unique,
+			NullsNotDistinct: index.NullsNotDistinct})
 	}
 	return s
 }

@@ -20,7 +20,7 @@ func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ *ex
 	if !isUntyped(v.Expr) {
 		v.at = nowhere // PostgreSQL points only at a bad literal
 	}
-	return b.assign(v, column, "default expression"), nil
+	return b.assign(markWritten(v), column, "default expression"), nil
 }
 
 // defaultOf returns a column's default as part of this statement.
@@ -58,14 +58,26 @@ func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *
 // table's columns by their persistent IDs.
 func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
 	defer catch(&err)
-	key := newTableBinder(env, table).exprIn(inPartitionKey, node)
+	return checkedPartitionKey(newTableBinder(env, table).exprIn(inPartitionKey, node).Expr), nil
+}
+
+// RetypePartitionKey is Retype for PARTITION BY's expression.
+func RetypePartitionKey(env *types.Env, key *expr.Expr, table *catalog.Table) (_ *expr.Expr, err error) {
+	if key, err = Retype(env, key, table); err != nil {
+		return nil, err
+	}
+	defer catch(&err)
+	return checkedPartitionKey(key), nil
+}
+
+func checkedPartitionKey(key *expr.Expr) *expr.Expr {
 	if key.Any(variesUnderFixedSettings) {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in partition key expression must be marked IMMUTABLE")
 	}
 	if key.Columns().IsEmpty() {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "cannot use constant expression as partition key")
 	}
-	return key.Expr, nil
+	return key
 }
 
 // CopyFilter binds COPY FROM's WHERE. It names table's columns by their persistent IDs.

@@ -1,0 +1,192 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+func (t *draft) alterAddColumn(cmd *pg_query.AlterTableCmd) error {
+	definition := cmd.Def.GetColumnDef()
+	if t.Column(definition.Colname) != nil {
+		return t.skipExisting(t.duplicateColumn(definition.Colname), cmd.MissingOk)
+	}
+	if err := t.defineColumn(definition); err != nil {
+		return err
+	}
+	t.scheduleKeys()
+	switch column := t.Column(definition.Colname); {
+	case column.Generated != nil:
+		t.rewrites = true
+	case column.Default == nil:
+	case column.Default.IsVolatile():
+		t.rewriteWith(column.ID, column.Default)
+	default:
+		value, err := expr.Evaluate(column.Default, &expr.Scope{Env: t.Env})
+		if !value.IsNull() {
+			column.Missing = expr.Const(column.Type, value)
+		}
+		return err
+	}
+	return nil
+}
+
+func (t *draft) duplicateColumn(name string) *pgerror.Error {
+	return pgerror.New(pgerror.DuplicateColumn, `column "%s" of relation "%s" already exists`, name, t.Name)
+}
+
+func (t *draft) dropColumn(cmd *pg_query.AlterTableCmd) error {
+	column, err := t.existingColumn(cmd.Name, "drop")
+	if err != nil {
+		return t.skipAbsent(pgerror.From(err), cmd.MissingOk && pgerror.Is(err, pgerror.UndefinedColumn))
+	}
+	gone := removal{objects: []string{t.describeColumn(column)}}
+	if err := t.removeColumn(*column, &gone); err != nil {
+		return err
+	}
+	t.rewrites = t.rewrites || len(t.Columns) == 0 // a file cannot hold rows without columns
+	return t.permit(gone, cmd.Behavior == pg_query.DropBehavior_DROP_CASCADE)
+}
+
+func (t *draft) describeColumn(column *catalog.Column) string {
+	return "column " + column.Name + " of table " + t.describe(t.old)
+}
+
+// removeColumn takes out a column and all that needs it.
+func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
+	id, object := column.ID, t.describeColumn(&column)
+	if reads(t.PartitionBy, id) {
+		return pgerror.New(pgerror.InvalidTableDefinition, `cannot drop column "%s" because it is part of the partition key of relation "%s"`, column.Name, t.Name)
+	}
+	t.Columns = slices.DeleteFunc(t.Columns, func(c catalog.Column) bool { return c.ID == id })
+	t.ClusterBy = slices.DeleteFunc(t.ClusterBy, func(c expr.ColumnID) bool { return c == id })
+	t.Checks = slices.DeleteFunc(t.Checks, func(check catalog.Check) bool { return reads(check.Condition, id) })
+	for _, other := range slices.Clone(t.Columns) {
+		if reads(other.Generated, id) {
+			gone.dependents = append(gone.dependents, dependent{t.describeColumn(&other), object})
+			if err := t.removeColumn(other, gone); err != nil {
+				return err
+			}
+		}
+	}
+	for _, key := range slices.Clone(t.ForeignKeys) {
+		if slices.Contains(key.Columns, id) {
+			if err := t.removeForeignKey(key); err != nil {
+				return err
+			}
+		}
+	}
+	err := t.removeReferences(gone, object, func(key *catalog.ForeignKey) bool { return slices.Contains(key.References, id) })
+	for _, index := range slices.Clone(t.Indexes) {
+		if err == nil && index.Covers(id) {
+			err = t.removeIndex(index, gone)
+		}
+	}
+	return err
+}
+
+// reads reports whether a stored expression, which may be nil, reads a column.
+func reads(e *expr.Expr, column expr.ColumnID) bool { return e != nil && e.Columns().Has(column) }
+
+func (t *draft) alterDefault(cmd *pg_query.AlterTableCmd) error {
+	column, err := t.existingColumn(cmd.Name, "alter")
+	if err != nil {
+		return err
+	}
+	refuse := func(kind, instead string) error {
+		err := pgerror.New(pgerror.SyntaxError, `column "%s" of relation "%s" is %s column`, column.Name, t.Name, kind)
+		if cmd.Def == nil {
+			return err.WithHint("Use ALTER TABLE ... ALTER COLUMN ... %s instead.", instead)
+		}
+		return err
+	}
+	switch {
+	case column.Identity != "":
+		return refuse("an identity", "DROP IDENTITY")
+	case column.Generated != nil:
+		return refuse("a generated", "DROP EXPRESSION")
+	case cmd.Def == nil:
+		column.Default = nil
+		return nil
+	}
+	column.Default, err = bind.Default(t.Env, cmd.Def, column)
+	return unplaced(err)
+}
+
+// unplaced removes the position from an error, for the clauses in which PostgreSQL gives none.
+func unplaced(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := *pgerror.From(err)
+	e.Offset = 0
+	return &e
+}
+
+func (t *draft) setNotNull(cmd *pg_query.AlterTableCmd) error {
+	column, err := t.existingColumn(cmd.Name, "alter")
+	if err == nil {
+		column.NotNull = true
+	}
+	return err
+}
+
+func (t *draft) dropNotNull(cmd *pg_query.AlterTableCmd) error {
+	switch column, err := t.existingColumn(cmd.Name, "alter"); {
+	case err != nil:
+		return err
+	case column.Identity != "":
+		return pgerror.New(pgerror.SyntaxError, `column "%s" of relation "%s" is an identity column`, column.Name, t.Name)
+	case t.PrimaryKey() != nil && slices.Contains(t.PrimaryKey().Columns, column.ID):
+		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
+	default:
+		column.NotNull = false
+		return nil
+	}
+}
+
+// maxStatisticsTarget is PostgreSQL's limit.
+const maxStatisticsTarget = 10000
+
+// setStatistics checks a hint.
+func (t *draft) setStatistics(cmd *pg_query.AlterTableCmd) error {
+	switch target := cmd.Def.GetInteger().GetIval(); {
+	case cmd.Name == "":
+		return pgerror.New(pgerror.FeatureNotSupported, "cannot refer to non-index column by number")
+	case target < -1:
+		return pgerror.New(pgerror.InvalidParameterValue, "statistics target %d is too low", target)
+	case target > maxStatisticsTarget:
+		t.notify(pgerror.Warning(pgerror.InvalidParameterValue, "lowering statistics target to %d", maxStatisticsTarget))
+	}
+	_, err := t.existingColumn(cmd.Name, "alter")
+	return err
+}
+
+// setStorage checks a hint.
+func (t *draft) setStorage(cmd *pg_query.AlterTableCmd) error {
+	column, err := t.existingColumn(cmd.Name, "alter")
+	if err != nil {
+		return err
+	}
+	return checkStorage(cmd.Def.GetString_().GetSval(), column.Type)
+}
+
+func checkStorage(storage string, t *types.Type) error {
+	switch strings.ToLower(storage) {
+	case "plain", "default":
+	case "external", "extended", "main":
+		if t.Size >= 0 {
+			return pgerror.New(pgerror.FeatureNotSupported, "column data type %s can only have storage PLAIN", t)
+		}
+	default:
+		return pgerror.New(pgerror.InvalidParameterValue, `invalid storage type "%s"`, storage)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/engine/settings"
+	"pimento/planner/bind"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+)
+
+func (c *Context) dropIndexes(statement *pg_query.DropStmt) error {
+	cascade := statement.Behavior == pg_query.DropBehavior_DROP_CASCADE
+	if statement.Concurrent && len(statement.Objects) > 1 {
+		return pgerror.New(pgerror.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support dropping multiple objects")
+	} else if statement.Concurrent && cascade {
+		return pgerror.New(pgerror.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE")
+	}
+	var gone removal
+	for _, node := range statement.Objects {
+		name, err := qualifiedName(names(node.GetList().Items))
+		if err != nil {
+			return err
+		}
+		switch table, err := c.findRelation(name, "index"); {
+		case err != nil:
+			if err := c.skipMissing(err, statement.MissingOk); pgerror.Is(err, pgerror.UndefinedTable) {
+				return pgerror.New(pgerror.UndefinedObject, `index "%s" does not exist`, name.Object)
+			} else if err != nil {
+				return err
+			}
+		case table.Name == name.Object:
+			return notIndex(name.Object).WithHint("Use DROP TABLE to remove a table.")
+		default:
+			if err := c.dropIndex(table, table.Index(name.Object), &gone); err != nil {
+				return err
+			}
+		}
+	}
+	if err := c.permit(gone, cascade); err != nil {
+		return err
+	}
+	return c.save()
+}
+
+func (c *Context) dropIndex(table *catalog.Table, index *catalog.Index, gone *removal) error {
+	object := c.describeIndex(table, index)
+	if index.IsConstraint() {
+		owner := c.describeConstraint(table, index.Name)
+		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, owner).
+			WithHint("You can drop %s instead.", owner)
+	}
+	t, err := c.edit(table, lock.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	gone.objects = append(gone.objects, object)
+	return t.removeIndex(*index, gone)
+}
+
+// removeIndex takes an index out, with the foreign keys that rest on it.
+func (t *draft) removeIndex(index catalog.Index, gone *removal) error {
+	t.Indexes = slices.DeleteFunc(t.Indexes, func(i catalog.Index) bool { return i.OID == index.OID })
+	return t.removeReferences(gone, t.describeIndex(t.old, &index), func(key *catalog.ForeignKey) bool { return key.Index == index.OID })
+}
+
+func (c *Context) describeIndex(table *catalog.Table, index *catalog.Index) string {
+	if found, err := c.Scope.Relation(catalog.Name{Object: index.Name}); err == nil && found == table {
+		return "index " + parse.QuoteIdentifier(index.Name)
+	}
+	return "index " + parse.QuoteIdentifier(table.Schema) + "." + parse.QuoteIdentifier(index.Name)
+}
+
+// alterIndex takes the storage parameters of an index, which are hints.
+func (c *Context) alterIndex(statement *pg_query.AlterTableStmt) error {
+	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
+	if table == nil {
+		return err
+	} else if table.Name == statement.Relation.Relname {
+		return notIndex(table.Name)
+	}
+	for _, node := range statement.Cmds {
+		switch cmd := node.GetAlterTableCmd(); cmd.Subtype {
+		case pg_query.AlterTableType_AT_SetRelOptions:
+			if err := checkIndexParameters(cmd.Def.GetList().Items); err != nil {
+				return err
+			}
+		case pg_query.AlterTableType_AT_ResetRelOptions:
+		default:
+			return unsupportedAction("INDEX", cmd)
+		}
+	}
+	return nil
+}
+
+func reindexCommand(statement *pg_query.ReindexStmt) *Command {
+	c := command("REINDEX", (*Context).reindex, statement)
+	if slices.ContainsFunc(statement.Params, func(n *pg_query.Node) bool {
+		with, _ := settings.ParseBool(OptionText(n.GetDefElem()))
+		return with && n.GetDefElem().Defname == "concurrently"
+	}) {
+		return c.concurrently(true)
+	}
+	if statement.Relation == nil {
+		c.Alone, c.Name = true, "REINDEX "+strings.TrimPrefix(statement.Kind.String(), "REINDEX_OBJECT_")
+	}
+	return c
+}
+
+// reindex writes tables anew, since an index is stored with each file of rows.
+func (c *Context) reindex(statement *pg_query.ReindexStmt) error {
+	for _, node := range statement.Params {
+		switch option := node.GetDefElem(); option.Defname {
+		case "concurrently", "verbose":
+		case "tablespace":
+			return pgerror.Unsupported("TABLESPACE").At(option.Location)
+		default:
+			return pgerror.New(pgerror.SyntaxError, `unrecognized REINDEX option "%s"`, option.Defname).At(option.Location)
+		}
+	}
+	tables, err := c.tablesToReindex(statement)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if len(table.Indexes) > 0 {
+			t, err := c.edit(table, lock.AccessExclusive)
+			if err != nil {
+				return err
+			}
+			t.rewrites = true
+		} else if statement.Relation != nil {
+			c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, `table "%s" has no indexes to reindex`, table.Name))
+		}
+	}
+	return c.save()
+}
+
+func (c *Context) tablesToReindex(statement *pg_query.ReindexStmt) (tables []*catalog.Table, _ error) {
+	if statement.Relation != nil {
+		name := bind.TableName(statement.Relation)
+		table, err := c.findRelation(name, "relation")
+		switch wantsIndex := statement.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX; {
+		case err != nil:
+			return nil, err
+		case wantsIndex && table.Name == name.Object:
+			return nil, notIndex(name.Object)
+		case !wantsIndex && table.Name != name.Object:
+			return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is not a table or materialized view`, name.Object)
+		}
+		return []*catalog.Table{table}, nil
+	}
+	m, err := c.Scope.Open(c.Scope.Database)
+	if err != nil {
+		return nil, err
+	}
+	var parent catalog.Object = m.Database
+	switch {
+	case statement.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
+		if m.Schema(statement.Name) == nil {
+			return nil, catalog.NoSuchSchema(statement.Name)
+		}
+		parent = m.Schema(statement.Name)
+	case statement.Name != "" && statement.Name != m.Name:
+		return nil, pgerror.New(pgerror.FeatureNotSupported, "can only reindex the currently open database")
+	case statement.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_SYSTEM:
+		return nil, nil
+	}
+	for _, object := range withDescendants(m.Catalog, parent) {
+		if table, ok := object.(*catalog.Table); ok && m.Shows(table) {
+			tables = append(tables, table)
+		}
+	}
+	return tables, nil
+}

@@ -1,0 +1,102 @@
+package ddl
+
+import (
+	"errors"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind"
+	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+)
+
+// The bits of LIKE's options. The others concern hints and comments.
+const (
+	likeConstraints = 1 << (iota + 2)
+	likeDefaults
+	likeGenerated
+	likeIdentity
+	likeIndexes
+)
+
+// copier gives what belongs to one table in terms of the columns that another has copied from it.
+type copier struct {
+	source *catalog.Table
+	// before is the ID before that of the first copy.
+	before expr.ColumnID
+}
+
+func (c copier) id(id expr.ColumnID) expr.ColumnID {
+	return c.before + 1 + expr.ColumnID(c.source.Position(id))
+}
+
+func (c copier) ids(ids []expr.ColumnID) (copies []expr.ColumnID) {
+	for _, id := range ids {
+		copies = append(copies, c.id(id))
+	}
+	return copies
+}
+
+func (c copier) expr(e *expr.Expr) *expr.Expr {
+	if e == nil {
+		return nil
+	}
+	read := e.Columns()
+	return e.Rewrite(func(n *expr.Expr) *expr.Expr {
+		if n.Op != expr.OpColumn && n.Op != expr.OpLet {
+			return n
+		}
+		if n = n.WithArgs(n.Args); read.Has(n.Column) {
+			n.Column = c.id(n.Column)
+		} else {
+			n.Column += c.before // a stand-in stays clear of the copies
+		}
+		return n
+	})
+}
+
+// copyTable adds the columns of another table, with what the options of LIKE include.
+func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, error) {
+	name := bind.TableName(from)
+	source, err := t.findRelation(name, "relation")
+	if errors.Is(err, catalog.ErrSystemRelation) || err == nil && source.Name != name.Object {
+		err = pgerror.New(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, name.Object).
+			WithDetail("The source must be a table in a Cayenne catalog.")
+	}
+	if err != nil {
+		return copier{}, pgerror.From(err).At(from.Location)
+	}
+	c := copier{source, t.LastColumn}
+	for _, original := range source.Columns {
+		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, NotNull: original.NotNull}
+		if options&likeDefaults != 0 && original.Identity == "" {
+			column.Default = original.Default
+		}
+		if options&likeGenerated != 0 {
+			column.Generated = c.expr(original.Generated)
+		}
+		if options&likeIdentity != 0 && original.Identity != "" {
+			return c, pgerror.Unsupported("LIKE ... INCLUDING IDENTITY").At(from.Location)
+		}
+		if err := t.addColumn(column); err != nil {
+			return c, err
+		}
+	}
+	if options&likeConstraints != 0 {
+		for _, check := range source.Checks {
+			check.Condition, check.NotValid = c.expr(check.Condition), false
+			t.during(passOtherConstraints, func() error { return t.addCheck(check) })
+		}
+	}
+	if options&likeIndexes != 0 {
+		for _, index := range source.Indexes {
+			index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
+			t.during(passAddIndex, func() error { // behind the table's own keys
+				t.during(passAddIndex, func() error { return t.addIndex(index, index.IsConstraint()) })
+				return nil
+			})
+		}
+	}
+	return c, nil
+}
