@@ -52,6 +52,9 @@ func (x *execution) createTableFor(create *pg_query.CreateTableAsStmt, st statem
 		if err := x.bind(q); err != nil {
 			return err
 		}
+		if err := x.lockForMarks(q.plan.Locks); err != nil {
+			return err
+		}
 		if q.plan.Command != "SELECT" {
 			return pgerror.New(pgerror.WrongObjectType, "prepared statement is not a SELECT")
 		}

@@ -70,6 +70,8 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		return x.set(n.VariableSetStmt)
 	case *pg_query.Node_VariableShowStmt:
 		return "SHOW", x.show(n.VariableShowStmt.Name)
+	case *pg_query.Node_LockStmt:
+		return "LOCK TABLE", x.lockTables(n.LockStmt)
 	case *pg_query.Node_CheckPointStmt:
 		return "CHECKPOINT", x.engine.stores.Checkpoint(x.env.Context)
 	}

@@ -6,7 +6,8 @@
 //
 // Every statement runs in a transaction, which begins when it is first needed.
 // Unless BEGIN has made it a block, it commits at the end of a simple query or
-// at Sync. Any error rolls it back at once, so a failed block holds no locks.
+// at Sync. Any error rolls it back at once, to its last savepoint if it has one,
+// so a failed block holds only the locks that ROLLBACK TO would keep.
 //
 // A statement goes from dispatch.go either to its own handler or, if it has a
 // plan, through query.go: bind, lock, optimize, run. It runs on the caller's

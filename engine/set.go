@@ -46,6 +46,7 @@ func (s *Session) discard(target pg_query.DiscardMode) (tag string, err error) {
 		err = s.alone(tag, func() error {
 			s.deallocateAll()
 			s.sequences.Discard()
+			s.connection.UnlockAllAdvisory()
 			if err := s.settings.Reset("session_authorization", false); err != nil {
 				return err
 			}

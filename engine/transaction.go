@@ -19,7 +19,8 @@ type transaction struct {
 	// hasRun is set once a statement has completed in it.
 	hasRun bool
 	// inherited is the mode that AND CHAIN passed on, which a failure does not undo.
-	inherited *settings.Mode
+	inherited  *settings.Mode
+	savepoints []savepoint
 }
 
 // block is what keeps a transaction open.
@@ -29,7 +30,7 @@ const (
 	noBlock       block = iota // one statement, or the extended protocol's up to Sync
 	queryBlock                 // the statements of one simple query
 	explicitBlock              // BEGIN
-	failedBlock                // BEGIN, after an error; its work is already undone
+	failedBlock                // BEGIN, after an error; its work since the last savepoint is already undone
 )
 
 // Status returns 'I', 'T' or 'E', as ReadyForQuery reports.
@@ -51,6 +52,11 @@ func (s *Session) Sync() (err error) {
 
 // Abort fails the transaction for an error that the front end met itself.
 func (s *Session) Abort() {
+	if len(s.savepoints) > 0 {
+		s.undoToSavepoint()
+		s.block = failedBlock
+		return
+	}
 	failed, portals := s.transaction, maps.Clone(s.portals)
 	s.rollback()
 	if failed.block >= explicitBlock { // its portals have stopped, and keep their names until it ends
@@ -158,12 +164,6 @@ func (s *Session) alone(command string, run func() error) error {
 
 const needsBlock = "%s can only be used in transaction blocks"
 
-var savepointCommands = map[pg_query.TransactionStmtKind]string{
-	pg_query.TransactionStmtKind_TRANS_STMT_SAVEPOINT:   "SAVEPOINT",
-	pg_query.TransactionStmtKind_TRANS_STMT_RELEASE:     "RELEASE SAVEPOINT",
-	pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO: "ROLLBACK TO SAVEPOINT",
-}
-
 func (s *Session) controlTransaction(statement *pg_query.TransactionStmt) (tag string, err error) {
 	switch statement.Kind {
 	case pg_query.TransactionStmtKind_TRANS_STMT_BEGIN:
@@ -184,7 +184,7 @@ func (s *Session) controlTransaction(statement *pg_query.TransactionStmt) (tag s
 	case s.block < explicitBlock:
 		return "", pgerror.New(pgerror.NoActiveSQLTransaction, needsBlock, command)
 	default:
-		return "", pgerror.Unsupported("%s", command)
+		return s.controlSavepoint(statement.Kind, statement.SavepointName)
 	}
 }
 

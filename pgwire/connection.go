@@ -38,6 +38,8 @@ type connection struct {
 	// admitted and hungUp belong to the server, under its lock.
 	admitted, hungUp bool
 
+	// idle, if set, ends the connection unless a message comes first.
+	idle *time.Timer
 	// skipToSync is set after an error in the extended protocol.
 	skipToSync bool
 	// sql is the text that the positions of errors refer to.
@@ -91,6 +93,10 @@ func (c *connection) run() (err error) {
 	}
 	for c.ctx.Err() == nil {
 		kind, err := c.in.next()
+		if c.idle != nil {
+			c.idle.Stop()
+			c.idle = nil
+		}
 		if err != nil || kind == typeTerminate {
 			return err
 		}
@@ -196,7 +202,11 @@ func (c *connection) sendChangedParameters() {
 func (c *connection) ready() error {
 	c.sendChangedParameters()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Status()})
-	return c.out.flush()
+	err := c.out.flush()
+	if limit, reason := c.session.IdleLimit(); limit > 0 && err == nil {
+		c.idle = time.AfterFunc(limit, func() { c.stop(asFatal(reason)) })
+	}
+	return err
 }
 
 // Notice implements engine.Client. It sends at once, as the statement may run long.

@@ -10,6 +10,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/memory"
+	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -22,6 +23,8 @@ type Context struct {
 	Catalog catalog.View
 	// OpenWriter starts the changes of a plan's Write node.
 	OpenWriter func(table *catalog.Table) (Writer, error)
+	// LockRows locks the rows at addresses in contents. It reports false, and takes none, if one is to be skipped.
+	LockRows func(mark plan.RowMark, contents scan.Table, addresses []int64) (bool, error)
 	// Workers is the most goroutines that one pipeline uses.
 	Workers              int
 	NoPruning, NoIndexes bool
@@ -88,6 +91,7 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 // statementRun is what the runs of one statement share.
 type statementRun struct {
 	*Context
+	root    plan.Node
 	columns *plan.Columns
 	memory  memory.Account
 	spill   spill.Space
@@ -113,7 +117,7 @@ type run struct {
 }
 
 func newRun(ctx *Context, statement *plan.Statement) *run {
-	shared := &statementRun{Context: ctx, columns: statement.Columns, memory: memory.Account{Budget: ctx.Memory}, spill: spill.Space{Dir: ctx.SpillDir}}
+	shared := &statementRun{Context: ctx, root: statement.Root, columns: statement.Columns, memory: memory.Account{Budget: ctx.Memory}, spill: spill.Space{Dir: ctx.SpillDir}}
 	return &run{statementRun: shared, workers: max(ctx.Workers, 1)}
 }
 

@@ -179,6 +179,8 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		s = r.union(n)
 	case *plan.SetOp:
 		s, err = r.setOp(n)
+	case *plan.LockRows:
+		s, err = r.lockRows(n)
 	case *plan.Write:
 		s, err = r.write(n)
 	default:

@@ -24,7 +24,8 @@ type Values struct {
 	Planning   Planning
 	SearchPath []string
 	// A timeout of 0 means none.
-	StatementTimeout, LockTimeout time.Duration
+	StatementTimeout, LockTimeout                time.Duration
+	IdleInTransactionTimeout, IdleSessionTimeout time.Duration
 	// DefaultMode is how transactions start.
 	DefaultMode          Mode
 	NoPruning, NoIndexes bool
@@ -52,6 +53,7 @@ type Isolation string
 
 // The levels that are stronger than READ COMMITTED, as which the others run.
 const (
+	ReadCommitted  Isolation = "read committed"
 	RepeatableRead Isolation = "repeatable read"
 	Serializable   Isolation = "serializable"
 )
@@ -92,8 +94,10 @@ var effects = map[string]effect{
 	"client_min_messages": plain(func(v *Values, s string) { v.leastSeverity = slices.Index(severities, s) }),
 	"extra_float_digits":  integer(func(v *Values, n int) { v.ExtraFloatDigits = n }),
 
-	"statement_timeout": integer(func(v *Values, n int) { v.StatementTimeout = time.Duration(n) * time.Millisecond }),
-	"lock_timeout":      integer(func(v *Values, n int) { v.LockTimeout = time.Duration(n) * time.Millisecond }),
+	"statement_timeout":                   integer(func(v *Values, n int) { v.StatementTimeout = time.Duration(n) * time.Millisecond }),
+	"idle_session_timeout":                integer(func(v *Values, n int) { v.IdleSessionTimeout = time.Duration(n) * time.Millisecond }),
+	"idle_in_transaction_session_timeout": integer(func(v *Values, n int) { v.IdleInTransactionTimeout = time.Duration(n) * time.Millisecond }),
+	"lock_timeout":                        integer(func(v *Values, n int) { v.LockTimeout = time.Duration(n) * time.Millisecond }),
 
 	"default_transaction_isolation":  plain(func(v *Values, s string) { v.DefaultMode.Isolation = Isolation(s) }),
 	"default_transaction_read_only":  plain(func(v *Values, s string) { v.DefaultMode.ReadOnly = s == "on" }),

@@ -31,6 +31,8 @@ type state struct {
 	// lasting is current without the effects of SET LOCAL.
 	current, lasting *Values
 	mode             Mode
+	// nested is set after a savepoint.
+	nested bool
 }
 
 // New returns the settings of a connection that starts with the given ones.
@@ -260,18 +262,26 @@ func (s *Session) show(p *parameter) string {
 func (p *parameter) isMode() bool { return strings.HasPrefix(p.name, "transaction_") }
 
 func (s *Session) setMode(p *parameter, value string) error {
-	mode, tooLate := s.state.mode, ""
+	mode, tooLate, tooDeep := s.state.mode, "", ""
 	switch p.name {
 	case "transaction_isolation":
 		if mode.Isolation = Isolation(value); mode != s.state.mode {
 			tooLate = "SET TRANSACTION ISOLATION LEVEL must be called before any query"
+			if !s.modeFixed {
+				tooDeep = "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction"
+			}
 		}
 	case "transaction_read_only":
 		if mode.ReadOnly = value == "on"; s.state.mode.ReadOnly && !mode.ReadOnly {
 			tooLate = "transaction read-write mode must be set before any query"
+			tooDeep = "cannot set transaction read-write mode inside a read-only transaction"
 		}
 	case "transaction_deferrable":
 		mode.Deferrable, tooLate = value == "on", "SET TRANSACTION [NOT] DEFERRABLE must be called before any query"
+		tooDeep = "SET TRANSACTION [NOT] DEFERRABLE cannot be called within a subtransaction"
+	}
+	if s.state.nested && tooDeep != "" {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "%s", tooDeep)
 	}
 	if s.modeFixed && tooLate != "" {
 		return pgerror.New(pgerror.ActiveSQLTransaction, "%s", tooLate)

@@ -110,6 +110,18 @@ func (t *Txn) acquire(ctx context.Context, request Request) (bool, error) {
 	return t.manager.locks.Acquire(ctx, &t.owner, request.target, request.mode)
 }
 
+// TryLockTable is Lock for a table, but fails rather than wait.
+func (t *Txn) TryLockTable(table *catalog.Table, mode lock.Mode) error {
+	before := t.manager.locks.Count(&t.owner)
+	if !t.manager.locks.Try(&t.owner, t.manager.tableTarget(objectTarget, table), mode, lock.Transaction) {
+		return pgerror.New(pgerror.LockNotAvailable, `could not obtain lock on relation "%s"`, table.Name)
+	}
+	if t.manager.locks.Count(&t.owner) > before && !t.keepsSnapshot && t.refresh() {
+		return ErrCatalogChanged
+	}
+	return nil
+}
+
 func (m *Manager) tableTarget(kind targetKind, table *catalog.Table) target {
 	return target{kind: kind, store: m.storeOf(table.Database), oid: table.OID}
 }

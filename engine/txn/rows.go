@@ -66,7 +66,10 @@ func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog
 // LockRows locks the rows at addresses that a scan of contents gave: all or, under SkipLocked, none.
 // It fails with TargetChanged, and keeps the locks, if a commit has changed one of the rows since.
 func (t *Txn) LockRows(ctx context.Context, table *catalog.Table, contents scan.Table, addresses []int64, strength Strength, wait WaitPolicy) (locked bool, err error) {
-	version := contents.(*stored.Version)
+	version, ok := contents.(*stored.Version)
+	if !ok {
+		return false, pgerror.Unsupported(`locking the rows of "%s"`, table.Name)
+	}
 	locator := stored.NewLocator(version)
 	for _, address := range addresses {
 		if err := locator.Add(stored.Address(address)); err != nil {

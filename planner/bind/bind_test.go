@@ -121,7 +121,6 @@ func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 		"SELECT ARRAY[1]":                              "array",
 		"SELECT t FROM t":                              "whole row",
 		"SELECT ctid FROM t":                           "ctid",
-		"TABLE t FOR UPDATE":                           "FOR UPDATE",
 		"SELECT 1 FROM t TABLESAMPLE system (1)":       "TABLESAMPLE",
 		"SELECT '1'::tsvector":                         "tsvector",
 		"SELECT to_tsquery('a')":                       "to_tsquery",

@@ -78,7 +78,7 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 	}
 	table := b.table(n)
 	item := b.tableItem(table, n.Alias)
-	return sourceOf(b.scan(item), item)
+	return sourceOf(b.markRows(b.scan(item), item), item)
 }
 
 func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
@@ -124,10 +124,10 @@ func (b *binder) scan(item *fromItem) *plan.Scan {
 
 func (b *binder) querySource(n *pg_query.RangeSubselect) source {
 	defer b.enter(inFromQuery)()
-	b.scope.lateral = n.Lateral
+	b.scope.lateral, b.scope.subqueryLocking = n.Lateral, b.scope.lockingOf(n.Alias.GetAliasname())
 	q := b.query(n.Subquery.GetSelectStmt())
-	b.scope.lateral = false
-	item := &fromItem{name: "unnamed_subquery", fields: q.fields, nameHidden: n.Alias == nil}
+	b.scope.lateral, b.scope.subqueryLocking = false, plan.Locking{}
+	item := &fromItem{name: "unnamed_subquery", isSubquery: true, fields: q.fields, nameHidden: n.Alias == nil}
 	return sourceOf(q.node, b.addItem(item, n.Alias, "table"))
 }
 

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 )
@@ -25,6 +26,11 @@ type scope struct {
 	aggregates []*aggregate
 	// series holds the location of each set-returning call.
 	series []int32
+
+	locking []lockingClause
+	marks   []plan.RowMark
+	// subqueryLocking is set while a subquery in FROM that a locking clause covers is being bound.
+	subqueryLocking plan.Locking
 }
 
 // fromItem is a table, subquery, function or join in FROM, or the target of a data change.
@@ -36,8 +42,8 @@ type fromItem struct {
 	aliased bool
 	isJoin  bool
 	// isScalar marks a function's single column, which the item's name stands for too.
-	isScalar bool
-	isTarget bool
+	isScalar                    bool
+	isTarget, isSubquery, isCTE bool
 
 	nameHidden, fieldsHidden bool
 	// lateralOnly is set until the item's FROM clause or join is complete.

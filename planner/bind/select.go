@@ -45,6 +45,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 	defer func() { b.scope = b.scope.parent }()
 	rejectUnbuiltClauses(n)
 	b.with(n.WithClause)
+	b.readLocking(n)
 
 	var s *selection
 	switch {
@@ -72,16 +73,7 @@ func rejectUnbuiltClauses(n *pg_query.SelectStmt) {
 		failAt(n.IntoClause.Rel.Location, pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
 	case len(n.WindowClause) > 0:
 		unsupported(n.WindowClause[0].GetWindowDef().Location, "WINDOW")
-	case len(n.LockingClause) > 0:
-		unsupported(nowhere, "%s", lockingClauses[n.LockingClause[0].GetLockingClause().Strength])
 	}
-}
-
-var lockingClauses = map[pg_query.LockClauseStrength]string{
-	pg_query.LockClauseStrength_LCS_FORKEYSHARE:    "FOR KEY SHARE",
-	pg_query.LockClauseStrength_LCS_FORSHARE:       "FOR SHARE",
-	pg_query.LockClauseStrength_LCS_FORNOKEYUPDATE: "FOR NO KEY UPDATE",
-	pg_query.LockClauseStrength_LCS_FORUPDATE:      "FOR UPDATE",
 }
 
 // selectClauses binds a SELECT's clauses in PostgreSQL's order, which decides
@@ -94,6 +86,7 @@ func (b *binder) selectClauses(n *pg_query.SelectStmt) *selection {
 	b.orderBy(s, n.SortClause)
 	keys := b.groupBy(s, n.GroupClause)
 	b.distinct(s, n.DistinctClause)
+	b.checkLocking(s, n)
 	if len(n.GroupClause) > 0 || n.HavingClause != nil || len(b.scope.aggregates) > 0 {
 		b.group(s, keys, having)
 	}
@@ -192,8 +185,14 @@ func (b *binder) planSelection(s *selection) query {
 			s.targets[i].Expr = early.add(target.name, target.Expr)
 		}
 	}
+	for _, mark := range b.scope.marks {
+		lateInputs.Add(mark.RowID)
+	}
 	early.keep(lateInputs.List())
 	node := s.sorted(early.node())
+	if len(b.scope.marks) > 0 {
+		node = &plan.LockRows{Input: node, Marks: b.scope.marks}
+	}
 
 	// The limit counts the rows of a series, and those that OFFSET skips have their side effects too.
 	limitFirst := !slices.ContainsFunc(late, func(i int) bool {

@@ -36,7 +36,11 @@ func (b *binder) with(clause *pg_query.WithClause) {
 		if n.Ctequery.GetSelectStmt() == nil {
 			unsupported(n.Location, "a data-modifying statement in WITH")
 		}
+		locks := len(b.statement.Locks)
 		q := b.query(n.Ctequery.GetSelectStmt())
+		if len(b.statement.Locks) > locks { // no outer condition may narrow what it locks
+			s.ctes[i].materialized = true
+		}
 		if n.SearchClause != nil || n.CycleClause != nil {
 			failAt(n.Location, pgerror.SyntaxError, "WITH query is not recursive")
 		}
@@ -80,7 +84,7 @@ func (b *binder) cteSource(c *cte, alias *pg_query.Alias) source {
 		fields[i].Expr = b.newColumn(f.name, f.Type)
 	}
 	ref := &plan.CTERef{ID: c.id, Name: c.name, Output: columnsOf(fields), Source: columnsOf(c.fields)}
-	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields}, alias, "table"))
+	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields, isCTE: true}, alias, "table"))
 }
 
 // withCTEs puts the current level's WITH items that are used around its plan.

@@ -146,6 +146,8 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		return "Append", nil
 	case *plan.SetOp:
 		return setOpTitle(n), nil
+	case *plan.LockRows:
+		return "LockRows", d.with("Lock", join(n.Marks, func(m plan.RowMark) string { return m.Table.Name + " " + m.String() }))
 	case *plan.Write:
 		if title = "Merge"; n.ActionColumn == 0 {
 			title = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete"}[n.Action]

@@ -45,7 +45,7 @@ func isSorted(n plan.Node) bool {
 	switch n.(type) {
 	case *plan.Sort:
 		return true
-	case *plan.Project, *plan.Filter, *plan.Expand, *plan.Limit, *plan.FirstOfRun:
+	case *plan.Project, *plan.Filter, *plan.Expand, *plan.Limit, *plan.FirstOfRun, *plan.LockRows:
 		return isSorted(n.Inputs()[0])
 	}
 	return false

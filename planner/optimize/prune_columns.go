@@ -83,6 +83,8 @@ func namedColumns(n plan.Node) (columns []expr.ColumnID) {
 		return n.Keys
 	case *plan.Limit:
 		return n.Ties
+	case *plan.LockRows:
+		return n.RowIDs()
 	case *plan.SetOp:
 		return slices.Concat(n.LeftColumns, n.RightColumns)
 	case *plan.Write:

@@ -66,7 +66,7 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 		}
 	case *plan.Expand:
 		rest, below = partition(conditions, reads(expr.SetOf(n.Columns()[len(n.Input.Columns()):]...)))
-	case *plan.Sort:
+	case *plan.Sort, *plan.LockRows:
 		below = conditions
 	case *plan.Union:
 		union := *n

@@ -23,6 +23,10 @@ func bounded(n plan.Node, bounds []*expr.Expr) plan.Node {
 	switch n := n.(type) {
 	case *plan.Project:
 		return mapInputs(n, func(input plan.Node) plan.Node { return bounded(input, bounds) })
+	case *plan.LockRows:
+		if !n.Skips() {
+			return &plan.LockRows{Input: bounded(n.Input, bounds), Marks: n.Marks}
+		}
 	case *plan.Sort:
 		return &plan.Sort{Input: n.Input, Keys: n.Keys, Bounds: bounds}
 	}

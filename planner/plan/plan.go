@@ -33,8 +33,8 @@ type Statement struct {
 	Columns *Columns
 	// Reads and Writes list every table that the statement names.
 	Reads, Writes []*catalog.Table
-	// Locks lists the tables of LockRows nodes.
-	Locks []*catalog.Table
+	// Locks lists the marks of every LockRows node.
+	Locks []RowMark
 	// ReadClock and ReadSettings say that a constant in the plan came from the
 	// clock ('now'::timestamp), or depends on DateStyle, IntervalStyle or
 	// TimeZone. The text means the same later only while those stay the same.

@@ -106,6 +106,18 @@ type Session interface {
 	SetValue(sequence uint32, value int64, called bool) error
 	// SerialSequence returns the name of the sequence that a column owns, or nothing.
 	SerialSequence(table, column string) (string, error)
+
+	// LockAdvisory takes a lock for the session or for its transaction. Unless it may wait, it can report false.
+	LockAdvisory(ctx context.Context, lock AdvisoryLock, untilCommit, wait bool) (bool, error)
+	// UnlockAdvisory undoes one taking of a lock for the session, and reports whether there was one.
+	UnlockAdvisory(lock AdvisoryLock) bool
+	UnlockAllAdvisory()
+}
+
+// AdvisoryLock is a lock whose meaning the application gives.
+type AdvisoryLock struct {
+	Key    string
+	Shared bool
 }
 
 // DefaultEnv returns an Env with PostgreSQL's default settings, in UTC.

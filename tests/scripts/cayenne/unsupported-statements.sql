@@ -24,6 +24,3 @@ VACUUM;
 TABLE pg_class;
 TABLE information_schema.tables;
 TABLE pg_catalog.pg_nonsense;
-BEGIN;
-SAVEPOINT s;
-ROLLBACK;
