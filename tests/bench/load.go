@@ -168,6 +168,8 @@ func directorySize(dir string) (size int64, err error) {
 		info, err := entry.Info()
 		if err == nil {
 			size += info.Size()
+		} else if errors.Is(err, fs.ErrNotExist) { // a running server has removed it
+			return nil
 		}
 		return err
 	})

@@ -30,6 +30,7 @@ var suites = []suite{
 	{"tpch", benchQueries},
 	{"load", benchLoad},
 	{"memory", benchMemory},
+	{"pgbench", benchTransactions},
 }
 
 type options struct {
@@ -38,6 +39,8 @@ type options struct {
 	queries     []int
 	rounds      int
 	loadRounds  int
+	seconds     int
+	minutes     int
 	primaryKeys bool
 	dataDir     string
 }
@@ -50,8 +53,8 @@ func main() {
 }
 
 func run(o options) error {
-	if o.rounds < 1 || o.loadRounds < 1 {
-		return errors.New("-rounds and -load-rounds must be at least 1")
+	if o.rounds < 1 || o.loadRounds < 1 || o.seconds < 1 {
+		return errors.New("-rounds, -load-rounds and -seconds must be at least 1")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -82,7 +85,9 @@ func parseFlags() options {
 		return number, err == nil && number >= 1 && number <= tpch.QueryCount
 	})
 	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor")
-	flag.IntVar(&o.rounds, "rounds", 5, "tpch: timed rounds, after one that warms up")
+	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench: timed rounds")
+	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
+	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute")
 	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load: timed rounds")
 	flag.BoolVar(&o.primaryKeys, "keys", false, "tpch: give Pimento's tables primary keys")
 	flag.StringVar(&o.dataDir, "data-dir", "", "tpch: keep Pimento's data here, and load only if the directory is new")

@@ -25,7 +25,7 @@ func seconds(d time.Duration) string      { return fmt.Sprintf("%.2f s", d.Secon
 func megabytes(bytes int64) string        { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
 func times(ratio float64) string          { return fmt.Sprintf("%.2f×", ratio) }
 
-func median(samples []time.Duration) time.Duration {
+func median[T time.Duration | float64](samples []T) T {
 	sorted := slices.Sorted(slices.Values(samples))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

@@ -87,6 +87,17 @@ func (pg Postgres) Psql(ctx context.Context, url, script string) (string, error)
 	return string(output), nil
 }
 
+// Pgbench runs pgbench, and returns its output.
+func (pg Postgres) Pgbench(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, pg.program("pgbench"), args...)
+	cmd.Env = neutralEnvironment()
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("pgbench: %w\n%s", err, output)
+	}
+	return string(output), nil
+}
+
 // neutralEnvironment drops the user's PostgreSQL and language settings.
 func neutralEnvironment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PG") })
