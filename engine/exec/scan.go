@@ -56,6 +56,9 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 			request.Alternatives = translator.alternatives(condition)
 		}
 	}
+	if !r.NoPruning && slices.Contains(offered, -1) {
+		request.PartitionFilters = translator.partitionFilters(r.Env)
+	}
 	for _, f := range s.keyFilters {
 		request.Filters = append(request.Filters, f.hints(n)...)
 	}

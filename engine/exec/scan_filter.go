@@ -16,6 +16,8 @@ import (
 type filterTranslator struct {
 	node     *plan.Scan
 	evaluate func(*expr.Expr) (vector.Value, error)
+	// partitionValue, if set, is what filters are about in place of columns.
+	partitionValue *expr.Expr
 }
 
 // offer adds condition to filters if it can, and returns its place there or -1.
@@ -58,11 +60,17 @@ func (t filterTranslator) alternatives(or *expr.Expr) [][]scan.Filter {
 }
 
 func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
+	if filter, ok := t.isBool(e, true); ok {
+		return filter, true
+	}
 	switch e.Op {
 	case expr.OpIsNull:
 		column, ok := t.column(e.Args[0])
 		return scan.Filter{Column: column, Kind: scan.IsNull}, ok
 	case expr.OpNot:
+		if filter, ok := t.isBool(e.Args[0], false); ok {
+			return filter, true
+		}
 		filter, ok := t.translate(e.Args[0])
 		return scan.Filter{Column: filter.Column}, ok && filter.Kind == scan.IsNull
 	case expr.OpIn:
@@ -78,7 +86,9 @@ func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
 
 // column returns the position in the table of the column that e is.
 func (t filterTranslator) column(e *expr.Expr) (int, bool) {
-	e = e.Unlabelled()
+	if e = e.Unlabelled(); t.partitionValue != nil {
+		return 0, e.Equal(t.partitionValue)
+	}
 	if i := slices.Index(t.node.Output, e.Column); e.Op == expr.OpColumn && i >= 0 {
 		return t.node.Positions[i], t.node.Positions[i] != scan.RowID
 	}
@@ -87,11 +97,14 @@ func (t filterTranslator) column(e *expr.Expr) (int, bool) {
 
 // compare translates "subject comparison ANY (operands)". Only equality has several operands.
 func (t filterTranslator) compare(subject *expr.Expr, comparison function.Comparison, operands []*expr.Expr) (scan.Filter, bool) {
-	narrow := narrowerOf(subject)
-	if narrow != nil {
-		subject = subject.Args[0]
-	}
 	column, ok := t.column(subject)
+	var narrow func(vector.Value) (vector.Value, bool)
+	if !ok {
+		if narrow = narrowerOf(subject); narrow != nil {
+			subject = subject.Args[0]
+			column, ok = t.column(subject)
+		}
+	}
 	if !ok || comparison == function.NotEqual {
 		return scan.Filter{}, false
 	}

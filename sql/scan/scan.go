@@ -53,6 +53,9 @@ type Request struct {
 	// Alternatives, if there are any, say that each wanted row passes all the
 	// filters of at least one. They are a hint: the caller checks them again.
 	Alternatives [][]Filter
+	// PartitionFilters are on the value of a Partitioned table's expression, and
+	// their Column means nothing. They are a hint too.
+	PartitionFilters []Filter
 	// Partition, if set, is the key of the only partition to read of a Partitioned table.
 	Partition *string
 	// Limit, if positive, is the most rows that the caller will take, provided

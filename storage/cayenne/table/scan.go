@@ -98,12 +98,13 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 	if !request.NoPruning {
 		reachable, narrowed = partition.Reachable(ctx, v.Schema, b.predicates)
 	}
+	passes := partition.Passes(v.Schema, request.PartitionFilters)
 	for _, p := range partitions {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		_, found := slices.BinarySearch(reachable, p.Key)
-		if err := b.addPartition(p, found || !narrowed); err != nil {
+		if err := b.addPartition(p, (found || !narrowed) && passes(p.Key)); err != nil {
 			return nil, err
 		}
 	}
