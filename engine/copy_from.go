@@ -25,6 +25,7 @@ type load struct {
 	env      *types.Env
 	table    *catalog.Table
 	splitter *copyformat.Splitter
+	keyLines *keyLines
 	// parsed names the vectors of a Parser's batches, and row makes each of the
 	// table's columns from them.
 	parsed []expr.ColumnID
@@ -105,13 +106,16 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 		l.lastTurn = make(chan struct{})
 		close(l.lastTurn)
 	}
-	if err := exec.Produce(x.execContext(x.view()), l.newWorker, func(batch *vector.Batch) error {
+	ctx := x.execContext(x.view())
+	l.keyLines = newKeyLines(l.table, ctx.SpillDir)
+	defer l.keyLines.close()
+	if err := exec.Produce(ctx, l.newWorker, func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
 		return writer.Insert(batch)
 	}); err != nil {
-		return 0, err
+		return 0, l.keyLines.locate(err)
 	}
-	return rows, writer.Finish()
+	return rows, l.keyLines.locate(writer.Finish())
 }
 
 // copyInput sees a cancellation between reads, however slowly a block fills.
@@ -139,6 +143,7 @@ type loadWorker struct {
 	values  *expr.List
 	filter  *expr.Program
 	checker *rowcheck.Checker
+	keys    *keyNoter
 	// generated has a program for each generated column, and nil for the others.
 	generated     []*expr.Program
 	matched, rows vector.Batch
@@ -148,6 +153,7 @@ type loadWorker struct {
 
 func (l *load) newWorker() exec.Producer {
 	w := &loadWorker{load: l, checker: rowcheck.New(l.table, l.env), parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
+	w.keys = l.keyLines.newNoter()
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
 	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
 	if l.where != nil {
@@ -189,31 +195,31 @@ func (w *loadWorker) Make(emit func(*vector.Batch) error) error {
 func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 	rows, err := w.values.Eval(parsed)
 	if err != nil {
-		return nil, err
+		return nil, w.locate(err, w.row, w.parsed, parsed, vector.Identity(parsed.Rows))
 	}
 	kept := vector.Identity(rows.Rows)
 	if w.filter != nil {
 		if kept, err = w.filter.Select(rows); err != nil {
-			return nil, err
+			return nil, w.locate(err, []*expr.Expr{w.where}, w.table.ColumnIDs(), rows, vector.Identity(rows.Rows))
 		}
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}
-	if rows, err = w.generate(rows); err != nil {
+	if rows, err = w.generate(rows, kept); err != nil {
 		return nil, err
 	}
 	if bad, err := w.checker.Check(rows); err != nil {
 		return nil, w.parser.RowError(err, int(kept[bad]))
 	}
-	return rows, nil
+	return rows, w.keys.note(rows, w.parser, kept)
 }
 
-func (w *loadWorker) generate(given *vector.Batch) (_ *vector.Batch, err error) {
+func (w *loadWorker) generate(given *vector.Batch, kept []uint32) (_ *vector.Batch, err error) {
 	w.rows.Columns, w.rows.Rows = append(w.rows.Columns[:0], given.Columns...), given.Rows
 	for i, program := range w.generated {
 		if program != nil && given.Rows > 0 {
 			if w.rows.Columns[i], err = program.Eval(given); err != nil {
-				return nil, err
+				return nil, w.locate(err, []*expr.Expr{w.table.Columns[i].Generated}, w.table.ColumnIDs(), given, kept)
 			}
 		}
 	}

@@ -68,5 +68,5 @@ func (w *checkedWriter) describe(err error) error {
 	e := pgerror.New(pgerror.UniqueViolation, `duplicate key value violates unique constraint "%s"`, duplicate.Index.Name).
 		WithDetail("Key %s already exists.", rowcheck.KeyText(w.table, duplicate.Index.Columns, duplicate.Values, w.env))
 	e.Schema, e.Table, e.Constraint = w.table.Schema, w.table.Name, duplicate.Index.Name
-	return e
+	return e.Because(duplicate)
 }

@@ -227,10 +227,20 @@ func (p *Parser) RowError(err error, row int) error {
 	return p.describe(lineFault(err, line), r.line)
 }
 
-func (p *Parser) describe(f *fault, line int64) error {
+// Line returns the line of a row of the batch that is being emitted.
+func (p *Parser) Line(row int) int64 { return p.parsed[row].line }
+
+// LineError gives err the context of a line of a COPY into table.
+func LineError(err error, table string, line int64) error {
+	return (&fault{err: err}).describe(table, line)
+}
+
+func (p *Parser) describe(f *fault, line int64) error { return f.describe(p.table, line) }
+
+func (f *fault) describe(table string, line int64) error {
 	e := *pgerror.From(f.err)
 	if line != noLine {
-		e.Where = fmt.Sprintf("COPY %s, line %d%s", p.table, line, f.where)
+		e.Where = fmt.Sprintf("COPY %s, line %d%s", table, line, f.where)
 	}
 	return &e
 }

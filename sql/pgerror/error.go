@@ -77,6 +77,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	return e
 }
 
+// Because records the error that e puts into words, and returns e.
+func (e *Error) Because(cause error) *Error {
+	e.cause = cause
+	return e
+}
+
 // At points e at a byte offset in the statement's text, unless it already has
 // a place. Parse nodes use a negative location for "unknown".
 func (e *Error) At(location int32) *Error {

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"pimento/catalog"
+	"pimento/engine/copyformat"
+	"pimento/engine/exec/hashtable"
+	"pimento/engine/exec/spill"
+	"pimento/sql/expr"
+	"pimento/sql/memory"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+	"pimento/storage/cayenne"
+)
+
+// keyLinesBudget sends the notes of a large load to a file, as they are seldom read.
+const keyLinesBudget = 8 << 20
+
+// keyLines notes the line of each row that a COPY loads, with a hash of each of
+// its unique keys. Storage finds a duplicate only after it has reordered the rows.
+type keyLines struct {
+	table   *catalog.Table
+	indexes []catalog.Index
+	space   spill.Space
+
+	mu sync.Mutex
+	// notes has a column for each index, and then the lines.
+	notes spill.Queue
+}
+
+func newKeyLines(table *catalog.Table, spillDir string) *keyLines {
+	k := &keyLines{table: table, space: spill.Space{Dir: spillDir},
+		indexes: slices.DeleteFunc(slices.Clone(table.Indexes), func(index catalog.Index) bool { return !index.Unique })}
+	account := &memory.Account{Budget: memory.NewBudget(keyLinesBudget)}
+	k.notes = spill.Queue{Space: &k.space, Held: account.Reserve()}
+	return k
+}
+
+func (k *keyLines) close() { k.space.Close() }
+
+// keyNoter is one worker's means to add to a keyLines.
+type keyNoter struct {
+	*keyLines
+	hasher hashtable.Hasher
+	batch  *vector.Batch
+}
+
+func (k *keyLines) newNoter() *keyNoter {
+	return &keyNoter{keyLines: k, batch: vector.NewBatch(slices.Repeat([]vector.Kind{vector.Int64}, len(k.indexes)+1))}
+}
+
+// note takes rows of the table, which are the kept ones of the parser's batch.
+func (n *keyNoter) note(rows *vector.Batch, parser *copyformat.Parser, kept []uint32) error {
+	if len(n.indexes) == 0 || rows.Rows == 0 {
+		return nil
+	}
+	for i, index := range n.indexes {
+		var key []*vector.Vector
+		for _, id := range index.Columns {
+			key = append(key, rows.Columns[n.table.Position(id)])
+		}
+		copy(vector.Alloc[uint64](n.batch.Columns[i], vector.Int64, rows.Rows), n.hasher.Hash(n.keyTypes(index), key, rows.Rows))
+	}
+	lines := vector.Alloc[int64](n.batch.Columns[len(n.indexes)], vector.Int64, rows.Rows)
+	for i := range lines {
+		lines[i] = parser.Line(int(kept[i]))
+	}
+	n.batch.Rows = rows.Rows
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.notes.Push(n.batch)
+}
+
+func (k *keyLines) keyTypes(index catalog.Index) (list []*types.Type) {
+	for _, id := range index.Columns {
+		list = append(list, k.table.Columns[k.table.Position(id)].Type)
+	}
+	return list
+}
+
+// locate gives a duplicate key's error its line: the second with that key, or
+// the only one. All workers must have stopped.
+func (k *keyLines) locate(err error) error {
+	duplicate, ok := errors.AsType[*cayenne.DuplicateKeyError](err)
+	if !ok {
+		return err
+	}
+	at := slices.IndexFunc(k.indexes, func(index catalog.Index) bool { return index.Name == duplicate.Index.Name })
+	if at < 0 {
+		return err
+	}
+	keyTypes, key := k.keyTypes(k.indexes[at]), make([]*vector.Vector, len(duplicate.Values))
+	for i, value := range duplicate.Values {
+		key[i] = &vector.Vector{}
+		key[i].SetConstant(keyTypes[i].Kind, value, 1)
+	}
+	wanted := new(hashtable.Hasher).Hash(keyTypes, key, 1)[0]
+	var lines []int64
+	if k.notes.Replay(func(notes *vector.Batch) error {
+		for row, hash := range vector.Values[uint64](notes.Columns[at]) {
+			if hash == wanted {
+				lines = append(lines, vector.Values[int64](notes.Columns[len(k.indexes)])[row])
+			}
+		}
+		slices.Sort(lines)
+		lines = lines[:min(len(lines), 2)]
+		return nil
+	}) != nil || len(lines) == 0 {
+		return err
+	}
+	return copyformat.LineError(err, k.table.Name, lines[len(lines)-1])
+}
+
+// locate gives the error of some expressions the line of the first row on which
+// one fails. The batch has the kept rows of the parser's. Volatile ones cannot be tried again.
+func (w *loadWorker) locate(err error, list []*expr.Expr, columns []expr.ColumnID, batch *vector.Batch, kept []uint32) error {
+	repeatable := expr.CompileList(slices.DeleteFunc(slices.Clone(list), (*expr.Expr).IsVolatile), &expr.Scope{Env: w.env, Columns: columns})
+	var one vector.Batch
+	for row := 0; row < batch.Rows && w.env.Context.Err() == nil; row++ {
+		one.Slice(batch, row, row+1)
+		if _, rowErr := repeatable.Eval(&one); rowErr != nil {
+			return w.parser.RowError(rowErr, int(kept[row]))
+		}
+	}
+	return err
+}
