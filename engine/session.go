@@ -17,6 +17,7 @@ import (
 	"pimento/sql/datetime"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
+	"pimento/sql/prng"
 	"pimento/sql/types"
 )
 
@@ -30,6 +31,7 @@ type Session struct {
 	connection *txn.Connection
 	settings   *settings.Session
 	sequences  sequence.Session
+	random     prng.Generator
 
 	transaction
 	prepared map[string]*Prepared
@@ -88,7 +90,7 @@ func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
 	s.begin(statementTime)
 	v := s.settings.Values()
 	return &types.Env{Style: v.Style, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaEscape,
-		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, Session: functionSession{s}}
+		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, Random: &s.random, Session: functionSession{s}}
 }
 
 // Query runs a simple query's statements, as one transaction unless they say

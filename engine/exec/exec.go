@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -117,6 +118,10 @@ type run struct {
 }
 
 func newRun(ctx *Context, statement *plan.Statement) *run {
+	if ctx.Workers > 1 && ctx.Env.Random.Seeded() && drawsRandom(statement.Root) {
+		serial := *ctx
+		serial.Workers, ctx = 1, &serial // so that a seed repeats its results
+	}
 	shared := &statementRun{Context: ctx, root: statement.Root, columns: statement.Columns, memory: memory.Account{Budget: ctx.Memory}, spill: spill.Space{Dir: ctx.SpillDir}}
 	return &run{statementRun: shared, workers: max(ctx.Workers, 1)}
 }
@@ -131,4 +136,12 @@ func (r *run) evaluate(e *expr.Expr) (vector.Value, error) { return expr.Evaluat
 // newBatch returns an empty batch for the given columns.
 func (r *run) newBatch(columns []expr.ColumnID) *vector.Batch {
 	return vector.NewBatch(types.Kinds(r.columns.Types(columns)))
+}
+
+func drawsRandom(root plan.Node) (found bool) {
+	isDraw := func(e *expr.Expr) bool { return e.Func != nil && e.Func.DrawsRandom }
+	plan.Walk(root, func(n plan.Node) {
+		found = found || slices.ContainsFunc(plan.Exprs(n), func(e *expr.Expr) bool { return e.Any(isDraw) })
+	})
+	return found
 }

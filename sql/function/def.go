@@ -42,6 +42,8 @@ type Def struct {
 	// Total means that Kernel cannot fail or give NULL, whatever its slots hold.
 	// It then runs over NULL rows too, which is faster than removing them.
 	Total bool
+	// DrawsRandom marks a function that uses the session's generator.
+	DrawsRandom bool
 
 	Kernel Kernel
 	// Comparison is set on the generic comparison operators of each ordered type.

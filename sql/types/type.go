@@ -11,6 +11,7 @@ import (
 
 	"pimento/sql/datetime"
 	"pimento/sql/pgerror"
+	"pimento/sql/prng"
 	"pimento/sql/vector"
 )
 
@@ -79,6 +80,8 @@ type Env struct {
 	TransactionTime, StatementTime int64
 	// Context ends when the statement is cancelled; its cause is the error to report.
 	Context context.Context
+	// Random is the session's generator, or nil.
+	Random *prng.Generator
 	// Session is nil where no connection is at hand, as in compaction.
 	Session Session
 }

@@ -3,7 +3,6 @@ package mathfn
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 
 	"pimento/sql/decimal"
 	"pimento/sql/function"
@@ -44,14 +43,6 @@ func init() {
 		binary("atan2", float8, func(c *function.Call) error { libmAtan2.run(c); return nil }),
 		function.Strict("pi", function.Immutable, nil, float8,
 			function.PerRow(func(*function.Call, int) (float64, error) { return math.Pi, nil })),
-		function.Strict("random", function.Volatile, nil, float8,
-			function.PerRow(func(*function.Call, int) (float64, error) { return rand.Float64(), nil })),
-		function.Strict("setseed", function.Volatile, function.Args(float8), types.Void,
-			func(*function.Call) error { return pgerror.Unsupported("setseed") }),
-		&function.Def{Name: "random_normal", Args: function.Args(float8, float8), ArgNames: []string{"mean", "stddev"},
-			Defaults: []vector.Value{vector.ValueOf(vector.Float64, 0.0), vector.ValueOf(vector.Float64, 1.0)},
-			Result:   float8, Volatility: function.Volatile, Strict: true,
-			Kernel: zip(func(mean, deviation float64) float64 { return mean + deviation*rand.NormFloat64() })},
 	)
 }
 
