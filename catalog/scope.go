@@ -59,6 +59,15 @@ func (s *Scope) Path(m Mount) []*Schema {
 	return path
 }
 
+// CheckSchema implements View.
+func (s *Scope) CheckSchema(name Name) error {
+	m, err := s.Mount(name)
+	if err == nil && m.Schema(name.Schema) == nil {
+		return NoSuchSchema(name.Schema)
+	}
+	return err
+}
+
 // Relation returns the table that holds a name, as its own or as an index's, or nil. It fails on a sequence.
 func (s *Scope) Relation(name Name) (*Table, error) {
 	holder, err := s.Holder(name)

@@ -113,6 +113,8 @@ type View interface {
 	Table(name Name) (*Table, error)
 	// Sequence returns the sequence of a name, or nil.
 	Sequence(name Name) *Sequence
+	// CheckSchema fails with PostgreSQL's error if a name's database or schema does not exist.
+	CheckSchema(name Name) error
 	// Contents returns a table's rows as of the start of the statement,
 	// including its transaction's earlier writes.
 	Contents(table *Table) (scan.Table, error)

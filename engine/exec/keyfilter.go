@@ -13,11 +13,15 @@ import (
 // maxListedKeys is the largest build side whose keys a scan gets as a list, for indexes and partitions.
 const maxListedKeys = 1024
 
+// maxRoutedJoins is how many joins a key filter passes on its way down, which bounds the work on a long chain.
+const maxRoutedJoins = 16
+
 // keyFilter lets a scan drop rows that a join above it will not match.
 type keyFilter struct {
 	join *builtSide
 	// columns are the scan's own for the join's keys.
-	columns []expr.ColumnID
+	columns     []expr.ColumnID
+	joinsPassed int
 }
 
 // publishKeyFilters hands the built keys to the scans on the left, which have not started yet.
@@ -66,6 +70,9 @@ func (r *run) routeKeyFilter(n plan.Node, f keyFilter) {
 			r.routeKeyFilter(arm, f.renamed(n.Output, n.Sources[i]))
 		}
 	case *plan.Join:
+		if f.joinsPassed++; f.joinsPassed > maxRoutedJoins {
+			return
+		}
 		left, right := f, f
 		if !n.Kind.KeepsUnmatchedLeft() && !n.Kind.KeepsUnmatchedRight() {
 			lefts, rights := equatedColumns(n)
@@ -106,7 +113,8 @@ func (f keyFilter) renamed(from, to []expr.ColumnID) keyFilter {
 			columns[i] = to[position]
 		}
 	}
-	return keyFilter{join: f.join, columns: columns}
+	f.columns = columns
+	return f
 }
 
 // hints describes the keys to the table, so that it can use an index or skip what lies outside.

@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/planner/bind/overload"
 	"pimento/planner/bind/unbuilt"
 	"pimento/sql/expr"
@@ -43,7 +44,22 @@ func builtinName(nodes []*pg_query.Node, at int32) (string, bool) {
 	return last, nodes[len(nodes)-2].GetString_().Sval == "pg_catalog"
 }
 
+// checkSchema fails if a name is qualified by a schema or a database that does not exist.
+func (b *binder) checkSchema(nodes []*pg_query.Node, at int32) {
+	if len(nodes) == 1 || len(nodes) > 3 || b.Catalog == nil {
+		return
+	}
+	parts := append(make([]string, 3-len(nodes)), namesOf(nodes)...)
+	if parts[0] == "" && parts[1] == "pg_catalog" {
+		return
+	}
+	if err := b.Catalog.CheckSchema(catalog.Name{Database: parts[0], Schema: parts[1]}); err != nil {
+		fail(located(err, at))
+	}
+}
+
 func (b *binder) functionCall(n *pg_query.FuncCall) value {
+	b.checkSchema(n.Funcname, n.Location)
 	name, isBuiltin := builtinName(n.Funcname, n.Location)
 	switch {
 	case n.Over != nil:

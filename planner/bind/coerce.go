@@ -77,6 +77,7 @@ func (b *binder) coerce(v value, t *types.Type, mod int32, context function.Cast
 }
 
 func (b *binder) typeCast(n *pg_query.TypeCast) value {
+	b.checkSchema(n.TypeName.Names, n.TypeName.Location)
 	t, mod := typeName(n.TypeName)
 	at := n.Location
 	if at < 0 {

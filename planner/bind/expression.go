@@ -267,6 +267,7 @@ func (b *binder) collate(n *pg_query.CollateClause) value {
 	if v.Type.Category != types.CategoryString && v.Type != types.Unknown {
 		failAt(n.Location, pgerror.DatatypeMismatch, "collations are not supported by type %s", v.Type)
 	}
+	b.checkSchema(n.Collname, n.Location)
 	name, isBuiltin := builtinName(n.Collname, n.Location)
 	switch {
 	case isBuiltin && slices.Contains([]string{"C", "POSIX", "ucs_basic"}, name):

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -52,7 +53,24 @@ func (b *binder) from(node plan.Node, list []*pg_query.Node) plan.Node {
 	return node
 }
 
+// maxLevelItems bounds one level's FROM and WITH items. They are written as
+// flat lists, but each makes the plan one node deeper.
+const maxLevelItems = 2000
+
+func (b *binder) countItem() {
+	if b.Env.Context.Err() != nil {
+		fail(located(context.Cause(b.Env.Context), nowhere))
+	}
+	if b.scope.itemCount++; b.scope.itemCount > maxLevelItems {
+		fail(pgerror.New(pgerror.StatementTooComplex, "a query can have at most %d FROM and WITH items", maxLevelItems).
+			WithHint("Split the statement."))
+	}
+}
+
 func (b *binder) source(node *pg_query.Node) (s source) {
+	if node.GetJoinExpr() == nil {
+		b.countItem()
+	}
 	before, firstColumn := b.correlations, expr.ColumnID(len(b.columns))
 	switch n := node.Node.(type) {
 	case *pg_query.Node_RangeVar:

@@ -102,7 +102,8 @@ func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []fie
 		v := pair[0]
 		switch {
 		case kind == plan.FullJoin:
-			v = computed(&expr.Expr{Op: expr.OpCoalesce, Type: t, Args: exprsOf(pair)}, nowhere)
+			both := &expr.Expr{Op: expr.OpCoalesce, Type: t, Args: exprsOf(pair)}
+			v = computed(both.WithArgs(both.Terms(expr.OpCoalesce)), nowhere)
 		case kind == plan.RightJoin, kind == plan.InnerJoin && (l.Type != t || l.mod != mod) && r.Type == t && r.mod == mod:
 			v = pair[1]
 		}

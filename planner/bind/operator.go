@@ -13,6 +13,7 @@ import (
 )
 
 func (b *binder) operatorExpr(n *pg_query.A_Expr) value {
+	b.checkSchema(n.Name, n.Location)
 	symbol, at := operatorName(n.Name, n.Location), n.Location
 	if n.Lexpr == nil {
 		return b.operator(symbol, at, b.expr(n.Rexpr))

@@ -16,6 +16,8 @@ import (
 type scope struct {
 	parent *scope
 	depth  int
+	// itemCount counts the level's FROM and WITH items.
+	itemCount int
 	// visible is what names can refer to; items is every FROM item so far, for hints.
 	visible, items []*fromItem
 	// lateral is set while a FROM item that may see its siblings is being bound.

@@ -27,6 +27,7 @@ func (b *binder) with(clause *pg_query.WithClause) {
 		if slices.ContainsFunc(s.ctes, func(c *cte) bool { return c.name == n.Ctename }) {
 			failAt(n.Location, pgerror.DuplicateAlias, `WITH query name "%s" specified more than once`, n.Ctename)
 		}
+		b.countItem()
 		b.cteCount++
 		s.ctes = append(s.ctes, &cte{id: b.cteCount, name: n.Ctename, recursive: clause.Recursive,
 			materialized: n.Ctematerialized == pg_query.CTEMaterialize_CTEMaterializeAlways})

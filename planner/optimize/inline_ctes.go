@@ -14,6 +14,7 @@ func inlineCTEs(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 		if !ok || with.Materialized || plan.Volatility(with.Definition) == function.Volatile {
 			return n
 		}
+		o.stopIfCancelled()
 		switch len(cteRefs(with)) {
 		case 0:
 			return with.Body

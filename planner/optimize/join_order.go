@@ -107,6 +107,7 @@ func (g *joinGraph) costed(a, b *joinTree, rows float64) joinTree {
 func (g *joinGraph) greedy() *joinTree {
 	trees := g.leaves()
 	for len(trees) > 1 {
+		g.stopIfCancelled()
 		var best joinTree
 		var bestCost float64
 		var first, second int

@@ -4,6 +4,7 @@
 package optimize
 
 import (
+	"context"
 	"slices"
 
 	"pimento/catalog"
@@ -65,11 +66,18 @@ type optimizer struct {
 }
 
 // Statement returns a statement that gives the same result with less work.
-func Statement(statement *plan.Statement, options Options) (*plan.Statement, error) {
+func Statement(statement *plan.Statement, options Options) (_ *plan.Statement, err error) {
 	if slices.Contains(options.Disabled, "all") {
 		return statement, nil
 	}
 	o := &optimizer{Options: options, columns: statement.Columns, joined: map[*plan.Subquery]bool{}}
+	defer func() {
+		if raised := recover(); raised == (cancellation{}) {
+			err = context.Cause(o.Env.Context)
+		} else if raised != nil {
+			panic(raised)
+		}
+	}()
 	o.estimator = newEstimator(options.Catalog, statement.Root)
 	needed := expr.ColumnSet{}
 	for _, field := range statement.Fields {
@@ -89,6 +97,16 @@ func Statement(statement *plan.Statement, options Options) (*plan.Statement, err
 	return &optimized, o.estimator.err
 }
 
+// cancellation is the panic that leaves a rule.
+type cancellation struct{}
+
+// stopIfCancelled belongs wherever a rule's work on one node grows with the plan.
+func (o *optimizer) stopIfCancelled() {
+	if o.Env.Context.Err() != nil {
+		panic(cancellation{})
+	}
+}
+
 // inSubqueries applies a rule to each subquery in and under n, innermost first.
 func (o *optimizer) inSubqueries(apply rule, n plan.Node, done map[*plan.Subquery]*plan.Subquery) plan.Node {
 	rewrite := func(e *expr.Expr) *expr.Expr {
@@ -97,6 +115,7 @@ func (o *optimizer) inSubqueries(apply rule, n plan.Node, done map[*plan.Subquer
 		}
 		original := e.Subquery.(*plan.Subquery)
 		if done[original] == nil {
+			o.stopIfCancelled()
 			rewritten := *original
 			rewritten.Root = apply(o, o.inSubqueries(apply, original.Root, done), original.Reads())
 			done[original] = &rewritten

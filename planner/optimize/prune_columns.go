@@ -14,6 +14,7 @@ func pruneColumns(o *optimizer, root plan.Node, needed expr.ColumnSet) plan.Node
 
 // prune returns n with no column but the needed ones.
 func (o *optimizer) prune(n plan.Node, needed expr.ColumnSet) plan.Node {
+	o.stopIfCancelled()
 	n = o.pruneBelow(n, needed)
 	return o.picked(n, keep(n.Columns(), n.Columns(), needed))
 }

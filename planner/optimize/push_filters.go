@@ -13,6 +13,7 @@ func pushFilters(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node { ret
 
 // push returns n under the conditions, which are in the order to test them.
 func (o *optimizer) push(n plan.Node, conditions []*expr.Expr) plan.Node {
+	o.stopIfCancelled()
 	conditions = conjuncts(conditions)
 	if slices.ContainsFunc(conditions, neverTrue) && plan.Volatility(n) != function.Volatile {
 		return &plan.Values{Output: n.Columns()}
@@ -54,10 +55,15 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 				costly.Add(n.Output[i])
 			}
 		}
-		rest, below = partition(conditions, reads(costly))
-		for i, e := range substituteAll(below, mapping(n.Output, n.Exprs)) {
-			if e != below[i] {
-				below[i] = o.simplified(e)
+		with := mapping(n.Output, n.Exprs)
+		for _, e := range conditions {
+			switch restated := e.Substitute(with); {
+			case reads(costly)(e) || operations(restated) > max(operations(e), maxGrownOperations):
+				rest = append(rest, e)
+			case restated != e:
+				below = append(below, o.simplified(restated))
+			default:
+				below = append(below, e)
 			}
 		}
 	case *plan.Aggregate:
@@ -90,9 +96,21 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 	return mapInputs(n, func(input plan.Node) plan.Node { return o.push(input, below) }), rest
 }
 
-// maxCopiedNodes bounds the expressions that are copied into a condition, so
-// that a stack of projections cannot multiply its size.
-const maxCopiedNodes = 32
+// These bound the expressions that are copied into a condition, and what it
+// grows to, so that a stack of projections cannot multiply its size.
+const (
+	maxCopiedNodes     = 32
+	maxGrownOperations = 128
+)
+
+// operations counts the nodes of e that have operands.
+func operations(e *expr.Expr) int {
+	count := min(len(e.Args), 1)
+	for _, arg := range e.Args {
+		count += operations(arg)
+	}
+	return count
+}
 
 // exceeds returns a match for Any that holds once it has been called more than limit times.
 func exceeds(limit int) func(*expr.Expr) bool {

@@ -7,8 +7,11 @@ import (
 	"pimento/sql/expr"
 )
 
-// maxSharedCandidates keeps the quadratic search for repeats small.
-const maxSharedCandidates = 256
+// These keep the quadratic search for repeats small.
+const (
+	maxSharedCandidates = 256
+	maxSharedNodes      = 256
+)
 
 // shareExpressions computes a call that a projection repeats once, in a projection below it.
 func shareExpressions(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
@@ -47,7 +50,7 @@ func repeatedCalls(list []*expr.Expr) (repeated []*expr.Expr) {
 		if e.Op != expr.OpCall && e.Op != expr.OpCast && e.Op != expr.OpCompare || len(seen) == maxSharedCandidates {
 			return
 		}
-		if e.Func != nil && slices.ContainsFunc(seen, e.Equal) {
+		if e.Func != nil && !e.Any(exceeds(maxSharedNodes)) && slices.ContainsFunc(seen, e.Equal) {
 			if !slices.ContainsFunc(repeated, e.Equal) && !isCostly(e) && !e.Columns().IsEmpty() {
 				repeated = append(repeated, e)
 			}

@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"slices"
-
-	"pimento/sql/expr"
-)
+import "pimento/sql/expr"
 
 // Join pairs the rows for which every condition of On is true. The executor
 // builds its hash table from Right and streams Left.
@@ -35,7 +31,7 @@ const (
 	SingleJoin    // a LeftJoin that fails with 21000 on a second match
 )
 
-func (n *Join) Columns() []expr.ColumnID { return n.Kind.output(n.Left, n.Right, n.Mark) }
+func (n *Join) Columns() []expr.ColumnID { return appendColumns(nil, n) }
 
 func (n *Join) Inputs() []Node { return []Node{n.Left, n.Right} }
 
@@ -57,7 +53,7 @@ type Apply struct {
 	On          []*expr.Expr
 }
 
-func (n *Apply) Columns() []expr.ColumnID { return slices.Concat(n.Left.Columns(), n.Right.Columns()) }
+func (n *Apply) Columns() []expr.ColumnID { return appendColumns(nil, n) }
 
 func (n *Apply) Inputs() []Node { return []Node{n.Left, n.Right} }
 
@@ -126,16 +122,23 @@ func (n *With) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Node {
 	return &c
 }
 
-func (k JoinKind) output(left, right Node, mark expr.ColumnID) []expr.ColumnID {
-	switch k {
-	case SemiJoin, AntiJoin:
-		return left.Columns()
-	case RightSemiJoin, RightAntiJoin:
-		return right.Columns()
-	case MarkJoin:
-		return slices.Concat(left.Columns(), optional(mark))
+// appendColumns lists the output of a tree of joins without a copy at each level.
+func appendColumns(list []expr.ColumnID, n Node) []expr.ColumnID {
+	switch n := n.(type) {
+	case *Apply:
+		return appendColumns(appendColumns(list, n.Left), n.Right)
+	case *Join:
+		switch n.Kind {
+		case SemiJoin, AntiJoin:
+			return appendColumns(list, n.Left)
+		case RightSemiJoin, RightAntiJoin:
+			return appendColumns(list, n.Right)
+		case MarkJoin:
+			return append(appendColumns(list, n.Left), optional(n.Mark)...)
+		}
+		return appendColumns(appendColumns(list, n.Left), n.Right)
 	}
-	return slices.Concat(left.Columns(), right.Columns())
+	return append(list, n.Columns()...)
 }
 
 // KeepsUnmatchedLeft reports whether a left row can be returned without a match.

@@ -112,7 +112,7 @@ func (e *Expr) isBool(b bool) bool {
 	return e.Op == OpConst && e.Value.Kind == vector.Bool && vector.As[bool](e.Value) == b
 }
 
-// Terms returns the operands of e if it is an op (OpAnd or OpOr), with nested ones flattened, or else e alone.
+// Terms returns the operands of e if it is an op (OpAnd, OpOr or OpCoalesce), with nested ones flattened, or else e alone.
 func (e *Expr) Terms(op Op) []*Expr {
 	if e.Op != op {
 		return []*Expr{e}
