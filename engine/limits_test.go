@@ -29,3 +29,18 @@ func TestDeepStatements(t *testing.T) {
 		s.want("WITH c0 AS (TABLE t)"+repeated(2000, ", c%[1]d AS (TABLE c%[2]d)")+" TABLE c2000", "54001")
 	})
 }
+
+// TestTimeoutInsideAFunction takes minutes if a timeout is seen only between batches.
+func TestTimeoutInsideAFunction(t *testing.T) {
+	t.Parallel()
+	s := openEngine(t).connect()
+	s.do("SET statement_timeout = 100")
+	for _, sql := range []string{
+		"SELECT count(factorial(30000 + i % 2)) FROM generate_series(1, 40000) AS i",
+		"SELECT repeat('a', 5000000) LIKE '%' || repeat('a_', 20000) || 'b%'",
+		"SELECT repeat('a', 9000000) ~ '(a{1,30}){1,30}b'",
+		"SELECT translate(repeat('é', 3000000), repeat('ü', 30000), 'x')",
+	} {
+		s.want(sql, "57014")
+	}
+}

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"context"
+
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -13,6 +15,25 @@ func State[S any](c *Call) *S {
 		c.State = s
 	}
 	return s
+}
+
+// stepsPerCheck makes a look for cancellation cheap beside the steps between two.
+const stepsPerCheck = 32
+
+// CheckCancelled belongs in a loop whose steps can be slow. Every few steps, it
+// returns the statement's error if that has been cancelled.
+func (c *Call) CheckCancelled(step int) error {
+	if step%stepsPerCheck != stepsPerCheck-1 {
+		return nil
+	}
+	return c.cancellation()
+}
+
+func (c *Call) cancellation() error {
+	if c.Env.Context.Err() == nil {
+		return nil
+	}
+	return context.Cause(c.Env.Context)
 }
 
 // Arg returns a row of a fixed-width argument.

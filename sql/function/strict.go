@@ -23,6 +23,9 @@ func Strict1[A, R any](name string, volatility Volatility, a, result *types.Type
 	return Strict(name, volatility, Args(a), result, func(c *Call) error {
 		for row := range c.Rows {
 			r, err := f(c.Env, readA(c.Args[0], row))
+			if err == nil {
+				err = c.CheckCancelled(row)
+			}
 			if err != nil {
 				return err
 			}
@@ -38,6 +41,9 @@ func Strict2[A, B, R any](name string, volatility Volatility, a, b, result *type
 	return Strict(name, volatility, Args(a, b), result, func(c *Call) error {
 		for row := range c.Rows {
 			r, err := f(c.Env, readA(c.Args[0], row), readB(c.Args[1], row))
+			if err == nil {
+				err = c.CheckCancelled(row)
+			}
 			if err != nil {
 				return err
 			}
@@ -53,6 +59,9 @@ func Strict3[A, B, C, R any](name string, volatility Volatility, a, b, third, re
 	return Strict(name, volatility, Args(a, b, third), result, func(c *Call) error {
 		for row := range c.Rows {
 			r, err := f(c.Env, readA(c.Args[0], row), readB(c.Args[1], row), readC(c.Args[2], row))
+			if err == nil {
+				err = c.CheckCancelled(row)
+			}
 			if err != nil {
 				return err
 			}

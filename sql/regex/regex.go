@@ -13,7 +13,9 @@
 package regex
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"regexp"
 	"regexp/syntax"
 	"strconv"
@@ -115,12 +117,36 @@ func (t *translator) compile(f *fragment) (*matcher, error) {
 }
 
 // Matches reports whether the pattern matches anywhere in text.
-func (r *Regex) Matches(ctx context.Context, text []byte) (bool, error) {
-	if r.plain != nil {
-		return r.plain.Match(text), nil
+func (r *Regex) Matches(ctx context.Context, text []byte) (matched bool, _ error) {
+	switch {
+	case r.plain == nil:
+		match, err := r.matcher.find(ctx, text, 0, anyMatch)
+		return match != nil, err
+	case len(text)*len(r.matcher.program.Inst) <= maxUncheckedSteps:
+		matched = r.plain.Match(text)
+	default:
+		matched = r.plain.MatchReader(cancellableText{bytes.NewReader(text), ctx})
 	}
-	match, err := r.matcher.find(ctx, text, 0, anyMatch)
-	return match != nil, err
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	return matched, nil
+}
+
+// maxUncheckedSteps bounds a match that cannot be cancelled to about a second.
+const maxUncheckedSteps = 1 << 27
+
+// cancellableText ends early if its context does.
+type cancellableText struct {
+	text *bytes.Reader
+	ctx  context.Context
+}
+
+func (t cancellableText) ReadRune() (r rune, size int, err error) {
+	if t.ctx.Err() != nil {
+		return 0, 0, io.EOF
+	}
+	return t.text.ReadRune()
 }
 
 // Find returns the first match that starts at or after a byte offset, or nil.

@@ -37,6 +37,9 @@ func numericRows(narrow narrowOperation, wide func(x, y number) (number, error))
 				}
 			}
 			z, err := wide(a.Number(row), b.Number(row))
+			if err == nil {
+				err = c.CheckCancelled(row)
+			}
 			if err != nil {
 				return err
 			}

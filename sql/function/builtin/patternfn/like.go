@@ -59,7 +59,7 @@ func (op likeOperator) compile(c *function.Call, s *likeState, row int) {
 	if op.folded {
 		source = textfn.AppendLower(nil, source)
 	}
-	s.pattern = compileLike(source, c.ArgTypes[0] == types.Bytea)
+	s.pattern = compileLike(source, c.ArgTypes[0] == types.Bytea, c.CheckCancelled)
 }
 
 func (op likeOperator) run(c *function.Call) error {
@@ -91,6 +91,9 @@ func (op likeOperator) run(c *function.Call) error {
 			text = s.folded
 		}
 		matched := s.pattern.matches(text)
+		if s.pattern.err != nil {
+			return s.pattern.err
+		}
 		if matched && s.pattern.dangling {
 			return pgerror.New(pgerror.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 		}

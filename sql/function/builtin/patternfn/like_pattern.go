@@ -15,6 +15,9 @@ type likePattern struct {
 	// dangling is set if the pattern ends in an escape. As in PostgreSQL, that
 	// is an error only for a text that gets as far.
 	dangling bool
+	// check is asked after each false start of a search. Its error fails the match, and stays in err.
+	check func(step int) error
+	err   error
 }
 
 // segment is a literal, then pieces that each begin with underscores.
@@ -28,8 +31,8 @@ type piece struct {
 	literal []byte
 }
 
-func compileLike(pattern []byte, binary bool) *likePattern {
-	p := &likePattern{segments: make([]segment, 1), binary: binary}
+func compileLike(pattern []byte, binary bool, check func(step int) error) *likePattern {
+	p := &likePattern{segments: make([]segment, 1), binary: binary, check: check}
 	for i := 0; i < len(pattern); i++ {
 		s := &p.segments[len(p.segments)-1]
 		switch c := pattern[i]; {
@@ -122,7 +125,7 @@ func (p *likePattern) cutSuffix(text []byte, s *segment) (_ []byte, ok bool) {
 
 // cutThrough returns what follows the leftmost match of a segment that is not empty.
 func (p *likePattern) cutThrough(text []byte, s *segment) ([]byte, bool) {
-	for len(text) > 0 {
+	for step := 0; len(text) > 0 && p.err == nil; step++ {
 		at := bytes.Index(text, s.literal)
 		if at < 0 {
 			break
@@ -130,7 +133,7 @@ func (p *likePattern) cutThrough(text []byte, s *segment) ([]byte, bool) {
 		if rest, ok := p.cutPrefix(text[at:], s); ok {
 			return rest, true
 		}
-		text = text[at+p.firstSize(text[at:]):]
+		text, p.err = text[at+p.firstSize(text[at:]):], p.check(step)
 	}
 	return nil, false
 }

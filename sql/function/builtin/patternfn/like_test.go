@@ -27,7 +27,7 @@ func checkLike(t *testing.T, text, pattern string) {
 			expression, escaped = expression+regexp.QuoteMeta(string(r)), false
 		}
 	}
-	c := &function.Call{ArgTypes: function.Args(types.Text, types.Text), Rows: 1, Out: vector.New(vector.Bool)}
+	c := &function.Call{Env: types.DefaultEnv(), ArgTypes: function.Args(types.Text, types.Text), Rows: 1, Out: vector.New(vector.Bool)}
 	for _, s := range []string{text, pattern} {
 		v := vector.New(vector.Bytes)
 		v.SetConstant(vector.Bytes, vector.StringValue(s), 1)

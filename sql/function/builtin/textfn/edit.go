@@ -101,7 +101,12 @@ func replace(c *function.Call, row int, dst []byte) ([]byte, error) {
 
 func translate(c *function.Call, row int, dst []byte) ([]byte, error) {
 	from, to := c.Args[1].Bytes(row), c.Args[2].Bytes(row)
+	steps := 0
 	for _, r := range function.String(c.Args[0], row) {
+		if err := c.CheckCancelled(steps); err != nil {
+			return nil, err
+		}
+		steps++
 		if at := bytes.Index(from, utf8.AppendRune(make([]byte, 0, utf8.UTFMax), r)); at >= 0 {
 			rest := to[types.CharOffset(to, types.CharCount(from[:at])):]
 			dst = append(dst, rest[:types.CharOffset(rest, 1)]...)

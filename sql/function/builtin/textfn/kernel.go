@@ -1,6 +1,8 @@
 package textfn
 
 import (
+	"cmp"
+
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -50,7 +52,7 @@ func building(build func(c *function.Call, row int, dst []byte) ([]byte, error))
 		for row := range c.Rows {
 			result, err := build(c, row, (*buffer)[:0])
 			if err == nil {
-				err = CheckSize(len(result))
+				err = cmp.Or(CheckSize(len(result)), c.CheckCancelled(row))
 			}
 			if err != nil {
 				return err
