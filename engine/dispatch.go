@@ -54,7 +54,9 @@ func (x *execution) run(st statement) (tag string, err error) {
 		return "", err
 	}
 	err = x.timed(x.env.Context, func() error {
-		tag, err = x.dispatch(st)
+		if tag, err = x.dispatch(st); err == nil && x.txn != nil {
+			err = x.txn.EndStatement(x.env.Context)
+		}
 		return err
 	})
 	x.hasRun = x.txn != nil
@@ -106,6 +108,9 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		return "", unsupportedStatement(st.Node)
 	}
 	run := func() error { return x.runDDL(command.Tag, command.Run) }
+	if command.ReadOnly {
+		run = func() error { return x.runUtility(command.Run) }
+	}
 	if command.Alone {
 		return command.Tag, x.alone(cmp.Or(command.Name, command.Tag), run)
 	}
@@ -116,6 +121,10 @@ func (x *execution) runDDL(command string, run func(*ddl.Context) error) error {
 	if err := x.checkWritable(command); err != nil {
 		return err
 	}
+	return x.runUtility(run)
+}
+
+func (x *execution) runUtility(run func(*ddl.Context) error) error {
 	var c ddl.Context
 	err := untilLocked(func() error {
 		view := x.view()

@@ -15,11 +15,12 @@ import (
 // Config is what a server needs to open its databases.
 type Config struct {
 	DataDir string
-	// MemoryLimit is in bytes, or 0 for none. Statements get half of it; the
-	// rest is for caches and for rows on their way to files.
+	// MemoryLimit is in bytes, or 0 for none. Statements get half of it, caches
+	// a quarter unless they are given sizes, and rows on their way to files a quarter.
 	MemoryLimit int64
 	// Catalogs are the databases that a spicepod declares.
 	Catalogs []spicepod.Catalog
+	Tuning   spicepod.Tuning
 	Log      zerolog.Logger
 }
 
@@ -34,7 +35,8 @@ type Engine struct {
 
 // Open opens or creates the data directory and recovers what it holds.
 func Open(config Config) (*Engine, error) {
-	stores, err := txn.Open(config.DataDir, config.Catalogs, config.Log)
+	stores, err := txn.Open(txn.Config{DataDir: config.DataDir, Catalogs: config.Catalogs, Tuning: config.Tuning,
+		CacheBytes: config.MemoryLimit / 4, WriteBytes: config.MemoryLimit / 4, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}

@@ -36,10 +36,6 @@ func commandName(node *pg_query.Node) string {
 		return "CREATE " + objectName(n.DefineStmt.Kind)
 	case *pg_query.Node_AlterTableStmt:
 		return "ALTER " + objectName(n.AlterTableStmt.Objtype)
-	case *pg_query.Node_VacuumStmt:
-		if !n.VacuumStmt.IsVacuumcmd {
-			return "ANALYZE"
-		}
 	}
 	message := node.ProtoReflect()
 	kind := strings.TrimSuffix(string(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name()), "_stmt")

@@ -39,6 +39,7 @@ type Catalog struct {
 	DataDir        string // for Vortex files; "" leaves it to the server
 	MetadataDir    string // for the metastore; "" leaves it to the server
 	TargetFileSize int64  // in bytes
+	Tuning
 }
 
 // Includes reports whether the catalog shows the table.
@@ -84,7 +85,7 @@ func (d *decoder) provider(v value) {
 }
 
 func (d *decoder) cayenneParams(v value, c *Catalog) {
-	d.mapping(v, fields{
+	d.mapping(v, d.withTuning(&c.Tuning, fields{
 		"cayenne_data_dir":     func(v value) { c.DataDir = d.localPath(v) },
 		"cayenne_metadata_dir": func(v value) { c.MetadataDir = d.localPath(v) },
 		"cayenne_target_file_size_mb": func(v value) {
@@ -92,8 +93,7 @@ func (d *decoder) cayenneParams(v value, c *Catalog) {
 				c.TargetFileSize = d.integer(v, 1, maxTargetFileSizeMB) << 20
 			}
 		},
-	}, "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_compression_strategy",
-		"cayenne_file_path", "cayenne_unsupported_type_action", "cayenne_metastore",
+	}), "cayenne_file_path", "cayenne_unsupported_type_action", "cayenne_metastore",
 		"cayenne_s3_zone_ids", "cayenne_s3_region", "cayenne_s3_auth", "cayenne_s3_key", "cayenne_s3_secret",
 		"cayenne_s3_session_token", "cayenne_s3_endpoint", "cayenne_s3_client_timeout",
 		"cayenne_s3_unsigned_payload", "cayenne_s3_allow_http")

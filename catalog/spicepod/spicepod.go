@@ -20,6 +20,8 @@ import (
 type Pod struct {
 	Name     string
 	Catalogs []Catalog
+	// Tuning is from runtime.params.
+	Tuning Tuning
 }
 
 // Find returns the path of the spicepod in dir, or "" if it has none.
@@ -64,8 +66,9 @@ func (d *decoder) pod(v value) *Pod {
 		"kind":     func(v value) { d.oneOf(v, "Spicepod") },
 		"name":     func(v value) { pod.Name, _ = d.text(v) },
 		"metadata": describesOnly,
+		"runtime":  func(v value) { d.runtime(v, &pod) },
 		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v) },
-	}, "datasets", "views", "runtime", "secrets", "dependencies", "extensions", "management", "snapshots",
+	}, "datasets", "views", "secrets", "dependencies", "extensions", "management", "snapshots",
 		"models", "embeddings", "rerankers", "tools", "functions", "workers", "evals")
 	return &pod
 }

@@ -15,9 +15,12 @@ kind: Spicepod
 name: shop
 metadata: {owner: sales}
 datasets: []
+runtime:
+  params: {cayenne_footer_cache_mb: 16, cayenne_segment_cache_mb: 0}
 catalogs:
   - from: cayenne
     name: plain
+    params: {cayenne_segment_cache_mb: '8', cayenne_footer_cache_mb: auto, cayenne_compression_strategy: zstd}
   - from: cayenne
     name: 2024
     access: read
@@ -36,8 +39,8 @@ catalogs:
 `
 
 func TestParse(t *testing.T) {
-	want := &Pod{Name: "shop", Catalogs: []Catalog{
-		{Name: "plain", Access: ReadWriteCreate, TargetFileSize: 128 << 20},
+	want := &Pod{Name: "shop", Tuning: Tuning{FooterCache: 16 << 20, SegmentCache: noCache}, Catalogs: []Catalog{
+		{Name: "plain", Access: ReadWriteCreate, TargetFileSize: 128 << 20, Tuning: Tuning{SegmentCache: 8 << 20, Compression: Zstd}},
 		{
 			Name: "2024", Access: Read, Include: []string{"*.orders", "sales.*"},
 			DataDir: "/tables", MetadataDir: "/var/meta", TargetFileSize: 256 << 20,
@@ -66,7 +69,7 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"catalog: []":                               `1: unknown key "catalog"; did you mean "catalogs"?`,
 		"dataset: []":                               `1: unknown key "dataset"; the nearest is "datasets", which is not supported`,
-		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, kind, metadata, name, version`,
+		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, kind, metadata, name, runtime, version`,
 		"\ndatasets:\n- from: x":                    `2: "datasets" is not supported`,
 		"kind: spicepod":                            `1: kind: invalid value "spicepod"; did you mean "Spicepod"?`,
 		"- a":                                       `1: expected a mapping, found a list`,
@@ -85,6 +88,9 @@ func TestErrors(t *testing.T) {
 		catalog + "  access: readwrite":             `4: catalogs[0].access: invalid value "readwrite"; did you mean "read_write"?`,
 		catalog + "  include: ['a.[']":              `4: catalogs[0].include[0]: "a.[" is not a valid glob`,
 		params + "data_dir: x":                      `5: catalogs[0].params: unknown key "data_dir"; did you mean "cayenne_data_dir"?`,
+		params + "cayenne_compression_strategy: lz": `5: catalogs[0].params.cayenne_compression_strategy: invalid value "lz"`,
+		params + "cayenne_footer_cache_mb: -1":      `5: catalogs[0].params.cayenne_footer_cache_mb: "-1" is not a whole number from 0`,
+		"runtime: {tls: {enabled: true}}":           `1: runtime: "tls" is not supported`,
 		params + "cayenne_s3_key: x":                `5: catalogs[0].params: "cayenne_s3_key" is not supported`,
 		params + "cayenne_data_dir: ''":             `5: catalogs[0].params.cayenne_data_dir: the value is empty`,
 		params + "cayenne_data_dir: s3://b":         `5: catalogs[0].params.cayenne_data_dir: expected a local directory`,

@@ -94,7 +94,7 @@ func openEngine(dataDir string, memoryLimit int64, pod *spicepod.Pod, log zerolo
 	if dataDir == "" {
 		return nil, errors.New("--data-dir: the path is empty")
 	}
-	db, err := engine.Open(engine.Config{DataDir: dataDir, MemoryLimit: memoryLimit, Catalogs: pod.Catalogs, Log: log})
+	db, err := engine.Open(engine.Config{DataDir: dataDir, MemoryLimit: memoryLimit, Catalogs: pod.Catalogs, Tuning: pod.Tuning, Log: log})
 	switch {
 	case errors.Is(err, cayenne.ErrInUse):
 		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)

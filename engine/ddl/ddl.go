@@ -40,7 +40,9 @@ type Command struct {
 	Name string
 	// Alone means that it must be a transaction of its own.
 	Alone bool
-	Run   func(*Context) error
+	// ReadOnly means that it may run in a read-only transaction.
+	ReadOnly bool
+	Run      func(*Context) error
 }
 
 // Find returns the command for a statement, or nil if it is not one of this package's.
@@ -64,6 +66,8 @@ func Find(statement *parse.Statement) *Command {
 		return command("CREATE INDEX", (*Context).createIndex, n.IndexStmt).concurrently(n.IndexStmt.Concurrent)
 	case *pg_query.Node_ReindexStmt:
 		return reindexCommand(n.ReindexStmt)
+	case *pg_query.Node_VacuumStmt:
+		return vacuumCommand(n.VacuumStmt)
 	case *pg_query.Node_TruncateStmt:
 		return command("TRUNCATE TABLE", (*Context).truncate, n.TruncateStmt)
 	case *pg_query.Node_CreateSchemaStmt:

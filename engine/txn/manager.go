@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/rs/zerolog"
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
@@ -44,16 +41,17 @@ type store struct {
 }
 
 // Open opens or creates the default store and one for each declared catalog.
-func Open(dataDir string, declared []spicepod.Catalog, log zerolog.Logger) (*Manager, error) {
+func Open(config Config) (*Manager, error) {
 	m := &Manager{}
-	if err := m.open(dataDir, declared, log); err != nil {
+	if err := m.open(&config); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
 }
 
-func (m *Manager) open(dataDir string, declared []spicepod.Catalog, log zerolog.Logger) error {
-	if err := m.addStore(dataDir, nil, log); err != nil {
+func (m *Manager) open(config *Config) error {
+	declared, caches := config.Catalogs, *config.sharedCaches()
+	if err := m.addStore(config.storeOptions(config.DataDir, spicepod.Catalog{}, caches), nil); err != nil {
 		return err
 	}
 	for i := range declared {
@@ -61,8 +59,8 @@ func (m *Manager) open(dataDir string, declared []spicepod.Catalog, log zerolog.
 		if name == catalog.DefaultDatabase || name == catalog.DefaultDatabaseAlias || catalogOf(m.stores[0].Latest()).Database(name) != nil {
 			return fmt.Errorf("catalog %q has the name of a database; give it another name in the spicepod", name)
 		}
-		dir := filepath.Join(dataDir, "catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
-		if err := m.addStore(dir, &declared[i], log); err != nil {
+		dir := filepath.Join(config.DataDir, "catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
+		if err := m.addStore(config.storeOptions(dir, declared[i], caches), &declared[i]); err != nil {
 			return fmt.Errorf("catalog %q: %w", name, err)
 		}
 	}
@@ -74,19 +72,8 @@ func (m *Manager) open(dataDir string, declared []spicepod.Catalog, log zerolog.
 	return nil
 }
 
-func (m *Manager) addStore(dir string, declaration *spicepod.Catalog, log zerolog.Logger) error {
-	var declared spicepod.Catalog
-	if declaration != nil {
-		declared = *declaration
-	}
-	opened, err := cayenne.Open(cayenne.Options{
-		MetadataDir:     cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
-		DataDir:         cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
-		TargetFileBytes: declared.TargetFileSize,
-		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
-		Schema:          storedSchema,
-		Log:             log,
-	})
+func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog) error {
+	opened, err := cayenne.Open(options)
 	if err != nil {
 		return err
 	}
@@ -95,7 +82,11 @@ func (m *Manager) addStore(dir string, declaration *spicepod.Catalog, log zerolo
 		return errors.Join(err, opened.Close())
 	}
 	m.stores = append(m.stores, &store{Store: opened, declaration: declaration, counters: counters})
-	m.names = append(m.names, cmp.Or(declared.Name, catalog.DefaultDatabase))
+	name := catalog.DefaultDatabase
+	if declaration != nil {
+		name = declaration.Name
+	}
+	m.names = append(m.names, name)
 	m.lastOID.Store(max(m.lastOID.Load(), uint64(catalogOf(opened.Latest()).LastOID())))
 	return nil
 }

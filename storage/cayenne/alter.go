@@ -220,6 +220,6 @@ func (t *Txn) endIndexing() {
 	for _, id := range t.indexing.held {
 		t.store.gates.release(id)
 	}
+	t.store.review(t.indexing.held...)
 	t.indexing = indexing{}
-	t.store.wantFlush()
 }

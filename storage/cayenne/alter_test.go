@@ -31,7 +31,7 @@ func addIndex(x schema.Index) func(*schema.Table) {
 
 // mixedFixture has pairs(0, 1020) in a committed file and buffer, and in a transaction's own file and buffer.
 func mixedFixture(t *testing.T) (*fixture, *Txn) {
-	f := newFixture(t, integerTable(2), Options{limits: &tinyLimits})
+	f := newFixture(t, integerTable(2), Options{limits: &quietLimits})
 	f.check(errors.Join(f.insert(pairs(0, 900)), f.insert(pairs(900, 910))))
 	tx := f.Begin()
 	f.check(errors.Join(f.write(tx, nil, pairs(910, 1010)), f.write(tx, nil, pairs(1010, 1020))))

@@ -24,13 +24,15 @@ func (d *draft) edit(id TableID, version *table.Version) *table.Editor {
 
 // put adds or replaces a table.
 func (d *draft) put(state *tableState) {
+	var before *table.Version
 	if i, found := d.search(state.id); found {
-		d.tables[i] = state
+		before, d.tables[i] = d.tables[i].Version, state
 	} else {
 		d.tables = slices.Insert(d.tables, i, state)
 	}
-	if d.store.needsFlush(state.Version, 1) {
-		d.store.commits.flush = true
+	d.bufferBytes += bufferBytes(state.Version) - bufferBytes(before)
+	if len(d.AddedSegments)+len(d.RemovedSegments) > 0 || d.store.options.limits.deservesReview(before, state.Version) {
+		d.store.commits.changed = append(d.store.commits.changed, state.id)
 	}
 }
 
@@ -50,8 +52,8 @@ type commitQueue struct {
 	mu      sync.Mutex
 	waiting []*request
 	led     bool
-	// flush belongs to the leader. It is set if the group leaves a table in need of one.
-	flush bool
+	// changed belongs to the leader. It lists the tables that the group may leave in need of a rewrite.
+	changed []TableID
 }
 
 // commit is the one path by which anything changes. It returns once the change is durable and visible.
@@ -118,10 +120,8 @@ func (s *Store) commitGroup(group []*request) *epoch {
 		}
 	}
 	ended := s.publish(next, retired)
-	if s.commits.flush {
-		s.commits.flush = false
-		s.wantFlush()
-	}
+	s.review(s.commits.changed...)
+	s.commits.changed = nil
 	return ended
 }
 

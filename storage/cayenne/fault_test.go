@@ -12,8 +12,10 @@ import (
 	"syscall"
 	"testing"
 
+	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
+	"pimento/storage/cayenne/schema"
 	"pimento/storage/metastore"
 	"pimento/storage/objstore"
 )
@@ -39,20 +41,39 @@ func (l faultyLog) Commit(changes []*metastore.Change) error {
 	return nil
 }
 
-// Each step of a small commit, a large one and a checkpoint fails in turn.
+// Each step of a small commit, a large one and each kind of rewrite fails in turn.
 func TestFaultAtEveryStep(t *testing.T) {
-	limits := tinyLimits
-	limits.flushRows, limits.pileBytes = 1000, 1<<10
+	limits := quietLimits
+	limits.pileBytes, limits.flushRows = 1<<10, 60
 	before := append(pairs(1, 30), pairs(30, 35)...)
 	update := func(rows []row) func(*fixture) error {
-		return func(f *fixture) error {
-			tx := f.Begin()
-			defer tx.Rollback()
-			if err := f.write(tx, f.addresses(tx, 25, 34), rows); err != nil {
+		return func(f *fixture) error { return f.replace(25, 34, rows) }
+	}
+	streamed := func(f *fixture) error {
+		tx := f.Begin()
+		defer tx.Rollback()
+		for from := 100; from < 180; from += 20 {
+			if err := f.write(tx, nil, pairs(from, from+20)); err != nil {
 				return err
 			}
-			return tx.Commit()
+			if err := tx.Relieve(f.Context()); err != nil {
+				return err
+			}
 		}
+		return tx.Commit()
+	}
+	flush := func(f *fixture) error {
+		_, err := f.flush(f.Context(), testTable, nil)
+		return err
+	}
+	index := func(f *fixture) error {
+		tx, next := f.Begin(), *f.schema
+		defer tx.Rollback()
+		next.Indexes = []schema.Index{{ID: 2, Columns: []expr.ColumnID{2}, Unique: true}}
+		if err := tx.AlterTable(f.Context(), testTable, &next); err != nil {
+			return err
+		}
+		return tx.Commit()
 	}
 	for name, c := range map[string]struct {
 		run   func(*fixture) error
@@ -60,6 +81,10 @@ func TestFaultAtEveryStep(t *testing.T) {
 	}{
 		"small":      {update(pairs(100, 105)), append(pairs(1, 25), pairs(100, 105)...)},
 		"large":      {update(pairs(100, 190)), append(pairs(1, 25), pairs(100, 190)...)},
+		"streamed":   {streamed, append(pairs(1, 35), pairs(100, 180)...)},
+		"flush":      {flush, before},
+		"compaction": {func(f *fixture) error { return f.Vacuum(f.Context(), testTable, true) }, before},
+		"index":      {index, before},
 		"checkpoint": {func(f *fixture) error { return f.Checkpoint(f.Context()) }, before},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -84,6 +109,7 @@ func runWithFault(t *testing.T, limits *limits, step int64, run func(*fixture) e
 	definition := integerTable(2)
 	definition.PartitionBy = bucketOf(2, definition.Columns[0])
 	f := newFixture(t, definition, Options{limits: limits, Objects: &objstore.Faulty{Store: &objstore.Memory{}, Fault: fault}})
+	f.pauseBackground()
 	f.meta = faultyLog{f.meta, fault}
 	f.check(f.insert(pairs(0, 30)))
 	tx := f.Begin()
@@ -115,6 +141,7 @@ func runWithFault(t *testing.T, limits *limits, step int64, run func(*fixture) e
 		f.expectNoStrayObjects()
 		f.check(run(f))
 	}
+	f.options.limits = &quietLimits
 	f.reopen()
 	f.expect(what+" and a restart", f.committed().rows, want)
 	f.expectNoStrayObjects()

@@ -38,6 +38,8 @@ type model struct {
 	*fixture
 	*generator
 	rows []row
+	// lastID is the highest ID of a column or an index.
+	lastID int
 }
 
 const modelIDs = 3000
@@ -49,7 +51,7 @@ func TestAgainstModel(t *testing.T) {
 				t.Parallel()
 				definition := everyType()
 				arrange(definition)
-				m := &model{fixture: newFixture(t, definition, Options{limits: &tinyLimits}), generator: newGenerator(seed*100 + uint64(len(name)))}
+				m := &model{fixture: newFixture(t, definition, Options{limits: &tinyLimits}), generator: newGenerator(seed*100 + uint64(len(name))), lastID: 100}
 				for range 30 {
 					m.step()
 				}
@@ -67,12 +69,15 @@ func TestAgainstModel(t *testing.T) {
 
 func (m *model) step() {
 	// An old snapshot stays as it is, whatever follows.
-	old, oldRows := m.Begin(), m.rows
+	old, oldRows, oldSchema := m.Begin(), m.rows, m.schema
 	m.transaction()
 	if m.IntN(6) == 0 {
 		m.check(m.Checkpoint(m.Context()))
 	}
+	current := m.schema
+	m.schema = oldSchema
 	m.compare(old, oldRows)
+	m.schema = current
 	old.Rollback()
 	if m.IntN(8) == 0 {
 		m.reopen()
@@ -83,9 +88,10 @@ func (m *model) step() {
 func (m *model) transaction() {
 	tx, rows := m.Begin(), m.rows
 	defer tx.Rollback()
-	mark, marked := tx.Mark(), rows
+	original := m.schema
+	mark, marked, markedSchema := tx.Mark(), rows, m.schema
 	for range 1 + m.IntN(5) {
-		switch choice := m.IntN(40); {
+		switch choice := m.IntN(52); {
 		case choice == 0:
 			m.check(tx.TruncateTable(testTable))
 			rows = nil
@@ -93,23 +99,71 @@ func (m *model) transaction() {
 			m.check(errors.Join(tx.DropTable(testTable), tx.CreateTable(testTable, m.schema)))
 			rows = nil
 		case choice < 5:
-			mark, marked = tx.Mark(), rows
+			mark, marked, markedSchema = tx.Mark(), rows, m.schema
 		case choice < 8:
 			tx.RollbackTo(mark)
-			rows = marked
+			rows, m.schema = marked, markedSchema
 		case choice < 12:
 			m.check(m.Checkpoint(m.Context()))
 		case choice < 16:
 			tx.Refresh()
+		case choice < 18:
+			m.check(m.Vacuum(m.Context(), testTable, choice == 16))
+		case choice < 23:
+			rows = m.alterColumn(tx, rows)
+		case choice < 28:
+			m.alterIndex(tx)
 		default:
 			rows = m.statement(tx, rows)
+			m.check(tx.Relieve(m.Context()))
 		}
 		m.compare(tx, rows)
 	}
 	if m.IntN(6) > 0 {
 		m.check(tx.Commit())
 		m.rows = rows
+	} else {
+		m.schema = original
 	}
+}
+
+// alterColumn renames a column, or drops it and adds one of its type that has a value in the older rows.
+func (m *model) alterColumn(tx *Txn, rows []row) []row {
+	at := 1 + m.IntN(len(samples))
+	m.lastID++
+	old := m.schema.Columns[at]
+	column := old
+	column.Name = fmt.Sprint("c", m.lastID)
+	inLayout := slices.Contains(m.schema.ClusterBy, old.ID) || m.schema.PartitionBy != nil && m.schema.PartitionBy.Columns().Has(old.ID)
+	if !inLayout && m.IntN(4) > 0 {
+		column.ID, column.Missing = expr.ColumnID(m.lastID), m.generator.rows([]int{0}, true)[0][at]
+		rows = slices.Clone(rows)
+		for i := range rows {
+			rows[i] = slices.Clone(rows[i])
+			rows[i][at] = column.Missing
+		}
+	}
+	m.check(m.alter(tx, func(t *schema.Table) {
+		t.Columns[at] = column
+		t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool { return column.ID != old.ID && slices.Contains(x.Columns, old.ID) })
+	}))
+	return rows
+}
+
+// alterIndex drops an index other than the primary key, or adds one.
+func (m *model) alterIndex(tx *Txn) {
+	m.lastID++
+	m.check(m.alter(tx, func(t *schema.Table) {
+		if at := m.IntN(len(t.Indexes)); at > 0 && m.IntN(2) == 0 {
+			t.Indexes = slices.Delete(t.Indexes, at, at+1)
+			return
+		}
+		x := schema.Index{ID: uint32(m.lastID), Name: fmt.Sprint("x", m.lastID)}
+		for _, at := range m.Perm(len(t.Columns))[:1+m.IntN(2)] {
+			x.Columns, x.Unique = append(x.Columns, t.Columns[at].ID), x.Unique || at == 0
+		}
+		t.Indexes = append(t.Indexes, x)
+	}))
 }
 
 // statement deletes some rows, and inserts others whose keys may be those of deleted rows or duplicates.

@@ -103,7 +103,9 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, er
 	}
 	snapshot := &Snapshot{catalog: catalog, sequence: 1, epoch: newEpoch(1)}
 	for _, id := range state.Tables {
-		snapshot.tables = append(snapshot.tables, &tableState{TableID(id), table.Restore(schemas[id], byTable[id]), snapshot.sequence})
+		version := table.Restore(schemas[id], byTable[id])
+		snapshot.tables = append(snapshot.tables, &tableState{TableID(id), version, snapshot.sequence})
+		snapshot.bufferBytes += bufferBytes(version)
 	}
 	return snapshot, nil
 }
@@ -126,6 +128,7 @@ func (r *recovering) replay(entry metastore.Entry) error {
 	switch {
 	case r == nil:
 	case entry.Kind == metastore.Deletions && r.File != nil:
+		r.Logged++
 		return r.deleted.Decode(entry.Data, r.Rows())
 	case entry.Kind == metastore.Deletions:
 		return r.deleted.Decode(entry.Data, r.Rows()+r.rows.Rows)

@@ -4,129 +4,70 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"pimento/sql/vector"
-	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/load"
 	"pimento/storage/cayenne/table"
 )
 
-const (
-	// maxRewriteRows bounds the inputs of one rewrite, and so its map of addresses.
-	maxRewriteRows = 8 << 20
-	// parallelRewrites is how many run at once, so that their syncs overlap.
-	parallelRewrites = 2
-	// stallFactor is how many times the flush threshold a table's buffers may reach before its writers wait.
-	stallFactor = 4
-	// flushRetryDelay is the pause after a background flush fails.
-	flushRetryDelay = time.Second
-)
+// parallelRewrites is how many of a table's rewrites run at once, so that their syncs overlap.
+const parallelRewrites = 2
 
-func isBuffer(s *table.Segment) bool { return s.Buffer != nil }
-
-func isBufferOrHasDeletions(s *table.Segment) bool { return isBuffer(s) || s.Deleted.Len() > 0 }
-
-func isUntidy(v *table.Version) bool {
-	return fitsFiles(v) && len(adjacentRuns(v, isBufferOrHasDeletions)) > 0
+// policy says which segments of a table to replace with new files.
+type policy struct {
+	lanes lanes
+	// due, if set, must hold for anything to be done.
+	due func(*table.Version) bool
+	// inputs returns lists of adjacent segments, each of which is merged.
+	inputs func(*table.Version) [][]table.Segment
 }
 
-// Checkpoint leaves every table's files holding exactly its live rows. It needs
-// no lock of the caller's. Replaced files go once older transactions end.
-func (s *Store) Checkpoint(ctx context.Context) error {
-	for _, state := range s.Latest().tables {
-		if err := s.rewriteTable(ctx, state.id, isUntidy, isBufferOrHasDeletions); err != nil {
-			return err
-		}
-		// A background flush that has just done the work still holds the files that it replaced.
-		if err := s.gates.pass(ctx, state.id, bothLanes, func(context.Context) error { return nil }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// needsFlush reports whether a table's buffers have reached factor times the threshold.
-func (s *Store) needsFlush(v *table.Version, factor int) bool {
-	rows, bytes := v.Buffered()
-	return (rows >= factor*s.options.limits.flushRows || bytes >= factor*s.options.limits.flushBytes) && fitsFiles(v)
-}
-
-func (s *Store) wantFlush() {
-	select {
-	case s.flushWanted <- struct{}{}:
-	default:
-	}
-}
-
-func (s *Store) flushInBackground(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.flushWanted:
-		}
-		failed := false
-		for _, state := range s.Latest().tables {
-			if err := s.flush(ctx, state.id, 1); err != nil && ctx.Err() == nil {
-				s.options.Log.Error().Err(err).Uint32("table", uint32(state.id)).Msg("could not flush a write buffer")
-				failed = true
-			}
-		}
-		if failed {
-			select {
-			case <-ctx.Done():
-			case <-time.After(flushRetryDelay):
-			}
-		}
-	}
-}
-
-// throttle makes a writer do the flush itself if the background has fallen far behind.
-func (s *Store) throttle(ctx context.Context, id TableID) error { return s.flush(ctx, id, stallFactor) }
-
-// flush turns a table's buffers into files if they have reached factor times the threshold.
-func (s *Store) flush(ctx context.Context, id TableID, factor int) error {
-	return s.rewriteTable(ctx, id, func(v *table.Version) bool { return s.needsFlush(v, factor) }, isBuffer)
-}
-
-// rewriteTable replaces the chosen segments of a table with new files, if the
-// table needs it. Adjacent ones are merged.
-func (s *Store) rewriteTable(ctx context.Context, id TableID, needs func(*table.Version) bool, chosen func(*table.Segment) bool) error {
+// rewriteTable follows a policy once, and reports whether there was work that it could do.
+func (s *Store) rewriteTable(ctx context.Context, id TableID, p policy) (done bool, err error) {
 	needed := func() bool {
 		state := s.Latest().table(id)
-		return state != nil && needs(state.Version)
+		return state != nil && fitsFiles(state.Version) && (p.due == nil || p.due(state.Version)) && len(p.inputs(state.Version)) > 0
 	}
 	if !needed() {
-		return nil
+		return false, nil
 	}
-	return s.gates.pass(ctx, id, bothLanes, func(ctx context.Context) error {
-		if !needed() {
-			return nil // whoever went first did the work
+	err = s.gates.pass(ctx, id, p.lanes, func(ctx context.Context) error {
+		// Whoever went first may have done the work.
+		if done = true; !needed() {
+			return nil
 		}
-		if err := s.rewriteSegments(ctx, id, chosen); !errors.Is(err, errDropped) {
-			return err
-		}
-		return nil
+		return ignoreDropped(s.rewriteSegments(ctx, id, p))
 	})
+	return done, err
 }
 
-func (s *Store) rewriteSegments(ctx context.Context, id TableID, chosen func(*table.Segment) bool) error {
+func (s *Store) rewriteSegments(ctx context.Context, id TableID, p policy) error {
 	defer s.unpin(s.pin().epoch)
-	sealed, err := s.move(id, (*table.Editor).Seal)
-	if err != nil {
+	v, err := s.move(id, func(e *table.Editor) {
+		if p.lanes&bufferLane != 0 {
+			e.Seal()
+		}
+	})
+	if err != nil || !fitsFiles(v) {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRewrites)
-	for _, inputs := range adjacentRuns(sealed, chosen) {
+	for _, inputs := range p.inputs(v) {
 		group.Go(func() error {
-			return guard(func() error { return s.rewrite(ctx, id, sealed, inputs) })
+			return guard(func() error { return s.rewrite(ctx, id, v, inputs) })
 		})
 	}
 	return group.Wait()
+}
+
+func ignoreDropped(err error) error {
+	if errors.Is(err, errDropped) {
+		return nil
+	}
+	return err
 }
 
 var errDropped = errors.New("the table was dropped")
@@ -147,23 +88,19 @@ func (s *Store) move(id TableID, edit func(*table.Editor)) (result *table.Versio
 	return result, err
 }
 
-// adjacentRuns returns the runs of chosen segments, each within one partition.
-func adjacentRuns(v *table.Version, chosen func(*table.Segment) bool) (runs [][]table.Segment) {
-	for _, p := range v.Partitions {
-		for start, end := 0, 0; start < len(p.Segments); start = max(end, start+1) {
-			rows := 0
-			for end = start; end < len(p.Segments) && rows < maxRewriteRows && chosen(&p.Segments[end]); end++ {
-				rows += p.Segments[end].Rows()
-			}
-			if end > start {
-				runs = append(runs, p.Segments[start:end])
-			}
-		}
+func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment) error {
+	r, err := s.merge(ctx, id, v, inputs)
+	if err != nil {
+		return err
 	}
-	return runs
+	if _, err = s.move(id, func(e *table.Editor) { e.Replace(r) }); err != nil {
+		discard(s, r.Files())
+	}
+	return err
 }
 
-func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment) error {
+// merge writes the visible rows of adjacent segments to new files.
+func (s *Store) merge(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment) (*table.Rewrite, error) {
 	r := &table.Rewrite{Inputs: inputs, Addresses: make([][]table.Address, len(inputs))}
 	for i := range inputs {
 		r.Addresses[i] = make([]table.Address, inputs[i].Rows())
@@ -179,20 +116,13 @@ func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, input
 	loader := load.New(ctx, config)
 	defer loader.Abort()
 	if err := copyRows(loader, v, inputs); err != nil {
-		return s.writeFailure(err)
+		return nil, s.writeFailure(err)
 	}
 	outputs, err := loader.Finish()
-	if err != nil {
-		return s.writeFailure(err)
-	}
-	var files []*datafile.File
 	for _, output := range outputs {
-		r.Outputs, files = append(r.Outputs, table.FileSegment(output.Partition, output.File)), append(files, output.File)
+		r.Outputs = append(r.Outputs, table.FileSegment(output.Partition, output.File))
 	}
-	if _, err = s.move(id, func(e *table.Editor) { e.Replace(r) }); err != nil {
-		discard(s, files)
-	}
-	return err
+	return r, s.writeFailure(err)
 }
 
 func copyRows(loader *load.Loader, v *table.Version, inputs []table.Segment) error {

@@ -96,7 +96,7 @@ func TestPruningAndIndexesAreReported(t *testing.T) {
 func TestPartitionsArePrunedAndSpilled(t *testing.T) {
 	definition := integerTable(2)
 	definition.PartitionBy = bucketOf(10, definition.Columns[1])
-	small := defaultLimits
+	small := *limitsFor(0)
 	small.pileBytes = 200 << 10
 	f := newFixture(t, definition, Options{limits: &small})
 	f.check(f.insert(pairs(0, 50000)))

@@ -19,6 +19,8 @@ type Snapshot struct {
 	// catalogSequence is the sequence of the last commit that changed catalog.
 	catalogSequence uint64
 	epoch           *epoch
+	// bufferBytes is the size of all the write buffers.
+	bufferBytes int
 }
 
 // tableState is a table in a snapshot.

@@ -9,12 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
 
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/load"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/metastore"
 	"pimento/storage/objstore"
+	"pimento/storage/vortex"
 )
 
 // DefaultTargetFileBytes is the size at which a file is closed, unless Options say otherwise.
@@ -36,6 +38,11 @@ type Options struct {
 	Objects objstore.Store
 	// TargetFileBytes is the size at which a file is closed, or 0 for the default.
 	TargetFileBytes int64
+	Compression     vortex.Compression
+	// Caches is nil for a set of the default sizes.
+	Caches *datafile.Caches
+	// WriteBytes is about the most memory that write buffers and loads take, or 0 for the default.
+	WriteBytes int64
 	// Fold returns the catalog value that results from changes, in order,
 	// without modifying the given one. Open calls it once with nil and every
 	// record in key order. A transaction calls it for its own view, and again
@@ -46,23 +53,8 @@ type Options struct {
 	// Log takes the failures of background work. The zero value discards them.
 	Log zerolog.Logger
 
-	// limits, if set, replaces defaultLimits, so that tests reach every path with few rows.
+	// limits, if set, replaces those that follow from WriteBytes, so that tests reach every path with few rows.
 	limits *limits
-}
-
-// limits are the sizes at which rows change hands.
-type limits struct {
-	// A statement that inserts more than smallRows or smallBytes writes files.
-	smallRows, smallBytes int
-	// A table whose buffers have flushRows or flushBytes is flushed.
-	flushRows, flushBytes int
-	pileBytes             int
-}
-
-var defaultLimits = limits{
-	smallRows: datafile.ChunkRows / 2, smallBytes: 8 << 20,
-	flushRows: 4 * datafile.ChunkRows, flushBytes: 32 << 20,
-	pileBytes: load.DefaultPileBytes,
 }
 
 // durableLog is the part of the metastore that a running store uses.
@@ -85,27 +77,35 @@ type Store struct {
 	// stopped holds the reason why writes are refused, if they are.
 	stopped atomic.Pointer[error]
 
-	gates gates
-	// flushWanted wakes the background flush.
-	flushWanted    chan struct{}
-	background     sync.WaitGroup
-	stopBackground context.CancelFunc
-	closeOnce      sync.Once
+	gates    gates
+	inFlight *semaphore.Weighted
+	// flusher tends the tables' buffers, and compactor their files.
+	flusher, compactor *worker
+	background         sync.WaitGroup
+	stopBackground     context.CancelFunc
+	closeOnce          sync.Once
 }
 
 // Open recovers a store, or creates an empty one.
 func Open(options Options) (*Store, error) {
 	options.TargetFileBytes = cmp.Or(options.TargetFileBytes, DefaultTargetFileBytes)
-	options.limits = cmp.Or(options.limits, &defaultLimits)
-	s := &Store{options: options, flushWanted: make(chan struct{}, 1)}
+	options.limits = cmp.Or(options.limits, limitsFor(options.WriteBytes))
+	if options.Caches == nil {
+		options.Caches = NewCaches(DefaultCacheSizes(0))
+	}
+	s := &Store{options: options, inFlight: load.NewInFlight(options.limits.pileBytes)}
+	s.flusher, s.compactor = newWorker("flush a write buffer", s.tendBuffers), newWorker("compact a table", s.compact)
 	s.gates.passing, s.gates.holds = map[*passage]struct{}{}, map[TableID]int{}
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopBackground = cancel
-	s.wantFlush()
-	s.background.Go(func() { s.flushInBackground(ctx) })
+	for _, state := range s.Latest().tables {
+		s.review(state.id)
+	}
+	s.background.Go(func() { s.flusher.run(ctx, options.Log) })
+	s.background.Go(func() { s.compactor.run(ctx, options.Log) })
 	return s, nil
 }
 
@@ -139,12 +139,12 @@ func (s *Store) Latest() *Snapshot { return s.latest.Load() }
 func (s *Store) newSegmentID() int64 { return s.lastSegment.Add(1) }
 
 func (s *Store) place(id TableID, segment int64) datafile.Place {
-	return datafile.Place{Store: s.options.Objects, Table: uint32(id), Segment: segment}
+	return datafile.Place{Store: s.options.Objects, Caches: s.options.Caches, Table: uint32(id), Segment: segment}
 }
 
 func (s *Store) loadConfig(id TableID, definition *schema.Table) load.Config {
 	return load.Config{Table: definition, TargetFileBytes: s.options.TargetFileBytes, PileBytes: s.options.limits.pileBytes,
-		NewPlace: func() datafile.Place { return s.place(id, s.newSegmentID()) }}
+		InFlight: s.inFlight, Compression: s.options.Compression, NewPlace: func() datafile.Place { return s.place(id, s.newSegmentID()) }}
 }
 
 // discard deletes files that nothing refers to. A store that has stopped leaves

@@ -307,6 +307,7 @@ func (t *Txn) apply(d *draft) (err error) {
 func (c *tableChange) apply(d *draft, id TableID) error {
 	if at, found := d.search(id); found && c.dropped {
 		d.edit(id, d.tables[at].Version).Clear()
+		d.bufferBytes -= bufferBytes(d.tables[at].Version)
 		d.tables, d.DroppedTables = slices.Delete(d.tables, at, at+1), append(d.DroppedTables, uint32(id))
 	} else if found && c.created != nil {
 		return errTableExists(id)

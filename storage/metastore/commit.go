@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -53,27 +54,27 @@ type Change struct {
 	Records                      []Record
 	DroppedTables, CreatedTables []uint32
 	AddedSegments                []Segment
-	Log                          []Entry
-	RemovedSegments              []int64
+	// ClearedLogs lists the segments whose entries so far are superseded.
+	ClearedLogs     []int64
+	Log             []Entry
+	RemovedSegments []int64
 }
 
 // IsEmpty reports whether there is nothing to write.
 func (c *Change) IsEmpty() bool {
-	return len(c.Records)+len(c.DroppedTables)+len(c.CreatedTables)+len(c.AddedSegments)+len(c.Log)+len(c.RemovedSegments) == 0
+	return len(c.Records)+len(c.DroppedTables)+len(c.CreatedTables)+len(c.AddedSegments)+len(c.ClearedLogs)+len(c.Log)+len(c.RemovedSegments) == 0
 }
 
 // Commit makes all the changes durable, in order, or none.
 func (db *DB) Commit(changes []*Change) error {
 	w := writer{db: db}
 	w.exec("BEGIN IMMEDIATE")
-	var removed []int64
 	for _, change := range changes {
 		w.write(change)
-		removed = append(removed, change.RemovedSegments...)
 	}
-	w.removeSegments(removed)
 	written := w.err == nil
 	if w.exec("COMMIT"); w.err == nil {
+		w.forgetCleared()
 		return nil
 	}
 	// This fails if SQLite has already rolled back. If the transaction is somehow still open, the next BEGIN fails.
@@ -91,6 +92,8 @@ func (db *DB) Commit(changes []*Change) error {
 type writer struct {
 	db  *DB
 	err error
+	// cleared counts the leading entries of each segment that have been deleted.
+	cleared map[int64]int
 }
 
 func (w *writer) exec(text string, args ...any) {
@@ -124,18 +127,41 @@ func (w *writer) write(change *Change) {
 	for _, s := range change.AddedSegments {
 		w.exec("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File)
 	}
+	for _, id := range change.ClearedLogs {
+		w.clearLog(id)
+	}
 	for _, entry := range change.Log {
-		w.exec("INSERT INTO log (segment, kind, data) VALUES (?, ?, ?)", entry.Segment, entry.Kind, entry.Data)
+		// If the commit fails, the number stays in the list and names no entry.
+		w.db.lastEntry++
+		w.db.entries[entry.Segment] = append(w.db.entries[entry.Segment], w.db.lastEntry)
+		w.exec("INSERT INTO log VALUES (?, ?, ?, ?)", w.db.lastEntry, entry.Segment, entry.Kind, entry.Data)
+	}
+	for _, id := range change.RemovedSegments {
+		w.exec("DELETE FROM segments WHERE id = ?", id)
+		w.clearLog(id)
 	}
 }
 
-// removeSegments passes over the log once, however many segments go.
-func (w *writer) removeSegments(ids []int64) {
-	if len(ids) == 0 || w.err != nil {
+func (w *writer) clearLog(segment int64) {
+	entries := w.db.entries[segment][w.cleared[segment]:]
+	if len(entries) == 0 || w.err != nil {
 		return
 	}
+	if w.cleared == nil {
+		w.cleared = map[int64]int{}
+	}
+	w.cleared[segment] += len(entries)
 	var list []byte
-	list, w.err = json.Marshal(ids)
-	w.exec("DELETE FROM segments WHERE id IN (SELECT value FROM json_each(?))", string(list))
-	w.exec("DELETE FROM log WHERE segment IN (SELECT value FROM json_each(?))", string(list))
+	list, w.err = json.Marshal(entries)
+	w.exec("DELETE FROM log WHERE sequence IN (SELECT value FROM json_each(?))", string(list))
+}
+
+func (w *writer) forgetCleared() {
+	for segment, n := range w.cleared {
+		if left := w.db.entries[segment][n:]; len(left) > 0 {
+			w.db.entries[segment] = slices.Clone(left)
+		} else {
+			delete(w.db.entries, segment)
+		}
+	}
 }

@@ -30,8 +30,7 @@ PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON;
 PRAGMA journal_size_limit = 16777216;`
 
-// The log has no index on segment: a commit then writes one page, and the log
-// is searched only when segments are removed.
+// The log has no index on segment, so that a commit writes one page. DB.entries stands in for one.
 const definition = `
 CREATE TABLE identity (id TEXT NOT NULL) STRICT;
 CREATE TABLE records (key BLOB PRIMARY KEY, value BLOB NOT NULL) STRICT;
@@ -47,6 +46,9 @@ type DB struct {
 	conn       *sql.Conn
 	identity   string
 	statements map[string]*sql.Stmt
+	// entries has the sequence numbers of each segment's log, and lastEntry the highest that was used.
+	entries   map[int64][]int64
+	lastEntry int64
 }
 
 // Open opens the metastore in a file, or creates it.
@@ -61,7 +63,7 @@ func Open(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}}
+	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}, entries: map[int64][]int64{}}
 	if err := db.start(context.Background()); err != nil {
 		return nil, errors.Join(fmt.Errorf("could not open metastore %q: %w", path, err), db.Close())
 	}
@@ -87,7 +89,15 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if _, err := db.conn.ExecContext(ctx, script); err != nil {
 		return err
 	}
-	return db.conn.QueryRowContext(ctx, "SELECT id FROM identity").Scan(&db.identity)
+	if err := db.conn.QueryRowContext(ctx, "SELECT id FROM identity").Scan(&db.identity); err != nil {
+		return err
+	}
+	return db.each("SELECT segment, sequence FROM log ORDER BY sequence", func(rows *sql.Rows) error {
+		var segment int64
+		err := rows.Scan(&segment, &db.lastEntry)
+		db.entries[segment] = append(db.entries[segment], db.lastEntry)
+		return err
+	})
 }
 
 // Identity is a random name that the metastore got when it was created.

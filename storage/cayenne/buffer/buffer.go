@@ -51,7 +51,7 @@ func (b *Buffer) Schema() *schema.Table { return b.schema }
 // Rows returns the number of rows.
 func (b *Buffer) Rows() int { return b.rows }
 
-// Bytes estimates the memory that the rows take.
+// Bytes estimates the memory that the rows and their keys take.
 func (b *Buffer) Bytes() int { return b.bytes }
 
 // Append returns the buffer with a copy of a batch of flat vectors at its end.
@@ -69,7 +69,8 @@ func (b *Buffer) Append(batch *vector.Batch, deleted rowset.Set) *Buffer {
 	next.bytes += codec.BatchBytes(batch)
 	next.indexes = slices.Clone(b.indexes)
 	for i := range b.schema.Indexes {
-		next.indexes[i].runs = next.indexes[i].runs.Push(index.NewRun(b.schema, &b.schema.Indexes[i], batch, b.rows), deleted)
+		run := index.NewRun(b.schema, &b.schema.Indexes[i], batch, b.rows)
+		next.indexes[i].runs, next.bytes = next.indexes[i].runs.Push(run, deleted), next.bytes+run.Bytes()
 	}
 	return &next
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"sync"
 
 	"pimento/storage/cayenne/cache"
 	"pimento/storage/cayenne/codec"
@@ -16,16 +15,12 @@ import (
 	"pimento/storage/vortex"
 )
 
-// The process's budgets for parsed segments and for open files' footers.
-const (
-	segmentCacheBytes = 256 << 20
-	footerCacheBytes  = 128 << 20
-)
-
-var (
-	segments = sync.OnceValue(func() vortex.Cache { return vortex.NewCache(segmentCacheBytes) })
-	footers  = cache.NewPool(footerCacheBytes)
-)
+// Caches hold what has been read of files. Stores may share them, or some of them.
+type Caches struct {
+	Segments vortex.Cache
+	// Footers has open files with their zone statistics, and Indexes the pages of index runs.
+	Footers, Indexes *cache.Pool
+}
 
 // Root is the directory of a data location that holds the tables' objects.
 const Root = "tables"
@@ -38,6 +33,7 @@ func IsOwnName(name string) bool { return ownName.MatchString(name) }
 // Place names the objects of one segment.
 type Place struct {
 	Store   objstore.Store
+	Caches  *Caches
 	Table   uint32
 	Segment int64
 }
@@ -70,7 +66,7 @@ type File struct {
 func New(place Place, meta Meta) *File {
 	f := &File{Meta: meta, Place: place, object: place.data(), footer: new(cache.Slot[vortex.File])}
 	for _, x := range meta.Indexes {
-		f.runs = append(f.runs, &index.File{Summary: x.Summary, Object: place.index(x.ID), Rows: meta.Rows})
+		f.runs = append(f.runs, &index.File{Summary: x.Summary, Object: place.index(x.ID), Rows: meta.Rows, Cache: place.Caches.Indexes})
 	}
 	return f
 }
@@ -94,7 +90,7 @@ func (f *File) Names() []string {
 
 // Remove deletes the file's objects and frees its share of the caches.
 func (f *File) Remove() error {
-	f.footer.Drop(footers)
+	f.footer.Drop(f.Caches.Footers)
 	err := f.Store.Remove(f.object.Name)
 	for _, run := range f.runs {
 		err = errors.Join(err, run.Remove())
@@ -126,7 +122,7 @@ func (f *File) open() (*vortex.File, error) {
 	if opened := f.footer.Get(); opened != nil {
 		return opened, nil
 	}
-	opened, err := vortex.Open(f.object, int64(f.Size), vortex.ReadOptions{Cache: segments()})
+	opened, err := vortex.Open(f.object, int64(f.Size), vortex.ReadOptions{Cache: f.Caches.Segments})
 	if err != nil {
 		return nil, codec.ReadError(f.object, err)
 	}
@@ -136,7 +132,7 @@ func (f *File) open() (*vortex.File, error) {
 	// Zones load later, and count from the start.
 	const zoneBytes = 160
 	size := opened.Size() + zoneBytes*len(f.Columns)*(f.Rows/ZoneRows+1)
-	return f.footer.Put(footers, opened, size, opened.Evict), nil
+	return f.footer.Put(f.Caches.Footers, opened, size, opened.Evict), nil
 }
 
 func (f *File) corrupt(reason string) error {

@@ -13,6 +13,8 @@ import (
 // Meta is what the metastore keeps of a file: enough to plan and prune without opening it.
 type Meta struct {
 	Rows, Size int
+	// Full is set if the file ended before its input did, so that merging would not enlarge it.
+	Full bool
 	// Columns are in the order of the file's fields.
 	Columns []ColumnMeta
 	Indexes []IndexMeta
@@ -34,7 +36,11 @@ type IndexMeta struct {
 
 // Encode returns the stored form.
 func (m *Meta) Encode() []byte {
-	data := codec.AppendInt(codec.AppendInt(codec.AppendInt(nil, m.Rows), m.Size), len(m.Columns))
+	full := 0
+	if m.Full {
+		full = 1
+	}
+	data := codec.AppendInt(codec.AppendInt(codec.AppendInt(codec.AppendInt(nil, m.Rows), m.Size), full), len(m.Columns))
 	for _, c := range m.Columns {
 		data = codec.AppendInt(codec.AppendInt(codec.AppendInt(data, int(c.ID)), int(c.Type)), c.Nulls)
 		data = codec.AppendBytes(codec.AppendValue(codec.AppendValue(data, c.Min), c.Max), c.Sketch)
@@ -50,7 +56,7 @@ func (m *Meta) Encode() []byte {
 // DecodeMeta is the inverse of Encode. The result points into data.
 func DecodeMeta(data []byte) (Meta, error) {
 	r := codec.NewReader(data)
-	m := Meta{Rows: r.Int(rowset.Limit), Size: r.Int(math.MaxInt)}
+	m := Meta{Rows: r.Int(rowset.Limit), Size: r.Int(math.MaxInt), Full: r.Int(1) == 1}
 	for range r.Count() {
 		c := ColumnMeta{ID: expr.ColumnID(r.Int(math.MaxInt32)), Type: uint32(r.Int(math.MaxUint32))}
 		c.Rows, c.Nulls, c.Min, c.Max, c.Sketch = m.Rows, r.Int(m.Rows), r.Value(), r.Value(), r.Bytes()

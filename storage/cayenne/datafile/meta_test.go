@@ -17,14 +17,14 @@ func sampleMeta() *Meta {
 	numbers.PushNull()
 	words.PushString("b")
 	words.PushString("a")
-	return &Meta{Rows: 2, Size: 300,
+	return &Meta{Rows: 2, Size: 300, Full: true,
 		Columns: []ColumnMeta{{1, types.Int2.OID, stats.Summarize(types.Int2, numbers)}, {3, types.Text.OID, stats.Summarize(types.Text, words)}},
 		Indexes: []IndexMeta{{9, index.Summary{DirectoryOffset: 20, Size: 30, First: []byte{0}, Last: []byte{1}}}}}
 }
 
 // The sketches are part of the bytes, so this also pins their hash functions.
 func TestMetaBytes(t *testing.T) {
-	const want = "02ac02" + "02" + // rows, size, columns
+	const want = "02ac02" + "01" + "02" + // rows, size, full, columns
 		"011501" + "02000500" + "02000500" + "0282d6" +
 		"031900" + "080161" + "080162" + "04c20fc187" +
 		"01" + "091e14" + "0100" + "0101"

@@ -74,7 +74,7 @@ func (b *RunBuilder) write(object objstore.Object, cursors []index.Cursor, end f
 	if err != nil {
 		return nil, errors.Join(err, object.Store.Remove(object.Name))
 	}
-	return &index.File{Summary: summary, Object: object, Rows: b.File.Rows}, nil
+	return &index.File{Summary: summary, Object: object, Rows: b.File.Rows, Cache: b.File.Caches.Indexes}, nil
 }
 
 // Close removes the temporary objects. What it cannot remove is swept at the next start.

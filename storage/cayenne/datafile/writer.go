@@ -31,7 +31,7 @@ type Chunk struct {
 
 // Encode does all the costly work on up to ChunkRows rows in flat vectors.
 // The result shares no memory with them.
-func Encode(table *schema.Table, batch *vector.Batch) (*Chunk, error) {
+func Encode(table *schema.Table, batch *vector.Batch, compression vortex.Compression) (*Chunk, error) {
 	chunk := &Chunk{}
 	columns := make([]vortex.Vector, len(table.Columns))
 	for i := range table.Columns {
@@ -45,7 +45,7 @@ func Encode(table *schema.Table, batch *vector.Batch) (*Chunk, error) {
 	for i := range table.Indexes {
 		chunk.runs = append(chunk.runs, index.NewRun(table, &table.Indexes[i], batch, 0))
 	}
-	encoder, err := vortex.NewWriter(io.Discard, chunk.fields, vortex.WriteOptions{})
+	encoder, err := vortex.NewWriter(io.Discard, chunk.fields, vortex.WriteOptions{Compression: compression})
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (w *Writer) KeyBytes() int { return w.keyBytes }
 
 // Finish writes the file's tail and its index runs, and syncs their contents
 // but not their names. After a failure the caller must Abort.
-func (w *Writer) Finish() (*File, error) {
+func (w *Writer) Finish(full bool) (*File, error) {
 	if err := w.out.Close(); err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (w *Writer) Finish() (*File, error) {
 	if err := objstore.Seal(object); err != nil {
 		return nil, err
 	}
-	meta := Meta{Rows: w.Rows(), Size: int(w.Size())}
+	meta := Meta{Rows: w.Rows(), Size: int(w.Size()), Full: full}
 	for i, column := range w.table.Columns {
 		meta.Columns = append(meta.Columns, ColumnMeta{column.ID, column.Type.OID, w.columns[i].Summary()})
 	}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"sort"
 
 	"pimento/storage/cayenne/rowset"
 )
@@ -118,12 +119,10 @@ func After(prefix []byte) []byte { return append(prefix[:len(prefix):len(prefix)
 // limit, and does so before reading pages if the directory shows as much.
 func (c *Cursor) Find(dst []uint32, ranges []Range, limit int) ([]uint32, bool, error) {
 	first, last := c.bounds()
-	for _, r := range ranges {
+	below := sort.Search(len(ranges), func(i int) bool { return bytes.Compare(ranges[i].To, first) > 0 })
+	for _, r := range ranges[below:] {
 		if last == nil || bytes.Compare(r.From, last) > 0 {
 			break
-		}
-		if bytes.Compare(r.To, first) <= 0 {
-			continue
 		}
 		if c.file != nil {
 			if err := c.openDirectory(); err != nil {

@@ -18,14 +18,9 @@ const (
 	// A page ends at pageEntries entries, or once it has pageBytes bytes.
 	pageEntries = 256
 	pageBytes   = 16 << 10
-	// cacheBytes is the process's budget for pages and directories.
-	cacheBytes = 64 << 20
 )
 
-var (
-	pool       = cache.NewPool(cacheBytes)
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-)
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Summary is what the metastore keeps of a run's file.
 type Summary struct {
@@ -107,7 +102,8 @@ type File struct {
 	Summary
 	Object objstore.Object
 	// Rows is the length of the segment that it indexes.
-	Rows int
+	Rows  int
+	Cache *cache.Pool
 
 	directory cache.Slot[directory]
 }
@@ -122,9 +118,9 @@ type directory struct {
 func (f *File) Remove() error {
 	if d := f.directory.Get(); d != nil {
 		for i := range d.pages {
-			d.pages[i].Drop(pool)
+			d.pages[i].Drop(f.Cache)
 		}
-		f.directory.Drop(pool)
+		f.directory.Drop(f.Cache)
 	}
 	return f.Object.Store.Remove(f.Object.Name)
 }
@@ -157,7 +153,7 @@ func (f *File) loadDirectory() (*directory, error) {
 		return nil, codec.ReadError(f.Object, err)
 	}
 	const bytesPerPage = 40
-	return f.directory.Put(pool, d, cap(d.firstKeys.data)+bytesPerPage*len(d.pages), nil), nil
+	return f.directory.Put(f.Cache, d, cap(d.firstKeys.data)+bytesPerPage*len(d.pages), nil), nil
 }
 
 func decodeDirectory(r *codec.Reader, size int) (*directory, error) {
@@ -187,7 +183,7 @@ func (f *File) loadPage(d *directory, number int, keep bool) (*Run, error) {
 	}
 	if keep {
 		const overhead = 200
-		page = d.pages[number].Put(pool, page, page.Bytes()+overhead, nil)
+		page = d.pages[number].Put(f.Cache, page, page.Bytes()+overhead, nil)
 	}
 	return page, nil
 }

@@ -11,6 +11,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne/cache"
 	"pimento/storage/cayenne/codec"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/objstore"
@@ -42,7 +43,7 @@ func fileOf(t *testing.T, rows int, runs ...*Run) *File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &File{Summary: summary, Object: object, Rows: rows}
+	return &File{Summary: summary, Object: object, Rows: rows, Cache: cache.NewPool(1 << 20)}
 }
 
 func TestFileBytes(t *testing.T) {

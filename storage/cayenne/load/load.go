@@ -24,17 +24,14 @@ import (
 	"pimento/storage/cayenne/codec"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
+	"pimento/storage/vortex"
 )
 
 const (
-	// DefaultPileBytes is the usual Config.PileBytes.
-	DefaultPileBytes = 64 << 20
 	// maxSortRows is the most rows in a clustered table's piece.
 	maxSortRows = 32 * datafile.ChunkRows
 	// maxFileRows closes a file whose rows compress too well to reach the target size.
 	maxFileRows = 128 * datafile.ChunkRows
-	// maxKeyBytes closes files early once the keys of all that are open take this much.
-	maxKeyBytes = 128 << 20
 )
 
 // Config says where and how to write.
@@ -44,12 +41,20 @@ type Config struct {
 	NewPlace        func() datafile.Place
 	TargetFileBytes int64
 	// PileBytes bounds the rows that wait in memory, and so the largest piece.
-	// Twice as much may be in flight.
+	// Twice as much may be in flight, and files end early once their keys take as much again.
 	PileBytes int
+	// InFlight is from NewInFlight. Loaders that share it share that bound.
+	InFlight    *semaphore.Weighted
+	Compression vortex.Compression
 	// Placed, if set, makes each batch carry one more column, of int64 tags. It
 	// is called, from any goroutine, with the tags of rows that went to
 	// consecutive positions of a segment.
 	Placed func(tags []int64, segment int64, first int)
+}
+
+// NewInFlight returns the room for the pieces that are being sorted, encoded and written.
+func NewInFlight(pileBytes int) *semaphore.Weighted {
+	return semaphore.NewWeighted(2 * int64(pileBytes))
 }
 
 // Output is a finished file.
@@ -73,7 +78,6 @@ type Loader struct {
 	piled  int
 	spills []*spill
 
-	inFlight *semaphore.Weighted
 	tasks    sync.WaitGroup
 	spare    chan *vector.Batch
 	keyBytes atomic.Int64
@@ -101,7 +105,7 @@ type pile struct {
 // New returns a loader. ctx cancels its work.
 func New(ctx context.Context, config Config) *Loader {
 	l := &Loader{Config: config, kinds: config.Table.Kinds(), pieceRows: datafile.ChunkRows, byKey: map[string]*stream{},
-		inFlight: semaphore.NewWeighted(2 * int64(config.PileBytes)), spare: make(chan *vector.Batch, runtime.GOMAXPROCS(0)+2)}
+		spare: make(chan *vector.Batch, runtime.GOMAXPROCS(0)+2)}
 	l.ctx, l.fail = context.WithCancelCause(ctx)
 	if config.Placed != nil {
 		l.kinds = append(l.kinds, vector.Int64)

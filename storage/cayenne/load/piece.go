@@ -17,7 +17,7 @@ func (l *Loader) submit(s *stream, last bool) error {
 	// Even small pieces weigh enough that only a few more run than there are cores.
 	capacity := 2 * l.PileBytes
 	weight := int64(min(max(s.pile.bytes, capacity/(runtime.GOMAXPROCS(0)+1)), capacity))
-	if l.inFlight.Acquire(l.ctx, weight) != nil {
+	if l.InFlight.Acquire(l.ctx, weight) != nil {
 		return context.Cause(l.ctx)
 	}
 	piece, previous, done := s.pile, s.last, make(chan struct{})
@@ -25,13 +25,13 @@ func (l *Loader) submit(s *stream, last bool) error {
 	l.piled -= piece.batchBytes
 	l.tasks.Go(func() {
 		defer close(done)
-		defer l.inFlight.Release(weight)
+		defer l.InFlight.Release(weight)
 		defer func() {
 			if cause := recover(); cause != nil {
 				l.fail(pgerror.Internal("could not write a data file: %v", cause))
 			}
 		}()
-		if err := l.writePiece(s, &piece, previous, last || l.clustered()); err != nil {
+		if err := l.writePiece(s, &piece, previous, last); err != nil {
 			l.fail(err)
 		}
 	})
@@ -44,7 +44,7 @@ type taggedChunk struct {
 	tags []int64
 }
 
-func (l *Loader) writePiece(s *stream, piece *pile, previous <-chan struct{}, closeFile bool) error {
+func (l *Loader) writePiece(s *stream, piece *pile, previous <-chan struct{}, last bool) error {
 	chunks, err := l.encode(piece)
 	if err != nil {
 		return err
@@ -60,8 +60,8 @@ func (l *Loader) writePiece(s *stream, piece *pile, previous <-chan struct{}, cl
 			return err
 		}
 	}
-	if closeFile {
-		return l.closeFile(s)
+	if last || l.clustered() {
+		return l.closeFile(s, !last)
 	}
 	return nil
 }
@@ -108,13 +108,13 @@ func (l *Loader) encodeChunk(batch *vector.Batch) (chunk taggedChunk, err error)
 	if l.Placed != nil {
 		chunk.tags = append(chunk.tags, vector.Values[int64](batch.Columns[len(l.Table.Columns)])...)
 	}
-	chunk.Chunk, err = datafile.Encode(l.Table, batch)
+	chunk.Chunk, err = datafile.Encode(l.Table, batch, l.Compression)
 	return chunk, err
 }
 
 func (l *Loader) writeChunk(s *stream, chunk taggedChunk) (err error) {
 	if s.writer != nil && !s.writer.Accepts(chunk.Chunk) {
-		if err := l.closeFile(s); err != nil {
+		if err := l.closeFile(s, true); err != nil {
 			return err
 		}
 	}
@@ -132,18 +132,18 @@ func (l *Loader) writeChunk(s *stream, chunk taggedChunk) (err error) {
 		return err
 	}
 	keyBytes := l.keyBytes.Add(int64(w.KeyBytes() - before))
-	if w.Size() >= l.TargetFileBytes || w.Rows() >= maxFileRows || keyBytes > maxKeyBytes {
-		return l.closeFile(s)
+	if w.Size() >= l.TargetFileBytes || w.Rows() >= maxFileRows || keyBytes > 2*int64(l.PileBytes) {
+		return l.closeFile(s, true)
 	}
 	return nil
 }
 
-func (l *Loader) closeFile(s *stream) error {
+func (l *Loader) closeFile(s *stream, full bool) error {
 	if s.writer == nil {
 		return nil
 	}
 	l.keyBytes.Add(-int64(s.writer.KeyBytes()))
-	file, err := s.writer.Finish()
+	file, err := s.writer.Finish(full)
 	if err != nil {
 		return err
 	}

@@ -97,6 +97,9 @@ func (v *Version) FullyIndexed() bool {
 	return true
 }
 
+// Own returns the transaction's own segments, or nil.
+func (d Delta) Own() *Version { return d.added }
+
 // Editing returns d with an edit made to the transaction's own segments.
 func (d Delta) Editing(edit func(*Editor)) Delta {
 	if d.added != nil {

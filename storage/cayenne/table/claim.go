@@ -109,13 +109,14 @@ func (v *Version) segment(id *Identity) *Segment {
 }
 
 func (v *Version) keysOf(definition *schema.Index, rows Deletions) (index.Set, error) {
-	count := 0
-	for _, positions := range rows {
-		count += positions.Len()
+	count, emptiesFile := 0, false
+	for id, positions := range rows {
+		s := v.segment(id)
+		count, emptiesFile = count+positions.Len(), emptiesFile || s.File != nil && s.LiveRows() == positions.Len()
 	}
 	if count == 0 {
 		return index.Set{}, nil
-	} else if count <= maxCopiedKeys {
+	} else if count <= maxCopiedKeys && !emptiesFile { // dropping a file should not read it
 		return v.copyKeys(definition, rows)
 	}
 	var cursors []index.Cursor

@@ -162,10 +162,23 @@ func (e *Editor) Delete(id *Identity, rows rowset.Set) error {
 	}
 	s.Deleted = deleted
 	e.next.churn += rows.Len()
-	if e.journal != nil {
-		e.log(s, metastore.Deletions, rows.Encode())
-	}
+	e.logDeletions(s, rows)
 	return nil
+}
+
+// A file's log of deletions becomes one entry once it has minFoldedEntries, and one more
+// for every foldedRowsPerEntry deleted rows, so that folding costs each entry a few bytes.
+const minFoldedEntries, foldedRowsPerEntry = 256, 32
+
+func (e *Editor) logDeletions(s *Segment, rows rowset.Set) {
+	// A file without rows is about to go, log and all.
+	if e.journal == nil || s.File != nil && s.LiveRows() == 0 {
+		return
+	}
+	if s.Logged++; s.File != nil && s.Logged >= minFoldedEntries+s.Deleted.Len()/foldedRowsPerEntry {
+		e.journal.ClearedLogs, s.Logged, rows = append(e.journal.ClearedLogs, s.ID), 1, s.Deleted
+	}
+	e.log(s, metastore.Deletions, rows.Encode())
 }
 
 func (e *Editor) follow(m *move, rows rowset.Set) error {
@@ -216,6 +229,14 @@ type Rewrite struct {
 	// Addresses has, for each input, the new address of each position that was visible.
 	Addresses [][]Address
 	Outputs   []Segment
+}
+
+// Files returns the files of the outputs.
+func (r *Rewrite) Files() (files []*datafile.File) {
+	for _, output := range r.Outputs {
+		files = append(files, output.File)
+	}
+	return files
 }
 
 // Replace swaps a rewrite's inputs for its outputs. Rows that were deleted

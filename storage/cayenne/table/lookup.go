@@ -1,6 +1,8 @@
 package table
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"pimento/sql/expr"
@@ -10,13 +12,22 @@ import (
 	"pimento/storage/cayenne/schema"
 )
 
+// An index serves a segment if it finds few enough rows. Beyond that, filtering is faster.
 const (
-	// maxLookupRanges is the most ranges of keys that a scan looks up.
-	maxLookupRanges = 1024
-	// An index serves a segment if it finds no more than minHits rows, or one
-	// in hitFraction. Beyond that, filtering the encoded data is faster.
-	minHits, hitFraction = 256, 512
+	minHits = 256
+	// One row in encodedFraction is the most if a single comparison on the
+	// encoded data would do, and one in decodedFraction otherwise.
+	encodedFraction, decodedFraction = 512, 64
 )
+
+// rangeBudget returns how many ranges of keys are worth looking up in a table.
+// A filter that is only a hint competes with not filtering at all.
+func rangeBudget(rows int, optional bool) int {
+	if optional {
+		return max(16, rows/256)
+	}
+	return max(1024, rows/16)
+}
 
 // lookup is the ranges of an index that hold all the rows that a scan wants.
 type lookup struct {
@@ -26,36 +37,37 @@ type lookup struct {
 	covered filterSet
 	// strength ranks lookups: two for each column fixed to values, one for a range.
 	strength int
-	cursors  []index.Cursor
+	// encoded is set if the only alternative is one comparison on encoded data.
+	encoded bool
+	cursors []index.Cursor
 }
 
-// chooseLookup returns the lookup that uses the most of an index's key, or nil.
-func chooseLookup(table *schema.Table, predicates []*filter.Predicate) *lookup {
+// chooseLookup returns the best lookup, or nil.
+func chooseLookup(v *Version, predicates []*filter.Predicate) *lookup {
 	var best *lookup
-	for i := 0; i < len(table.Indexes) && len(predicates) > 0; i++ {
-		if l := newLookup(&table.Indexes[i], predicates); l.strength > 0 && (best == nil || l.strength > best.strength) {
+	for i := 0; i < len(v.Schema.Indexes) && len(predicates) > 0; i++ {
+		l := newLookup(&v.Schema.Indexes[i], predicates, v.liveRows)
+		if l.strength > 0 && (best == nil || cmp.Or(l.strength-best.strength, len(best.ranges)-len(l.ranges)) > 0) {
 			best = l
 		}
 	}
 	return best
 }
 
-func newLookup(definition *schema.Index, predicates []*filter.Predicate) *lookup {
-	l := &lookup{index: definition, ranges: []index.Range{{}}}
-	for _, id := range definition.Columns {
-		at := strongest(predicates, id, maxLookupRanges/max(len(l.ranges), 1))
+func newLookup(definition *schema.Index, predicates []*filter.Predicate, rows int) *lookup {
+	l := &lookup{index: definition}
+	for n, id := range definition.Columns {
+		at := strongest(predicates, id, rows, max(len(l.ranges), 1))
 		if at < 0 {
 			break
 		}
-		// So far each range is of one value, whose key is its From.
-		var ranges []index.Range
-		for _, prefix := range l.ranges {
-			for _, r := range predicates[at].KeyRanges() {
-				ranges = append(ranges, index.Range{From: slices.Concat(prefix.From, r.From), To: slices.Concat(prefix.From, r.To)})
-			}
+		p := predicates[at]
+		if l.covered, l.encoded = l.covered|1<<at, n == 0 && p.Evaluable() && len(p.Values) <= 1; n == 0 {
+			l.ranges = p.KeyRanges()
+		} else {
+			l.ranges = extend(l.ranges, p.KeyRanges())
 		}
-		l.ranges, l.covered = ranges, l.covered|1<<at
-		if l.strength++; predicates[at].Kind == scan.Range {
+		if l.strength++; p.Kind == scan.Range {
 			break
 		}
 		l.strength++
@@ -63,15 +75,26 @@ func newLookup(definition *schema.Index, predicates []*filter.Predicate) *lookup
 	return l
 }
 
-// strongest returns the predicate on a column that makes the best keys, or -1.
-func strongest(predicates []*filter.Predicate, column expr.ColumnID, maxValues int) int {
+// extend returns the ranges of a further column within each of prefixes, whose From is the key of a value.
+func extend(prefixes, next []index.Range) []index.Range {
+	ranges := make([]index.Range, 0, len(prefixes)*len(next))
+	for _, prefix := range prefixes {
+		for _, r := range next {
+			ranges = append(ranges, index.Range{From: slices.Concat(prefix.From, r.From), To: slices.Concat(prefix.From, r.To)})
+		}
+	}
+	return ranges
+}
+
+// strongest returns the predicate on a column that makes the best keys after so many prefixes, or -1.
+func strongest(predicates []*filter.Predicate, column expr.ColumnID, rows, prefixes int) int {
 	best, bestRank := -1, 0
 	for i, p := range predicates {
 		rank := 0
 		switch {
-		case p.Target.ID != column || len(p.Values) > maxValues:
+		case p.Target.ID != column || len(p.Values) > 1 && prefixes*len(p.Values) > rangeBudget(rows, p.Optional):
 		case p.Kind != scan.Range:
-			rank = 3 + maxValues - len(p.Values)
+			rank = math.MaxInt32 - len(p.Values)
 		case !p.Low.IsNull() && !p.High.IsNull():
 			rank = 2
 		case !p.TestsNullness():
@@ -88,7 +111,10 @@ func strongest(predicates []*filter.Predicate, column expr.ColumnID, maxValues i
 // order. It reports false if they are too many, or the segment lacks the index.
 func (l *lookup) find(s *Segment) (hits []uint32, narrow bool, err error) {
 	l.cursors, narrow = s.appendCursors(l.cursors[:0], l.index.ID, 0)
-	limit := max(minHits, len(l.ranges), s.Rows()/hitFraction)
+	limit := max(minHits, len(l.ranges), s.Rows()/decodedFraction)
+	if l.encoded {
+		limit = max(minHits, s.Rows()/encodedFraction)
+	}
 	for i := 0; i < len(l.cursors) && narrow; i++ {
 		hits, narrow, err = l.cursors[i].Find(hits, l.ranges, limit)
 	}

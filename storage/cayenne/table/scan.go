@@ -53,6 +53,8 @@ type scanBuilder struct {
 	zones []datafile.Column
 	// splitWeight is about how many rows the last split has.
 	splitWeight int
+	// unproved has the predicates that neither bounds nor an index prove for some span.
+	unproved filterSet
 }
 
 func (v *Version) newScanBuilder(request scan.Request) *scanBuilder {
@@ -68,7 +70,7 @@ func (v *Version) newScanBuilder(request scan.Request) *scanBuilder {
 		}
 	}
 	if !request.NoIndexes {
-		b.lookup = chooseLookup(v.Schema, b.predicates)
+		b.lookup = chooseLookup(v, b.predicates)
 	}
 	return b
 }
@@ -106,6 +108,12 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 		_, found := slices.BinarySearch(reachable, p.Key)
 		if err := b.addPartition(p, (found || !narrowed) && passes(p.Key)); err != nil {
 			return nil, err
+		}
+	}
+	// Readers apply only the pending predicates, so these cost nothing.
+	for i, p := range b.predicates {
+		if b.unproved>>i&1 == 0 && !p.Optional {
+			b.exact |= 1 << i
 		}
 	}
 	return b.tableScan, nil
@@ -179,6 +187,7 @@ func (b *scanBuilder) addSegment(s *Segment) error {
 func (b *scanBuilder) addHits(s *Segment, hits []uint32, open filterSet) {
 	// A row read on its own costs as much as this many in sequence.
 	const hitWeight = 32
+	b.unproved |= open
 	for len(hits) > 0 {
 		zone := hits[0] / datafile.ZoneRows
 		n, _ := slices.BinarySearch(hits, (zone+1)*datafile.ZoneRows)
@@ -196,6 +205,7 @@ func (b *scanBuilder) addZones(s *Segment, open filterSet) error {
 	for start := 0; start < s.Rows(); start += step {
 		pending, possible, err := b.checkZone(s, start/step, open)
 		if possible {
+			b.unproved |= pending
 			possible, err = b.alternatives.reach(s, start/step)
 		}
 		if err != nil {

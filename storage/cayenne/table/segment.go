@@ -56,6 +56,8 @@ type Segment struct {
 	Ordinal int64
 	// sealed is set for a buffer that takes no more rows.
 	sealed bool
+	// Logged counts the log's entries of deletions.
+	Logged int
 }
 
 // FileSegment returns a new segment for a file.

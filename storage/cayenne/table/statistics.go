@@ -35,6 +35,13 @@ func (v *Version) Statistics() *scan.Statistics {
 	return statistics
 }
 
+// Analyze discards the columns' figures, for this version and later ones, and works them out again.
+func (v *Version) Analyze() {
+	v.estimates.Store(nil)
+	v.statistics.Store(nil)
+	v.Statistics()
+}
+
 func (v *Version) estimate(column *schema.Column) scan.ColumnStatistics {
 	all := stats.NewCollector(column.Type)
 	for s := range v.Segments {

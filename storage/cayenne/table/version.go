@@ -41,7 +41,7 @@ type Version struct {
 
 // totals are sums over segments.
 type totals struct {
-	liveRows, bufferRows, bufferBytes int
+	liveRows, bufferRows, bufferBytes, looseFiles int
 }
 
 func (t *totals) add(p *Partition, sign int) {
@@ -51,6 +51,8 @@ func (t *totals) add(p *Partition, sign int) {
 		if s.Buffer != nil {
 			t.bufferRows += sign * s.Buffer.Rows()
 			t.bufferBytes += sign * s.Buffer.Bytes()
+		} else if !s.File.Full {
+			t.looseFiles += sign
 		}
 	}
 }
@@ -78,6 +80,12 @@ func Restore(definition *schema.Table, segments []*Segment) *Version {
 
 // Buffered returns the size of the write buffers, deleted rows included.
 func (v *Version) Buffered() (rows, bytes int) { return v.bufferRows, v.bufferBytes }
+
+// LooseFiles returns the number of files that are not Full.
+func (v *Version) LooseFiles() int { return v.looseFiles }
+
+// Churn returns a count of the rows that were inserted and deleted.
+func (v *Version) Churn() int { return v.churn }
 
 // Segments yields every segment, in the order of a scan. They are read-only.
 func (v *Version) Segments(yield func(*Segment) bool) {

@@ -1,0 +1,77 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog"
+	"pimento/catalog/spicepod"
+	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/vortex"
+)
+
+// Config says which stores to open, and what they may use.
+type Config struct {
+	DataDir  string
+	Catalogs []spicepod.Catalog
+	// Tuning applies wherever a catalog has none of its own.
+	Tuning spicepod.Tuning
+	// CacheBytes bounds the caches whose sizes are not given, and WriteBytes
+	// the rows on their way to files. 0 is no bound.
+	CacheBytes, WriteBytes int64
+	Log                    zerolog.Logger
+}
+
+// sharedCaches returns the caches of the stores that do not size their own.
+func (c *Config) sharedCaches() *datafile.Caches {
+	sizes := cayenne.DefaultCacheSizes(c.CacheBytes)
+	sizes.Footers, sizes.Segments = cmp.Or(c.Tuning.FooterCache, sizes.Footers), cmp.Or(c.Tuning.SegmentCache, sizes.Segments)
+	return cayenne.NewCaches(sizes)
+}
+
+// storeOptions takes the zero Catalog for the default store.
+func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches datafile.Caches) cayenne.Options {
+	own := cayenne.NewCaches(cayenne.CacheSizes{Footers: declared.FooterCache, Segments: declared.SegmentCache})
+	if declared.FooterCache > 0 {
+		caches.Footers = own.Footers
+	}
+	if declared.SegmentCache > 0 {
+		caches.Segments = own.Segments
+	}
+	options := cayenne.Options{
+		MetadataDir:     cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
+		DataDir:         cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
+		TargetFileBytes: declared.TargetFileSize,
+		Caches:          &caches,
+		WriteBytes:      c.WriteBytes / int64(1+len(c.Catalogs)),
+		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
+		Schema:          storedSchema,
+		Log:             c.Log,
+	}
+	if cmp.Or(declared.Compression, c.Tuning.Compression) == spicepod.Zstd {
+		options.Compression = vortex.Zstd
+	}
+	return options
+}
+
+// Vacuum compacts a table's committed rows. It changes no result, so it needs neither a lock nor write access.
+func (t *Txn) Vacuum(ctx context.Context, table *catalog.Table, full bool) error {
+	return t.manager.stores[t.manager.storeOf(table.Database)].Vacuum(ctx, cayenne.TableID(table.OID), full)
+}
+
+// Analyze renews the statistics of a table's committed rows.
+func (t *Txn) Analyze(table *catalog.Table) {
+	t.manager.stores[t.manager.storeOf(table.Database)].Analyze(cayenne.TableID(table.OID))
+}
+
+// EndStatement keeps a transaction of many small statements from holding all their rows in memory.
+func (t *Txn) EndStatement(ctx context.Context) error {
+	if t.written == noStore {
+		return nil
+	}
+	return t.part(t.written).Relieve(ctx)
+}
