@@ -20,7 +20,6 @@ CREATE INDEX ON t (a);
 ALTER TABLE t ADD b int;
 DROP SEQUENCE s;
 LISTEN channel;
-VACUUM;
 TABLE pg_class;
 TABLE information_schema.tables;
 TABLE pg_catalog.pg_nonsense;

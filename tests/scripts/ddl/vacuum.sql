@@ -1,0 +1,55 @@
+\set VERBOSITY terse
+\set QUIET off
+CREATE TABLE t (a int PRIMARY KEY, b text);
+CREATE TABLE bare ();
+INSERT INTO bare DEFAULT VALUES;
+INSERT INTO t SELECT i, 'row ' || i FROM generate_series(1, 50000) i;
+DELETE FROM t WHERE a % 3 = 0;
+UPDATE t SET b = NULL WHERE a < 10;
+VACUUM t;
+INSERT INTO t VALUES (3, 'again');
+VACUUM FULL FREEZE ANALYZE t (a, b), bare;
+VACUUM;
+ANALYZE;
+ANALYZE t (b);
+VACUUM (ANALYZE on, FULL false, PARALLEL 2, INDEX_CLEANUP auto, TRUNCATE 0, SKIP_LOCKED, BUFFER_USAGE_LIMIT '256kB') t;
+VACUUM (ONLY_DATABASE_STATS);
+SELECT count(*), count(b), sum(a), (SELECT count(*) FROM bare) AS bare FROM t;
+INSERT INTO t VALUES (3);
+
+-- Options.
+VACUUM (foo);
+ANALYZE (FULL) t;
+VACUUM (FULL maybe);
+VACUUM (FULL 2);
+VACUUM (INDEX_CLEANUP foo);
+VACUUM (PARALLEL);
+VACUUM (PARALLEL -1);
+VACUUM (PARALLEL 'x');
+VACUUM (PARALLEL 2, FULL);
+VACUUM (BUFFER_USAGE_LIMIT);
+VACUUM (BUFFER_USAGE_LIMIT '256kB', FULL);
+VACUUM (FULL, DISABLE_PAGE_SKIPPING);
+VACUUM (FULL, PROCESS_TOAST off);
+VACUUM (ONLY_DATABASE_STATS) t;
+VACUUM (ONLY_DATABASE_STATS, ANALYZE);
+
+-- Targets.
+VACUUM t (a);
+VACUUM ANALYZE t (c);
+ANALYZE t (a, a);
+VACUUM t, missing;
+VACUUM missing.t;
+VACUUM t_pkey;
+ANALYZE t_pkey;
+ANALYZE pg_class;
+
+-- Only ANALYZE runs in a transaction block, and both run in a read-only transaction.
+BEGIN;
+CREATE TABLE fresh AS SELECT 1 AS n;
+ANALYZE fresh, t;
+VACUUM missing;
+ROLLBACK;
+SELECT 1 AS n \; VACUUM t;
+SET default_transaction_read_only = on;
+VACUUM ANALYZE t;
