@@ -17,7 +17,9 @@ func (t *draft) declareCheck(c constraint) {
 	}
 	t.during(p, func() error {
 		condition, err := bind.Check(t.Env, c.RawExpr, t.Table)
-		if err != nil {
+		if err != nil && t.old != nil {
+			return unplaced(err)
+		} else if err != nil {
 			return err
 		}
 		if t.old == nil && t.Check(c.Conname) != nil {

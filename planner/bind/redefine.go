@@ -127,17 +127,24 @@ func (r retyper) retype(e *expr.Expr) value {
 	return r.rebuild(e, args)
 }
 
-// operands retypes an operator's arguments, without the casts that stand in for PostgreSQL's operators on two types.
+// operands retypes an operator's arguments. A widening cast there may stand in
+// for one of PostgreSQL's operators on two types, so it stays only while it widens.
 func (r retyper) operands(e *expr.Expr) []value {
 	return mapSlice(e.Args, func(arg *expr.Expr) value {
-		for _, family := range operatorFamilies {
-			if arg.Op == expr.OpCast {
-				if from := slices.Index(family, arg.Args[0].Type); from >= 0 && from < slices.Index(family, arg.Type) {
-					arg = arg.Args[0]
-				}
-			}
+		if arg.Op != expr.OpCast || !widensInFamily(arg.Args[0].Type, arg.Type) {
+			return r.retype(arg)
 		}
-		return r.retype(arg)
+		v := r.retype(arg.Args[0])
+		if e.Op == expr.OpCall && widensInFamily(v.Type, arg.Type) {
+			return r.cast(v, arg.Type)
+		}
+		return v
+	})
+}
+
+func widensInFamily(from, to *types.Type) bool {
+	return slices.ContainsFunc(operatorFamilies, func(family []*types.Type) bool {
+		return slices.Contains(family, from) && slices.Index(family, from) < slices.Index(family, to)
 	})
 }
 

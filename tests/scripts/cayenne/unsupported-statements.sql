@@ -1,7 +1,5 @@
 \set VERBOSITY terse
 -- What is not built says so by name, and does nothing.
-CREATE TABLE t (a int CHECK (a > 0));
-CREATE TABLE t (a int, UNIQUE (a));
 CREATE TABLE t (a int REFERENCES t);
 CREATE TABLE t (a int PRIMARY KEY DEFERRABLE);
 CREATE TABLE t (a int, PRIMARY KEY (a) INITIALLY DEFERRED);
@@ -16,8 +14,6 @@ CREATE MATERIALIZED VIEW t AS SELECT 1;
 CREATE VIEW t AS SELECT 1;
 TABLE t;
 CREATE DATABASE d ENCODING 'LATIN1';
-CREATE INDEX ON t (a);
-ALTER TABLE t ADD b int;
 DROP SEQUENCE s;
 LISTEN channel;
 TABLE pg_class;

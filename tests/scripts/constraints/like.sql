@@ -1,0 +1,21 @@
+\set VERBOSITY default
+CREATE TABLE s (gone int, id int PRIMARY KEY, a int NOT NULL DEFAULT 5 CHECK (a > 0), b text UNIQUE, c int);
+ALTER TABLE s DROP gone;
+CREATE UNIQUE INDEX other_name ON s (c DESC);
+CREATE TABLE plain (LIKE s);
+INSERT INTO plain VALUES (1, 0, 'x', 1), (1, 0, 'x', 1);
+INSERT INTO plain (id) VALUES (1);
+CREATE TABLE whole (first text, LIKE s INCLUDING ALL, last int UNIQUE);
+INSERT INTO whole (id, b, c) VALUES (1, 'x', 1) RETURNING *;
+INSERT INTO whole (id) VALUES (1);
+INSERT INTO whole (id, a) VALUES (2, 0);
+INSERT INTO whole (id, b) VALUES (2, 'x');
+INSERT INTO whole (id, c) VALUES (2, 1);
+DROP INDEX whole_b_key;
+DROP INDEX whole_c_idx;
+CREATE TABLE most (LIKE s INCLUDING ALL EXCLUDING INDEXES EXCLUDING DEFAULTS);
+INSERT INTO most VALUES (1, 1), (1, 1);
+INSERT INTO most VALUES (1, 0);
+INSERT INTO most VALUES (1);
+CREATE TABLE bad (k int PRIMARY KEY, LIKE s INCLUDING INDEXES);
+CREATE TABLE bad (LIKE s, LIKE s);

@@ -1,0 +1,32 @@
+\set VERBOSITY default
+CREATE TABLE t (id int PRIMARY KEY, a int UNIQUE, "B" text, c numeric, UNIQUE ("B", c));
+INSERT INTO t VALUES (1, 1, 'x', 1.0), (2, NULL, 'x', NULL), (3, NULL, 'x', NULL);
+INSERT INTO t VALUES (4, 1, 'y', 1);
+INSERT INTO t VALUES (4, 4, 'x', 1.000);
+INSERT INTO t VALUES (4, 4, NULL, 1), (5, 4, NULL, 1);
+UPDATE t SET a = 1 WHERE id = 2;
+INSERT INTO t SELECT g, NULL, NULL, 1 FROM generate_series(10, 30000) g;
+DELETE FROM t WHERE id = 1;
+INSERT INTO t VALUES (4, 1, 'x', 1);
+SELECT count(*), count(a) FROM t;
+CREATE TABLE n (a int, b int, c int, UNIQUE NULLS NOT DISTINCT (a, b) INCLUDE (c) WITH (fillfactor = 50));
+INSERT INTO n VALUES (1, NULL, 1), (NULL, 1, 1), (NULL, NULL, 1);
+INSERT INTO n VALUES (1, NULL, 2);
+INSERT INTO n VALUES (NULL, NULL, 2);
+-- Keys that are alike share an index, which takes the first name given.
+CREATE TABLE same (a int UNIQUE, CONSTRAINT named UNIQUE (a), PRIMARY KEY (a));
+INSERT INTO same VALUES (1), (1);
+DROP INDEX same_pkey;
+DROP INDEX same_a_key;
+CREATE TABLE taken_a_key ();
+CREATE TABLE taken (a int UNIQUE NOT DEFERRABLE INITIALLY IMMEDIATE);
+INSERT INTO taken VALUES (1), (1);
+CREATE TABLE bad (a int, UNIQUE (z));
+CREATE TABLE bad (a int, UNIQUE (a, a));
+CREATE TABLE bad (a int, UNIQUE (a) INCLUDE (z));
+CREATE TABLE bad (a int CONSTRAINT t UNIQUE);
+CREATE TABLE bad (a int PRIMARY KEY, b int PRIMARY KEY);
+CREATE TABLE bad (a int, UNIQUE USING INDEX t_pkey);
+CREATE TABLE bad (a int UNIQUE NOT DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE bad (a int UNIQUE NOT DEFERRABLE NOT DEFERRABLE);
+CREATE TABLE bad (a int NOT NULL INITIALLY IMMEDIATE);
