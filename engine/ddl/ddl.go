@@ -3,6 +3,8 @@
 // Each statement resolves its names, takes its locks and only then changes
 // anything, because a lock may send it back to the start with
 // txn.ErrCatalogChanged. Its notices are collected for the same reason.
+//
+// CREATE TABLE and every change to a table's definition work on a draft (draft.go).
 package ddl
 
 import (
