@@ -25,6 +25,7 @@ func TestDeepStatements(t *testing.T) {
 		s.want(strings.Repeat(doubling, 99)+"TABLE t"+strings.Repeat(") s WHERE a > 0", 99), "1")
 		s.want("SELECT sum(a) FROM t"+repeated(60, " FULL JOIN t t%[1]d USING (a)"), "8")
 		s.want("SELECT sum(t0.a) FROM t t0"+repeated(100, " JOIN t t%[1]d ON t%[1]d.a = t%[2]d.a"), "8")
+		s.want("SELECT a FROM t o WHERE true"+repeated(600, " AND EXISTS (SELECT FROM t WHERE a = o.a AND a <> 601 - %[1]d + 1)"), "1")
 		s.want("SELECT FROM t"+repeated(2000, ", t t%[1]d"), "54001")
 		s.want("WITH c0 AS (TABLE t)"+repeated(2000, ", c%[1]d AS (TABLE c%[2]d)")+" TABLE c2000", "54001")
 	})

@@ -62,7 +62,10 @@ func isCostly(e *expr.Expr) bool { return e.IsVolatile() || e.HasSubquery() }
 func (o *optimizer) joinConditions(input plan.Node, conditions []*expr.Expr) plan.Node {
 	nested, plain := partition(conjuncts(conditions), (*expr.Expr).HasSubquery)
 	h := hoister{optimizer: o, input: filtered(input, plain)}
-	for _, condition := range nested {
+	for i, condition := range nested {
+		if len(o.joined) >= maxJoinedSubqueries {
+			return filtered(h.input, nested[i:])
+		}
 		if !h.semiJoin(condition) {
 			condition = h.hoist(condition)
 			h.input = filtered(h.input, []*expr.Expr{condition})
@@ -77,10 +80,13 @@ type hoister struct {
 	input plan.Node
 }
 
+// maxJoinedSubqueries bounds a statement's plan, which each makes one join deeper.
+const maxJoinedSubqueries = 256
+
 // joinable returns e's subquery if it may become a join.
 func (h *hoister) joinable(e *expr.Expr) *plan.Subquery {
 	q, ok := e.Subquery.(*plan.Subquery)
-	if !ok || h.joined[q] || e.IsVolatile() || slices.ContainsFunc(e.Args, isCostly) {
+	if !ok || h.joined[q] || len(h.joined) >= maxJoinedSubqueries || e.IsVolatile() || slices.ContainsFunc(e.Args, isCostly) {
 		return nil
 	}
 	return q
