@@ -56,8 +56,9 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 			request.Alternatives = translator.alternatives(condition)
 		}
 	}
+	var byPartition []*expr.Expr
 	if !r.NoPruning && slices.Contains(offered, -1) {
-		request.PartitionFilters = translator.partitionFilters(r.Env)
+		request.PartitionFilters, byPartition = translator.partitionFilters(r.Env)
 	}
 	for _, f := range s.keyFilters {
 		request.Filters = append(request.Filters, f.hints(n)...)
@@ -66,7 +67,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 		return nil, err
 	}
 	for i, condition := range n.Filters {
-		if offered[i] < 0 || !s.scan.Exact(offered[i]) {
+		if (offered[i] < 0 || !s.scan.Exact(offered[i])) && !slices.Contains(byPartition, condition) {
 			s.residual = append(s.residual, condition)
 		}
 	}

@@ -12,14 +12,16 @@ import (
 )
 
 // partitionFilters translates the conditions on the table's partition expression itself, such as year(day) = 2024.
-func (t filterTranslator) partitionFilters(env *types.Env) (filters []scan.Filter) {
+func (t filterTranslator) partitionFilters(env *types.Env) (filters []scan.Filter, translated []*expr.Expr) {
 	if t.partitionValue = partitionValue(t.node, env); t.partitionValue == nil {
-		return nil
+		return nil, nil
 	}
 	for _, condition := range t.node.Filters {
-		t.offer(condition, &filters)
+		if t.offer(condition, &filters) >= 0 {
+			translated = append(translated, condition)
+		}
 	}
-	return filters
+	return filters, translated
 }
 
 // partitionValue returns the partition expression as a scan's conditions would

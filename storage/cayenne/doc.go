@@ -22,10 +22,15 @@
 //
 // # Moves
 //
-// A flush or a rewrite replaces segments with new files through the same path,
-// without locking out writers. It leaves on each old segment a map to its rows'
+// A flush or a compaction replaces segments through the same path, without
+// locking out writers. It leaves on each old segment a map to its rows'
 // new addresses, which deletes made against older snapshots follow. The map
 // lives as long as something still refers to the old segment.
+//
+// One worker tends buffers and another files, and gates allow a table one
+// rewrite of each kind at a time. A writer that finds them far behind does
+// their work itself. A transaction that changes a table's indexes holds its
+// gate shut, so that the segments for which it built runs stay.
 //
 // # Lifetime of files
 //

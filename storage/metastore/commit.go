@@ -79,10 +79,13 @@ func (db *DB) Commit(changes []*Change) error {
 	}
 	// This fails if SQLite has already rolled back. If the transaction is somehow still open, the next BEGIN fails.
 	_, _ = db.conn.ExecContext(context.Background(), "ROLLBACK")
-	if cause, ok := errors.AsType[sqlite3.Error](w.err); ok && cause.Code == sqlite3.ErrFull {
+	// A write that was refused for its size leaves the WAL without a whole commit record.
+	switch cause, _ := errors.AsType[sqlite3.Error](w.err); {
+	case cause.Code == sqlite3.ErrFull:
 		return fmt.Errorf("%w: %w", w.err, syscall.ENOSPC)
-	}
-	if written {
+	case cause.ExtendedCode == sqlite3.ErrIoErrWrite && (cause.SystemErrno == syscall.EDQUOT || cause.SystemErrno == syscall.EFBIG):
+		return fmt.Errorf("%w: %w", w.err, cause.SystemErrno)
+	case written:
 		return fmt.Errorf("%w: %w", ErrUnknownOutcome, w.err)
 	}
 	return w.err

@@ -1,89 +1,148 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pimento/tests/server"
 )
 
-// Writers commit numbered transactions while checkpoints run, and the server
-// is killed under them. Each acknowledged transaction must survive, and the one
-// in flight must survive whole or not at all.
+const (
+	crashWriters = 3
+	// A writer's commit adds entryRows rows, and deletes those of keptCommits before.
+	entryRows, keptCommits = 50, 40
+	priceRows              = 40000
+)
+
+// The memory limit makes a few commits fill a buffer, and every seventh go straight to files.
+var crashSchema = fmt.Sprintf(`
+	CREATE TABLE entry (writer int, seq int, part int, filler text, PRIMARY KEY (writer, seq, part)) PARTITION BY (bucket(2, part));
+	CREATE TABLE progress (writer int PRIMARY KEY, seq int);
+	INSERT INTO progress SELECT w, 0 FROM generate_series(0, %d) w;
+	CREATE TABLE price (amount numeric(12,2) PRIMARY KEY);
+	INSERT INTO price SELECT i FROM generate_series(1, %d) i;`, crashWriters, priceRows)
+
+func entryCommit(writer, seq int) string {
+	filler := 50
+	if seq%7 == 0 {
+		filler = 800
+	}
+	return fmt.Sprintf(`
+		INSERT INTO entry SELECT %d, %d, p, repeat(md5(p::text), %d) FROM generate_series(1, %d) p;
+		DELETE FROM entry WHERE writer = %[1]d AND seq = %[2]d - %[5]d;
+		UPDATE progress SET seq = seq + 1 WHERE writer = %[1]d`, writer, seq, filler, entryRows, keptCommits)
+}
+
+// priceCommit turns prices into negative cents, or back, so that the old bounds fit no row.
+func priceCommit(writer, seq int) string {
+	change := "numeric(12,2) USING amount / -100"
+	if seq%2 == 1 {
+		change = "bigint USING amount * -100"
+	}
+	return fmt.Sprintf("ALTER TABLE price ALTER amount TYPE %s; UPDATE progress SET seq = seq + 1 WHERE writer = %d", change, writer)
+}
+
+// Writers commit numbered transactions while flushes, compactions and type
+// changes run, and the server is killed under them. Each acknowledged
+// transaction must survive, and the one in flight whole or not at all.
 func TestKillKeepsAcknowledgedCommits(t *testing.T) {
 	t.Parallel()
-	const (
-		writers        = 3
-		kills          = 5
-		commitsPerKill = 40
-		rowsPerCommit  = 50
-	)
-	pimento := server.Start(t)
-	wantOutput(t, pimento.URL("postgres"), fmt.Sprintf(`
-		CREATE TABLE entry (writer int, seq int, part int, PRIMARY KEY (writer, seq, part)) PARTITION BY (bucket(4, part));
-		CREATE TABLE progress (writer int PRIMARY KEY, seq int);
-		INSERT INTO progress SELECT w, 0 FROM generate_series(0, %d) w;`, writers-1), "")
-
-	var acknowledged [writers]int
+	kills, err := strconv.Atoi(cmp.Or(os.Getenv("PIMENTO_KILLS"), "5"))
+	must(t, err)
+	pimento := server.Start(t, "--memory-limit", "64MB")
+	wantOutput(t, pimento.URL("postgres"), crashSchema, "")
+	// The last writer is the one that changes the type.
+	acknowledged := make([]int, crashWriters+1)
 	for range kills {
-		commits := make(chan struct{})
-		var clients sync.WaitGroup
-		// repeat runs statements until the server is gone.
-		repeat := func(statement func() string, done func()) {
-			conn := server.Connect(t, pimento.URL("postgres")).PgConn()
-			clients.Go(func() {
-				for {
-					if err := conn.Exec(t.Context(), statement()).Close(); err != nil {
-						if _, reported := errors.AsType[*pgconn.PgError](err); reported {
-							t.Error(err)
-							pimento.Kill()
-						}
-						return
-					}
-					done()
-				}
-			})
-		}
-		repeat(func() string { return "CHECKPOINT" }, func() {})
-		for w := range writers {
-			repeat(func() string {
-				return fmt.Sprintf(`
-					INSERT INTO entry SELECT %d, %d, p FROM generate_series(1, %d) p;
-					UPDATE progress SET seq = seq + 1 WHERE writer = %[1]d`, w, acknowledged[w]+1, rowsPerCommit)
-			}, func() {
-				acknowledged[w]++
-				commits <- struct{}{}
-			})
-		}
-		go func() {
-			clients.Wait()
-			close(commits)
-		}()
-		count := 0
-		for range commits {
-			if count++; count == commitsPerKill {
-				pimento.Kill()
-			}
-		}
-		if count < commitsPerKill {
-			t.Fatalf("the server ended by itself after %d commits", count)
-		}
-
+		killUnderLoad(t, pimento, acknowledged)
 		must(t, pimento.Restart())
-		conn := server.Connect(t, pimento.URL("postgres"))
-		for w := range writers {
-			var progress, rows, last int
-			must(t, conn.QueryRow(t.Context(), "SELECT seq FROM progress WHERE writer = $1", w).Scan(&progress))
-			must(t, conn.QueryRow(t.Context(), "SELECT count(*), coalesce(max(seq), 0) FROM entry WHERE writer = $1", w).Scan(&rows, &last))
-			if progress < acknowledged[w] || progress > acknowledged[w]+1 || last != progress || rows != progress*rowsPerCommit {
-				t.Fatalf("writer %d had %d commits acknowledged; progress says %d, and %d rows end at commit %d",
-					w, acknowledged[w], progress, rows, last)
+		checkRecovery(t, pimento, acknowledged)
+	}
+	t.Logf("commits of each writer: %v", acknowledged)
+}
+
+func killUnderLoad(t *testing.T, pimento *server.Server, acknowledged []int) {
+	commits := make(chan struct{})
+	var clients sync.WaitGroup
+	// repeat runs statements until the server is gone.
+	repeat := func(statement func() string, done func()) {
+		conn := server.Connect(t, pimento.URL("postgres")).PgConn()
+		clients.Go(func() {
+			for {
+				if err := conn.Exec(t.Context(), statement()).Close(); err != nil {
+					if _, reported := errors.AsType[*pgconn.PgError](err); reported {
+						t.Error(err)
+						pimento.Kill()
+					}
+					return
+				}
+				done()
 			}
-			acknowledged[w] = progress
+		})
+	}
+	// In some rounds the rewrites are left to the background.
+	if upkeep := []string{"", "", "CHECKPOINT", "VACUUM", "VACUUM FULL entry"}[rand.IntN(5)]; upkeep != "" {
+		repeat(func() string { return upkeep }, func() {})
+	}
+	for w := range acknowledged {
+		commit := entryCommit
+		if w == crashWriters {
+			commit = priceCommit
+		}
+		repeat(func() string { return commit(w, acknowledged[w]+1) }, func() {
+			acknowledged[w]++
+			commits <- struct{}{}
+		})
+	}
+	go func() {
+		clients.Wait()
+		close(commits)
+	}()
+	left := 1 + rand.IntN(80)
+	var killer sync.WaitGroup
+	for range commits {
+		if left--; left == 0 {
+			killer.Go(func() {
+				time.Sleep(rand.N(10 * time.Millisecond))
+				pimento.Kill()
+			})
+		}
+	}
+	if killer.Wait(); left > 0 {
+		t.Fatal("the server ended by itself")
+	}
+}
+
+func checkRecovery(t *testing.T, pimento *server.Server, acknowledged []int) {
+	conn := server.Connect(t, pimento.URL("postgres"))
+	defer func() { must(t, conn.Close(t.Context())) }()
+	for w := range acknowledged {
+		var progress int
+		must(t, conn.QueryRow(t.Context(), "SELECT seq FROM progress WHERE writer = $1", w).Scan(&progress))
+		if progress < acknowledged[w] || progress > acknowledged[w]+1 {
+			t.Fatalf("writer %d had %d commits acknowledged, and has %d", w, acknowledged[w], progress)
+		}
+		acknowledged[w] = progress
+		query := fmt.Sprintf(`SELECT concat_ws(' ', count(*), count(DISTINCT (seq * %d + part)), coalesce(max(seq), 0)) FROM entry
+			WHERE writer = %d AND filler LIKE md5(part::text) || '%%'`, entryRows, w)
+		want := fmt.Sprintf("%d %[1]d %d", min(progress, keptCommits)*entryRows, progress)
+		if w == crashWriters {
+			query = `SELECT concat_ws(' ', count(*), (SELECT count(*) FROM price WHERE amount < 0),
+				(SELECT amount FROM price WHERE amount IN (7, -700))) FROM price`
+			want = []string{fmt.Sprintf("%d 0 7.00", priceRows), fmt.Sprintf("%d %[1]d -700", priceRows)}[progress%2]
+		}
+		var got string
+		if must(t, conn.QueryRow(t.Context(), query).Scan(&got)); got != want {
+			t.Fatalf("after commit %d of writer %d, %s gives %q, want %q", progress, w, query, got, want)
 		}
 	}
 }
