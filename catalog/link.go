@@ -1,10 +1,6 @@
 package catalog
 
-import (
-	"cmp"
-
-	"pimento/sql/expr"
-)
+import "cmp"
 
 // link leads to an object from a key that many may share: the name of a
 // constraint in a schema, or a relation with the kind of link as its name.
@@ -38,14 +34,8 @@ func linksOf(object Object) []link {
 
 func (t *Table) links() (links []link) {
 	add := func(parent OID, name string) { links = append(links, link{Key{parent, name}, t.OID}) }
-	addNamed := func(e *expr.Expr) {
-		for _, relation := range NamedBy(e) {
-			add(relation, namedLink)
-		}
-	}
-	for _, column := range t.Columns {
-		addNamed(column.Default)
-		addNamed(column.Generated)
+	for _, relation := range t.Named() {
+		add(relation, namedLink)
 	}
 	for _, index := range t.Indexes {
 		add(index.OID, indexLink)
@@ -55,7 +45,6 @@ func (t *Table) links() (links []link) {
 	}
 	for _, check := range t.Checks {
 		add(t.Namespace, check.Name)
-		addNamed(check.Condition)
 	}
 	for _, key := range t.ForeignKeys {
 		add(t.Namespace, key.Name)

@@ -74,6 +74,17 @@ func (c *Catalog) Owned(table OID) []*Sequence { return linked[*Sequence](c, Key
 // Naming returns the tables that have a regclass constant for a relation in an expression, oldest first.
 func (c *Catalog) Naming(relation OID) []*Table { return linked[*Table](c, Key{relation, namedLink}) }
 
+// Named returns the relations that the table's expressions name.
+func (t *Table) Named() (relations []OID) {
+	for _, column := range t.Columns {
+		relations = append(append(relations, NamedBy(column.Default)...), NamedBy(column.Generated)...)
+	}
+	for _, check := range t.Checks {
+		relations = append(relations, NamedBy(check.Condition)...)
+	}
+	return relations
+}
+
 // NamedBy returns the relations that the regclass constants in e name. e may be nil.
 func NamedBy(e *expr.Expr) (relations []OID) {
 	if e != nil {

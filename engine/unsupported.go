@@ -15,8 +15,8 @@ func unsupportedStatement(node *pg_query.Node) error {
 
 // commandNames has the statements whose nodes are not named after their keywords.
 var commandNames = map[string]string{
-	"view": "CREATE VIEW", "rule": "CREATE RULE", "create_seq": "CREATE SEQUENCE",
-	"alter_seq": "ALTER SEQUENCE", "create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
+	"view": "CREATE VIEW", "rule": "CREATE RULE",
+	"create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
 	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE", "create_enum": "CREATE TYPE",
 	"create_range": "CREATE TYPE", "alter_enum": "ALTER TYPE", "create_stats": "CREATE STATISTICS",
 	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",

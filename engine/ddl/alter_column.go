@@ -83,6 +83,9 @@ func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
 			}
 		}
 	}
+	if err := t.removeOwned(gone, t.Table, func(owner catalog.Owner) bool { return owner.Column == id }); err != nil {
+		return err
+	}
 	err := t.removeReferences(gone, object, func(key *catalog.ForeignKey) bool { return slices.Contains(key.References, id) })
 	for _, index := range slices.Clone(t.Indexes) {
 		if err == nil && index.Covers(id) {

@@ -23,11 +23,13 @@ func (c *Context) dropIndexes(statement *pg_query.DropStmt) error {
 	}
 	var gone removal
 	for _, node := range statement.Objects {
-		name, err := qualifiedName(names(node.GetList().Items))
+		name, err := catalog.NameOf(names(node.GetList().Items))
 		if err != nil {
 			return err
 		}
 		switch table, err := c.findRelation(name, "index"); {
+		case c.Scope.Sequence(name) != nil:
+			return pgerror.New(pgerror.WrongObjectType, `"%s" is not an index`, name.Object).WithHint("Use DROP SEQUENCE to remove a sequence.")
 		case err != nil:
 			if err := c.skipMissing(err, statement.MissingOk); pgerror.Is(err, pgerror.UndefinedTable) {
 				return pgerror.New(pgerror.UndefinedObject, `index "%s" does not exist`, name.Object)

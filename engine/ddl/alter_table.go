@@ -37,6 +37,14 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 			return action{passDrop, lock.AccessExclusive, (*draft).alterDefault}
 		}
 		return action{passOtherConstraints, lock.AccessExclusive, (*draft).alterDefault}
+	case pg_query.AlterTableType_AT_AddIdentity:
+		return action{passOtherConstraints, lock.AccessExclusive, (*draft).addIdentity}
+	case pg_query.AlterTableType_AT_SetIdentity:
+		return action{passLast, lock.AccessExclusive, (*draft).setIdentity}
+	case pg_query.AlterTableType_AT_DropIdentity:
+		return action{passDrop, lock.AccessExclusive, (*draft).dropIdentity}
+	case pg_query.AlterTableType_AT_DropExpression:
+		return action{passDrop, lock.AccessExclusive, (*draft).dropExpression}
 	case pg_query.AlterTableType_AT_DropConstraint:
 		return action{passDrop, lock.AccessExclusive, (*draft).dropConstraint}
 	case pg_query.AlterTableType_AT_ValidateConstraint:
@@ -64,12 +72,18 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
+func actionName(cmd *pg_query.AlterTableCmd) string {
+	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), " $0"))
+}
+
 func unsupportedAction(kind string, cmd *pg_query.AlterTableCmd) error {
-	words := wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), " $0")
-	return pgerror.Unsupported("ALTER %s ... %s", kind, strings.ToUpper(words))
+	return pgerror.Unsupported("ALTER %s ... %s", kind, actionName(cmd))
 }
 
 func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
+	if s := c.Scope.Sequence(bind.TableName(statement.Relation)); s != nil {
+		return checkSequenceActions(s, statement.Cmds)
+	}
 	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
 	if table == nil {
 		return err
@@ -114,10 +128,12 @@ func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) error {
 // alreadySo is an action that asks for what holds for every table.
 func (t *draft) alreadySo(*pg_query.AlterTableCmd) error { return nil }
 
-func (t *draft) changeOwner(cmd *pg_query.AlterTableCmd) error {
-	switch cmd.Newowner.Roletype {
+func (t *draft) changeOwner(cmd *pg_query.AlterTableCmd) error { return checkOwner(cmd.Newowner) }
+
+func checkOwner(role *pg_query.RoleSpec) error {
+	switch role.Roletype {
 	case pg_query.RoleSpecType_ROLESPEC_CSTRING:
-		return checkRole(cmd.Newowner.Rolename)
+		return checkRole(role.Rolename)
 	case pg_query.RoleSpecType_ROLESPEC_PUBLIC:
 		return checkRole("public")
 	}

@@ -21,6 +21,9 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	switch {
 	case column.Type != old.Type || column.Mod != old.Mod:
 		return pgerror.New(pgerror.FeatureNotSupported, `cannot alter type of column "%s" twice`, column.Name)
+	case column.Generated != nil && definition.RawDefault != nil:
+		return pgerror.New(pgerror.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
+			WithDetail(`Column "%s" is a generated column.`, column.Name)
 	case definition.CollClause != nil:
 		return pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
 	}
@@ -34,6 +37,11 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		return unplaced(err)
 	} else if err := checkColumnType(column); err != nil {
 		return err
+	}
+	if column.Identity != "" {
+		if err := t.editIdentity(column, func(s *sequenceDraft) error { return s.configure(nil, column.Type) }); err != nil {
+			return err
+		}
 	}
 	conversion, err := bind.Conversion(t.Env, definition.RawDefault, t.old, column)
 	if err != nil {

@@ -14,10 +14,7 @@ import (
 // maxColumns is PostgreSQL's limit.
 const maxColumns = 1600
 
-var (
-	systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
-	serialTypes   = []string{"smallserial", "serial", "bigserial", "serial2", "serial4", "serial8"}
-)
+var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
 // addElement takes one item of the list in CREATE TABLE.
 func (t *draft) addElement(element *pg_query.Node) error {
@@ -33,19 +30,33 @@ func (t *draft) addElement(element *pg_query.Node) error {
 
 // defineColumn adds a column that CREATE TABLE or ADD COLUMN declares.
 func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
-	column, err := declaredColumn(definition)
+	serial, err := serialType(definition.TypeName)
 	if err != nil {
 		return err
 	}
-	if err := t.constrainColumn(&column, definition.Constraints); err != nil {
+	column, err := declaredColumn(definition, serial)
+	if err != nil {
 		return err
 	}
-	return t.addColumn(column)
+	constraints, err := columnConstraints(column.Name, definition.Constraints)
+	if err != nil {
+		return err
+	} else if serial != nil {
+		constraints = append(constraints, serialConstraints...)
+	}
+	values, err := t.constrainColumn(&column, constraints)
+	if err != nil {
+		return err
+	}
+	if err := t.addColumn(column); err != nil || values == nil {
+		return err
+	}
+	return t.giveValues(t.Column(column.Name), values)
 }
 
-func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err error) {
+// declaredColumn takes the type of a serial column, or nil.
+func declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column catalog.Column, err error) {
 	column.Name = definition.Colname
-	typeName := names(definition.TypeName.Names)
 	switch {
 	case definition.CollClause != nil:
 		return column, pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
@@ -55,46 +66,47 @@ func declaredColumn(definition *pg_query.ColumnDef) (column catalog.Column, err 
 		return column, pgerror.Unsupported("OPTIONS on a column").At(definition.Location)
 	case definition.TypeName.Setof:
 		return column, pgerror.New(pgerror.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, column.Name)
-	case len(typeName) == 1 && slices.Contains(serialTypes, typeName[0]):
-		return column, pgerror.Unsupported("a %s column", typeName[0]).At(definition.TypeName.Location)
+	case serial != nil:
+		column.Type, column.Mod = serial, types.NoMod
+	default:
+		column.Type, column.Mod, err = bind.TypeName(definition.TypeName)
 	}
-	column.Type, column.Mod, err = bind.TypeName(definition.TypeName)
 	if err == nil && definition.StorageName != "" {
 		err = checkStorage(definition.StorageName, column.Type)
 	}
 	return column, err
 }
 
-func (t *draft) constrainColumn(column *catalog.Column, nodes []*pg_query.Node) error {
-	constraints, err := columnConstraints(column.Name, nodes)
-	if err != nil {
-		return err
+// constrainColumn returns the one of valueClauses that the column has, or nil, and applies the other constraints.
+func (t *draft) constrainColumn(column *catalog.Column, constraints []constraint) (values *pg_query.Constraint, err error) {
+	var sawNullability bool
+	setNotNull := func(notNull bool, at int32) error {
+		if sawNullability && notNull != column.NotNull {
+			return pgerror.New(pgerror.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`,
+				column.Name, t.Name).At(at)
+		}
+		column.NotNull, sawNullability = notNull, true
+		return nil
 	}
-	var sawNullability, sawDefault bool
 	for _, constraint := range constraints {
-		switch constraint.Contype {
+		switch kind := constraint.Contype; kind {
 		case pg_query.ConstrType_CONSTR_NULL, pg_query.ConstrType_CONSTR_NOTNULL:
-			notNull := constraint.Contype == pg_query.ConstrType_CONSTR_NOTNULL
-			if sawNullability && notNull != column.NotNull {
-				return pgerror.New(pgerror.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`,
-					column.Name, t.Name).At(constraint.Location)
+			err = setNotNull(kind == pg_query.ConstrType_CONSTR_NOTNULL, constraint.Location)
+		case pg_query.ConstrType_CONSTR_DEFAULT, pg_query.ConstrType_CONSTR_IDENTITY, pg_query.ConstrType_CONSTR_GENERATED:
+			if values != nil {
+				return nil, t.secondValueClause(column.Name, values, constraint.Constraint)
 			}
-			column.NotNull, sawNullability = notNull, true
-		case pg_query.ConstrType_CONSTR_DEFAULT:
-			if sawDefault {
-				return pgerror.New(pgerror.SyntaxError, `multiple default values specified for column "%s" of table "%s"`,
-					column.Name, t.Name).At(constraint.Location)
+			if values = constraint.Constraint; kind == pg_query.ConstrType_CONSTR_IDENTITY {
+				err = setNotNull(true, constraint.Location)
 			}
-			sawDefault = true
-			column.Default, err = bind.Default(t.Env, constraint.RawExpr, column)
 		default:
 			err = t.addConstraint(constraint)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return values, nil
 }
 
 // addColumn gives a column its ID and appends it.

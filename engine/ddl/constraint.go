@@ -86,9 +86,6 @@ func (t *draft) addConstraint(c constraint) error {
 
 	case pg_query.ConstrType_CONSTR_FOREIGN:
 		return pgerror.Unsupported("a FOREIGN KEY constraint").At(c.Location)
-
-	case pg_query.ConstrType_CONSTR_IDENTITY, pg_query.ConstrType_CONSTR_GENERATED:
-		return pgerror.Unsupported("a GENERATED column").At(c.Location)
 	}
 	return pgerror.Unsupported("an EXCLUDE constraint").At(c.Location)
 }

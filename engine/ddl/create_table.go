@@ -130,10 +130,8 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 	if t.missingSchema != nil {
 		objects = []catalog.Object{t.missingSchema, t.Table}
 	}
-	if err := t.create(t.Database, objects...); err != nil {
-		return err
-	}
-	return t.runEffects()
+	create := func() error { return t.create(t.Database, objects...) }
+	return runSteps(&[]step{t.lockNamed, t.lockSequenceNames, create, t.storeSequences, t.runEffects})
 }
 
 func (t *draft) warnIfHidden() {

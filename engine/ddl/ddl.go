@@ -31,8 +31,10 @@ type Context struct {
 	// Exec runs the plans that read stored rows.
 	Exec *exec.Context
 
-	// drafts holds the tables that the attempt edits.
-	drafts []*draft
+	// drafts and sequences hold what the attempt edits, and doomed the tables that it drops.
+	drafts    []*draft
+	sequences []*sequenceDraft
+	doomed    map[catalog.OID]*catalog.Table
 }
 
 // Command is a statement that this package runs.
@@ -49,6 +51,9 @@ type Command struct {
 
 // Find returns the command for a statement, or nil if it is not one of this package's.
 func Find(statement *parse.Statement) *Command {
+	if command := sequenceCommand(statement.Node); command != nil {
+		return command
+	}
 	switch n := statement.Node.Node.(type) {
 	case *pg_query.Node_CreateStmt:
 		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}

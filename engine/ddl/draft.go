@@ -100,14 +100,19 @@ func (c *Context) save() error {
 			return err
 		}
 	}
-	for _, phase := range []func(*draft) error{(*draft).lockNewNames, (*draft).store, (*draft).runEffects} {
-		for _, t := range c.drafts {
-			if err := phase(t); err != nil {
-				return err
+	each := func(phase func(*draft) error) step {
+		return func() error {
+			for _, t := range c.drafts {
+				if err := phase(t); err != nil {
+					return err
+				}
 			}
+			return nil
 		}
 	}
-	return nil
+	// A rewrite of rows may draw from a sequence that is new.
+	return runSteps(&[]step{each((*draft).lockNewNames), each((*draft).lockNamed), c.lockSequenceNames,
+		c.storeSequences, each((*draft).store), c.dropDoomed, each((*draft).runEffects)})
 }
 
 func (t *draft) runEffects() error { return runSteps(&t.effects) }

@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"slices"
-	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -44,22 +43,68 @@ func (c *Context) drop(database string, objects []catalog.Object) error {
 func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 	var tables []*catalog.Table
 	for _, node := range statement.Objects {
-		name, err := qualifiedName(names(node.GetList().Items))
+		name, err := catalog.NameOf(names(node.GetList().Items))
 		if err != nil {
 			return err
 		}
 		switch table, err := c.findRelation(name, "table"); {
+		case c.Scope.Sequence(name) != nil:
+			return notTable(name).WithHint("Use DROP SEQUENCE to remove a sequence.")
 		case err != nil:
 			if err := c.skipMissing(err, statement.MissingOk); err != nil {
 				return err
 			}
 		case table.Name != name.Object:
 			return notTable(name).WithHint("Use DROP INDEX to remove an index.")
-		default:
+		case !slices.Contains(tables, table):
 			tables = append(tables, table)
 		}
 	}
-	return c.withExclusive(tables, func(table *catalog.Table) error { return c.Txn.Drop(table.Database, table) })
+	if err := c.doom(tables...); err != nil {
+		return err
+	}
+	var gone removal
+	for _, table := range slices.Backward(tables) { // PostgreSQL's order in messages
+		gone.objects = append(gone.objects, "table "+c.describe(table))
+		if err := c.removeDependents(&gone, table); err != nil {
+			return err
+		}
+	}
+	if err := c.permit(gone, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
+		return err
+	}
+	return c.save()
+}
+
+// doom locks tables for save to drop. What they hold then keeps nothing else from being dropped.
+func (c *Context) doom(tables ...*catalog.Table) error {
+	if c.doomed == nil {
+		c.doomed = map[catalog.OID]*catalog.Table{}
+	}
+	for _, table := range tables {
+		if err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive)); err != nil {
+			return err
+		}
+		c.doomed[table.OID] = table
+	}
+	return nil
+}
+
+// removeDependents takes out all that needs a doomed table.
+func (c *Context) removeDependents(gone *removal, table *catalog.Table) error {
+	if err := c.removeOwned(gone, table, anyOwner); err != nil {
+		return err
+	}
+	return c.removeNaming(gone, table.Database, table.OID, "table "+c.describe(table))
+}
+
+func (c *Context) dropDoomed() error {
+	for _, table := range c.doomed {
+		if err := c.Txn.Drop(table.Database, table); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
@@ -74,24 +119,23 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 		}
 		tables = append(tables, table)
 	}
-	return c.withExclusive(tables, c.Txn.Truncate)
-}
-
-// withExclusive locks all the tables, and then changes each once.
-func (c *Context) withExclusive(tables []*catalog.Table, change func(*catalog.Table) error) error {
 	for _, table := range tables {
-		if err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive)); err != nil {
+		err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive))
+		if err == nil && statement.RestartSeqs {
+			err = c.editOwned(table, anyOwner, (*sequenceDraft).restart)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	for i, table := range tables {
 		if !slices.Contains(tables[:i], table) {
-			if err := change(table); err != nil {
+			if err := c.Txn.Truncate(table); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return c.storeSequences()
 }
 
 // findRelation is catalog.Scope.Relation with the errors of DDL, which tell a
@@ -116,13 +160,4 @@ func (c *Context) findRelation(name catalog.Name, noun string) (*catalog.Table, 
 
 func notTable(name catalog.Name) *pgerror.Error {
 	return pgerror.New(pgerror.WrongObjectType, `"%s" is not a table`, name.Object)
-}
-
-func qualifiedName(parts []string) (catalog.Name, error) {
-	var full [3]string
-	if len(parts) > len(full) {
-		return catalog.Name{}, pgerror.New(pgerror.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
-	}
-	copy(full[len(full)-len(parts):], parts)
-	return catalog.Name{Database: full[0], Schema: full[1], Object: full[2]}, nil
 }

@@ -76,10 +76,11 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 		if options&likeGenerated != 0 {
 			column.Generated = c.expr(original.Generated)
 		}
-		if options&likeIdentity != 0 && original.Identity != "" {
-			return c, pgerror.Unsupported("LIKE ... INCLUDING IDENTITY").At(from.Location)
+		err := t.addColumn(column)
+		if err == nil && options&likeIdentity != 0 && original.Identity != "" {
+			err = t.copyIdentity(t.Column(column.Name), source, &original)
 		}
-		if err := t.addColumn(column); err != nil {
+		if err != nil {
 			return c, err
 		}
 	}

@@ -12,8 +12,12 @@ import (
 
 // isTaken reports whether a relation of the schema has a name, other than the table and its indexes.
 func (t *draft) isTaken(name string) bool {
-	holder := t.mount.Catalog.Holder(catalog.Key{Parent: t.Namespace, Name: name})
-	return holder != nil && holder != catalog.Object(t.old)
+	key := catalog.Key{Parent: t.Namespace, Name: name}
+	holder := t.mount.Catalog.Holder(key)
+	if s, ok := holder.(*catalog.Sequence); ok && t.dropsSequence(s.OID) {
+		holder = nil
+	}
+	return holder != nil && holder != catalog.Object(t.old) || t.holdsName(key)
 }
 
 // isFree reports whether a new relation in the table's schema could have a name.

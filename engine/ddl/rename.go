@@ -25,6 +25,9 @@ func renameCommand(statement *pg_query.RenameStmt) *Command {
 
 // rename lets ALTER TABLE and ALTER INDEX rename each other's relations, as PostgreSQL does.
 func (c *Context) rename(statement *pg_query.RenameStmt) error {
+	if s := c.Scope.Sequence(bind.TableName(statement.Relation)); s != nil && statement.Subname == "" {
+		return c.renameSequence(s, statement.Newname)
+	}
 	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
 	if table == nil {
 		return err
@@ -100,6 +103,9 @@ func (t *draft) renameIndex(index *catalog.Index, to string) error {
 }
 
 func (c *Context) setSchema(statement *pg_query.AlterObjectSchemaStmt) error {
+	if s := c.Scope.Sequence(bind.TableName(statement.Relation)); s != nil {
+		return c.moveSequence(s, statement.Newschema)
+	}
 	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
 	if table == nil {
 		return err
@@ -122,6 +128,9 @@ func (c *Context) setSchema(statement *pg_query.AlterObjectSchemaStmt) error {
 		if t.isTaken(key.Name) {
 			return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists in schema "%s"`, key.Name, schema.Name)
 		}
+	}
+	if err := c.editOwned(table, anyOwner, func(s *sequenceDraft) error { return s.setSchema(schema.Name) }); err != nil {
+		return err
 	}
 	t.warnIfHidden()
 	return c.save()

@@ -80,11 +80,6 @@ func (t *draft) scan(table *catalog.Table, rows scan.Table, wanted *catalog.Tabl
 	if t.rewrites {
 		values = t.values
 	}
-	for _, value := range values {
-		if value.IsVolatile() {
-			run.Workers = 1 // such values are drawn in the order of the rows
-		}
-	}
 	checker := rowcheck.New(wanted, t.Env)
 	checker.Stored = true
 	_, err := exec.Run(&run, bind.Rows(table, wanted.Columns, values), func(rows *vector.Batch) error {

@@ -8,7 +8,8 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/sql/parse"
+	"pimento/engine/lock"
+	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 )
 
@@ -62,37 +63,67 @@ func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {
 			schemas = append(schemas, schema)
 		}
 	}
-	var doomed []catalog.Object
-	var tables []*catalog.Table
-	for _, schema := range slices.Backward(schemas) { // PostgreSQL's order in messages
-		doomed = append(doomed, withDescendants(m.Catalog, schema)...)
-		first := len(tables)
-		for child := range m.Catalog.Children(schema.OID) {
-			tables = append(tables, child.(*catalog.Table))
-		}
-		slices.SortFunc(tables[first:], func(a, b *catalog.Table) int { return cmp.Compare(a.OID, b.OID) })
-	}
-	if i := slices.IndexFunc(tables, func(t *catalog.Table) bool { return !m.Shows(t) }); i >= 0 {
-		return pgerror.New(pgerror.DependentObjectsStillExist,
-			`cannot drop schema %s because it holds tables that the catalog's "include" patterns hide`, tables[i].Schema)
-	}
 	var gone removal
-	for _, schema := range schemas {
-		gone.objects = append(gone.objects, "schema "+schema.Name)
+	var contents []catalog.Object
+	for _, schema := range slices.Backward(schemas) { // PostgreSQL's order in messages
+		children, err := c.doomContents(m, schema)
+		if err != nil {
+			return err
+		}
+		gone.objects, contents = append(gone.objects, "schema "+schema.Name), append(contents, children...)
 	}
-	for _, table := range tables {
-		gone.dependents = append(gone.dependents, dependent{"table " + c.describe(table), "schema " + table.Schema})
+	for _, object := range contents {
+		if err := c.removeWithSchema(&gone, object); err != nil {
+			return err
+		}
 	}
 	if err := c.permit(gone, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
 		return err
 	}
-	return c.drop(m.Name, doomed)
+	err = c.save()
+	for i := 0; err == nil && i < len(schemas); i++ {
+		err = c.Txn.Drop(m.Name, schemas[i])
+	}
+	return err
+}
+
+// doomContents locks a schema, dooms its tables, and returns all that it holds, oldest first.
+func (c *Context) doomContents(m catalog.Mount, schema *catalog.Schema) ([]catalog.Object, error) {
+	if err := c.lock(m.Name, txn.Object(schema.OID, lock.AccessExclusive)); err != nil {
+		return nil, err
+	}
+	children := slices.SortedFunc(m.Catalog.Children(schema.OID), func(a, b catalog.Object) int {
+		first, _ := a.Identity()
+		second, _ := b.Identity()
+		return cmp.Compare(first, second)
+	})
+	for _, child := range children {
+		if table, ok := child.(*catalog.Table); ok && !m.Shows(table) {
+			return nil, pgerror.New(pgerror.DependentObjectsStillExist,
+				`cannot drop schema %s because it holds tables that the catalog's "include" patterns hide`, schema.Name)
+		} else if ok {
+			if err := c.doom(table); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return children, nil
+}
+
+func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
+	if table, ok := object.(*catalog.Table); ok {
+		gone.dependents = append(gone.dependents, dependent{"table " + c.describe(table), "schema " + table.Schema})
+		return c.removeDependents(gone, table)
+	}
+	s, err := c.editSequence(object.(*catalog.Sequence), lock.AccessExclusive)
+	if err != nil || s.Owner.Table != 0 { // it goes with its table
+		return err
+	}
+	gone.dependents = append(gone.dependents, dependent{s.describe(), "schema " + s.Schema})
+	return s.remove(gone)
 }
 
 // describe names a table, with its schema unless the search path finds it.
 func (c *Context) describe(table *catalog.Table) string {
-	if found, err := c.Scope.Relation(catalog.Name{Object: table.Name}); err == nil && found == table {
-		return parse.QuoteIdentifier(table.Name)
-	}
-	return parse.QuoteIdentifier(table.Schema) + "." + parse.QuoteIdentifier(table.Name)
+	return c.Scope.Shorten(catalog.Name{Database: table.Database, Schema: table.Schema, Object: table.Name}).Quoted()
 }

@@ -103,6 +103,16 @@ func (c *Counter) Set(position catalog.Position) error {
 	return nil
 }
 
+// Settle gives back the values that are saved ahead, which suit only the options that they were saved under.
+func (c *Counter) Settle() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ahead = 0; c.saved == c.position {
+		return nil
+	}
+	return c.save(c.position)
+}
+
 // Read returns the position, and how many more values can be handed out without a save.
 func (c *Counter) Read(s *catalog.Sequence) (_ catalog.Position, ahead int64) {
 	c.mu.Lock()

@@ -32,8 +32,9 @@ func (session *Session) useOf(s *catalog.Sequence) *use {
 		}
 		session.used[s.OID] = u
 	}
-	if u.options != s.SequenceOptions {
-		u.cached, u.options = Run{}, s.SequenceOptions
+	options := s.SequenceOptions
+	if options.Owner = (catalog.Owner{}); u.options != options {
+		u.cached, u.options = Run{}, options
 	}
 	return u
 }

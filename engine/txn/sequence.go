@@ -60,6 +60,11 @@ func (t *Txn) AlterSequence(old, s *catalog.Sequence) error {
 	if err != nil {
 		return err
 	}
+	if _, counter := t.Sequence(s.OID); old.Counter == s.Counter && (old.Increment != s.Increment || old.Min != s.Min || old.Max != s.Max) {
+		if err := counter.Settle(); err != nil {
+			return err
+		}
+	}
 	t.sequences = append(t.sequences, old, s)
 	return create(part, s)
 }

@@ -31,7 +31,7 @@ func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, colum
 	if !isUntyped(v.Expr) {
 		v.at = nowhere
 	}
-	return b.assign(v, column, "default expression"), nil
+	return b.assign(markWritten(v), column, "default expression"), nil
 }
 
 // generate recomputes the generated columns of a row that p outputs, in the table's order, and returns the projection that then does.
