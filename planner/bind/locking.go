@@ -72,6 +72,9 @@ func (s *scope) lockingOf(name string) (l plan.Locking) {
 // markRows makes a scan return its rows' addresses if they are to be locked.
 func (b *binder) markRows(node *plan.Scan, item *fromItem) *plan.Scan {
 	if locking := b.scope.lockingOf(item.name); locking.Strength != 0 {
+		if item.table.Sequence != nil {
+			failAt(nowhere, pgerror.WrongObjectType, `cannot lock rows in sequence "%s"`, item.table.Name)
+		}
 		mark := plan.RowMark{Table: item.table, RowID: b.newColumn("rowid", types.Int8).Column, Locking: locking}
 		node.Output, node.Positions = append(node.Output, mark.RowID), append(node.Positions, scan.RowID)
 		b.scope.marks, b.statement.Locks = append(b.scope.marks, mark), append(b.statement.Locks, mark)
