@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -72,9 +73,13 @@ func (db *DB) Commit(changes []*Change) error {
 	for _, change := range changes {
 		w.write(change)
 	}
+	w.flushLog()
 	written := w.err == nil
 	if w.exec("COMMIT"); w.err == nil {
 		w.forgetCleared()
+		if err := syncData(db.wal); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+		}
 		return nil
 	}
 	// This fails if SQLite has already rolled back. If the transaction is somehow still open, the next BEGIN fails.
@@ -97,6 +102,8 @@ type writer struct {
 	err error
 	// cleared counts the leading entries of each segment that have been deleted.
 	cleared map[int64]int
+	// log has the values of the entries that are yet to be inserted.
+	log []any
 }
 
 func (w *writer) exec(text string, args ...any) {
@@ -137,7 +144,9 @@ func (w *writer) write(change *Change) {
 		// If the commit fails, the number stays in the list and names no entry.
 		w.db.lastEntry++
 		w.db.entries[entry.Segment] = append(w.db.entries[entry.Segment], w.db.lastEntry)
-		w.exec("INSERT INTO log VALUES (?, ?, ?, ?)", w.db.lastEntry, entry.Segment, entry.Kind, entry.Data)
+		if w.log = append(w.log, w.db.lastEntry, entry.Segment, int64(entry.Kind), entry.Data); len(w.log) == logColumns*maxLogRows {
+			w.flushLog()
+		}
 	}
 	for _, id := range change.RemovedSegments {
 		w.exec("DELETE FROM segments WHERE id = ?", id)
@@ -145,7 +154,18 @@ func (w *writer) write(change *Change) {
 	}
 }
 
+// A statement costs more than a row, so one inserts up to maxLogRows.
+const logColumns, maxLogRows = 4, 16
+
+func (w *writer) flushLog() {
+	if len(w.log) > 0 {
+		w.exec("INSERT INTO log VALUES (?, ?, ?, ?)"+strings.Repeat(", (?, ?, ?, ?)", len(w.log)/logColumns-1), w.log...)
+		w.log = w.log[:0]
+	}
+}
+
 func (w *writer) clearLog(segment int64) {
+	w.flushLog()
 	entries := w.db.entries[segment][w.cleared[segment]:]
 	if len(entries) == 0 || w.err != nil {
 		return

@@ -2,7 +2,7 @@
 // tables, their segments, and a log of the rows and deletions of each segment.
 //
 // It is read once, at start, and then only written. Each Commit is one SQLite
-// transaction in WAL mode with full sync. Blobs are opaque here. A DB belongs
+// transaction in WAL mode, synced. Blobs are opaque here. A DB belongs
 // to one goroutine at a time, and the caller keeps other processes out.
 package metastore
 
@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 )
 
@@ -23,10 +24,11 @@ const Format = 1
 // ErrNewerFormat is wrapped by Open's error for a metastore that a later release wrote.
 var ErrNewerFormat = errors.New("the metastore has a newer format")
 
+// NORMAL leaves out just the sync of the WAL after a commit. SQLite would use fsync, so Commit does it.
 const settings = `
 PRAGMA busy_timeout = 5000;
 PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
+PRAGMA synchronous = NORMAL;
 PRAGMA fullfsync = ON;
 PRAGMA journal_size_limit = 16777216;`
 
@@ -44,6 +46,7 @@ CREATE TABLE log (sequence INTEGER PRIMARY KEY, segment INTEGER NOT NULL, kind I
 type DB struct {
 	pool       *sql.DB
 	conn       *sql.Conn
+	wal        *os.File
 	identity   string
 	statements map[string]*sql.Stmt
 	// entries has the sequence numbers of each segment's log, and lastEntry the highest that was used.
@@ -92,6 +95,18 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if err := db.conn.QueryRowContext(ctx, "SELECT id FROM identity").Scan(&db.identity); err != nil {
 		return err
 	}
+	var path string
+	if err := db.conn.QueryRowContext(ctx, "SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&path); err != nil {
+		return err
+	}
+	// The file lasts as long as the connection, and SQLite holds no lock on it that a close could drop.
+	if db.wal, err = os.OpenFile(path+"-wal", os.O_WRONLY, 0); err != nil {
+		return err
+	}
+	// What a killed process wrote is about to be believed.
+	if err := syncData(db.wal); err != nil {
+		return err
+	}
 	return db.each("SELECT segment, sequence FROM log ORDER BY sequence", func(rows *sql.Rows) error {
 		var segment int64
 		err := rows.Scan(&segment, &db.lastEntry)
@@ -108,6 +123,9 @@ func (db *DB) Close() error {
 	var err error
 	for _, statement := range db.statements {
 		err = errors.Join(err, statement.Close())
+	}
+	if db.wal != nil {
+		err = errors.Join(err, db.wal.Close())
 	}
 	if db.conn != nil {
 		err = errors.Join(err, db.conn.Close())

@@ -26,11 +26,19 @@ func open(t *testing.T) *DB {
 func TestCommitsAreFullySynced(t *testing.T) {
 	var journal string
 	var synchronous, format int
-	err := open(t).conn.QueryRowContext(context.Background(),
+	db := open(t)
+	err := db.conn.QueryRowContext(context.Background(),
 		"SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_user_version").Scan(&journal, &synchronous, &format)
-	if err != nil || journal != "wal" || synchronous != 2 || format != 1 {
+	if err != nil || journal != "wal" || synchronous != 1 || format != 1 {
 		t.Errorf("journal %q, synchronous %d, format %d (%v)", journal, synchronous, format, err)
 	}
+	// SQLite syncs its checkpoints, and Commit the WAL.
+	wal := db.wal
+	db.wal = nil
+	if err := db.Commit([]*Change{{CreatedTables: []uint32{1}}}); !errors.Is(err, ErrUnknownOutcome) {
+		t.Errorf("a commit whose sync fails: %v", err)
+	}
+	db.wal = wal
 }
 
 func TestFullDiskFailsOnlyItsGroup(t *testing.T) {
