@@ -81,6 +81,8 @@ func (r *Run) addDistinct(key []byte) {
 	}
 }
 
+var noKeys = &Run{}
+
 // filtered returns the entries to keep, which is r itself if that is all of them.
 func (r *Run) filtered(keep func(i int) bool) *Run {
 	first := 0
@@ -90,9 +92,12 @@ func (r *Run) filtered(keep func(i int) bool) *Run {
 	if first == r.Len() {
 		return r
 	}
-	kept := &Run{}
+	kept := noKeys
 	for i := range r.Len() {
 		if i < first || i > first && keep(i) {
+			if kept == noKeys {
+				kept = &Run{}
+			}
 			kept.addDistinct(r.Key(i))
 		}
 	}

@@ -152,13 +152,14 @@ func (b *Builder) Set() Set {
 // then its positions or, if that is shorter, its bitmap.
 func (s Set) Encode() []byte {
 	var data []byte
-	var positions []uint32
 	for number, page := range s.pages {
-		positions = vector.Bitmap(page[:]).Select(PageRows, positions)
-		data = codec.AppendInt(codec.AppendInt(data, number), len(positions))
-		if 2*len(positions) < pageBytes {
-			for _, position := range positions {
-				data = binary.LittleEndian.AppendUint16(data, uint16(position))
+		count := vector.Bitmap(page[:]).Count(PageRows)
+		data = codec.AppendInt(codec.AppendInt(data, number), count)
+		if 2*count < pageBytes {
+			for w, word := range page {
+				for ; word != 0; word &= word - 1 {
+					data = binary.LittleEndian.AppendUint16(data, uint16(w*64+bits.TrailingZeros64(word)))
+				}
 			}
 			continue
 		}

@@ -132,9 +132,10 @@ func (v *Version) keysOf(definition *schema.Index, rows Deletions) (index.Set, e
 }
 
 func (v *Version) copyKeys(definition *schema.Index, rows Deletions) (index.Set, error) {
-	readers, columns := make([]columnReader, len(definition.Columns)), make([]*types.Type, len(definition.Columns))
+	readers, columns := make([]*columnReader, len(definition.Columns)), make([]*types.Type, len(definition.Columns))
 	for i, id := range definition.Columns {
-		readers[i].column = &v.Schema.Columns[v.Schema.Position(id)]
+		readers[i] = newColumnReader(&v.Schema.Columns[v.Schema.Position(id)])
+		defer readers[i].release()
 		columns[i] = readers[i].column.Type
 	}
 	keys := vector.NewBatch(types.Kinds(columns))

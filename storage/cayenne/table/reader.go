@@ -141,12 +141,16 @@ func newColumnReader(column *schema.Column) *columnReader {
 	return c
 }
 
+func (c *columnReader) release() {
+	c.file.Unbind()
+	spareReaders.Put(c)
+}
+
 func (r *reader) Close() {
 	for _, readers := range [...][]*columnReader{r.columns, r.tests} {
 		for i, c := range readers {
 			if readers[i] = nil; c != nil {
-				c.file.Unbind()
-				spareReaders.Put(c)
+				c.release()
 			}
 		}
 	}

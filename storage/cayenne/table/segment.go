@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"pimento/sql/vector"
@@ -83,6 +84,7 @@ func (s *Segment) appendCursors(cursors []index.Cursor, id uint32, source int) (
 	if s.File == nil {
 		var runs index.Stack
 		runs, found = s.Buffer.Index(id)
+		cursors = slices.Grow(cursors, len(runs))
 		for _, run := range runs {
 			cursors = append(cursors, run.Cursor())
 		}
@@ -140,8 +142,20 @@ func (c *columnReader) read(s *Segment, start int, rows []uint32, out *vector.Ve
 // the first position of the block and their offsets from it. The batch has the
 // columns of table, and is valid during the call.
 func (s *Segment) EachBlock(table *schema.Table, visit func(batch *vector.Batch, start int, rows []uint32) error) error {
-	readers := make([]columnReader, len(table.Columns))
 	batch := vector.NewBatch(table.Kinds())
+	if s.Buffer != nil && s.Buffer.Schema() == table && s.Deleted.Len() == 0 { // as in most commits
+		for start := 0; start < s.Rows(); start += blockRows {
+			for i, column := range batch.Columns {
+				s.Buffer.Read(i, start/blockRows, column)
+			}
+			batch.Rows = min(blockRows, s.Rows()-start)
+			if err := visit(batch, start, vector.Identity(batch.Rows)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	readers := make([]columnReader, len(table.Columns))
 	var mask rowset.Page
 	var rows []uint32
 	for start := 0; start < s.Rows(); start += blockRows {
