@@ -106,6 +106,15 @@ func (t *Table) Position(id expr.ColumnID) int {
 	return -1
 }
 
+// Positions is Position for each of some columns.
+func (t *Table) Positions(ids []expr.ColumnID) []int {
+	positions := make([]int, len(ids))
+	for i, id := range ids {
+		positions[i] = t.Position(id)
+	}
+	return positions
+}
+
 // View is the catalog as one statement sees it.
 type View interface {
 	// Table resolves a name by the connection's database and search path. It

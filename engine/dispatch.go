@@ -92,6 +92,8 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 			return err
 		})
 		return tag, err
+	case *pg_query.Node_ConstraintsSetStmt:
+		return "SET CONSTRAINTS", x.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_PrepareStmt:
 		return "PREPARE", x.prepareSQL(n.PrepareStmt, st.Statement)
 	case *pg_query.Node_ExecuteStmt:
@@ -128,7 +130,7 @@ func (x *execution) runUtility(run func(*ddl.Context) error) error {
 	var c ddl.Context
 	err := untilLocked(func() error {
 		view := x.view()
-		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view)}
+		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys()}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {

@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/keys"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
@@ -14,6 +15,7 @@ import (
 // transaction is the state of a session's transaction. The zero value is none.
 type transaction struct {
 	txn       *txn.Txn
+	pending   *keys.Pending
 	block     block
 	startTime int64
 	// hasRun is set once a statement has completed in it.
@@ -69,7 +71,7 @@ func (s *Session) Abort() {
 
 func (s *Session) begin(startTime int64) {
 	if s.txn == nil {
-		s.txn, s.startTime = s.connection.Begin(), startTime
+		s.txn, s.pending, s.startTime = s.connection.Begin(), &keys.Pending{}, startTime
 	}
 }
 
@@ -119,6 +121,9 @@ func (s *Session) rollback() {
 func (s *Session) detach() *txn.Txn {
 	s.closePortals()
 	t := s.txn
+	if t != nil {
+		s.pending.Close()
+	}
 	s.transaction = transaction{}
 	return t
 }

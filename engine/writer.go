@@ -7,9 +7,10 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/keys"
 	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
-	"pimento/sql/pgerror"
+	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne"
@@ -36,7 +37,16 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 // openWriter starts the statement's changes to a table that it has locked. The
 // writer enforces the table's constraints.
 func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
-	w, err := x.txn.OpenWriter(x.env.Context, table)
+	w, err := x.openCheckedWriter(table, nil)
+	if err != nil {
+		return nil, err
+	}
+	return x.keys().Watch(w, table, w.View())
+}
+
+// openCheckedWriter is openWriter without foreign and deferrable keys. contents is nil for the statement's snapshot.
+func (x *execution) openCheckedWriter(table *catalog.Table, contents scan.Table) (*checkedWriter, error) {
+	w, err := x.txn.OpenWriterOn(x.env.Context, table, contents)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +75,5 @@ func (w *checkedWriter) describe(err error) error {
 	if !ok {
 		return err
 	}
-	e := pgerror.New(pgerror.UniqueViolation, `duplicate key value violates unique constraint "%s"`, duplicate.Index.Name).
-		WithDetail("Key %s already exists.", rowcheck.KeyText(w.table, duplicate.Index.Columns, duplicate.Values, w.env))
-	e.Schema, e.Table, e.Constraint = w.table.Schema, w.table.Name, duplicate.Index.Name
-	return e.Because(duplicate)
+	return keys.Duplicate(w.env, w.table, w.table.Index(duplicate.Index.Name), duplicate.Values)
 }

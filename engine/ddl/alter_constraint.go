@@ -38,6 +38,8 @@ func (t *draft) validateConstraint(cmd *pg_query.AlterTableCmd) error {
 	case t.Check(cmd.Name) != nil:
 		t.Check(cmd.Name).NotValid = false
 		return nil
+	case t.ForeignKey(cmd.Name) != nil:
+		return t.validateForeignKey(t.ForeignKey(cmd.Name))
 	}
 	return pgerror.New(pgerror.WrongObjectType, `constraint "%s" of relation "%s" is not a foreign key or check constraint`, cmd.Name, t.Name)
 }

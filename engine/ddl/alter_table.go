@@ -49,6 +49,8 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 		return action{passDrop, lock.AccessExclusive, (*draft).dropConstraint}
 	case pg_query.AlterTableType_AT_ValidateConstraint:
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).validateConstraint}
+	case pg_query.AlterTableType_AT_AlterConstraint:
+		return action{passLast, lock.AccessExclusive, (*draft).alterConstraint}
 	case pg_query.AlterTableType_AT_SetStatistics:
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).setStatistics}
 	case pg_query.AlterTableType_AT_SetStorage:
@@ -97,6 +99,9 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 			return unsupportedAction("TABLE", node.GetAlterTableCmd())
 		}
 		mode = max(mode, a.mode)
+	}
+	if err := c.checkIdle("ALTER TABLE", table); err != nil {
+		return err
 	}
 	t, err := c.edit(table, mode)
 	if err != nil {

@@ -57,7 +57,8 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	} else if column.Generated != nil {
 		column.Generated, err = bind.Refit(t.Env, column.Generated, column, "generation expression")
 	}
-	if id := column.ID; column.Type != old.Type {
+	id := column.ID
+	if t.during(passRetype, func() error { return t.retypeReferences(id) }); column.Type != old.Type {
 		t.during(passRetype, func() error { return t.followType(id) })
 	}
 	return err

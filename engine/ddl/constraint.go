@@ -85,7 +85,8 @@ func (t *draft) addConstraint(c constraint) error {
 		return nil
 
 	case pg_query.ConstrType_CONSTR_FOREIGN:
-		return pgerror.Unsupported("a FOREIGN KEY constraint").At(c.Location)
+		t.during(passOtherConstraints, func() error { return t.addForeignKey(c) })
+		return nil
 	}
 	return pgerror.Unsupported("an EXCLUDE constraint").At(c.Location)
 }

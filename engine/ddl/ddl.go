@@ -15,6 +15,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/keys"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -30,6 +31,7 @@ type Context struct {
 	Notices []*pgerror.Error
 	// Exec runs the plans that read stored rows.
 	Exec *exec.Context
+	Keys *keys.Checker
 
 	// drafts and sequences hold what the attempt edits, and doomed the tables that it drops.
 	drafts    []*draft

@@ -85,6 +85,9 @@ func (c *Context) doom(tables ...*catalog.Table) error {
 		if err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive)); err != nil {
 			return err
 		}
+		if err := c.checkIdle("DROP TABLE", table); err != nil {
+			return err
+		}
 		c.doomed[table.OID] = table
 	}
 	return nil
@@ -93,6 +96,9 @@ func (c *Context) doom(tables ...*catalog.Table) error {
 // removeDependents takes out all that needs a doomed table.
 func (c *Context) removeDependents(gone *removal, table *catalog.Table) error {
 	if err := c.removeOwned(gone, table, anyOwner); err != nil {
+		return err
+	}
+	if err := c.removeReferencesTo(table, gone); err != nil {
 		return err
 	}
 	return c.removeNaming(gone, table.Database, table.OID, "table "+c.describe(table))
@@ -119,12 +125,12 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 		}
 		tables = append(tables, table)
 	}
-	for _, table := range tables {
-		err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive))
-		if err == nil && statement.RestartSeqs {
-			err = c.editOwned(table, anyOwner, (*sequenceDraft).restart)
-		}
-		if err != nil {
+	tables, err := c.lockToTruncate(tables, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE)
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(tables) && statement.RestartSeqs; i++ {
+		if err := c.editOwned(tables[i], anyOwner, (*sequenceDraft).restart); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,9 @@ func (c *Context) createIndex(statement *pg_query.IndexStmt) error {
 		return pgerror.New(pgerror.WrongObjectType, `cannot open relation "%s"`, statement.Relation.Relname).
 			WithDetail("This operation is not supported for indexes.")
 	}
+	if err := c.checkIdle("CREATE INDEX", table); err != nil {
+		return err
+	}
 	t, err := c.edit(table, indexingMode)
 	if err != nil {
 		return err

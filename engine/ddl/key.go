@@ -15,8 +15,6 @@ func (c constraint) isPrimary() bool { return c.Contype == pg_query.ConstrType_C
 // declareKey takes a PRIMARY KEY or UNIQUE constraint. scheduleKeys must follow.
 func (t *draft) declareKey(c constraint) error {
 	switch {
-	case c.deferral.Deferrable:
-		return pgerror.Unsupported("DEFERRABLE").At(c.Location)
 	case c.Indexspace != "":
 		return pgerror.Unsupported("USING INDEX TABLESPACE").At(c.Location)
 	case c.Indexname != "" && t.old == nil:

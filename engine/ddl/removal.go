@@ -61,17 +61,22 @@ func (c *Context) describeConstraint(table *catalog.Table, name string) string {
 
 // removeReferences takes out the foreign keys, of any table, that need a part of this one, which on describes.
 func (t *draft) removeReferences(gone *removal, on string, needs func(*catalog.ForeignKey) bool) error {
-	for _, table := range t.mount.Catalog.Referencing(t.OID) {
+	return t.removeReferencesFrom(t.mount.Catalog.Referencing(t.OID), gone, on, func(key *catalog.ForeignKey) bool { return key.Table == t.OID && needs(key) })
+}
+
+// removeReferencesFrom takes the foreign keys that need what on describes out of some tables.
+func (c *Context) removeReferencesFrom(tables []*catalog.Table, gone *removal, on string, needs func(*catalog.ForeignKey) bool) error {
+	for _, table := range tables {
 		for _, key := range table.ForeignKeys {
-			if key.Table != t.OID || !needs(&key) {
+			if !needs(&key) {
 				continue
 			}
-			holder, err := t.edit(table, lock.AccessExclusive)
+			holder, err := c.edit(table, lock.AccessExclusive)
 			if err != nil {
 				return err
 			}
 			if holder.ForeignKey(key.Name) != nil {
-				gone.dependents = append(gone.dependents, dependent{t.describeConstraint(table, key.Name), on})
+				gone.dependents = append(gone.dependents, dependent{c.describeConstraint(table, key.Name), on})
 				if err := holder.removeForeignKey(key); err != nil {
 					return err
 				}

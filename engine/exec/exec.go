@@ -26,6 +26,10 @@ type Context struct {
 	OpenWriter func(table *catalog.Table) (Writer, error)
 	// LockRows locks the rows at addresses in contents. It reports false, and takes none, if one is to be skipped.
 	LockRows func(mark plan.RowMark, contents scan.Table, addresses []int64) (bool, error)
+	// FindHolders checks whole rows that an OnConflict proposes, and returns the
+	// given columns of the rows of contents that hold their keys.
+	// What it finds stays true until the transaction ends.
+	FindHolders func(node *plan.OnConflict, contents scan.Table, proposed *vector.Batch, columns []int) (*Holders, error)
 	// Workers is the most goroutines that one pipeline uses.
 	Workers              int
 	NoPruning, NoIndexes bool
@@ -46,6 +50,13 @@ type Writer interface {
 	Delete(rowIDs []int64) error
 	// Finish follows the last change, and checks what could not be checked row by row.
 	Finish() error
+}
+
+// Replacer is a Writer that must know which row each new one takes the place of.
+type Replacer interface {
+	Writer
+	// Replace is Insert, and Delete of the address that each row has in rowIDs unless that is 0.
+	Replace(rowIDs []int64, rows *vector.Batch) error
 }
 
 // Run executes a statement. It calls emit with each batch of Fields, in order

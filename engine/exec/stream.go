@@ -181,6 +181,8 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		s, err = r.setOp(n)
 	case *plan.LockRows:
 		s, err = r.lockRows(n)
+	case *plan.OnConflict:
+		s, err = r.onConflict(n)
 	case *plan.Write:
 		s, err = r.write(n)
 	default:

@@ -20,6 +20,9 @@ type changer struct {
 	seen            roaring64.Bitmap
 	acted, inserted []uint32
 	deleted         []int64
+	// replaced is for a replacer, and has an address or 0 for each of inserted.
+	replacer        Replacer
+	replaced        []int64
 	newRows, picked vector.Batch
 }
 
@@ -51,7 +54,8 @@ func (r *run) write(n *plan.Write) (*stream, error) {
 }
 
 func newChanger(n *plan.Write, writer Writer, columns []expr.ColumnID) *changer {
-	return &changer{node: n, writer: writer, values: positionsOf(n.Values, columns),
+	replacer, _ := writer.(Replacer)
+	return &changer{node: n, writer: writer, replacer: replacer, values: positionsOf(n.Values, columns),
 		action: slices.Index(columns, n.ActionColumn), rowID: slices.Index(columns, n.RowID)}
 }
 
@@ -68,18 +72,23 @@ func (c *changer) apply(batch *vector.Batch) ([]uint32, error) {
 			return nil, err
 		}
 	}
-	return c.acted, pushRows(c.writer.Insert, pickColumns(&c.newRows, batch, c.values), c.inserted, &c.picked)
+	insert := c.writer.Insert
+	if c.replacer != nil {
+		insert = func(rows *vector.Batch) error { return c.replacer.Replace(c.replaced, rows) }
+	}
+	return c.acted, pushRows(insert, pickColumns(&c.newRows, batch, c.values), c.inserted, &c.picked)
 }
 
 func (c *changer) classify(batch *vector.Batch) error {
-	c.acted, c.inserted, c.deleted = c.acted[:0], c.inserted[:0], c.deleted[:0]
+	c.acted, c.inserted, c.deleted, c.replaced = c.acted[:0], c.inserted[:0], c.deleted[:0], c.replaced[:0]
 	for row := range batch.Rows {
 		action := c.node.Action
 		if c.action >= 0 {
 			action = plan.Action(slot[int16](batch.Columns[c.action], row))
 		}
+		var rowID int64
 		if action != plan.Insert {
-			rowID := slot[int64](batch.Columns[c.rowID], row)
+			rowID = slot[int64](batch.Columns[c.rowID], row)
 			if c.node.Repeats != plan.NoRepeats && !c.seen.CheckedAdd(uint64(rowID)) {
 				if c.node.Repeats == plan.SkipRepeats {
 					continue
@@ -87,6 +96,10 @@ func (c *changer) classify(batch *vector.Batch) error {
 				return pgerror.New(pgerror.CardinalityViolation, "MERGE command cannot affect row a second time").
 					WithHint("Ensure that not more than one source row matches any one target row.")
 			}
+		}
+		if c.replacer != nil && action != plan.Delete {
+			c.replaced = append(c.replaced, rowID)
+		} else if action != plan.Insert {
 			c.deleted = append(c.deleted, rowID)
 		}
 		if action != plan.Delete {

@@ -170,7 +170,7 @@ func schemaOf(table *catalog.Table) *schema.Table {
 	}
 	for _, index := range table.Indexes {
 		s.Indexes = append(s.Indexes, schema.Index{ID: uint32(index.OID), Name: index.Name, Columns: index.Columns, Unique: index.Unique,
-			NullsNotDistinct: index.NullsNotDistinct})
+			NullsNotDistinct: index.NullsNotDistinct, Deferred: index.Deferrable})
 	}
 	return s
 }

@@ -39,6 +39,8 @@ const (
 	Block WaitPolicy = iota
 	SkipLocked
 	NoWait
+	// WaitOnly is Block, but keeps no lock.
+	WaitOnly
 )
 
 const (
@@ -51,7 +53,7 @@ const (
 )
 
 // LockKeys locks values of one of a table's indexes, waiting as needed. keys has the index's columns,
-// in their types and in vectors of any shape. Keys with a NULL are not locked. The snapshot stays as it
+// in their types and in vectors of any shape. A key that equals no other is not locked. The snapshot stays as it
 // is: what the keys' rows are now is in Latest. The caller holds ROW SHARE or more on the table.
 func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog.Index, keys *vector.Batch, strength Strength) error {
 	columns := make([]*types.Type, len(index.Columns))
@@ -60,7 +62,7 @@ func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog
 	}
 	var flat vector.Batch
 	flat.Append(keys)
-	return t.claim(ctx, table, t.bounded(table, stored.ClaimKeys(uint32(index.OID), columns, &flat, strength)), Block)
+	return t.claim(ctx, table, t.bounded(table, stored.ClaimKeys(uint32(index.OID), columns, &flat, index.NullsNotDistinct, strength)), Block)
 }
 
 // LockRows locks the rows at addresses that a scan of contents gave: all or, under SkipLocked, none.
@@ -185,8 +187,8 @@ type conflict struct {
 	shrunk <-chan struct{}
 }
 
-// add grants all of a request, or none of it.
-func (h *holding) add(request *stored.Claim, s *store) (*conflict, error) {
+// add grants all of a request, or none of it. Unless keep is set, it only looks for a conflict.
+func (h *holding) add(request *stored.Claim, s *store, keep bool) (*conflict, error) {
 	h.table.mu.Lock()
 	defer h.table.mu.Unlock()
 	// Every claim here was made at this snapshot or an earlier one.
@@ -206,7 +208,9 @@ func (h *holding) add(request *stored.Claim, s *store) (*conflict, error) {
 			return &conflict{name, other.owner, other.shrunk}, nil
 		}
 	}
-	h.claim = h.claim.Union(*request)
+	if keep {
+		h.claim = h.claim.Union(*request)
+	}
 	return nil, nil
 }
 
@@ -243,7 +247,7 @@ func (t *Txn) claim(ctx context.Context, table *catalog.Table, request stored.Cl
 		}
 	}()
 	for waits := 1; ; waits++ {
-		c, err := h.add(&request, t.manager.stores[on.store])
+		c, err := h.add(&request, t.manager.stores[on.store], wait != WaitOnly)
 		switch {
 		case c == nil:
 			return err

@@ -79,6 +79,9 @@ func (t *Txn) Prepare(ctx context.Context) error {
 // after its snapshot changed a row on which it acts. It is a 40001, but Attempt may rerun instead.
 func TargetChanged() error { return stored.ErrConflict() }
 
+// IsTargetChanged reports whether err is what TargetChanged returns.
+func IsTargetChanged(err error) bool { return errors.Is(err, stored.ErrChanged) }
+
 // KeepsSnapshot reports whether the level is REPEATABLE READ or stricter.
 func (t *Txn) KeepsSnapshot() bool { return t.keepsSnapshot }
 
@@ -93,7 +96,7 @@ func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 	start := t.point()
 	for attempts := 1; ; attempts++ {
 		err := run()
-		if !errors.Is(err, stored.ErrChanged) && !errors.Is(err, ErrCatalogChanged) {
+		if !IsTargetChanged(err) && !errors.Is(err, ErrCatalogChanged) {
 			return err
 		}
 		if ctx.Err() != nil {

@@ -80,7 +80,7 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 	if contents := v.contents[table]; contents != nil {
 		return contents, nil
 	}
-	contents, err := v.txn.contents(table)
+	contents, err := v.txn.Contents(table)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,8 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 	return contents, nil
 }
 
-func (t *Txn) contents(table *catalog.Table) (scan.Table, error) {
+// Contents returns a table as of the snapshot, with the changes of every writer of the transaction that has finished.
+func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
 	}

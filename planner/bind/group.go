@@ -115,7 +115,7 @@ func (g *grouping) ungrouped(use *expr.Expr, inSubquery bool) *expr.Expr {
 }
 
 func (g *grouping) hasPrimaryKeyOf(item *fromItem) bool {
-	if item.table == nil || item.table.PrimaryKey() == nil {
+	if item.table == nil || item.table.PrimaryKey() == nil || item.table.PrimaryKey().Deferrable {
 		return false
 	}
 	return !slices.ContainsFunc(item.table.PrimaryKey().Columns, func(id expr.ColumnID) bool {

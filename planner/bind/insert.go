@@ -12,9 +12,6 @@ import (
 )
 
 func (b *binder) insert(n *pg_query.InsertStmt) query {
-	if n.OnConflictClause != nil {
-		unsupported(n.OnConflictClause.Location, "ON CONFLICT")
-	}
 	b.with(n.WithClause)
 	target := b.target(n.Relation)
 	columns := newInsertColumns(target.table, n.Cols, n.Override)
@@ -33,6 +30,9 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	write := b.write(b.project(input), target, b.completeRow(columns, given))
 	write.Action = plan.Insert
 	b.scope.visible = []*fromItem{target}
+	if n.OnConflictClause != nil {
+		b.onConflict(write, target, n.OnConflictClause)
+	}
 	return b.returning(write, target, b.returningList(n.ReturningList))
 }
 

@@ -23,6 +23,7 @@ var intricateStatements = []string{
 	"SELECT CASE (SELECT id) WHEN 1 THEN 2 END, random() BETWEEN 0 AND id FROM t GROUP BY id",
 	"WITH c AS (TABLE t) INSERT INTO t (id, at) SELECT id, $1 FROM c RETURNING *, (SELECT t.v)",
 	"INSERT INTO t VALUES (1, DEFAULT), ((SELECT 2), $1) RETURNING id",
+	"INSERT INTO t TABLE t ON CONFLICT DO NOTHING RETURNING *",
 	"UPDATE t SET id = u.id, (v, at) = (SELECT t.v, now()) FROM t u WHERE u.id = t.id RETURNING *",
 	"DELETE FROM t USING (VALUES (1)) u(n) WHERE n = id RETURNING n, v",
 	`MERGE INTO t USING t s ON t.id = s.id WHEN MATCHED AND s.id IN (SELECT 1) THEN UPDATE SET v = (SELECT s.v)

@@ -80,6 +80,8 @@ var (
 	inUpdate       = &clause{name: "UPDATE"}
 	inReturning    = &clause{name: "RETURNING"}
 	inMergeWhen    = &clause{name: "MERGE WHEN conditions"}
+	inIndexKey     = &clause{name: "index expressions", standalone: "index expression"}
+	inIndexFilter  = &clause{name: "index predicates", standalone: "index predicate"}
 	inDefault      = &clause{name: "DEFAULT expressions", standalone: "DEFAULT expression"}
 	inPartitionKey = &clause{name: "partition key expressions", standalone: "partition key expression"}
 	inCopyFilter   = &clause{name: "COPY FROM WHERE conditions", standalone: "COPY FROM WHERE condition"}

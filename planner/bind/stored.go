@@ -23,6 +23,12 @@ func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ *ex
 	return b.assign(markWritten(v), column, "default expression"), nil
 }
 
+// Assigned converts a value for storing in a column.
+func Assigned(env *types.Env, e *expr.Expr, column *catalog.Column) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	return newBinder(Config{Env: env}).assign(computed(e, nowhere), column, "expression"), nil
+}
+
 // defaultOf returns a column's default as part of this statement.
 func (b *binder) defaultOf(column *catalog.Column) *expr.Expr {
 	if column.Default == nil {

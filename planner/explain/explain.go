@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
@@ -148,8 +149,14 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		return setOpTitle(n), nil
 	case *plan.LockRows:
 		return "LockRows", d.with("Lock", join(n.Marks, func(m plan.RowMark) string { return m.Table.Name + " " + m.String() }))
+	case *plan.OnConflict:
+		if title = "On Conflict Do Nothing"; n.Update != nil {
+			title = "On Conflict Do Update"
+		}
+		return title, d.with("Conflict Arbiter Indexes", join(n.Arbiters, func(index *catalog.Index) string { return index.Name })).
+			with("Conflict Filter", p.conditions(n.Conditions))
 	case *plan.Write:
-		if title = "Merge"; n.ActionColumn == 0 {
+		if title = "Merge"; n.Action != 0 {
 			title = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete"}[n.Action]
 		}
 		return title + " on " + n.Table.Name, nil

@@ -88,6 +88,8 @@ func namedColumns(n plan.Node) (columns []expr.ColumnID) {
 		return n.RowIDs()
 	case *plan.SetOp:
 		return slices.Concat(n.LeftColumns, n.RightColumns)
+	case *plan.OnConflict:
+		return n.Proposed
 	case *plan.Write:
 		return append(slices.Clone(n.Values), n.ActionColumn, n.RowID)
 	}

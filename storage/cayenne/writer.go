@@ -57,6 +57,9 @@ func (t *Txn) OpenWriterOn(ctx context.Context, id TableID, view *table.Version)
 	return w, nil
 }
 
+// View returns the rows whose addresses Delete takes.
+func (w *Writer) View() *table.Version { return w.view }
+
 // Insert copies whole rows, in vectors of any shape.
 func (w *Writer) Insert(rows *vector.Batch) error {
 	if w.closed {

@@ -50,8 +50,8 @@ type rowClaim struct {
 }
 
 // ClaimKeys returns a claim on values of an index, given as flat vectors of its columns.
-func ClaimKeys(id uint32, columns []*types.Type, keys *vector.Batch, strength Strength) Claim {
-	return Claim{}.withKeys(id, strength, index.SetOf(columns, keys))
+func ClaimKeys(id uint32, columns []*types.Type, keys *vector.Batch, nullsEqual bool, strength Strength) Claim {
+	return Claim{}.withKeys(id, strength, index.SetOf(columns, keys, nullsEqual))
 }
 
 func (c Claim) withKeys(id uint32, strength Strength, set index.Set) Claim {
@@ -158,7 +158,7 @@ func (v *Version) copyKeys(definition *schema.Index, rows Deletions) (index.Set,
 			keys.Rows += len(offsets)
 		}
 	}
-	return index.SetOf(columns, keys), nil
+	return index.SetOf(columns, keys, definition.NullsNotDistinct), nil
 }
 
 // IsEmpty reports whether nothing is claimed.

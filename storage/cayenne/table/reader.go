@@ -114,11 +114,7 @@ func (r *reader) tester(predicate int) *columnReader {
 func (r *reader) Read(column int, rows []uint32, out *vector.Vector) error {
 	position := r.scan.request.Columns[column]
 	if position == scan.RowID {
-		first := int64(MakeAddress(r.span.segment.ID, r.start))
-		addresses := vector.Alloc[int64](out, vector.Int64, len(rows))
-		for i, row := range rows {
-			addresses[i] = first + int64(row)
-		}
+		r.span.segment.addresses(r.start, rows, out)
 		return nil
 	}
 	definition := &r.scan.version.Schema.Columns[position]
@@ -130,6 +126,15 @@ func (r *reader) Read(column int, rows []uint32, out *vector.Vector) error {
 		r.columns[column] = newColumnReader(definition)
 	}
 	return r.columns[column].read(r.span.segment, r.start, rows, out)
+}
+
+// addresses resets out to the addresses of some rows of the block that begins at start.
+func (s *Segment) addresses(start int, rows []uint32, out *vector.Vector) {
+	first := int64(MakeAddress(s.ID, start))
+	addresses := vector.Alloc[int64](out, vector.Int64, len(rows))
+	for i, row := range rows {
+		addresses[i] = first + int64(row)
+	}
 }
 
 // spareReaders keeps the memory into which columns are decoded, which a short scan would spend most of its time allocating.
@@ -147,11 +152,14 @@ func (c *columnReader) release() {
 }
 
 func (r *reader) Close() {
-	for _, readers := range [...][]*columnReader{r.columns, r.tests} {
-		for i, c := range readers {
-			if readers[i] = nil; c != nil {
-				c.release()
-			}
+	releaseReaders(r.columns)
+	releaseReaders(r.tests)
+}
+
+func releaseReaders(readers []*columnReader) {
+	for i, c := range readers {
+		if readers[i] = nil; c != nil {
+			c.release()
 		}
 	}
 }

@@ -1,8 +1,5 @@
 \set VERBOSITY terse
 -- What is not built says so by name, and does nothing.
-CREATE TABLE t (a int REFERENCES t);
-CREATE TABLE t (a int PRIMARY KEY DEFERRABLE);
-CREATE TABLE t (a int, PRIMARY KEY (a) INITIALLY DEFERRED);
 CREATE TEMPORARY SEQUENCE s;
 CREATE UNLOGGED SEQUENCE s;
 CREATE TABLE t (a text COLLATE "C");

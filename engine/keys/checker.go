@@ -1,0 +1,149 @@
+package keys
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pimento/catalog"
+	"pimento/engine/exec"
+	"pimento/engine/lock"
+	"pimento/engine/txn"
+	"pimento/sql/memory"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+)
+
+// Checker enforces keys for one statement, from one goroutine at a time.
+type Checker struct {
+	Txn     *txn.Txn
+	Pending *Pending
+	Env     *types.Env
+	// Memory is nil if there is no limit. Past it, keys spill to files in SpillDir.
+	Memory   *memory.Budget
+	SpillDir string
+	// OpenWriter starts the changes of an action to a locked table, which it reads
+	// as contents. The writer enforces all constraints but this package's.
+	OpenWriter func(table *catalog.Table, contents scan.Table) (exec.Writer, error)
+
+	// queue holds the events that are still to run, while running is set.
+	queue   []*event
+	running bool
+}
+
+// fire runs or defers the events of a write, and all that follow from them.
+func (c *Checker) fire(events []*event) error {
+	for _, e := range events {
+		if c.Pending.defers(e) {
+			c.Pending.add(c, e)
+		} else {
+			c.queue = append(c.queue, e)
+		}
+	}
+	if c.running {
+		return nil
+	}
+	c.running = true
+	defer func() { c.queue, c.running = nil, false }()
+	for len(c.queue) > 0 {
+		e := c.queue[0]
+		if c.queue = c.queue[1:]; c.Env.Context.Err() != nil {
+			return context.Cause(c.Env.Context)
+		}
+		if err := c.run(e, true); err != nil {
+			return c.earliest(err, e, c.queue)
+		}
+		c.Pending.release(e)
+	}
+	return nil
+}
+
+// violation is a broken constraint, and the number of the change that broke it.
+type violation struct {
+	err    *pgerror.Error
+	change int64
+}
+
+func (v *violation) Error() string { return v.err.Message }
+
+// earliest turns the failure of an event into the one that PostgreSQL, which
+// goes row by row, meets first: a later event of the same write may fail on an earlier row.
+func (c *Checker) earliest(err error, failed *event, later []*event) error {
+	first, ok := errors.AsType[*violation](err)
+	if !ok {
+		return err
+	}
+	for _, e := range later {
+		if first.change == 0 || e.write != failed.write {
+			break
+		}
+		if other, ok := errors.AsType[*violation](c.run(e, false)); ok && other.change < first.change {
+			first = other
+		}
+	}
+	return first.err
+}
+
+// run checks an event's keys or, if mayAct is set, takes its action. The constraint may be gone by now.
+func (c *Checker) run(e *event, mayAct bool) error {
+	if e.kind == entered {
+		return c.checkUnique(e)
+	}
+	r, err := c.lockReference(e)
+	switch {
+	case r == nil:
+		return err
+	case e.kind == referenced:
+		return e.eachChunk(r.checkReferences)
+	case !r.acts(e.kind):
+		return e.eachChunk(r.checkRemoval(r.action(e.kind)))
+	case mayAct:
+		return r.act(e)
+	}
+	return nil
+}
+
+// table returns a table's current definition, or nil.
+func (c *Checker) table(database string, oid catalog.OID) (*catalog.Table, error) {
+	mount, err := c.Txn.Mount(database)
+	if err != nil {
+		return nil, err
+	}
+	table, _ := mount.Catalog.Object(oid).(*catalog.Table)
+	return table, nil
+}
+
+// lockReference finds an event's foreign key, and locks the table that the write has not.
+func (c *Checker) lockReference(e *event) (*reference, error) {
+	for {
+		child, err := c.table(e.database, e.owner)
+		if child == nil {
+			return nil, err
+		}
+		at := slices.IndexFunc(child.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == e.constraint })
+		if at < 0 {
+			return nil, nil
+		}
+		parent, err := c.table(e.database, child.ForeignKeys[at].Table)
+		if parent == nil {
+			return nil, err
+		}
+		r, request := c.newReference(child, &child.ForeignKeys[at], parent), txn.Object(child.OID, lock.RowShare)
+		if e.kind == referenced {
+			request = txn.Object(parent.OID, lock.RowShare)
+		} else if r.acts(e.kind) {
+			request = txn.Object(child.OID, lock.RowExclusive)
+		}
+		if err := c.Txn.Lock(c.Env.Context, e.database, request); err == nil {
+			return r, nil
+		} else if !errors.Is(err, txn.ErrCatalogChanged) {
+			return nil, err
+		}
+	}
+}
+
+// mayRetry reports whether err says that a row has changed, at a level that may look at it again.
+func (c *Checker) mayRetry(err error) bool {
+	return !c.Txn.KeepsSnapshot() && txn.IsTargetChanged(err)
+}

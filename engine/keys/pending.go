@@ -1,0 +1,148 @@
+package keys
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"pimento/catalog"
+	"pimento/sql/pgerror"
+)
+
+// Pending is a transaction's deferred checks and what SET CONSTRAINTS has said.
+// The zero value is empty. It follows savepoints, and must be closed.
+type Pending struct {
+	// deferred is only ever appended to or replaced, so an old value can be restored.
+	deferred []*event
+	// modes is immutable, and says which constraints are deferred. allConstraints stands for those that it lacks.
+	modes map[catalog.OID]bool
+	// open has every event that holds memory or files.
+	open   map[*event]bool
+	writes int
+}
+
+const allConstraints catalog.OID = 0
+
+// Close frees the events.
+func (p *Pending) Close() {
+	for e := range p.open {
+		p.release(e)
+	}
+}
+
+// own keeps an event until it is released, at the latest by Close.
+func (p *Pending) own(e *event) {
+	if p.open == nil {
+		p.open = map[*event]bool{}
+	}
+	p.open[e] = true
+}
+
+func (p *Pending) release(e *event) {
+	delete(p.open, e)
+	e.close()
+}
+
+func (p *Pending) defers(e *event) bool {
+	deferred, isSet := p.modes[e.constraint]
+	if !isSet {
+		deferred, isSet = p.modes[allConstraints]
+	}
+	return e.deferral.Deferrable && (deferred || !isSet && e.deferral.InitiallyDeferred)
+}
+
+func (p *Pending) add(c *Checker, e *event) {
+	before := p.deferred
+	c.Txn.OnUndo(func() {
+		p.deferred = before
+		p.release(e)
+	})
+	if p.deferred = append(p.deferred, e); len(before) == 0 {
+		c.Txn.BeforeCommit(func(ctx context.Context) error {
+			env, last := *c.Env, *c
+			env.Context, last.Env = ctx, &env
+			return last.runDeferred(func(*event) bool { return true })
+		})
+	}
+}
+
+// runDeferred runs the deferred events that are due. They stay open, since ROLLBACK TO may bring them back.
+func (c *Checker) runDeferred(isDue func(*event) bool) error {
+	p, before := c.Pending, c.Pending.deferred
+	due := slices.DeleteFunc(slices.Clone(before), func(e *event) bool { return !isDue(e) })
+	for i, e := range due {
+		if c.Env.Context.Err() != nil {
+			return context.Cause(c.Env.Context)
+		}
+		if err := c.run(e, false); err != nil {
+			return c.earliest(err, e, due[i+1:])
+		}
+	}
+	c.Txn.OnUndo(func() { p.deferred = before })
+	p.deferred = slices.DeleteFunc(slices.Clone(before), isDue)
+	return nil
+}
+
+// SetConstraints defers constraints, or checks them now and from now on. No names means all.
+func (c *Checker) SetConstraints(scope *catalog.Scope, names []catalog.Name, deferred bool) error {
+	p, before := c.Pending, c.Pending.modes
+	modes := map[catalog.OID]bool{}
+	if len(names) == 0 {
+		modes[allConstraints] = deferred
+	} else {
+		maps.Copy(modes, before)
+	}
+	for _, name := range names {
+		found, err := findConstraints(scope, name)
+		if err != nil {
+			return err
+		}
+		for oid, deferral := range found {
+			if deferred && !deferral.Deferrable {
+				return pgerror.New(pgerror.WrongObjectType, `constraint "%s" is not deferrable`, name.Object)
+			}
+			modes[oid] = deferred
+		}
+	}
+	c.Txn.OnUndo(func() { p.modes = before })
+	if p.modes = modes; deferred {
+		return nil
+	}
+	return c.runDeferred(func(e *event) bool { return !p.defers(e) })
+}
+
+// findConstraints returns the constraints of a name in the first schema that has any.
+func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]catalog.Deferral, error) {
+	mount, err := scope.Mount(name)
+	if err != nil {
+		return nil, err
+	}
+	schemas := scope.Path(mount)
+	if name.Schema != "" {
+		if schemas = []*catalog.Schema{mount.Schema(name.Schema)}; schemas[0] == nil {
+			return nil, catalog.NoSuchSchema(name.Schema)
+		}
+	}
+	found := map[catalog.OID]catalog.Deferral{}
+	for _, schema := range schemas {
+		for _, table := range mount.Catalog.WithConstraint(schema.OID, name.Object) {
+			if key := table.ForeignKey(name.Object); key != nil {
+				found[key.OID] = key.Deferral
+			} else if check := table.Check(name.Object); check != nil {
+				found[check.OID] = catalog.Deferral{}
+			} else {
+				index := table.Index(name.Object)
+				found[index.Constraint] = index.Deferral
+			}
+		}
+		if len(found) > 0 {
+			return found, nil
+		}
+	}
+	return nil, pgerror.New(pgerror.UndefinedObject, `constraint "%s" does not exist`, name.Object)
+}
+
+// Concerns reports whether a write to a table has deferred checks.
+func (p *Pending) Concerns(table catalog.OID) bool {
+	return slices.ContainsFunc(p.deferred, func(e *event) bool { return e.table == table })
+}
