@@ -52,7 +52,7 @@ func (c *Checker) fire(events []*event) error {
 			return context.Cause(c.Env.Context)
 		}
 		if err := c.run(e, true); err != nil {
-			return c.earliest(err, e, c.queue)
+			return c.earliest(err, c.queue)
 		}
 		c.Pending.release(e)
 	}
@@ -68,15 +68,15 @@ type violation struct {
 func (v *violation) Error() string { return v.err.Message }
 
 // earliest turns the failure of an event into the one that PostgreSQL, which
-// goes row by row, meets first: a later event of the same write may fail on an earlier row.
-func (c *Checker) earliest(err error, failed *event, later []*event) error {
+// goes row by row, meets first: a later event may fail on an earlier change.
+func (c *Checker) earliest(err error, later []*event) error {
 	first, ok := errors.AsType[*violation](err)
 	if !ok {
 		return err
 	}
 	for _, e := range later {
-		if first.change == 0 || e.write != failed.write {
-			break
+		if e.first >= first.change {
+			continue
 		}
 		if other, ok := errors.AsType[*violation](c.run(e, false)); ok && other.change < first.change {
 			first = other

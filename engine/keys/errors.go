@@ -26,7 +26,7 @@ func Duplicate(env *types.Env, table *catalog.Table, index *catalog.Index, key [
 
 // violated returns err as the fault of one of an event's rows.
 func violated(err *pgerror.Error, rows *vector.Batch, row int) error {
-	return &violation{err, rows.Columns[len(rows.Columns)-1].Get(row).Int()}
+	return &violation{err, changeAt(rows, row)}
 }
 
 func keyAt(rows *vector.Batch, row int) []vector.Value {

@@ -31,31 +31,68 @@ type event struct {
 	database                 string
 	// deferral is the zero value for an action, which cannot be deferred.
 	deferral catalog.Deferral
-	// write identifies the write. The last column of rows numbers its changes.
-	write   int
-	rows    spill.Queue
+	// The last column of the rows numbers the transaction's changes, from first on.
+	first int64
+	// The rows are those of full and then the first kept ones of tail.
+	full *overflow
+	tail vector.Batch
+	kept int
+}
+
+// overflow holds whole batches, within the memory budget.
+type overflow struct {
+	spill.Queue
 	space   spill.Space
 	account memory.Account
 }
 
+func (e *event) isEmpty() bool { return e.full == nil && e.kept == 0 }
+
 func (e *event) push(c *Checker, rows *vector.Batch) error {
-	if e.rows.Space == nil {
-		e.space.Dir, e.account.Budget = c.SpillDir, c.Memory
-		e.rows = spill.Queue{Space: &e.space, Held: e.account.Reserve()}
+	if e.isEmpty() {
+		e.first = changeAt(rows, 0)
 	}
-	return e.rows.Push(rows)
+	if e.kept > 0 && e.kept+rows.Rows > vector.BatchRows {
+		if e.full == nil {
+			e.full = &overflow{space: spill.Space{Dir: c.SpillDir}, account: memory.Account{Budget: c.Memory}}
+			e.full.Queue = spill.Queue{Space: &e.full.space, Held: e.full.account.Reserve()}
+			c.Pending.own(e)
+		}
+		if err := e.full.Push(&e.tail); err != nil {
+			return err
+		}
+		e.tail.Reset()
+	}
+	e.tail.Append(rows)
+	e.kept = e.tail.Rows
+	return nil
 }
 
-func (e *event) close() {
-	e.space.Close()
-	e.account.Close()
-	e.rows = spill.Queue{}
+func changeAt(rows *vector.Batch, row int) int64 {
+	return rows.Columns[len(rows.Columns)-1].Get(row).Int()
+}
+
+// absorb adds the rows of a later event of the same sort, if they are few and none of e's has been undone.
+func (e *event) absorb(later *event) bool {
+	if later.full != nil || e.kept < e.tail.Rows || e.kept+later.kept > vector.BatchRows {
+		return false
+	}
+	e.tail.Append(&later.tail)
+	e.kept = e.tail.Rows
+	return true
 }
 
 // eachChunk visits the event's rows in order.
 func (e *event) eachChunk(visit func(*vector.Batch) error) error {
+	tail := gather(&e.tail, vector.Identity(e.kept))
+	if e.full == nil {
+		return visit(tail)
+	}
 	chunks := chunker{visit: visit}
-	if err := e.rows.Replay(chunks.add); err != nil {
+	if err := e.full.Replay(chunks.add); err != nil {
+		return err
+	}
+	if err := chunks.add(tail); err != nil {
 		return err
 	}
 	return chunks.flush()

@@ -17,8 +17,9 @@ type Pending struct {
 	// modes is immutable, and says which constraints are deferred. allConstraints stands for those that it lacks.
 	modes map[catalog.OID]bool
 	// open has every event that holds memory or files.
-	open   map[*event]bool
-	writes int
+	open map[*event]bool
+	// changes counts the rows that watched writers have changed.
+	changes int64
 }
 
 const allConstraints catalog.OID = 0
@@ -39,8 +40,12 @@ func (p *Pending) own(e *event) {
 }
 
 func (p *Pending) release(e *event) {
-	delete(p.open, e)
-	e.close()
+	if p.open[e] {
+		delete(p.open, e)
+		e.full.space.Close()
+		e.full.account.Close()
+		e.full = nil
+	}
 }
 
 func (p *Pending) defers(e *event) bool {
@@ -51,8 +56,22 @@ func (p *Pending) defers(e *event) bool {
 	return e.deferral.Deferrable && (deferred || !isSet && e.deferral.InitiallyDeferred)
 }
 
+// recentEvents is how far back a deferred event looks for one to join.
+const recentEvents = 64
+
+// add defers an event. Small ones are joined, so that many statements of one row cost no more than one of many.
 func (p *Pending) add(c *Checker, e *event) {
 	before := p.deferred
+	for _, earlier := range slices.Backward(before[max(len(before)-recentEvents, 0):]) {
+		if earlier.kind != e.kind || earlier.constraint != e.constraint || earlier.deferral != e.deferral {
+			continue
+		}
+		if kept := earlier.kept; earlier.absorb(e) {
+			c.Txn.OnUndo(func() { earlier.kept = kept })
+			return
+		}
+		break
+	}
 	c.Txn.OnUndo(func() {
 		p.deferred = before
 		p.release(e)
@@ -75,7 +94,7 @@ func (c *Checker) runDeferred(isDue func(*event) bool) error {
 			return context.Cause(c.Env.Context)
 		}
 		if err := c.run(e, false); err != nil {
-			return c.earliest(err, e, due[i+1:])
+			return c.earliest(err, due[i+1:])
 		}
 	}
 	c.Txn.OnUndo(func() { p.deferred = before })

@@ -18,9 +18,8 @@ type writer struct {
 	checker  *Checker
 	contents scan.Table
 	watches  []*watch
-	// watched has the positions that any watch has, and changes counts the rows so far.
+	// watched has the positions that any watch has.
 	watched []int
-	changes int64
 }
 
 // watch fills an event from some columns.
@@ -38,10 +37,9 @@ func (c *Checker) Watch(w exec.Writer, table *catalog.Table, contents scan.Table
 	if len(watches) == 0 {
 		return w, err
 	}
-	c.Pending.writes++
 	watcher := &writer{Writer: w, checker: c, contents: contents, watches: watches}
 	for _, watch := range watches {
-		watch.table, watch.database, watch.write = table.OID, table.Database, c.Pending.writes
+		watch.table, watch.database = table.OID, table.Database
 		watcher.watched = append(watcher.watched, watch.positions...)
 	}
 	slices.Sort(watcher.watched)
@@ -111,7 +109,7 @@ func (w *writer) Delete(rowIDs []int64) (err error) {
 			return err
 		}
 	}
-	w.changes += int64(len(rowIDs))
+	w.checker.Pending.changes += int64(len(rowIDs))
 	return w.Writer.Delete(rowIDs)
 }
 
@@ -148,7 +146,7 @@ func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 			return err
 		}
 	}
-	w.changes += int64(rows.Rows)
+	w.checker.Pending.changes += int64(rows.Rows)
 	return nil
 }
 
@@ -203,10 +201,7 @@ func (w *writer) note(watch *watch, rows *vector.Batch, changed []bool) error {
 	var numbers vector.Vector
 	slots := vector.Alloc[int64](&numbers, vector.Int64, len(chosen))
 	for i, row := range chosen {
-		slots[i] = w.changes + int64(row)
-	}
-	if watch.rows.Len() == 0 {
-		w.checker.Pending.own(watch.event)
+		slots[i] = w.checker.Pending.changes + int64(row)
 	}
 	return watch.push(w.checker, &vector.Batch{Columns: append(slices.Clip(gather(rows, chosen).Columns), &numbers), Rows: len(chosen)})
 }
@@ -217,7 +212,7 @@ func (w *writer) Finish() error {
 	}
 	var events []*event
 	for _, watch := range w.watches {
-		if watch.rows.Len() > 0 {
+		if !watch.isEmpty() {
 			events = append(events, watch.event)
 		}
 	}
