@@ -64,6 +64,8 @@ func (t *draft) lockReferenced(name catalog.Name) (*catalog.Table, error) {
 	}
 	parent, err := t.findRelation(name, "relation")
 	switch {
+	case t.Scope.Sequence(name) != nil:
+		return nil, pgerror.New(pgerror.WrongObjectType, `referenced relation "%s" is not a table`, name.Object)
 	case err != nil:
 		return nil, err
 	case parent.Name != name.Object:

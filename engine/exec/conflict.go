@@ -81,10 +81,10 @@ type resolver struct {
 	held     memory.Reservation
 	arbiters []*arbiter
 	// read is what to read of a holder: the columns that the update uses, then its address.
-	read      []int
-	condition *expr.Program
-	update    *expr.List
-	movesKeys bool
+	read             []int
+	condition        *expr.Program
+	update, generate *expr.List
+	movesKeys        bool
 
 	holders *Holders
 	// The current run inserts some rows of the batch, and may update the holders of others.
@@ -124,10 +124,7 @@ func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 		var keyTypes []*types.Type
 		for _, at := range a.positions {
 			keyTypes = append(keyTypes, n.Table.Columns[at].Type)
-			if n.Update != nil {
-				e := n.Update[at]
-				c.movesKeys = c.movesKeys || e.Op != expr.OpColumn || e.Column != n.Existing[at] && e.Column != n.Proposed[at]
-			}
+			c.movesKeys = c.movesKeys || n.Update != nil && !copies(n, at, n.Existing) && !copies(n, at, n.Proposed)
 		}
 		a.keys = hashtable.NewGroups(keyTypes)
 		c.arbiters = append(c.arbiters, a)
@@ -143,11 +140,31 @@ func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 				c.read, columns = append(c.read, position), append(columns, id)
 			}
 		}
-		columns = append(columns, n.RowID)
+		columns, c.generate = append(columns, n.RowID), Regenerate(n.Table, r.Env)
 		c.condition, c.update = expr.Compile(expr.And(n.Conditions...), r.scope(columns)), expr.CompileList(n.Update, r.scope(columns))
 	}
 	c.read = append(c.read, scan.RowID)
 	return c
+}
+
+// copies reports whether an update is sure to give a column the value that it has in a row.
+func copies(n *plan.OnConflict, position int, row []expr.ColumnID) bool {
+	generated := n.Table.Columns[position].Generated
+	if generated == nil {
+		return n.Update[position].Op == expr.OpColumn && n.Update[position].Column == row[position]
+	}
+	return !slices.ContainsFunc(n.Table.Positions(generated.Columns().List()), func(input int) bool { return !copies(n, input, row) })
+}
+
+// Regenerate returns what computes anew the generated columns of a table's whole rows.
+func Regenerate(table *catalog.Table, env *types.Env) *expr.List {
+	row := make([]*expr.Expr, len(table.Columns))
+	for i, column := range table.Columns {
+		if row[i] = column.Generated; row[i] == nil {
+			row[i] = expr.Column(column.ID, column.Type)
+		}
+	}
+	return expr.CompileList(row, &expr.Scope{Env: env, Columns: table.ColumnIDs()})
 }
 
 func (c *resolver) resolve(proposed *vector.Batch) error {
@@ -262,6 +279,9 @@ func (c *resolver) updateHolders(batch *vector.Batch) ([]int64, error) {
 	}
 	c.kept.Gather(&c.pairs, chosen)
 	updated, err := c.update.Eval(&c.kept)
+	if err == nil {
+		updated, err = c.generate.Eval(updated)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -103,8 +103,9 @@ func (r *reference) checkSeesAll(snapshot, latest scan.Table, keys *vector.Batch
 // rewrite makes the rows that an action writes.
 type rewrite struct {
 	// assigned columns are computed from an event's row, and then generated ones from the table's.
-	assigned, generated []assignment
-	causes              vector.Batch
+	assigned []assignment
+	generate *expr.List
+	causes   vector.Batch
 }
 
 type assignment struct {
@@ -113,7 +114,7 @@ type assignment struct {
 }
 
 func (r *reference) newRewrite(kind eventKind) (_ *rewrite, err error) {
-	w, keys := &rewrite{}, len(r.key.Columns)
+	w, keys := &rewrite{generate: exec.Regenerate(r.child, r.Env)}, len(r.key.Columns)
 	for i, id := range r.key.Columns {
 		if kind == deleted && len(r.key.SetColumns) > 0 && !slices.Contains(r.key.SetColumns, id) {
 			continue
@@ -131,11 +132,6 @@ func (r *reference) newRewrite(kind eventKind) (_ *rewrite, err error) {
 		}
 		w.assigned = append(w.assigned, assignment{position, expr.Compile(value, scope)})
 	}
-	for position, column := range r.child.Columns {
-		if column.Generated != nil {
-			w.generated = append(w.generated, assignment{position, expr.Compile(column.Generated, &expr.Scope{Env: r.Env, Columns: r.child.ColumnIDs()})})
-		}
-	}
 	return w, nil
 }
 
@@ -148,10 +144,5 @@ func (w *rewrite) apply(rows, chunk *vector.Batch, causes []uint32) (_ *vector.B
 			return nil, err
 		}
 	}
-	for _, a := range w.generated {
-		if rows.Columns[a.position], err = a.value.Eval(rows); err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
+	return w.generate.Eval(rows)
 }

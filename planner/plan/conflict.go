@@ -18,6 +18,7 @@ type OnConflict struct {
 	Arbiters []*catalog.Index
 	// Update is nil for DO NOTHING. It is the whole row that replaces the one
 	// that holds the key, if Conditions hold. Both read Proposed and Existing.
+	// Generated columns are then computed from it.
 	Update, Conditions []*expr.Expr
 	// Existing names the columns of the row that holds the key. They are not returned.
 	Existing []expr.ColumnID
