@@ -97,7 +97,7 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 }
 
 func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
-	writer, err := x.openWriter(l.table)
+	writer, err := x.openLoadWriter(l.table)
 	if err != nil {
 		return 0, err
 	}

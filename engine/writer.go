@@ -44,6 +44,16 @@ func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
 	return x.keys().Watch(w, table, w.View())
 }
 
+// openLoadWriter is openWriter for rows that have passed a rowcheck.Checker.
+func (x *execution) openLoadWriter(table *catalog.Table) (exec.Writer, error) {
+	w, err := x.openCheckedWriter(table, nil)
+	if err != nil {
+		return nil, err
+	}
+	w.checker = nil
+	return x.keys().Watch(w, table, w.View())
+}
+
 // openCheckedWriter is openWriter without foreign and deferrable keys. contents is nil for the statement's snapshot.
 func (x *execution) openCheckedWriter(table *catalog.Table, contents scan.Table) (*checkedWriter, error) {
 	w, err := x.txn.OpenWriterOn(x.env.Context, table, contents)
@@ -61,8 +71,10 @@ type checkedWriter struct {
 }
 
 func (w *checkedWriter) Insert(rows *vector.Batch) error {
-	if _, err := w.checker.Check(rows); err != nil {
-		return err
+	if w.checker != nil {
+		if _, err := w.checker.Check(rows); err != nil {
+			return err
+		}
 	}
 	return w.describe(w.Writer.Insert(rows))
 }
@@ -75,5 +87,5 @@ func (w *checkedWriter) describe(err error) error {
 	if !ok {
 		return err
 	}
-	return keys.Duplicate(w.env, w.table, w.table.Index(duplicate.Index.Name), duplicate.Values)
+	return keys.Duplicate(w.env, w.table, w.table.Index(duplicate.Index.Name), duplicate.Values).Because(duplicate)
 }

@@ -183,7 +183,7 @@ func (t *draft) validateForeignKey(key *catalog.ForeignKey) error {
 // retypeReferences checks again the foreign keys that have a column, on either side, once its type has changed.
 func (t *draft) retypeReferences(id expr.ColumnID) error {
 	others := slices.DeleteFunc(t.mount.Catalog.Referencing(t.OID), func(table *catalog.Table) bool { return table.OID == t.OID })
-	for _, child := range append(others, t.Table) {
+	for _, child := range slices.Insert(others, 0, t.Table) {
 		for _, key := range child.ForeignKeys {
 			refers, isReferenced := child == t.Table && slices.Contains(key.Columns, id), key.Table == t.OID && slices.Contains(key.References, id)
 			if !refers && !isReferenced {
