@@ -88,6 +88,9 @@ type locker struct {
 	asking      sync.Mutex
 	owner       lock.Owner[target]
 	lockTimeout time.Duration
+	// tentative has the session's advisory locks that were taken during the attempts under way.
+	attempts  int
+	tentative []Request
 }
 
 func newLocker(processID int32) *locker {

@@ -87,13 +87,14 @@ func (t *Txn) KeepsSnapshot() bool { return t.keepsSnapshot }
 
 // Attempt runs a statement, which must show nothing of its work until it succeeds. Under READ
 // COMMITTED, TargetChanged and ErrCatalogChanged undo the work and run it again on a new snapshot.
-// The locks stay, so the rows that it has met cannot change again.
+// The row locks stay, so the rows that it has met cannot change again.
 func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 	if t.keepsSnapshot {
 		return run()
 	}
 	defer t.giveUpTurn()
-	start := t.point()
+	start, advisory := t.point(), t.countAttempt(1)
+	defer t.countAttempt(-1)
 	for attempts := 1; ; attempts++ {
 		err := run()
 		if !IsTargetChanged(err) && !errors.Is(err, ErrCatalogChanged) {
@@ -103,6 +104,7 @@ func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 			return context.Cause(ctx)
 		}
 		t.returnTo(start)
+		t.unlockTentative(advisory)
 		if attempts >= patientReruns {
 			if err := t.takeTurn(ctx); err != nil {
 				return err
