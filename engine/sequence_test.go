@@ -58,6 +58,6 @@ func TestSequencesInAnotherCatalog(t *testing.T) {
 		a.do("CREATE SEQUENCE lake.fresh.s; CREATE TABLE lake.sales.t (id serial)")
 		a.want("INSERT INTO lake.sales.t DEFAULT VALUES RETURNING id", "1")
 		a.want("SELECT nextval(pg_get_serial_sequence('lake.sales.t', 'id'))", "2")
-		a.want("SELECT 'lake.fresh.s'::regclass", `"Lake".fresh.s`)
+		a.want("SELECT 'lake.fresh.s'::regclass::text", `"Lake".fresh.s`)
 	})
 }
