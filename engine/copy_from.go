@@ -138,15 +138,14 @@ func (in copyInput) Read(p []byte) (int, error) {
 // loadWorker turns blocks of input into checked rows of the table.
 type loadWorker struct {
 	*load
-	block   copyformat.Block
-	parser  *copyformat.Parser
-	values  *expr.List
-	filter  *expr.Program
-	checker *rowcheck.Checker
-	keys    *keyNoter
-	// generated has a program for each generated column, and nil for the others.
-	generated     []*expr.Program
-	matched, rows vector.Batch
+	block    copyformat.Block
+	parser   *copyformat.Parser
+	values   *expr.List
+	filter   *expr.Program
+	checker  *rowcheck.Checker
+	keys     *keyNoter
+	generate *expr.List
+	matched  vector.Batch
 	// turn is the block's own, and priorTurn that of the block before it.
 	priorTurn, turn chan struct{}
 }
@@ -159,12 +158,7 @@ func (l *load) newWorker() exec.Producer {
 	if l.where != nil {
 		w.filter = expr.Compile(l.where, tableScope)
 	}
-	w.generated = make([]*expr.Program, len(l.row))
-	for i, column := range l.table.Columns {
-		if column.Generated != nil {
-			w.generated[i] = expr.Compile(column.Generated, tableScope)
-		}
-	}
+	w.generate = exec.Regenerate(l.table, l.env)
 	return w
 }
 
@@ -205,8 +199,12 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}
-	if rows, err = w.generate(rows, kept); err != nil {
-		return nil, err
+	if rows.Rows == 0 {
+		return rows, nil
+	}
+	given := rows
+	if rows, err = w.generate.Eval(given); err != nil {
+		return nil, w.locate(err, generationsOf(w.table), w.table.ColumnIDs(), given, kept)
 	}
 	if bad, err := w.checker.Check(rows); err != nil {
 		return nil, w.parser.RowError(err, int(kept[bad]))
@@ -214,14 +212,11 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 	return rows, w.keys.note(rows, w.parser, kept)
 }
 
-func (w *loadWorker) generate(given *vector.Batch, kept []uint32) (_ *vector.Batch, err error) {
-	w.rows.Columns, w.rows.Rows = append(w.rows.Columns[:0], given.Columns...), given.Rows
-	for i, program := range w.generated {
-		if program != nil && given.Rows > 0 {
-			if w.rows.Columns[i], err = program.Eval(given); err != nil {
-				return nil, w.locate(err, []*expr.Expr{w.table.Columns[i].Generated}, w.table.ColumnIDs(), given, kept)
-			}
+func generationsOf(table *catalog.Table) (list []*expr.Expr) {
+	for _, column := range table.Columns {
+		if column.Generated != nil {
+			list = append(list, column.Generated)
 		}
 	}
-	return &w.rows, nil
+	return list
 }

@@ -4,7 +4,8 @@
 // anything, because a lock may send it back to the start with
 // txn.ErrCatalogChanged. Its notices are collected for the same reason.
 //
-// CREATE TABLE and every change to a table's definition work on a draft (draft.go).
+// CREATE TABLE and every change to a table's definition work on a draft (draft.go),
+// and so does every change to a sequence (sequence_draft.go).
 package ddl
 
 import (

@@ -64,6 +64,10 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 		err = pgerror.New(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, name.Object).
 			WithDetail("The source must be a table in a Cayenne catalog.")
 	}
+	if t.Scope.Sequence(name) != nil {
+		err = pgerror.New(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, name.Object).
+			WithDetail("This operation is not supported for sequences.")
+	}
 	if err != nil {
 		return copier{}, pgerror.From(err).At(from.Location)
 	}

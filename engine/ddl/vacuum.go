@@ -155,9 +155,9 @@ func (c *Context) vacuumTargets(relations []*pg_query.Node, tag string) (tables 
 		name := bind.TableName(node.GetVacuumRelation().Relation)
 		switch table, err := c.findRelation(name, "relation"); {
 		case errors.Is(err, catalog.ErrSystemRelation):
-		case err != nil:
+		case err != nil && c.Scope.Sequence(name) == nil:
 			return nil, err
-		case table.Name != name.Object:
+		case table == nil || table.Name != name.Object:
 			c.notify(pgerror.Warning(pgerror.WarningCode, `skipping "%s" --- cannot %s non-tables or special system tables`, name.Object, strings.ToLower(tag)))
 		default:
 			if err := checkAnalyzedColumns(table, names(node.GetVacuumRelation().VaCols)); err != nil {
