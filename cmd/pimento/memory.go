@@ -1,9 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/docker/go-units"
@@ -15,6 +19,13 @@ const (
 	defaultMemoryShare = 0.6
 	// runtimeBytes is what the server needs before it holds any rows.
 	runtimeBytes = 96 << 20
+)
+
+// A server is idle if it allocates under idleBytes in an idlePeriod. Less than burstBytes is not worth a collection.
+const (
+	idlePeriod = 10 * time.Second
+	idleBytes  = 1 << 20
+	burstBytes = 32 << 20
 )
 
 // memoryLimit reads --memory-limit, and asks the collector to stay near it.
@@ -39,4 +50,28 @@ func defaultMemoryLimit() (int64, error) {
 		available = min(available, allowed)
 	}
 	return int64(defaultMemoryShare * float64(available)), nil
+}
+
+// releaseWhenIdle gives free memory back to the system after each burst of
+// work. Left alone, a runtime that no longer allocates keeps it for minutes.
+func releaseWhenIdle(ctx context.Context) {
+	ticker := time.NewTicker(idlePeriod)
+	defer ticker.Stop()
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var atLastTick, atLastRelease uint64
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		metrics.Read(sample)
+		allocated := sample[0].Value.Uint64()
+		if allocated-atLastTick < idleBytes && allocated-atLastRelease > burstBytes {
+			runtime.GC() // pools keep their contents through one collection
+			debug.FreeOSMemory()
+			atLastRelease = allocated
+		}
+		atLastTick = allocated
+	}
 }

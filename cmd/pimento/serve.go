@@ -66,6 +66,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		return err
 	}
 	opened.Store(true)
+	go releaseWhenIdle(ctx)
 	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
 		Str("data_dir", options.dataDir).Msg("ready")
 	address := pgListener.Addr().(*net.TCPAddr)
