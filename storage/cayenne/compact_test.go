@@ -122,6 +122,21 @@ func TestDeletionLogIsFolded(t *testing.T) {
 	f.expect("rows", f.committed().rows, pairs(300, 400))
 }
 
+func TestManySmallCommitsAreFlushed(t *testing.T) {
+	l := quietLimits
+	l.flushEntries = 10
+	f := newFixture(t, integerTable(2), Options{limits: &l})
+	for id := range l.flushEntries {
+		if f.check(f.insert(pairs(id, id+1))); id == 5 {
+			f.reopen()
+		}
+	}
+	f.pauseBackground()
+	if must(f.tendBuffers(t.Context(), testTable)); f.metastoreRows("log") > 0 {
+		t.Error("the log is not trimmed")
+	}
+}
+
 func TestWritersDoTheWorkOfAStuckBackground(t *testing.T) {
 	t.Parallel()
 	l := tinyLimits

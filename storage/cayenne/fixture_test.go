@@ -22,11 +22,11 @@ const testTable TableID = 7
 
 // tinyLimits makes a few dozen rows reach files, spills and background flushes.
 var tinyLimits = limits{smallRows: 20, smallBytes: 1 << 20, flushRows: 60, flushBytes: 1 << 20, bufferBytes: 8 << 20, pileBytes: 16 << 10,
-	rewriteRows: 1 << 20, mergeFiles: 4, tinyRows: 30, deadRows: 16}
+	rewriteRows: 1 << 20, flushEntries: 50, mergeFiles: 4, tinyRows: 30, deadRows: 16}
 
 // quietLimits is tinyLimits without background work.
 var quietLimits = limits{smallRows: 20, smallBytes: 1 << 20, flushRows: 1 << 20, flushBytes: 1 << 30, bufferBytes: 1 << 30, pileBytes: 16 << 10,
-	rewriteRows: 1 << 20, mergeFiles: 1 << 20, tinyRows: 30, deadRows: 1 << 20}
+	rewriteRows: 1 << 20, flushEntries: 1 << 20, mergeFiles: 1 << 20, tinyRows: 30, deadRows: 1 << 20}
 
 type row []vector.Value
 

@@ -42,15 +42,19 @@ func (l *limits) overflows(v *table.Version, factor int) bool {
 
 // needsFlush also holds if a partition has many buffers, which keep the files between them from being merged.
 func (l *limits) needsFlush(v *table.Version) bool {
-	return l.overflows(v, 1) || slices.ContainsFunc(v.Partitions, func(p *table.Partition) bool {
+	entries := 0
+	for _, p := range v.Partitions {
 		buffers := 0
 		for i := range p.Segments {
-			if isBuffer(&p.Segments[i]) {
-				buffers++
+			if s := &p.Segments[i]; isBuffer(s) {
+				buffers, entries = buffers+1, entries+s.Logged
 			}
 		}
-		return buffers >= l.mergeFiles
-	})
+		if buffers >= l.mergeFiles {
+			return true
+		}
+	}
+	return entries >= l.flushEntries || l.overflows(v, 1)
 }
 
 // flush turns a table's buffers into files, if that is due.

@@ -12,6 +12,8 @@ type limits struct {
 	smallRows, smallBytes int
 	// A table whose buffers have flushRows or flushBytes is flushed, and so is a transaction.
 	flushRows, flushBytes int
+	// So is one whose buffers have flushEntries in the log, which a flush deletes while other commits wait.
+	flushEntries int
 	// The largest buffers are flushed once all together have half of bufferBytes, and writers wait at the whole.
 	bufferBytes int
 	pileBytes   int
@@ -35,7 +37,7 @@ func limitsFor(writeBytes int64) *limits {
 	eighth := int(min(max(writeBytes, minWriteBytes), maxWriteBytes) / 8)
 	return &limits{
 		smallRows: datafile.ChunkRows / 2, smallBytes: min(8<<20, eighth/2),
-		flushRows: 4 * datafile.ChunkRows, flushBytes: min(32<<20, eighth),
+		flushRows: 4 * datafile.ChunkRows, flushBytes: min(32<<20, eighth), flushEntries: datafile.ChunkRows,
 		bufferBytes: 3 * eighth, pileBytes: eighth, rewriteRows: eighth / 8,
 		mergeFiles: 8, tinyRows: 2 * datafile.ZoneRows, deadRows: 2048,
 	}

@@ -125,10 +125,11 @@ func (s *Store) recoverSegment(stored metastore.Segment, definition *schema.Tabl
 }
 
 func (r *recovering) replay(entry metastore.Entry) error {
-	switch {
-	case r == nil:
+	if r == nil {
+		return codec.ErrMalformed
+	}
+	switch r.Logged++; {
 	case entry.Kind == metastore.Deletions && r.File != nil:
-		r.Logged++
 		return r.deleted.Decode(entry.Data, r.Rows())
 	case entry.Kind == metastore.Deletions:
 		return r.deleted.Decode(entry.Data, r.Rows()+r.rows.Rows)

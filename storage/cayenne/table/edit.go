@@ -107,6 +107,7 @@ func (e *Editor) Append(partition string, batch *vector.Batch) {
 	s.Buffer = s.Buffer.Append(batch, s.Deleted)
 	e.next.churn += batch.Rows
 	if e.journal != nil {
+		s.Logged++
 		e.log(s, metastore.Rows, buffer.EncodeRows(e.next.Schema, batch))
 	}
 }

@@ -57,7 +57,7 @@ type Segment struct {
 	Ordinal int64
 	// sealed is set for a buffer that takes no more rows.
 	sealed bool
-	// Logged counts the log's entries of deletions.
+	// Logged counts the segment's entries in the log.
 	Logged int
 }
 
