@@ -69,3 +69,25 @@ func TestOldSnapshotCannotMissANewForeignKey(t *testing.T) {
 		a.want("DELETE FROM t", "40001")
 	})
 }
+
+func TestKeysSpill(t *testing.T) {
+	t.Parallel()
+	opened, err := Open(Config{DataDir: t.TempDir(), MemoryLimit: 32 << 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := opened.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	s := testEngine{opened, t}.connect()
+	s.do("CREATE TABLE p (k bigint PRIMARY KEY, n int); CREATE TABLE c (k bigint REFERENCES p); INSERT INTO p VALUES (7, 0), (699999, 0)")
+	s.want("INSERT INTO p SELECT g % 700000, 1 FROM generate_series(0, 700000) g ON CONFLICT (k) DO UPDATE SET n = 2", "21000")
+	s.want("INSERT INTO p SELECT g % 700000, 1 + g / 700000 FROM generate_series(0, 800000) g ON CONFLICT DO NOTHING", "INSERT 0 699998")
+	s.want("SELECT count(*), sum(n) FROM p", "700000|699998")
+	s.want("INSERT INTO c SELECT generate_series(0, 700000)", "23503")
+	if used := opened.memory.Used(); used > 0 {
+		t.Errorf("%d bytes stay reserved", used)
+	}
+}

@@ -42,6 +42,7 @@ const (
 type arbiter struct {
 	index     *catalog.Index
 	positions []int
+	types     []*types.Type
 	keys      *hashtable.Groups
 	states    []keyState
 	// of numbers the key of each row of the current batch, or is vector.NoRow where it equals no other.
@@ -66,6 +67,8 @@ func (a *arbiter) number(rows *vector.Batch, dst []uint32) []uint32 {
 	return dst
 }
 
+func (a *arbiter) size() int { return a.keys.Size() + cap(a.states) }
+
 func (a *arbiter) set(key uint32, state keyState) {
 	if key != vector.NoRow {
 		a.states[key] = state
@@ -81,10 +84,10 @@ type resolver struct {
 	held     memory.Reservation
 	arbiters []*arbiter
 	// read is what to read of a holder: the columns that the update uses, then its address.
-	read             []int
-	condition        *expr.Program
-	update, generate *expr.List
-	movesKeys        bool
+	read                []int
+	condition           *expr.Program
+	update, generate    *expr.List
+	movesKeys, canSpill bool
 
 	holders *Holders
 	// The current run inserts some rows of the batch, and may update the holders of others.
@@ -101,19 +104,7 @@ func (r *run) onConflict(n *plan.OnConflict) (*stream, error) {
 	return serialStream(n.Columns(), func(emit push) error {
 		c := r.newResolver(n, emit)
 		defer c.held.Release()
-		var waiting vector.Batch
-		err := r.ordered(s.pick(n.Proposed), func(batch *vector.Batch) error {
-			if waiting.Append(batch); waiting.Rows < proposalRows && waiting.Size() < proposalBytes {
-				return nil
-			}
-			err := c.resolve(&waiting)
-			waiting = vector.Batch{}
-			return err
-		})
-		if err != nil || waiting.Rows == 0 {
-			return err
-		}
-		return c.resolve(&waiting)
+		return c.resolveAll(func(add push) error { return r.ordered(s.pick(n.Proposed), add) }, 0)
 	}), nil
 }
 
@@ -121,12 +112,10 @@ func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 	c := &resolver{run: r, node: n, emit: emit, held: r.memory.Reserve()}
 	for _, index := range n.Arbiters {
 		a := &arbiter{index: index, positions: n.Table.Positions(index.Columns)}
-		var keyTypes []*types.Type
 		for _, at := range a.positions {
-			keyTypes = append(keyTypes, n.Table.Columns[at].Type)
+			a.types = append(a.types, n.Table.Columns[at].Type)
 			c.movesKeys = c.movesKeys || n.Update != nil && !copies(n, at, n.Existing) && !copies(n, at, n.Proposed)
 		}
-		a.keys = hashtable.NewGroups(keyTypes)
 		c.arbiters = append(c.arbiters, a)
 	}
 	if n.Update != nil {
@@ -144,6 +133,7 @@ func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 		c.condition, c.update = expr.Compile(expr.And(n.Conditions...), r.scope(columns)), expr.CompileList(n.Update, r.scope(columns))
 	}
 	c.read = append(c.read, scan.RowID)
+	c.forgetKeys()
 	return c
 }
 
@@ -176,14 +166,16 @@ func (c *resolver) resolve(proposed *vector.Batch) error {
 		return err
 	}
 	var batch vector.Batch
-	return eachRange(0, proposed.Rows, func(from, to int) error {
+	return eachRange(0, proposed.Rows, func(from, to int) (err error) {
 		batch.Slice(proposed, from, to)
 		size := proposed.Size() + c.holders.Rows.Size()
 		for _, a := range c.arbiters {
 			a.of = a.number(&batch, a.of)
-			size += a.keys.Size() + cap(a.states)
+			size += a.size()
 		}
-		err := c.held.Hold(size, "ON CONFLICT")
+		if c.held.Record(size); !c.canSpill {
+			err = c.held.Hold(size, "ON CONFLICT")
+		}
 		for row := 0; row < batch.Rows && err == nil; {
 			if row, err = c.decide(from, row, batch.Rows); err == nil {
 				err = c.act(&batch)

@@ -170,6 +170,7 @@ type Write struct {
 	Input Node
 	Table *catalog.Table
 	// Action applies to every row, unless ActionColumn, a smallint, gives each its own.
+	// With both, it names the command: an upsert is an Insert.
 	Action       Action
 	ActionColumn expr.ColumnID
 	// RowID is the address of the row to update or delete, or 0 in a plain INSERT.
