@@ -68,6 +68,16 @@ func (c *Change) IsEmpty() bool {
 
 // Commit makes all the changes durable, in order, or none.
 func (db *DB) Commit(changes []*Change) error {
+	err := db.commit(changes)
+	if err == nil {
+		db.reserve.fill()
+	} else if lacksSpace(err) && slices.ContainsFunc(changes, (*Change).makesRoom) && db.reserve.release() {
+		return db.commit(changes)
+	}
+	return err
+}
+
+func (db *DB) commit(changes []*Change) error {
 	w := writer{db: db}
 	w.exec("BEGIN IMMEDIATE")
 	for _, change := range changes {
@@ -125,7 +135,7 @@ func (w *writer) write(change *Change) {
 		if record.Value == nil {
 			w.exec("DELETE FROM records WHERE key = ?", []byte(record.Key))
 		} else {
-			w.exec("INSERT OR REPLACE INTO records VALUES (?, ?)", []byte(record.Key), record.Value)
+			w.exec("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", []byte(record.Key), record.Value, record.checksum())
 		}
 	}
 	for _, id := range change.DroppedTables {
@@ -135,7 +145,7 @@ func (w *writer) write(change *Change) {
 		w.exec("INSERT INTO tables VALUES (?)", id)
 	}
 	for _, s := range change.AddedSegments {
-		w.exec("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File)
+		w.exec("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?)", s.ID, s.Table, []byte(s.Partition), s.Ordinal, s.File, s.checksum())
 	}
 	for _, id := range change.ClearedLogs {
 		w.clearLog(id)
@@ -144,7 +154,8 @@ func (w *writer) write(change *Change) {
 		// If the commit fails, the number stays in the list and names no entry.
 		w.db.lastEntry++
 		w.db.entries[entry.Segment] = append(w.db.entries[entry.Segment], w.db.lastEntry)
-		if w.log = append(w.log, w.db.lastEntry, entry.Segment, int64(entry.Kind), entry.Data); len(w.log) == logColumns*maxLogRows {
+		w.log = append(w.log, w.db.lastEntry, entry.Segment, int64(entry.Kind), entry.Data, entry.checksum(w.db.lastEntry))
+		if len(w.log) == logColumns*maxLogRows {
 			w.flushLog()
 		}
 	}
@@ -155,11 +166,11 @@ func (w *writer) write(change *Change) {
 }
 
 // A statement costs more than a row, so one inserts up to maxLogRows.
-const logColumns, maxLogRows = 4, 16
+const logColumns, maxLogRows = 5, 16
 
 func (w *writer) flushLog() {
 	if len(w.log) > 0 {
-		w.exec("INSERT INTO log VALUES (?, ?, ?, ?)"+strings.Repeat(", (?, ?, ?, ?)", len(w.log)/logColumns-1), w.log...)
+		w.exec("INSERT INTO log VALUES (?, ?, ?, ?, ?)"+strings.Repeat(", (?, ?, ?, ?, ?)", len(w.log)/logColumns-1), w.log...)
 		w.log = w.log[:0]
 	}
 }

@@ -15,11 +15,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Format numbers the layout of the metastore and of everything that it names.
 // It is stored as SQLite's user_version.
-const Format = 1
+const Format = len(layouts)
 
 // ErrNewerFormat is wrapped by Open's error for a metastore that a later release wrote.
 var ErrNewerFormat = errors.New("the metastore has a newer format")
@@ -32,21 +33,26 @@ PRAGMA synchronous = NORMAL;
 PRAGMA fullfsync = ON;
 PRAGMA journal_size_limit = 16777216;`
 
+// layouts has the statements that make each format from the one before.
 // The log has no index on segment, so that a commit writes one page. DB.entries stands in for one.
-const definition = `
+var layouts = [...]string{`
 CREATE TABLE identity (id TEXT NOT NULL) STRICT;
 CREATE TABLE records (key BLOB PRIMARY KEY, value BLOB NOT NULL) STRICT;
 CREATE TABLE tables (id INTEGER PRIMARY KEY) STRICT;
 CREATE TABLE segments (id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, partition_key BLOB NOT NULL,
 	ordinal INTEGER NOT NULL, file BLOB) STRICT;
 CREATE TABLE log (sequence INTEGER PRIMARY KEY, segment INTEGER NOT NULL, kind INTEGER NOT NULL,
-	data BLOB NOT NULL) STRICT;`
+	data BLOB NOT NULL) STRICT;`, `
+ALTER TABLE records ADD checksum INTEGER;
+ALTER TABLE segments ADD checksum INTEGER;
+ALTER TABLE log ADD checksum INTEGER;`}
 
 // DB is an open metastore.
 type DB struct {
 	pool       *sql.DB
 	conn       *sql.Conn
 	wal        *os.File
+	reserve    reserve
 	identity   string
 	statements map[string]*sql.Stmt
 	// entries has the sequence numbers of each segment's log, and lastEntry the highest that was used.
@@ -84,10 +90,16 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if format > Format {
 		return fmt.Errorf("%w (%d) than this release reads (%d)", ErrNewerFormat, format, Format)
 	}
+	if err := db.checkPages(format); err != nil {
+		return err
+	}
 	script := settings
-	if format == 0 {
-		script += fmt.Sprintf("BEGIN; %s INSERT INTO identity VALUES ('%s'); PRAGMA user_version = %d; COMMIT;",
-			definition, rand.Text(), Format)
+	if format < Format {
+		script += "BEGIN;" + strings.Join(layouts[format:], "")
+		if format == 0 {
+			script += fmt.Sprintf("INSERT INTO identity VALUES ('%s');", rand.Text())
+		}
+		script += fmt.Sprintf("PRAGMA user_version = %d; COMMIT;", Format)
 	}
 	if _, err := db.conn.ExecContext(ctx, script); err != nil {
 		return err
@@ -103,6 +115,7 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if db.wal, err = os.OpenFile(path+"-wal", os.O_WRONLY, 0); err != nil {
 		return err
 	}
+	db.reserve = openReserve(path + "-reserve")
 	// What a killed process wrote is about to be believed.
 	if err := syncData(db.wal); err != nil {
 		return err

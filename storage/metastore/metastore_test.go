@@ -29,7 +29,7 @@ func TestCommitsAreFullySynced(t *testing.T) {
 	db := open(t)
 	err := db.conn.QueryRowContext(context.Background(),
 		"SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_user_version").Scan(&journal, &synchronous, &format)
-	if err != nil || journal != "wal" || synchronous != 1 || format != 1 {
+	if err != nil || journal != "wal" || synchronous != 1 || format != 2 {
 		t.Errorf("journal %q, synchronous %d, format %d (%v)", journal, synchronous, format, err)
 	}
 	// SQLite syncs its checkpoints, and Commit the WAL.

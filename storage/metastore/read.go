@@ -1,6 +1,7 @@
 package metastore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -18,15 +19,16 @@ type State struct {
 // Load reads the state.
 func (db *DB) Load() (*State, error) {
 	state := &State{}
+	var stored sql.NullInt64
 	return state, errors.Join(
-		db.each("SELECT key, value FROM records ORDER BY key", func(rows *sql.Rows) error {
+		db.each("SELECT key, value, checksum FROM records ORDER BY key", func(rows *sql.Rows) error {
 			var r Record
-			err := rows.Scan(&r.Key, &r.Value)
+			err := rows.Scan(&r.Key, &r.Value, &stored)
 			if r.Value == nil {
 				r.Value = []byte{}
 			}
 			state.Records = append(state.Records, r)
-			return err
+			return cmp.Or(err, verify("records", stored, r.checksum()))
 		}),
 		db.each("SELECT id FROM tables ORDER BY id", func(rows *sql.Rows) error {
 			var id uint32
@@ -34,19 +36,22 @@ func (db *DB) Load() (*State, error) {
 			state.Tables = append(state.Tables, id)
 			return err
 		}),
-		db.each("SELECT id, table_id, partition_key, ordinal, file FROM segments ORDER BY 2, 3, 4, 1", func(rows *sql.Rows) error {
+		db.each("SELECT id, table_id, partition_key, ordinal, file, checksum FROM segments ORDER BY 2, 3, 4, 1", func(rows *sql.Rows) error {
 			var s Segment
-			err := rows.Scan(&s.ID, &s.Table, &s.Partition, &s.Ordinal, &s.File)
+			err := rows.Scan(&s.ID, &s.Table, &s.Partition, &s.Ordinal, &s.File, &stored)
 			state.Segments = append(state.Segments, s)
-			return err
+			return cmp.Or(err, verify("segments", stored, s.checksum()))
 		}))
 }
 
 // Replay passes the log's entries to visit, oldest first.
 func (db *DB) Replay(visit func(Entry) error) error {
-	return db.each("SELECT segment, kind, data FROM log ORDER BY sequence", func(rows *sql.Rows) error {
+	return db.each("SELECT sequence, segment, kind, data, checksum FROM log ORDER BY sequence", func(rows *sql.Rows) error {
 		var entry Entry
-		if err := rows.Scan(&entry.Segment, &entry.Kind, &entry.Data); err != nil {
+		var sequence int64
+		var stored sql.NullInt64
+		err := rows.Scan(&sequence, &entry.Segment, &entry.Kind, &entry.Data, &stored)
+		if err := cmp.Or(err, verify("log", stored, entry.checksum(sequence))); err != nil {
 			return err
 		}
 		return visit(entry)
