@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/index"
@@ -64,13 +65,11 @@ func (c Claim) withKeys(id uint32, strength Strength, set index.Set) Claim {
 // Claim returns the claim on some of v's rows and on the keys of added, which may be nil.
 // A key that added has again is claimed only as added's.
 func (v *Version) Claim(rows Deletions, strength Strength, added *Version) (c Claim, err error) {
-	keyed := false
 	for i := range v.Schema.Indexes {
 		definition := &v.Schema.Indexes[i]
 		if !definition.Unique {
 			continue
 		}
-		keyed = keyed || identifiesRows(v.Schema, definition)
 		old, err := v.keysOf(definition, rows)
 		if err != nil {
 			return c, err
@@ -86,18 +85,15 @@ func (v *Version) Claim(rows Deletions, strength Strength, added *Version) (c Cl
 		c = c.withKeys(definition.ID, strength, old)
 	}
 	if len(rows) > 0 {
-		c.rows = []rowClaim{{strength, rows, keyed}}
+		c.rows = []rowClaim{{strength, rows, hasRowKey(v.Schema)}}
 	}
 	return c, nil
 }
 
-func identifiesRows(t *schema.Table, definition *schema.Index) bool {
-	for _, id := range definition.Columns {
-		if !t.Columns[t.Position(id)].NotNull {
-			return false
-		}
-	}
-	return true
+// hasRowKey reports whether a unique index identifies every row.
+func hasRowKey(t *schema.Table) bool {
+	isNullable := func(id expr.ColumnID) bool { return !t.Columns[t.Position(id)].NotNull }
+	return slices.ContainsFunc(t.Indexes, func(x schema.Index) bool { return x.Unique && !slices.ContainsFunc(x.Columns, isNullable) })
 }
 
 func (v *Version) segment(id *Identity) *Segment {
@@ -210,7 +206,11 @@ func (c Claim) Union(other Claim) Claim {
 
 // Conflict reports whether c asks for something that held excludes, and returns
 // a name for it. It moves both to the addresses of latest, a published version.
+// It fails with ErrConflict if c was made before the table had the key by which held names its rows.
 func (c *Claim) Conflict(held *Claim, latest *Version) (name string, found bool, err error) {
+	if len(held.keys) > 0 && slices.ContainsFunc(c.rows, func(r rowClaim) bool { return !r.keyed }) && hasRowKey(latest.Schema) {
+		return "", false, ErrConflict()
+	}
 	for _, a := range c.keys {
 		for _, b := range held.keys {
 			if a.index == b.index && a.strength.excludes(b.strength) {

@@ -43,11 +43,19 @@ func (v *Version) Probe(ctx context.Context, probe scan.Probe, visit func(keys [
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		p.hits = p.hits[:0]
 		var has bool
 		if cursors, has = s.appendCursors(cursors[:0], probe.Index, 0); !has {
-			return pgerror.Internal(`segment %d lacks index "%s"`, s.ID, v.Schema.Indexes[at].Name)
+			// An index is built for the latest segments, and its transaction's snapshot may have older ones.
+			err := s.EachRun(ctx, v.Schema, &v.Schema.Indexes[at], func(run *index.Run) error {
+				cursor := run.Cursor()
+				cursor.Deleted = s.Deleted
+				return cursor.Probe(&p.keys, p.distinct, probe.Enough, p.addHit)
+			})
+			if err != nil {
+				return err
+			}
 		}
-		p.hits = p.hits[:0]
 		for i := range cursors {
 			if err := cursors[i].Probe(&p.keys, p.distinct, probe.Enough, p.addHit); err != nil {
 				return err
