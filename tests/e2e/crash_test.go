@@ -173,3 +173,28 @@ func TestKillKeepsDefinitions(t *testing.T) {
 		SELECT * FROM sales.item ORDER BY id;`,
 		"ERROR: 23505 ERROR: 23505 ERROR: 23502 id|label 1|flushed 2|none 3|buffered (3 rows)")
 }
+
+func TestKillKeepsKeysAndIndexes(t *testing.T) {
+	t.Parallel()
+	pimento := server.Start(t)
+	wantOutput(t, pimento.URL("postgres"), `
+		CREATE TABLE item (id int PRIMARY KEY, code int, stock int CHECK (stock >= 0));
+		CREATE TABLE line (item int REFERENCES item ON DELETE CASCADE);
+		INSERT INTO item VALUES (1, 10, 0), (2, 20, 0);
+		CHECKPOINT;
+		INSERT INTO item VALUES (3, 30, 0), (4, 40, 0);
+		CREATE UNIQUE INDEX ON item (code);
+		INSERT INTO line VALUES (1), (3);
+		DELETE FROM item WHERE id IN (2, 4);`, "")
+
+	must(t, pimento.Restart())
+	wantOutput(t, pimento.URL("postgres"), `
+		INSERT INTO item VALUES (5, 10, 0);
+		INSERT INTO item VALUES (5, 30, 0);
+		INSERT INTO item VALUES (5, 50, -1);
+		INSERT INTO line VALUES (2);
+		INSERT INTO item SELECT i + 10, i * 10, 0 FROM generate_series(1, 4) i ON CONFLICT (code) DO UPDATE SET stock = 1;
+		DELETE FROM item WHERE code = 10;
+		SELECT * FROM item FULL JOIN line ON item = id ORDER BY id;`,
+		"ERROR: 23505 ERROR: 23505 ERROR: 23514 ERROR: 23503 id|code|stock|item 3|30|1|3 12|20|0|NULL 14|40|0|NULL (3 rows)")
+}
