@@ -84,9 +84,7 @@ func (r *reference) checkReferences(rows *vector.Batch) error {
 		return err
 	}
 	if !r.validating {
-		index := &r.parent.Indexes[slices.IndexFunc(r.parent.Indexes, func(index catalog.Index) bool { return index.OID == r.key.Index })]
-		ordered := gather(pick(keys, keyOrder(index, r.key.References)), complete(keys))
-		if err := r.Txn.LockKeys(r.Env.Context, r.parent, index, ordered, txn.KeyShare); err != nil {
+		if err := r.lockParents(r.parent, r.key, gather(keys, complete(keys)), txn.KeyShare); err != nil {
 			return err
 		}
 	}
@@ -109,6 +107,12 @@ func (r *reference) checkReferences(rows *vector.Batch) error {
 		return err
 	}
 	return r.notPresent(rows, int(absent[at]))
+}
+
+// lockParents locks values of a foreign key's referenced columns, with which keys begins.
+func (c *Checker) lockParents(parent *catalog.Table, key *catalog.ForeignKey, keys *vector.Batch, strength txn.Strength) error {
+	index := &parent.Indexes[slices.IndexFunc(parent.Indexes, func(index catalog.Index) bool { return index.OID == key.Index })]
+	return c.Txn.LockKeys(c.Env.Context, parent, index, pick(keys, keyOrder(index, key.References)), strength)
 }
 
 // checkStillSeen fails with 40001 if the transaction keeps a snapshot that has a key which is gone.

@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/txn"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
@@ -20,6 +21,9 @@ type writer struct {
 	watches  []*watch
 	// watched has the positions that any watch has.
 	watched []int
+	table   *catalog.Table
+	// adds is set once a row has been inserted or updated.
+	adds bool
 }
 
 // watch fills an event from some columns.
@@ -28,6 +32,8 @@ type watch struct {
 	positions []int
 	// maxNulls is how many of the columns may be NULL in a key that matters.
 	maxNulls int
+	// leaves is the foreign key, if the keys are going from its parent.
+	leaves *catalog.ForeignKey
 }
 
 // Watch returns w, the writer of a statement that reads a table as contents,
@@ -37,7 +43,7 @@ func (c *Checker) Watch(w exec.Writer, table *catalog.Table, contents scan.Table
 	if len(watches) == 0 {
 		return w, err
 	}
-	watcher := &writer{Writer: w, checker: c, contents: contents, watches: watches}
+	watcher := &writer{Writer: w, checker: c, contents: contents, watches: watches, table: table}
 	for _, watch := range watches {
 		watch.table, watch.database = table.OID, table.Database
 		watcher.watched = append(watcher.watched, watch.positions...)
@@ -53,8 +59,10 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	add := func(kind eventKind, owner, constraint catalog.OID, deferral catalog.Deferral, columns []expr.ColumnID, maxNulls int) {
-		watches = append(watches, &watch{&event{kind: kind, owner: owner, constraint: constraint, deferral: deferral}, table.Positions(columns), maxNulls})
+	add := func(kind eventKind, owner, constraint catalog.OID, deferral catalog.Deferral, columns []expr.ColumnID, maxNulls int) *watch {
+		w := &watch{event: &event{kind: kind, owner: owner, constraint: constraint, deferral: deferral}, positions: table.Positions(columns), maxNulls: maxNulls}
+		watches = append(watches, w)
+		return w
 	}
 	addIndexes := func(primary bool) {
 		for _, index := range table.Indexes {
@@ -68,8 +76,8 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	for _, child := range mount.Catalog.Referencing(table.OID) {
 		for _, key := range child.ForeignKeys {
 			if key.Table == table.OID {
-				add(deleted, child.OID, key.OID, when(key.OnDelete == catalog.NoAction, key.Deferral), key.References, 0)
-				add(updated, child.OID, key.OID, when(key.OnUpdate == catalog.NoAction, key.Deferral), key.References, 0)
+				add(deleted, child.OID, key.OID, when(key.OnDelete == catalog.NoAction, key.Deferral), key.References, 0).leaves = &key
+				add(updated, child.OID, key.OID, when(key.OnUpdate == catalog.NoAction, key.Deferral), key.References, 0).leaves = &key
 			}
 		}
 	}
@@ -127,6 +135,7 @@ func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 	if err := w.Writer.Insert(rows); err != nil {
 		return err
 	}
+	w.adds = true
 	for _, watch := range w.watches {
 		if watch.kind == deleted || watch.kind == updated && old == nil {
 			continue
@@ -212,9 +221,22 @@ func (w *writer) Finish() error {
 	}
 	var events []*event
 	for _, watch := range w.watches {
-		if !watch.isEmpty() {
-			events = append(events, watch.event)
+		if watch.isEmpty() {
+			continue
 		}
+		if err := w.lockLeaving(watch); err != nil {
+			return err
+		}
+		events = append(events, watch.event)
 	}
 	return w.checker.fire(events)
+}
+
+// lockLeaving waits for new references to keys that have left their rows. The storage's
+// lock lets them by if another row of the statement has taken the key.
+func (w *writer) lockLeaving(watch *watch) error {
+	if watch.leaves == nil || !w.adds {
+		return nil
+	}
+	return watch.eachChunk(func(keys *vector.Batch) error { return w.checker.lockParents(w.table, watch.leaves, keys, txn.Update) })
 }
