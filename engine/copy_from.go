@@ -12,6 +12,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/copyformat"
 	"pimento/engine/exec"
+	"pimento/engine/parallel"
 	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
@@ -109,7 +110,7 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 	ctx := x.execContext(x.view())
 	l.keyLines = newKeyLines(l.table, ctx.SpillDir)
 	defer l.keyLines.close()
-	if err := exec.Produce(ctx, l.newWorker, func(batch *vector.Batch) error {
+	if err := parallel.Produce(ctx.Env.Context, ctx.Workers, l.newWorker, func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
 		return writer.Insert(batch)
 	}); err != nil {
@@ -150,7 +151,7 @@ type loadWorker struct {
 	priorTurn, turn chan struct{}
 }
 
-func (l *load) newWorker() exec.Producer {
+func (l *load) newWorker() parallel.Producer {
 	w := &loadWorker{load: l, checker: rowcheck.New(l.table, l.env), parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
 	w.keys = l.keyLines.newNoter()
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})

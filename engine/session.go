@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"pimento/catalog"
-	"pimento/engine/exec"
+	"pimento/engine/parallel"
 	"pimento/engine/sequence"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
@@ -173,12 +173,12 @@ func (s *Session) timed(ctx context.Context, work func() error) error {
 func (s *Session) endCall(err *error) {
 	s.running.Store(nil)
 	if r := recover(); r != nil {
-		*err = pgerror.Internal("internal error: %w", &exec.PanicError{Value: r, Stack: debug.Stack()})
+		*err = pgerror.Internal("internal error: %w", &parallel.PanicError{Value: r, Stack: debug.Stack()})
 	}
 	if *err == nil {
 		return
 	}
-	if p, ok := errors.AsType[*exec.PanicError](*err); ok {
+	if p, ok := errors.AsType[*parallel.PanicError](*err); ok {
 		s.engine.log.Error().Int32("pid", s.processID).Msgf("a statement panicked: %v\n%s", p.Value, p.Stack)
 	}
 	s.Abort()

@@ -8,6 +8,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec/spill"
+	"pimento/engine/parallel"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/memory"
@@ -63,7 +64,7 @@ type Replacer interface {
 // and from one goroutine at a time, and returns the count for the command tag.
 // Run never panics and leaves no goroutine behind.
 func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error) (count int64, err error) {
-	defer recoverInto(&err)
+	defer parallel.RecoverInto(&err)
 	r := newRun(ctx, statement)
 	if ctx.Profile != nil {
 		ctx.Profile.start, ctx.Profile.spill = time.Now(), &r.spill

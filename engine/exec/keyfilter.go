@@ -5,6 +5,7 @@ import (
 
 	"pimento/engine/exec/hashtable"
 	"pimento/planner/plan"
+	"pimento/planner/pushdown"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
@@ -32,7 +33,7 @@ func (s *builtSide) publishKeyFilters() (err error) {
 	columns := make([]expr.ColumnID, len(s.keys.Left))
 	for i, key := range s.keys.Left {
 		// An integer has one code whatever its width, unless it is packed with other keys.
-		if key = key.Unlabelled(); len(columns) == 1 && isInteger(key.Type) && narrowerOf(key) != nil {
+		if key = key.Unlabelled(); len(columns) == 1 && pushdown.WidensInteger(key) {
 			key = key.Args[0]
 		}
 		if key.Op != expr.OpColumn {
@@ -180,7 +181,7 @@ func (s *builtSide) listKeys() ([][]vector.Value, error) {
 				listed[key] = append(listed[key], column.Get(row))
 			}
 		}
-		listed[key] = sortedDistinct(s.keys.Right[key].Type, listed[key])
+		listed[key] = pushdown.SortedDistinct(s.keys.Right[key].Type, listed[key])
 	}
 	return listed, nil
 }

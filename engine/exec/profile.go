@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pimento/engine/exec/spill"
+	"pimento/engine/parallel"
 	"pimento/planner/explain"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -82,7 +83,7 @@ func (n *nodeProfile) total() scan.Counters {
 // Explain describes a plan, with what its Run did if ctx has a Profile. Without
 // one it runs nothing, and shows what scans can skip before they start.
 func Explain(ctx *Context, statement *plan.Statement, verbose, timing bool) (lines []string, err error) {
-	defer recoverInto(&err)
+	defer parallel.RecoverInto(&err)
 	options := explain.Options{Env: ctx.Env, Verbose: verbose, Timing: timing}
 	if p := ctx.Profile; p != nil {
 		options.Actual = func(n plan.Node) explain.Actual { return p.node(n).Actual }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pimento/planner/plan"
+	"pimento/planner/pushdown"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
@@ -48,17 +49,17 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
 	r.mu.Unlock()
 	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes}
-	translator := filterTranslator{node: n, evaluate: evaluate}
+	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}
 	offered := make([]int, len(n.Filters))
 	for i, condition := range n.Filters {
-		offered[i] = translator.offer(condition, &request.Filters)
+		offered[i] = translator.Offer(condition, &request.Filters)
 		if condition.Op == expr.OpOr && request.Alternatives == nil {
-			request.Alternatives = translator.alternatives(condition)
+			request.Alternatives = translator.Alternatives(condition)
 		}
 	}
 	var byPartition []*expr.Expr
 	if !r.NoPruning && slices.Contains(offered, -1) {
-		request.PartitionFilters, byPartition = translator.partitionFilters(r.Env)
+		request.PartitionFilters, byPartition = translator.PartitionFilters(r.Env)
 	}
 	for _, f := range s.keyFilters {
 		request.Filters = append(request.Filters, f.hints(n)...)

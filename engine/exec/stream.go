@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"pimento/engine/parallel"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -213,7 +214,7 @@ func (r *run) parallel(s *stream, newSink func(worker int) push) error {
 	sinks := make([]push, r.workers)
 	return s.drain(func(st *stage, src source) error {
 		var next atomic.Int64
-		return fork(min(src.splits, r.workers), func(worker int, failed *atomic.Bool) error {
+		return parallel.Fork(min(src.splits, r.workers), func(worker int, failed *atomic.Bool) error {
 			if sinks[worker] == nil {
 				sinks[worker] = newSink(worker)
 			}
@@ -266,7 +267,7 @@ func (r *run) orderedStage(st *stage, src source, workers int, consume push) err
 			producers[i].reader.done()
 		}
 	}()
-	return produce(r.Context, workers, func() Producer {
+	return parallel.Produce(r.Env.Context, workers, func() parallel.Producer {
 		p := &producers[started.Add(1)-1]
 		p.next, p.splits = &next, src.splits
 		p.reader = st.newReader(src, func(batch *vector.Batch) error { return p.emit(batch) })

@@ -1,4 +1,5 @@
-package exec
+// Package pushdown decides which of a scan's conditions its table can take.
+package pushdown
 
 import (
 	"slices"
@@ -11,18 +12,19 @@ import (
 	"pimento/sql/vector"
 )
 
-// filterTranslator turns a scan's conditions into the simple filters of the
+// Translator turns a scan's conditions into the simple filters of the
 // scan contract. It runs at execution, when parameters have values.
-type filterTranslator struct {
-	node     *plan.Scan
-	evaluate func(*expr.Expr) (vector.Value, error)
+type Translator struct {
+	Scan *plan.Scan
+	// Evaluate gives the value of an operand that is the same for every row.
+	Evaluate func(*expr.Expr) (vector.Value, error)
 	// partitionValue, if set, is what filters are about in place of columns.
 	partitionValue *expr.Expr
 }
 
-// offer adds condition to filters if it can, and returns its place there or -1.
+// Offer adds condition to filters if it can, and returns its place there or -1.
 // The two ends of a range share one place.
-func (t filterTranslator) offer(condition *expr.Expr, filters *[]scan.Filter) int {
+func (t Translator) Offer(condition *expr.Expr, filters *[]scan.Filter) int {
 	filter, ok := t.translate(condition)
 	if !ok {
 		return -1
@@ -45,12 +47,12 @@ func (t filterTranslator) offer(condition *expr.Expr, filters *[]scan.Filter) in
 	return len(*filters) - 1
 }
 
-// alternatives translates what it can of each arm of an OR. It returns nil if some arm gives nothing.
-func (t filterTranslator) alternatives(or *expr.Expr) [][]scan.Filter {
+// Alternatives translates what it can of each arm of an OR. It returns nil if some arm gives nothing.
+func (t Translator) Alternatives(or *expr.Expr) [][]scan.Filter {
 	arms := make([][]scan.Filter, len(or.Args))
 	for i, arm := range or.Args {
 		for _, term := range arm.Terms(expr.OpAnd) {
-			t.offer(term, &arms[i])
+			t.Offer(term, &arms[i])
 		}
 		if len(arms[i]) == 0 {
 			return nil
@@ -59,7 +61,7 @@ func (t filterTranslator) alternatives(or *expr.Expr) [][]scan.Filter {
 	return arms
 }
 
-func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
+func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 	if filter, ok := t.isBool(e, true); ok {
 		return filter, true
 	}
@@ -85,18 +87,18 @@ func (t filterTranslator) translate(e *expr.Expr) (scan.Filter, bool) {
 }
 
 // column returns the position in the table of the column that e is.
-func (t filterTranslator) column(e *expr.Expr) (int, bool) {
+func (t Translator) column(e *expr.Expr) (int, bool) {
 	if e = e.Unlabelled(); t.partitionValue != nil {
 		return 0, e.Equal(t.partitionValue)
 	}
-	if i := slices.Index(t.node.Output, e.Column); e.Op == expr.OpColumn && i >= 0 {
-		return t.node.Positions[i], t.node.Positions[i] != scan.RowID
+	if i := slices.Index(t.Scan.Output, e.Column); e.Op == expr.OpColumn && i >= 0 {
+		return t.Scan.Positions[i], t.Scan.Positions[i] != scan.RowID
 	}
 	return 0, false
 }
 
 // compare translates "subject comparison ANY (operands)". Only equality has several operands.
-func (t filterTranslator) compare(subject *expr.Expr, comparison function.Comparison, operands []*expr.Expr) (scan.Filter, bool) {
+func (t Translator) compare(subject *expr.Expr, comparison function.Comparison, operands []*expr.Expr) (scan.Filter, bool) {
 	column, ok := t.column(subject)
 	var narrow func(vector.Value) (vector.Value, bool)
 	if !ok {
@@ -108,13 +110,13 @@ func (t filterTranslator) compare(subject *expr.Expr, comparison function.Compar
 	if !ok || comparison == function.NotEqual {
 		return scan.Filter{}, false
 	}
-	filter, own := scan.Filter{Column: column, Kind: scan.In}, expr.SetOf(t.node.Output...)
+	filter, own := scan.Filter{Column: column, Kind: scan.In}, expr.SetOf(t.Scan.Output...)
 	for _, operand := range operands {
 		if operand.Op != expr.OpConst && (operand.Columns().Overlaps(own) || operand.IsVolatile()) {
 			return filter, false
 		}
 		// An operand that fails is left to the rows, of which there may be none.
-		value, err := t.evaluate(operand)
+		value, err := t.Evaluate(operand)
 		if err != nil {
 			return filter, false
 		}
@@ -129,7 +131,7 @@ func (t filterTranslator) compare(subject *expr.Expr, comparison function.Compar
 		filter.Values = append(filter.Values, value)
 	}
 	if comparison == function.Equal || len(filter.Values) == 0 {
-		filter.Values = sortedDistinct(subject.Type, filter.Values)
+		filter.Values = SortedDistinct(subject.Type, filter.Values)
 		return filter, true
 	}
 	bound, open := filter.Values[0], comparison&function.Equal == 0
@@ -139,12 +141,16 @@ func (t filterTranslator) compare(subject *expr.Expr, comparison function.Compar
 	return scan.Filter{Column: column, Low: bound, LowOpen: open}, true
 }
 
-func sortedDistinct(t *types.Type, values []vector.Value) []vector.Value {
+// SortedDistinct puts values, in place, into the order that an In filter needs.
+func SortedDistinct(t *types.Type, values []vector.Value) []vector.Value {
 	slices.SortFunc(values, t.Compare)
 	return slices.CompactFunc(values, func(a, b vector.Value) bool { return t.Compare(a, b) == 0 })
 }
 
 func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 || t == types.Int8 }
+
+// WidensInteger reports whether e is a cast from an integer type to a wider one.
+func WidensInteger(e *expr.Expr) bool { return isInteger(e.Type) && narrowerOf(e) != nil }
 
 // narrowerOf returns, if e widens an integer, the function that finds the
 // integer which widens to a value, if there is one.

@@ -1,6 +1,7 @@
-package exec
+package parallel
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -25,21 +26,17 @@ var errAbandoned = errors.New("an earlier piece ended the run")
 // Produce runs a Producer on each worker and hands the batches that they make
 // to consume, in piece order and one at a time. It bounds how far workers run
 // ahead, and returns the first error in piece order.
-func Produce(ctx *Context, newProducer func() Producer, consume func(*vector.Batch) error) error {
-	return produce(ctx, max(ctx.Workers, 1), newProducer, consume)
-}
-
-func produce(ctx *Context, workers int, newProducer func() Producer, consume func(*vector.Batch) error) error {
+func Produce(ctx context.Context, workers int, newProducer func() Producer, consume func(*vector.Batch) error) error {
 	s := &sequencer{ctx: ctx, consume: consume, finished: map[int64]*piece{}, maxHeld: workers * maxAheadBytes}
 	s.changed.L = &s.mu
-	return fork(workers, func(int, *atomic.Bool) error { return s.work(newProducer) })
+	return Fork(workers, func(int, *atomic.Bool) error { return s.work(newProducer) })
 }
 
 // sequencer puts pieces in order. The worker whose piece's turn it is calls
 // consume directly; the others hold copies of their batches back. A worker that
 // finishes out of turn leaves its piece to the one that will end the turn before it.
 type sequencer struct {
-	ctx     *Context
+	ctx     context.Context
 	consume func(*vector.Batch) error
 
 	claiming  sync.Mutex
@@ -73,7 +70,7 @@ func (s *sequencer) work(newProducer func() Producer) (err error) {
 			s.changed.Broadcast()
 		}
 	}()
-	defer recoverInto(&err)
+	defer RecoverInto(&err)
 	producer := newProducer()
 	for {
 		p := s.claim(producer)
@@ -100,7 +97,7 @@ func (s *sequencer) claim(producer Producer) *piece {
 	if s.exhausted || stopped {
 		return nil
 	}
-	more, err := false, s.ctx.cancelled()
+	more, err := false, context.Cause(s.ctx)
 	if err == nil {
 		more, err = producer.Claim()
 	}

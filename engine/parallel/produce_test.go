@@ -1,4 +1,4 @@
-package exec
+package parallel
 
 import (
 	"errors"
@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"pimento/sql/pgerror"
-	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
@@ -40,7 +39,7 @@ func (p *countingProducer) Make(emit func(*vector.Batch) error) error {
 
 func produceNumbers(t *testing.T, fail func(piece int64) error) (consumed int64, err error) {
 	var next int64
-	err = Produce(&Context{Env: types.DefaultEnv(), Workers: 6}, func() Producer { return &countingProducer{next: &next, fail: fail} },
+	err = Produce(t.Context(), 6, func() Producer { return &countingProducer{next: &next, fail: fail} },
 		func(batch *vector.Batch) error {
 			if got := batch.Columns[0].Get(0).Int(); got != consumed {
 				t.Errorf("got batch %d in place of %d", got, consumed)

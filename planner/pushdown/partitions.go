@@ -1,4 +1,4 @@
-package exec
+package pushdown
 
 import (
 	"slices"
@@ -11,13 +11,13 @@ import (
 	"pimento/sql/vector"
 )
 
-// partitionFilters translates the conditions on the table's partition expression itself, such as year(day) = 2024.
-func (t filterTranslator) partitionFilters(env *types.Env) (filters []scan.Filter, translated []*expr.Expr) {
-	if t.partitionValue = partitionValue(t.node, env); t.partitionValue == nil {
+// PartitionFilters translates the conditions on the table's partition expression itself, such as year(day) = 2024.
+func (t Translator) PartitionFilters(env *types.Env) (filters []scan.Filter, translated []*expr.Expr) {
+	if t.partitionValue = partitionValue(t.Scan, env); t.partitionValue == nil {
 		return nil, nil
 	}
-	for _, condition := range t.node.Filters {
-		if t.offer(condition, &filters) >= 0 {
+	for _, condition := range t.Scan.Filters {
+		if t.Offer(condition, &filters) >= 0 {
 			translated = append(translated, condition)
 		}
 	}
@@ -50,7 +50,7 @@ func partitionValue(n *plan.Scan, env *types.Env) *expr.Expr {
 }
 
 // isBool translates the condition that e, a boolean column, has a value.
-func (t filterTranslator) isBool(e *expr.Expr, value bool) (scan.Filter, bool) {
+func (t Translator) isBool(e *expr.Expr, value bool) (scan.Filter, bool) {
 	column, ok := t.column(e)
 	return scan.Filter{Column: column, Kind: scan.In, Values: []vector.Value{vector.BoolValue(value)}}, ok
 }
