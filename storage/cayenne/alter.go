@@ -41,10 +41,10 @@ func (a *alteration) edit(e *table.Editor) (dropped []*index.File) {
 	return e.Reindex(a.runs)
 }
 
-// indexing is what a transaction must let go of after changing indexes. Savepoints do not undo it.
+// indexing is what a transaction must let go of after changing indexes.
 type indexing struct {
 	held []TableID
-	// runs lists the run files that are garbage unless the commit names them.
+	// runs lists the run files that are garbage unless the commit names them. Savepoints do not shorten it.
 	runs []*index.File
 }
 
@@ -210,16 +210,11 @@ func (c *tableChange) applyAltered(d *draft, id TableID) error {
 	return nil
 }
 
-// endIndexing removes the runs that were not committed, and lets rewrites go on.
-func (t *Txn) endIndexing() {
-	if len(t.indexing.held) == 0 {
-		return
-	}
-	named := t.store.Latest().objectNames()
-	discard(t.store, slices.DeleteFunc(t.indexing.runs, func(run *index.File) bool { return named[run.Object.Name] }))
-	for _, id := range t.indexing.held {
+// releaseGates lets rewrites go on in all but the first kept of the held tables.
+func (t *Txn) releaseGates(kept int) {
+	for _, id := range t.indexing.held[kept:] {
 		t.store.gates.release(id)
+		t.store.review(id)
 	}
-	t.store.review(t.indexing.held...)
-	t.indexing = indexing{}
+	t.indexing.held = t.indexing.held[:kept]
 }

@@ -144,3 +144,22 @@ func TestTypeChangeReplacesTheRows(t *testing.T) {
 	f.reopen()
 	f.expect("after the change", f.committed(equals(1, rows[9][1])).rows, rows[9:10])
 }
+
+func TestUndoneIndexLetsRewritesGoOn(t *testing.T) {
+	f := newFixture(t, integerTable(2), Options{})
+	f.check(f.insert(pairs(0, 5)))
+	f.check(f.Checkpoint(t.Context()))
+	tx, next := f.Begin(), *f.schema
+	defer tx.Rollback()
+	mark := tx.Mark()
+	next.Indexes = append(slices.Clip(next.Indexes), schema.Index{ID: 9, Columns: []expr.ColumnID{2}})
+	f.check(tx.AlterTable(t.Context(), testTable, &next))
+	tx.RollbackTo(mark)
+	f.check(f.insert(pairs(5, 10)))
+	f.check(f.Checkpoint(t.Context()))
+	if rows, _ := f.Latest().Version(testTable).Buffered(); rows > 0 {
+		t.Errorf("a checkpoint left %d rows in buffers", rows)
+	}
+	f.check(tx.Commit())
+	f.expectNoStrayObjects()
+}

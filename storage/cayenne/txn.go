@@ -8,6 +8,7 @@ import (
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/index"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/cayenne/table"
 )
@@ -224,13 +225,16 @@ func (t *Txn) newPrivateID() int64 {
 }
 
 // Mark is a point in a transaction's writes.
-type Mark struct{ pending }
+type Mark struct {
+	pending
+	gates int
+}
 
 // Mark returns the current point, for RollbackTo.
 func (t *Txn) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Mark{pending{t.records, maps.Clone(t.tables)}}
+	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held)}
 }
 
 // RollbackTo undoes the writes since a mark, which stays usable, and abandons
@@ -241,6 +245,7 @@ func (t *Txn) RollbackTo(mark Mark) {
 	defer t.mu.Unlock()
 	t.abandonWriters()
 	t.pending, t.folded = pending{mark.records, maps.Clone(mark.tables)}, 0
+	t.releaseGates(mark.gates)
 }
 
 func (t *Txn) abandonWriters() {
@@ -270,15 +275,20 @@ func (t *Txn) Commit() error {
 		return nil
 	}
 	committed := map[int64]bool{}
+	var named map[string]bool
 	err := t.store.commit(func(d *draft) error {
 		err := t.apply(d)
 		for i := 0; i < len(d.AddedSegments) && len(t.staged) > 0; i++ {
 			committed[d.AddedSegments[i].ID] = true
 		}
+		if len(t.indexing.runs) > 0 {
+			named = d.objectNames()
+		}
 		return err
 	})
 	if err == nil {
 		t.staged = slices.DeleteFunc(t.staged, func(f *datafile.File) bool { return committed[f.Segment] })
+		t.indexing.runs = slices.DeleteFunc(t.indexing.runs, func(run *index.File) bool { return named[run.Object.Name] })
 	}
 	return err
 }
@@ -351,7 +361,8 @@ func (t *Txn) end() {
 	}
 	t.abandonWriters()
 	discard(t.store, t.staged)
-	t.endIndexing()
+	discard(t.store, t.indexing.runs)
+	t.releaseGates(0)
 	t.store.unpin(t.epoch)
-	t.epoch, t.staged, t.pending = nil, nil, pending{}
+	t.epoch, t.staged, t.pending, t.indexing = nil, nil, pending{}, indexing{}
 }
