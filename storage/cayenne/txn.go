@@ -30,9 +30,7 @@ type Txn struct {
 	mu       sync.Mutex
 	snapshot *Snapshot
 	pending
-	// catalog has the first folded records, on the catalog of snapshot.
-	catalog any
-	folded  int
+	folding folding
 
 	// writers are open, and staged lists every file that a writer finished.
 	writers     []*Writer
@@ -45,6 +43,14 @@ type Txn struct {
 type pending struct {
 	records []Record
 	tables  map[TableID]tableChange
+}
+
+// folding caches the catalog that a transaction's first records make of a committed one.
+type folding struct {
+	catalog any
+	records int
+	// sequence is the catalogSequence of the committed catalog.
+	sequence uint64
 }
 
 // tableChange is the pending writes to one table.
@@ -95,28 +101,25 @@ func (t *Txn) Snapshot() *Snapshot {
 func (t *Txn) Refresh() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	latest := t.store.Latest()
-	if latest.catalogSequence != t.snapshot.catalogSequence {
-		t.folded = 0
-	}
-	t.snapshot = latest
+	t.snapshot = t.store.Latest()
 }
 
 // Catalog returns the snapshot's catalog value with the transaction's own records folded in.
 func (t *Txn) Catalog() (any, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.folded == 0 {
-		t.catalog = t.snapshot.catalog
+	f := &t.folding
+	if f.records == 0 || f.sequence != t.snapshot.catalogSequence {
+		*f = folding{catalog: t.snapshot.catalog, sequence: t.snapshot.catalogSequence}
 	}
-	if t.folded < len(t.records) {
-		catalog, err := t.store.options.Fold(t.catalog, t.records[t.folded:])
+	if f.records < len(t.records) {
+		catalog, err := t.store.options.Fold(f.catalog, t.records[f.records:])
 		if err != nil {
 			return nil, err
 		}
-		t.catalog, t.folded = catalog, len(t.records)
+		f.catalog, f.records = catalog, len(t.records)
 	}
-	return t.catalog, nil
+	return f.catalog, nil
 }
 
 // Put sets a catalog record.
@@ -227,14 +230,15 @@ func (t *Txn) newPrivateID() int64 {
 // Mark is a point in a transaction's writes.
 type Mark struct {
 	pending
-	gates int
+	gates   int
+	folding folding
 }
 
 // Mark returns the current point, for RollbackTo.
 func (t *Txn) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held)}
+	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held), t.folding}
 }
 
 // RollbackTo undoes the writes since a mark, which stays usable, and abandons
@@ -244,7 +248,7 @@ func (t *Txn) RollbackTo(mark Mark) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.abandonWriters()
-	t.pending, t.folded = pending{mark.records, maps.Clone(mark.tables)}, 0
+	t.pending, t.folding = pending{mark.records, maps.Clone(mark.tables)}, mark.folding
 	t.releaseGates(mark.gates)
 }
 

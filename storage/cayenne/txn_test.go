@@ -40,6 +40,41 @@ func TestRecordsCommitWithTheData(t *testing.T) {
 	}
 }
 
+func TestRollbackToKeepsTheFoldedCatalog(t *testing.T) {
+	f := newFixture(t, integerTable(2), Options{})
+	folded := 0
+	f.options.Fold = func(base any, records []Record) (any, error) {
+		folded += len(records)
+		return foldRecords(base, records)
+	}
+	f.reopen()
+	tx := f.Begin()
+	defer tx.Rollback()
+	expect := func(want map[string]string) {
+		t.Helper()
+		if got := must(tx.Catalog()).(map[string]string); !maps.Equal(got, want) {
+			t.Errorf("the catalog is %v, want %v", got, want)
+		}
+	}
+	tx.Put("a", []byte("1"))
+	expect(map[string]string{"a": "1"})
+	mark := tx.Mark()
+	tx.Put("b", []byte("2"))
+	expect(map[string]string{"a": "1", "b": "2"})
+	folded = 0
+	tx.RollbackTo(mark)
+	if expect(map[string]string{"a": "1"}); folded != 0 {
+		t.Errorf("%d records were folded again", folded)
+	}
+
+	other := f.Begin()
+	other.Put("c", []byte("3"))
+	f.check(other.Commit())
+	tx.Refresh()
+	tx.RollbackTo(mark)
+	expect(map[string]string{"a": "1", "c": "3"})
+}
+
 func TestStaleSnapshotsConflict(t *testing.T) {
 	f := newFixture(t, integerTable(2), Options{})
 	f.check(f.insert(pairs(0, 10)))
