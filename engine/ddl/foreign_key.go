@@ -266,8 +266,8 @@ func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*cata
 
 // checkIdle fails if a write to a table has deferred checks, whose keys a command could make meaningless.
 func (c *Context) checkIdle(command string, table *catalog.Table) error {
-	if c.Keys.Pending.Concerns(table.OID) {
-		return pgerror.New(pgerror.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
+	if settled, err := c.Keys.Settle(table.OID); settled || err != nil {
+		return err
 	}
-	return nil
+	return pgerror.New(pgerror.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
 }

@@ -12,16 +12,12 @@ import (
 	"pimento/sql/vector"
 )
 
-func (r *reference) action(kind eventKind) catalog.Action {
+// actionOf returns what becomes of the rows that refer to a key which is deleted or updated.
+func actionOf(key *catalog.ForeignKey, kind eventKind) catalog.Action {
 	if kind == deleted {
-		return r.key.OnDelete
+		return key.OnDelete
 	}
-	return r.key.OnUpdate
-}
-
-// acts reports whether removing keys changes the rows that refer to them.
-func (r *reference) acts(kind eventKind) bool {
-	return r.action(kind) != catalog.NoAction && r.action(kind) != catalog.Restrict
+	return key.OnUpdate
 }
 
 // act deletes or updates the rows that refer to an event's keys. It is one
@@ -72,7 +68,7 @@ func (r *reference) act(e *event) error {
 	if err != nil || w == nil {
 		return err
 	}
-	if err := w.Finish(); err != nil || r.action(e.kind) != catalog.SetDefault {
+	if err := w.Finish(); err != nil || actionOf(r.key, e.kind) != catalog.SetDefault {
 		return err
 	}
 	// A row whose default is the key that went has not changed, and so has no event.
@@ -122,12 +118,12 @@ func (r *reference) newRewrite(kind eventKind) (_ *rewrite, err error) {
 		position, scope := r.child.Position(id), &expr.Scope{Env: r.Env}
 		column := &r.child.Columns[position]
 		value := expr.Null(column.Type)
-		if r.action(kind) == catalog.Cascade {
+		if actionOf(r.key, kind) == catalog.Cascade {
 			scope.Columns = append(make([]expr.ColumnID, keys+i), 1) // the new key follows the old
 			if value, err = bind.Assigned(r.Env, expr.Column(1, r.parentTypes[i]), column); err != nil {
 				return nil, err
 			}
-		} else if r.action(kind) == catalog.SetDefault && column.Default != nil {
+		} else if actionOf(r.key, kind) == catalog.SetDefault && column.Default != nil {
 			value = column.Default
 		}
 		w.assigned = append(w.assigned, assignment{position, expr.Compile(value, scope)})

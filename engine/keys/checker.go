@@ -51,12 +51,29 @@ func (c *Checker) fire(events []*event) error {
 		if c.queue = c.queue[1:]; c.Env.Context.Err() != nil {
 			return context.Cause(c.Env.Context)
 		}
-		if err := c.run(e, true); err != nil {
+		if err := c.run(e, true); err == nil {
+			c.Pending.release(e)
+		} else if !c.postpone(e, err) {
 			return c.earliest(err, c.queue)
 		}
-		c.Pending.release(e)
 	}
 	return nil
+}
+
+// postpone puts a failed check behind the actions for earlier changes, if there are any.
+// PostgreSQL goes row by row, so there they come first, and may remove the offending row.
+func (c *Checker) postpone(e *event, err error) bool {
+	failure, ok := errors.AsType[*violation](err)
+	if !ok || e.acts {
+		return false
+	}
+	for i, later := range slices.Backward(c.queue) {
+		if later.acts && later.first < failure.change {
+			c.queue = slices.Insert(c.queue, i+1, e)
+			return true
+		}
+	}
+	return false
 }
 
 // violation is a broken constraint, and the number of the change that broke it.
@@ -96,8 +113,8 @@ func (c *Checker) run(e *event, mayAct bool) error {
 		return err
 	case e.kind == referenced:
 		return e.eachChunk(r.checkReferences)
-	case !r.acts(e.kind):
-		return e.eachChunk(r.checkRemoval(r.action(e.kind)))
+	case !e.acts:
+		return e.eachChunk(r.checkRemoval(actionOf(r.key, e.kind)))
 	case mayAct:
 		return r.act(e)
 	}
@@ -132,7 +149,7 @@ func (c *Checker) lockReference(e *event) (*reference, error) {
 		r, request := c.newReference(child, &child.ForeignKeys[at], parent), txn.Object(child.OID, lock.RowShare)
 		if e.kind == referenced {
 			request = txn.Object(parent.OID, lock.RowShare)
-		} else if r.acts(e.kind) {
+		} else if e.acts {
 			request = txn.Object(child.OID, lock.RowExclusive)
 		}
 		if err := c.Txn.Lock(c.Env.Context, e.database, request); err == nil {

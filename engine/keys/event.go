@@ -31,6 +31,8 @@ type event struct {
 	database                 string
 	// deferral is the zero value for an action, which cannot be deferred.
 	deferral catalog.Deferral
+	// acts is set if the event changes rows, and does not just check them.
+	acts bool
 	// The last column of the rows numbers the transaction's changes, from first on.
 	first int64
 	// The rows are those of full and then the first kept ones of tail.

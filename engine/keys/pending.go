@@ -2,6 +2,7 @@ package keys
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -161,7 +162,19 @@ func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]c
 	return nil, pgerror.New(pgerror.UndefinedObject, `constraint "%s" does not exist`, name.Object)
 }
 
-// Concerns reports whether a write to a table has deferred checks.
-func (p *Pending) Concerns(table catalog.OID) bool {
-	return slices.ContainsFunc(p.deferred, func(e *event) bool { return e.table == table })
+// Settle reports whether the writes to a table leave no check for later. It runs those
+// of unique keys now, since PostgreSQL defers only the keys that have a duplicate.
+func (c *Checker) Settle(table catalog.OID) (bool, error) {
+	concerns := func(e *event) bool { return e.table == table }
+	if !slices.ContainsFunc(c.Pending.deferred, concerns) {
+		return true, nil
+	}
+	if slices.ContainsFunc(c.Pending.deferred, func(e *event) bool { return concerns(e) && e.kind != entered }) {
+		return false, nil
+	}
+	err := c.runDeferred(concerns)
+	if failure, ok := errors.AsType[*pgerror.Error](err); ok && failure.Code == pgerror.UniqueViolation {
+		return false, nil
+	}
+	return err == nil, err
 }

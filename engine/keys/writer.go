@@ -76,8 +76,11 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	for _, child := range mount.Catalog.Referencing(table.OID) {
 		for _, key := range child.ForeignKeys {
 			if key.Table == table.OID {
-				add(deleted, child.OID, key.OID, when(key.OnDelete == catalog.NoAction, key.Deferral), key.References, 0).leaves = &key
-				add(updated, child.OID, key.OID, when(key.OnUpdate == catalog.NoAction, key.Deferral), key.References, 0).leaves = &key
+				for _, kind := range []eventKind{deleted, updated} {
+					action := actionOf(&key, kind)
+					w := add(kind, child.OID, key.OID, when(action == catalog.NoAction, key.Deferral), key.References, 0)
+					w.leaves, w.acts = &key, action != catalog.NoAction && action != catalog.Restrict
+				}
 			}
 		}
 	}
