@@ -75,7 +75,8 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
 func actionName(cmd *pg_query.AlterTableCmd) string {
-	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), " $0"))
+	name := strings.NewReplacer("AT_", "", "Trig", "Trigger", "RowSecurity", "RowLevelSecurity").Replace(cmd.Subtype.String())
+	return strings.ToUpper(wordStart.ReplaceAllString(name, " $0"))
 }
 
 func unsupportedAction(kind string, cmd *pg_query.AlterTableCmd) error {
