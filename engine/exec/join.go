@@ -28,6 +28,13 @@ type hashJoin struct {
 
 func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
 	j := r.newHashJoin(n, wanted)
+	var left *stream
+	if n.LeftFirst && len(j.keys.Left) > 0 {
+		var err error
+		if left, err = j.narrowRight(); err != nil {
+			return nil, err
+		}
+	}
 	right, err := r.streamFor(n.Right, j.reads(j.keys.Right, j.rightOut))
 	if err != nil {
 		return nil, err
@@ -44,14 +51,32 @@ func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
 			return nil, err
 		}
 	}
-	left, err := r.streamFor(n.Left, j.reads(j.keys.Left, j.leftOut))
-	if err != nil {
-		return nil, err
+	if left == nil {
+		if left, err = r.streamFor(n.Left, j.reads(j.keys.Left, j.leftOut)); err != nil {
+			return nil, err
+		}
 	}
 	if side != nil {
 		return side.probe(left), nil
 	}
 	return j.joinPartitions(j.withCodes(left, j.keys.Left, left.columns), partitions, 0), nil
+}
+
+// narrowRight reads the left side, hands its keys to the scans on the right, and returns its rows.
+// They and the keys count against the budget until the stream has been drained.
+func (j *hashJoin) narrowRight() (*stream, error) {
+	r := j.run
+	rows, err := r.materialize(j.node.Left)
+	if err != nil {
+		return nil, err
+	}
+	mirror := r.newHashJoin(&plan.Join{Kind: plan.SemiJoin, Left: j.node.Right, Right: j.node.Left, On: j.keys.Conditions}, nil)
+	side, _, err := mirror.build(mirror.withCodes(rows.stream(), mirror.keys.Right, mirror.rightKept), 0)
+	left := rows.stream().afterwards(rows.Held.Release)
+	if side == nil || err != nil {
+		return left, err
+	}
+	return left.afterwards(side.held.Release), side.publishKeyFilters()
 }
 
 func (r *run) newHashJoin(n *plan.Join, wanted expr.ColumnSet) *hashJoin {

@@ -13,6 +13,8 @@ const (
 	maxExhaustive = 10
 	// Below trivialRows a join keeps its written sides, and with them the order of rows that people expect.
 	trivialRows = 256
+	// leftFirstRatio is how many times larger a join's right side must be to repay holding its left in memory.
+	leftFirstRatio = 16
 	// What a row costs to put into a hash table and to look up, against 1 to pass on.
 	buildCost = 2
 	probeCost = 0.25
@@ -38,10 +40,16 @@ var mirroredKinds = map[plan.JoinKind]plan.JoinKind{
 }
 
 func (o *optimizer) smallerOnTheRight(n *plan.Join) plan.Node {
-	if kind, ok := mirroredKinds[n.Kind]; ok && swaps(o.estimator.rows(n.Left), o.estimator.rows(n.Right)) {
+	leftRows, rightRows := o.estimator.rows(n.Left), o.estimator.rows(n.Right)
+	if !swaps(leftRows, rightRows) {
+		return n
+	}
+	if kind, ok := mirroredKinds[n.Kind]; ok {
 		return &plan.Join{Kind: kind, Left: n.Right, Right: n.Left, On: n.On}
 	}
-	return n
+	marked := *n
+	marked.LeftFirst = (n.Kind == plan.SingleJoin || n.Kind == plan.MarkJoin) && rightRows > leftFirstRatio*leftRows
+	return &marked
 }
 
 func swaps(leftRows, rightRows float64) bool { return rightRows > max(leftRows, trivialRows) }

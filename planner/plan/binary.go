@@ -12,6 +12,9 @@ type Join struct {
 	Mark expr.ColumnID
 	// ByPartition says that each side is an OnlyScan, and that rows match only within like partitions.
 	ByPartition bool
+	// LeftFirst says that Left is likely few rows, whose keys should narrow the scans of Right.
+	// It is for the kinds whose sides cannot be swapped.
+	LeftFirst bool
 }
 
 // JoinKind says which rows a join returns. The binder makes only the first four.

@@ -13,3 +13,6 @@ EXPLAIN (ANALYZE, TIMING off, SUMMARY off) SELECT v FROM big JOIN few USING (a, 
 SELECT v FROM big JOIN few USING (a, b) ORDER BY v;
 EXPLAIN (ANALYZE, TIMING off, SUMMARY off) SELECT v FROM few LEFT JOIN numbered USING (id);
 SELECT id, v FROM few LEFT JOIN numbered USING (id) ORDER BY id;
+-- It also serves a subquery for each of a few rows.
+EXPLAIN (ANALYZE, TIMING off, SUMMARY off) SELECT (SELECT v FROM numbered n WHERE n.id = few.id) FROM few;
+EXPLAIN (ANALYZE, TIMING off, SUMMARY off) SELECT EXISTS (SELECT FROM big WHERE (big.a, big.b) = (few.a, few.b)) FROM few;
