@@ -61,9 +61,10 @@ func Find(statement *parse.Statement) *Command {
 	case *pg_query.Node_CreateStmt:
 		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}
 	case *pg_query.Node_AlterTableStmt:
-		if n.AlterTableStmt.Objtype == pg_query.ObjectType_OBJECT_TABLE {
+		switch n.AlterTableStmt.Objtype {
+		case pg_query.ObjectType_OBJECT_TABLE:
 			return command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)
-		} else if n.AlterTableStmt.Objtype == pg_query.ObjectType_OBJECT_INDEX {
+		case pg_query.ObjectType_OBJECT_INDEX:
 			return command("ALTER INDEX", (*Context).alterIndex, n.AlterTableStmt)
 		}
 	case *pg_query.Node_RenameStmt:

@@ -54,7 +54,7 @@ func (r *reference) notPresent(rows *vector.Batch, row int) error {
 	} else {
 		err.Detail = fmt.Sprintf(`Key %s is not present in table "%s".`, keyText(r.Env, r.child, r.key.Columns, rows, row), r.parent.Name)
 	}
-	if about(r.child, r.key.Name, err); r.validating {
+	if err = about(r.child, r.key.Name, err); r.validating {
 		return err
 	}
 	return violated(err, rows, row)
