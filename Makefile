@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run test test-integration rewrite bench lint clean
+.PHONY: build run test test-integration test-race rewrite bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -23,6 +23,10 @@ test:
 
 test-integration:
 	$(GO) test -tags integration -timeout 30m $(ARGS) ./...
+
+# The tests that run transactions, flushes and compactions in their own process.
+test-race:
+	$(GO) test -race $(ARGS) -run 'TestHistories|TestAgainstModel|TestConcurrentCommits' ./tests/isolation ./storage/cayenne
 
 # make rewrite SCRIPTS=joins/outer
 rewrite:
