@@ -58,9 +58,6 @@ type Request struct {
 	PartitionFilters []Filter
 	// Partition, if set, is the key of the only partition to read of a Partitioned table.
 	Partition *string
-	// Limit, if positive, is the most rows that the caller will take, provided
-	// that it need not recheck any filter.
-	Limit int64
 	// NoPruning and NoIndexes switch off shortcuts, which changes only speed.
 	NoPruning, NoIndexes bool
 }
