@@ -30,6 +30,7 @@ type record struct {
 	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
+	View        *ViewDefinition `json:"view,omitempty"`
 
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
@@ -101,6 +102,7 @@ func (r *record) putTable(t *Table) (err error) {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull,
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity})
 	}
+	r.View = t.View
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
 	}
@@ -186,7 +188,7 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit})
 	}
-	t.PartitionBy = load(r.PartitionBy)
+	t.PartitionBy, t.View = load(r.PartitionBy), r.View
 	return t, err
 }
 

@@ -32,6 +32,8 @@ type Table struct {
 	ClusterBy   []expr.ColumnID
 	// Sequence is set if the table is only how a query sees a sequence.
 	Sequence *Sequence
+	// View is set if the table is a view.
+	View *ViewDefinition
 }
 
 // Column is a column's definition.
