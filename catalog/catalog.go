@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// Superuser is the only role.
+	// Superuser is the name that the bootstrap role starts with.
 	Superuser = "postgres"
 	// DefaultDatabase always exists, and DefaultDatabaseAlias is another name for it.
 	DefaultDatabase, DefaultDatabaseAlias = "postgres", "spice"
@@ -36,12 +36,25 @@ type Key struct {
 type Database struct {
 	OID  OID
 	Name string
+	Ownership
+	DatabaseOptions
+	DefaultACLs []DefaultACL
+}
+
+// DatabaseOptions is the part of a Database that its record holds as it is.
+type DatabaseOptions struct {
+	// ConnectionLimit is nil if there is none.
+	ConnectionLimit    *int32 `json:"connection_limit,omitempty"`
+	RefusesConnections bool   `json:"refuses_connections,omitempty"`
+	IsTemplate         bool   `json:"is_template,omitempty"`
 }
 
 // Schema is a set of relations.
 type Schema struct {
 	OID, Database OID
 	Name          string
+	Ownership
+	DefaultACLs []DefaultACL
 }
 
 // Identity implements Object.
@@ -162,7 +175,7 @@ func (c *Catalog) LastOID() OID {
 	last := FirstOID - 1
 	for entries := c.byOID.Iterator(); !entries.Done(); {
 		oid, object, _ := entries.Next()
-		last = max(last, oid)
+		last = max(last, oid, lastAccessOID(object))
 		switch object := object.(type) {
 		case *Table:
 			last = max(last, object.lastOID())

@@ -21,6 +21,7 @@ type record struct {
 	OID     OID    `json:"oid"`
 	Parent  OID    `json:"parent,omitempty"`
 	Name    string `json:"name"`
+	accessRecord
 
 	Columns []columnRecord `json:"columns,omitempty"`
 	// LastColumn is left out unless that column has been dropped.
@@ -46,6 +47,7 @@ type columnRecord struct {
 	Missing   storedExpr    `json:"missing,omitempty"`
 	Generated storedExpr    `json:"generated,omitempty"`
 	Identity  Identity      `json:"identity,omitempty"`
+	ACL       ACL           `json:"acl,omitempty"`
 }
 
 type checkRecord struct {
@@ -65,6 +67,8 @@ func RecordKey(object Object) string {
 
 func kindOf(object Object) (rank int, kind string) {
 	switch object.(type) {
+	case *Role:
+		return 0, "role"
 	case *Database:
 		return 1, "database"
 	case *Schema:
@@ -80,6 +84,7 @@ func Encode(object Object) ([]byte, error) {
 	oid, key := object.Identity()
 	_, kind := kindOf(object)
 	r := record{Version: recordVersion, Kind: kind, OID: oid, Parent: key.Parent, Name: key.Name}
+	r.putAccess(object)
 	switch object := object.(type) {
 	case *Table:
 		if err := r.putTable(object); err != nil {
@@ -100,7 +105,7 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	for _, c := range t.Columns {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull,
-			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity})
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, ACL: c.ACL})
 	}
 	r.View = t.View
 	if t.Position(t.LastColumn) < 0 {
@@ -137,6 +142,7 @@ func (c *Catalog) Replay(key string, data []byte, database string) (*Catalog, er
 	}
 	object, err := r.object(c)
 	if err == nil {
+		r.fillAccess(object)
 		c, err = c.With(object)
 	}
 	if err != nil {
@@ -150,6 +156,8 @@ func (r *record) object(c *Catalog) (Object, error) {
 	case nil:
 		if r.Kind == "database" {
 			return &Database{OID: r.OID, Name: r.Name}, nil
+		} else if r.Role != nil {
+			return &Role{OID: r.OID, Name: r.Name, RoleOptions: *r.Role}, nil
 		}
 	case *Database:
 		if r.Kind == "schema" {
@@ -182,7 +190,7 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 			return nil, err
 		}
 		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull,
-			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity})
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	for _, c := range r.Checks {

@@ -33,6 +33,8 @@ func (m Mount) Shows(table *Table) bool {
 type Scope struct {
 	Database, User string
 	SearchPath     []string
+	// Actor is the role whose privileges the statement has.
+	Actor *Actor
 	// Open finds a database by any of its names, or fails with 3D000.
 	Open func(database string) (Mount, error)
 }

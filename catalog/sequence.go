@@ -15,6 +15,7 @@ type Sequence struct {
 	Database, Schema, Name string
 	Type                   *types.Type
 	SequenceOptions
+	Ownership
 }
 
 // SequenceOptions is the part of a Sequence that its record holds as it is.
@@ -52,7 +53,7 @@ func (s *Sequence) Identity() (OID, Key) { return s.OID, Key{s.Namespace, s.Name
 // AsTable returns the table that a query of the sequence reads.
 func (s *Sequence) AsTable() *Table {
 	return &Table{OID: s.OID, Namespace: s.Namespace, Database: s.Database, Schema: s.Schema, Name: s.Name, Sequence: s, LastColumn: 3,
-		Columns: []Column{
+		Ownership: s.Ownership, Columns: []Column{
 			{ID: 1, Name: "last_value", Type: types.Int8, Mod: types.NoMod, NotNull: true},
 			{ID: 2, Name: "log_cnt", Type: types.Int8, Mod: types.NoMod, NotNull: true},
 			{ID: 3, Name: "is_called", Type: types.Bool, Mod: types.NoMod, NotNull: true},

@@ -8,8 +8,8 @@ import (
 
 // The schemas that every database has without storing them.
 var (
-	pgCatalog         = &Schema{OID: 11, Name: "pg_catalog"}
-	informationSchema = &Schema{OID: 13000, Name: "information_schema"}
+	pgCatalog         = &Schema{OID: 11, Name: "pg_catalog", Ownership: SharedSchema(BootstrapRole)}
+	informationSchema = &Schema{OID: 13000, Name: "information_schema", Ownership: SharedSchema(BootstrapRole)}
 )
 
 // systemRelationNames lists PostgreSQL's system tables and views, so that a

@@ -19,6 +19,7 @@ type Table struct {
 	// Namespace is the OID of Schema.
 	OID, Namespace         OID
 	Database, Schema, Name string
+	Ownership
 	// Columns holds the live columns in order. Scans and writes name them by position here.
 	Columns []Column
 	// LastColumn is the greatest ID that a column has had, dropped ones included.
@@ -51,6 +52,8 @@ type Column struct {
 	// Generated is nil, or computes the column from others of its row.
 	Generated *expr.Expr
 	Identity  Identity
+	// ACL holds the grants on this column alone.
+	ACL ACL
 }
 
 // Identity is the kind of an identity column, in pg_attribute's letters, or empty.

@@ -83,6 +83,9 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draf
 		return nil, systemSchemaDenied(schema, name.Object)
 	}
 	t.Table = &catalog.Table{Namespace: schema.OID, Database: m.Name, Schema: schema.Name, Name: name.Object}
+	if t.Ownership, err = c.NewOwnership(m, schema, catalog.TableACL); err != nil {
+		return nil, pgerror.From(err).At(into.Rel.Location)
+	}
 	if t.isTaken(name.Object) {
 		return nil, c.skipExisting(duplicateRelation(name.Object), ifNotExists)
 	}

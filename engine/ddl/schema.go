@@ -42,7 +42,7 @@ func (c *Context) newSchema(m catalog.Mount, name string) (*catalog.Schema, erro
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 	}
 	oid, err := c.Txn.NewOID()
-	return &catalog.Schema{OID: oid, Database: m.OID, Name: name}, err
+	return &catalog.Schema{OID: oid, Database: m.OID, Name: name, Ownership: catalog.Ownership{OwnerRole: c.Scope.Actor.OID}}, err
 }
 
 func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {

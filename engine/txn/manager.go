@@ -140,7 +140,9 @@ func catalogOf(snapshot *cayenne.Snapshot) *catalog.Catalog {
 
 func fold(base any, changes []cayenne.Record, database string) (_ any, err error) {
 	c, ok := base.(*catalog.Catalog)
-	if !ok {
+	if !ok && database == "" {
+		c = catalog.NewWithRoles()
+	} else if !ok {
 		c = catalog.New()
 	}
 	for _, change := range changes {

@@ -1,6 +1,8 @@
 package txn
 
 import (
+	"reflect"
+
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/engine/sequence"
@@ -53,7 +55,7 @@ func (t *Txn) MayAdvance(s *catalog.Sequence) error {
 // keeps other DDL off it, and the lock on its new name.
 func (t *Txn) AlterSequence(old, s *catalog.Sequence) error {
 	access, restarted := spicepod.ReadWriteCreate, *old
-	if restarted.Counter, restarted.Initial = s.Counter, s.Initial; restarted == *s {
+	if restarted.Counter, restarted.Initial = s.Counter, s.Initial; reflect.DeepEqual(&restarted, s) {
 		access = spicepod.ReadWrite // as TRUNCATE needs
 	}
 	part, err := t.change(s.Database, access)

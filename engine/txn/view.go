@@ -70,7 +70,7 @@ type View struct {
 
 // View returns a view for a statement that has all of its locks, or will read no rows until it has.
 func (t *Txn) View(database, user string, searchPath []string) *View {
-	return &View{Scope: catalog.Scope{Database: database, User: user, SearchPath: searchPath, Open: t.Mount}, txn: t}
+	return &View{Scope: catalog.Scope{Database: database, User: user, Actor: catalog.System, SearchPath: searchPath, Open: t.Mount}, txn: t}
 }
 
 // Contents implements catalog.View.

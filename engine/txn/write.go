@@ -74,6 +74,7 @@ func (t *Txn) CreateDatabase(name string) error { return t.createDatabase(0, nam
 
 func (t *Txn) createDatabase(store int, name string) (err error) {
 	database, schema := &catalog.Database{Name: name}, &catalog.Schema{Name: catalog.DefaultSchema}
+	database.OwnerRole, schema.Ownership = catalog.BootstrapRole, catalog.SharedSchema(catalog.DatabaseOwnerRole)
 	if database.OID, err = t.NewOID(); err != nil {
 		return err
 	}
