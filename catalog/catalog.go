@@ -18,6 +18,9 @@ const (
 	DefaultSchema = "public"
 	// FirstOID is the least OID of an object that is not built in.
 	FirstOID OID = 16384
+	// OIDStep parts the OIDs of stored objects. Those between are for what a relation implies:
+	// the array of its row type at +1, its row type at +2, and a view's rule at +3.
+	OIDStep OID = 4
 )
 
 // Object is a *Database, a *Schema, a *Table or a *Sequence.
@@ -34,8 +37,9 @@ type Key struct {
 
 // Database is a set of schemas.
 type Database struct {
-	OID  OID
-	Name string
+	Comment string
+	OID     OID
+	Name    string
 	Ownership
 	DatabaseOptions
 	DefaultACLs []DefaultACL
@@ -51,6 +55,7 @@ type DatabaseOptions struct {
 
 // Schema is a set of relations.
 type Schema struct {
+	Comment       string
 	OID, Database OID
 	Name          string
 	Ownership
@@ -138,6 +143,9 @@ func (c *Catalog) Without(oid OID) *Catalog {
 	}
 	return next
 }
+
+// Len returns how many objects there are.
+func (c *Catalog) Len() int { return c.byOID.Len() }
 
 // Object returns the object with an OID, or nil.
 func (c *Catalog) Object(oid OID) Object {

@@ -30,6 +30,9 @@ type Index struct {
 	Order   []KeyOrder      `json:"order,omitempty"`
 	Include []expr.ColumnID `json:"include,omitempty"`
 	Method  string          `json:"method,omitempty"`
+
+	Comment           string `json:"comment,omitempty"`
+	ConstraintComment string `json:"constraint_comment,omitempty"`
 }
 
 // KeyOrder is how an index is declared to order one column.
@@ -56,6 +59,7 @@ type Check struct {
 	Condition *expr.Expr
 	// NotValid means that rows older than the constraint may break it.
 	NotValid, NoInherit bool
+	Comment             string
 }
 
 // ForeignKey is a FOREIGN KEY constraint. The referencing table holds it.
@@ -74,7 +78,8 @@ type ForeignKey struct {
 	// SetColumns, unless empty, limits ON DELETE SET NULL or SET DEFAULT to some of Columns.
 	SetColumns []expr.ColumnID `json:"set_columns,omitempty"`
 	Deferral
-	NotValid bool `json:"not_valid,omitempty"`
+	NotValid bool   `json:"not_valid,omitempty"`
+	Comment  string `json:"comment,omitempty"`
 }
 
 // Action is what a change to a referenced key does, in pg_constraint's letters.

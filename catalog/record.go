@@ -21,6 +21,7 @@ type record struct {
 	OID     OID    `json:"oid"`
 	Parent  OID    `json:"parent,omitempty"`
 	Name    string `json:"name"`
+	Comment string `json:"comment,omitempty"`
 	accessRecord
 
 	Columns []columnRecord `json:"columns,omitempty"`
@@ -42,6 +43,7 @@ type columnRecord struct {
 	Name      string        `json:"name"`
 	Type      uint32        `json:"type"`
 	Mod       int32         `json:"mod"`
+	Comment   string        `json:"comment,omitempty"`
 	NotNull   bool          `json:"not_null,omitempty"`
 	Default   storedExpr    `json:"default,omitempty"`
 	Missing   storedExpr    `json:"missing,omitempty"`
@@ -56,6 +58,7 @@ type checkRecord struct {
 	Condition storedExpr `json:"condition"`
 	NotValid  bool       `json:"not_valid,omitempty"`
 	NoInherit bool       `json:"no_inherit,omitempty"`
+	Comment   string     `json:"comment,omitempty"`
 }
 
 // RecordKey returns the key of an object's record. Parents sort before their children.
@@ -84,6 +87,9 @@ func Encode(object Object) ([]byte, error) {
 	oid, key := object.Identity()
 	_, kind := kindOf(object)
 	r := record{Version: recordVersion, Kind: kind, OID: oid, Parent: key.Parent, Name: key.Name}
+	if commented, ok := object.(Commented); ok {
+		r.Comment = *commented.CommentField()
+	}
 	r.putAccess(object)
 	switch object := object.(type) {
 	case *Table:
@@ -104,7 +110,7 @@ func (r *record) putTable(t *Table) (err error) {
 		return stored
 	}
 	for _, c := range t.Columns {
-		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull,
+		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment,
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, ACL: c.ACL})
 	}
 	r.View = t.View
@@ -112,7 +118,7 @@ func (r *record) putTable(t *Table) (err error) {
 		r.LastColumn = t.LastColumn
 	}
 	for _, c := range t.Checks {
-		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit})
+		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Comment})
 	}
 	r.Indexes, r.ForeignKeys, r.ClusterBy, r.PartitionBy = t.Indexes, t.ForeignKeys, t.ClusterBy, store(t.PartitionBy)
 	return err
@@ -141,6 +147,9 @@ func (c *Catalog) Replay(key string, data []byte, database string) (*Catalog, er
 		r.Name = database
 	}
 	object, err := r.object(c)
+	if commented, ok := object.(Commented); ok && err == nil {
+		*commented.CommentField() = r.Comment
+	}
 	if err == nil {
 		r.fillAccess(object)
 		c, err = c.With(object)
@@ -189,12 +198,12 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 		if err != nil {
 			return nil, err
 		}
-		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull,
+		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment,
 			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	for _, c := range r.Checks {
-		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit})
+		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Comment})
 	}
 	t.PartitionBy, t.View = load(r.PartitionBy), r.View
 	return t, err

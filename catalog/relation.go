@@ -38,6 +38,9 @@ func (n Name) Quoted() string {
 
 // RelationName returns the full name of a table, an index or a sequence.
 func (c *Catalog) RelationName(oid OID) (_ Name, found bool) {
+	if table := SystemRelation(oid); table != nil {
+		return Name{Schema: table.Schema, Object: table.Name}, true
+	}
 	switch relation := c.Object(oid).(type) {
 	case *Table:
 		return Name{relation.Database, relation.Schema, relation.Name}, true
@@ -66,11 +69,11 @@ func (s *Scope) RelationOID(name Name) (OID, error) {
 
 // Shorten returns a relation's full name without the parts that the scope implies.
 func (s *Scope) Shorten(full Name) Name {
-	if full.Database != s.Database {
+	if full.Database != s.Database && full.Database != "" {
 		return full
 	}
-	found, _ := s.Holder(Name{Object: full.Object}) // a system relation hides it too
-	if meant, _ := s.Holder(full); found != nil && found == meant {
+	found, _ := s.RelationOID(Name{Object: full.Object})
+	if meant, _ := s.RelationOID(full); found != 0 && found == meant {
 		return Name{Object: full.Object}
 	}
 	return Name{Schema: full.Schema, Object: full.Object}

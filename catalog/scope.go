@@ -70,8 +70,17 @@ func (s *Scope) CheckSchema(name Name) error {
 	return err
 }
 
-// Relation returns the table that holds a name, as its own or as an index's, or nil. It fails on a sequence.
+// Relation returns the table that holds a name, as its own or as an index's, or nil. It is for
+// statements that change the table, and fails on a sequence or a system relation.
 func (s *Scope) Relation(name Name) (*Table, error) {
+	table, err := s.relation(name)
+	if table != nil && table.System != nil {
+		return nil, table.CheckNotSystem()
+	}
+	return table, err
+}
+
+func (s *Scope) relation(name Name) (*Table, error) {
 	holder, err := s.Holder(name)
 	if _, ok := holder.(*Sequence); ok {
 		return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is not a table`, name.Object)
@@ -88,16 +97,18 @@ func (s *Scope) Holder(name Name) (Object, error) {
 	}
 	var schemas []*Schema
 	if name.Schema == "" {
-		if schemas = s.Path(m); !slices.Contains(schemas, pgCatalog) {
-			schemas = slices.Insert(schemas, 0, pgCatalog)
+		if schemas = s.Path(m); !slices.Contains(schemas, PgCatalog) {
+			schemas = slices.Insert(schemas, 0, PgCatalog)
 		}
 	} else if schema := m.Schema(name.Schema); schema != nil {
 		schemas = []*Schema{schema}
 	}
 	for _, schema := range schemas {
 		key := Key{schema.OID, name.Object}
-		if systemRelations[key] {
-			return nil, pgerror.New(pgerror.FeatureNotSupported, `%w "%s.%s" is not supported`, ErrSystemRelation, schema.Name, name.Object)
+		if schema.IsSystem() {
+			if table := SystemRelationNamed(key); table != nil {
+				return table.in(m.Name), nil
+			}
 		}
 		holder := m.Catalog.Holder(key)
 		if table, isTable := holder.(*Table); holder != nil && (!isTable || m.Shows(table)) {
@@ -109,7 +120,7 @@ func (s *Scope) Holder(name Name) (Object, error) {
 
 // Table resolves a table's name, or fails with PostgreSQL's error.
 func (s *Scope) Table(name Name) (*Table, error) {
-	switch table, err := s.Relation(name); {
+	switch table, err := s.relation(name); {
 	case err != nil:
 		return nil, err
 	case table == nil:

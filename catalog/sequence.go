@@ -14,6 +14,7 @@ type Sequence struct {
 	OID, Namespace         OID
 	Database, Schema, Name string
 	Type                   *types.Type
+	Comment                string
 	SequenceOptions
 	Ownership
 }

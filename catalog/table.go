@@ -20,6 +20,9 @@ type Table struct {
 	OID, Namespace         OID
 	Database, Schema, Name string
 	Ownership
+	Comment string
+	// System is set on a relation of pg_catalog or information_schema.
+	System *SystemInfo
 	// Columns holds the live columns in order. Scans and writes name them by position here.
 	Columns []Column
 	// LastColumn is the greatest ID that a column has had, dropped ones included.
@@ -45,6 +48,7 @@ type Column struct {
 	Type    *types.Type
 	Mod     int32
 	NotNull bool
+	Comment string
 	// Default is nil or has the column's type and modifier. An identity column's is NextValue of its sequence.
 	Default *expr.Expr
 	// Missing is nil, or the constant that rows older than the column have in it.

@@ -149,6 +149,9 @@ func (t *Txn) outdated(request Request) bool {
 
 // LockForWrite takes the table lock for changing a table's rows.
 func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
+	if err := table.CheckNotSystem(); err != nil {
+		return err
+	}
 	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil {
 		return err
 	}

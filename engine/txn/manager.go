@@ -127,7 +127,7 @@ func (m *Manager) Checkpoint(ctx context.Context) error {
 func (m *Manager) storeOf(database string) int { return max(slices.Index(m.names, database), 0) }
 
 func (m *Manager) newOID() (catalog.OID, error) {
-	oid := m.lastOID.Add(1)
+	oid := m.lastOID.Add(uint64(catalog.OIDStep)) &^ uint64(catalog.OIDStep-1)
 	if oid > math.MaxUint32 {
 		return 0, pgerror.New(pgerror.ProgramLimitExceeded, "there are no more object identifiers")
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/sql/scan"
 	"pimento/storage/cayenne"
 )
@@ -80,7 +81,7 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 	if contents := v.contents[table]; contents != nil {
 		return contents, nil
 	}
-	contents, err := v.txn.Contents(table)
+	contents, err := v.open(table)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +90,13 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 	}
 	v.contents[table] = contents
 	return contents, nil
+}
+
+func (v *View) open(table *catalog.Table) (scan.Table, error) {
+	if table.System != nil {
+		return system.Contents(table, &v.Scope)
+	}
+	return v.txn.Contents(table)
 }
 
 // Contents returns a table as of the snapshot, with the changes of every writer of the transaction that has finished.

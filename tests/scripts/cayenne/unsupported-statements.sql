@@ -13,6 +13,4 @@ TABLE t;
 CREATE DATABASE d ENCODING 'LATIN1';
 DROP TRIGGER s ON t;
 LISTEN channel;
-TABLE pg_class;
-TABLE information_schema.tables;
 TABLE pg_catalog.pg_nonsense;
