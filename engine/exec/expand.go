@@ -11,10 +11,11 @@ import (
 
 // expander is one worker's instance of an Expand.
 type expander struct {
-	run  *run
-	node *plan.Expand
-	next push
-	args []*expr.List
+	run   *run
+	node  *plan.Expand
+	next  push
+	args  []*expr.List
+	calls []function.Call
 	// made holds the new columns for the input rows in sources.
 	made        *vector.Batch
 	sources     []uint32
@@ -31,6 +32,7 @@ func (r *run) expand(n *plan.Expand) (*stream, error) {
 		x := &expander{run: r, node: n, next: next, made: r.newBatch(added)}
 		for _, call := range n.Calls {
 			x.args = append(x.args, r.newEvaluator(call.Args, input))
+			x.calls = append(x.calls, function.Call{Env: r.Env, ArgTypes: call.ArgTypes(), Result: call.Type})
 		}
 		return x.push
 	}), nil
@@ -46,9 +48,9 @@ func (x *expander) push(batch *vector.Batch) error {
 	}
 	series := make([]function.Series, len(x.args))
 	for row := range batch.Rows {
-		for i, call := range x.node.Calls {
+		for i := range x.node.Calls {
 			var err error
-			if series[i], err = x.start(call, values[i], row); err != nil {
+			if series[i], err = x.start(i, values[i], row); err != nil {
 				return err
 			}
 		}
@@ -60,12 +62,12 @@ func (x *expander) push(batch *vector.Batch) error {
 }
 
 // start returns nil if a strict function has a NULL argument, and so no rows.
-func (x *expander) start(call *expr.Expr, args *vector.Batch, row int) (function.Series, error) {
-	values := rowValues(args, row, nil)
+func (x *expander) start(i int, args *vector.Batch, row int) (function.Series, error) {
+	call, values := x.node.Calls[i], rowValues(args, row, nil)
 	if call.Func.Strict && slices.ContainsFunc(values, vector.Value.IsNull) {
 		return nil, nil
 	}
-	return call.Func.NewSeries(x.run.Env, values)
+	return call.Func.NewSeries(&x.calls[i], values)
 }
 
 func rowValues(batch *vector.Batch, row int, dst []vector.Value) []vector.Value {

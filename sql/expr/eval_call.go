@@ -3,7 +3,6 @@ package expr
 import (
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
-	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
@@ -32,10 +31,7 @@ func (c compiler) call(e *Expr, def *function.Def) node {
 	}
 	n := &call{def: def, args: c.compileAll(e.Args), decoded: make([]vector.Vector, len(e.Args))}
 	n.state = function.Call{Env: c.Env, Result: e.Type, Out: &n.out,
-		Args: make([]*vector.Vector, len(e.Args)), ArgTypes: make([]*types.Type, len(e.Args))}
-	for i, arg := range e.Args {
-		n.state.ArgTypes[i] = arg.Type
-	}
+		Args: make([]*vector.Vector, len(e.Args)), ArgTypes: e.ArgTypes()}
 	return n
 }
 

@@ -63,6 +63,15 @@ type Subquery interface {
 	Volatility() function.Volatility
 }
 
+// ArgTypes returns the type of each of Args.
+func (e *Expr) ArgTypes() []*types.Type {
+	list := make([]*types.Type, len(e.Args))
+	for i, arg := range e.Args {
+		list[i] = arg.Type
+	}
+	return list
+}
+
 // Constants of type boolean.
 var (
 	True  = Const(types.Bool, vector.BoolValue(true))

@@ -47,12 +47,20 @@ func RegisterModifier(d *Def) {
 }
 
 // Modifier returns the function that applies t's modifier, or nil.
-func Modifier(t *types.Type) *Def { return modifiers[t] }
+func Modifier(t *types.Type) *Def {
+	if t.Element != nil && modifiers[t.Element] != nil {
+		return arrayModifier
+	}
+	return modifiers[t]
+}
 
 // FindCast returns the cast between two different types, or nil. Without a
 // declared one, any type goes to or from a string type through its text form.
 func FindCast(from, to *types.Type) *Cast {
 	if c := casts[[2]*types.Type{from, to}]; c != nil {
+		return c
+	}
+	if c := nestedCast(from, to); c != nil {
 		return c
 	}
 	switch {
@@ -73,7 +81,8 @@ var (
 
 func throughText(from, to *types.Type) *Def {
 	for _, t := range Args(from, to) {
-		if t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan || t.Names != 0 {
+		if t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan || t.Names != 0 ||
+			t.Element != nil || t.IsRecord() || t.Category == types.CategoryEnum {
 			return stableTextCast
 		}
 	}

@@ -30,8 +30,10 @@ type Def struct {
 	// Defaults has the values of the last len(Defaults) of Args, which a call may leave out.
 	Defaults []vector.Value
 	// Variadic repeats the last of Args one or more times.
-	Variadic   bool
-	Result     *types.Type
+	Variadic bool
+	Result   *types.Type
+	// ResultName, if set, names the one column that the function gives in FROM.
+	ResultName string
 	Volatility Volatility
 	// InRowOrder marks a volatile function whose results depend on the order of
 	// its calls. They act on the sequence that the first argument names, or else on any.
@@ -54,7 +56,8 @@ type Def struct {
 	NewAggregate func(call *Call) Aggregate
 	// OrderSensitive aggregates, such as string_agg, get their rows in order from one worker.
 	OrderSensitive bool
-	NewSeries      func(env *types.Env, args []vector.Value) (Series, error)
+	// NewSeries starts one call. Of call it may use Env, ArgTypes, Result and State.
+	NewSeries func(call *Call, args []vector.Value) (Series, error)
 }
 
 // Kernel computes Call.Rows results into Call.Out.

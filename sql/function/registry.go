@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 var (
 	byName   = map[string][]*Def{}
 	bySymbol = map[string][]*Def{}
+	internal = map[string][]*Def{}
 )
 
 // Register adds overloads. It is called only while packages initialize.
@@ -22,7 +24,16 @@ func Register(defs ...*Def) {
 		if d.Symbol != "" {
 			bySymbol[d.Symbol] = append(bySymbol[d.Symbol], d)
 		}
+		if d.Variadic && d.Kernel != nil {
+			Internal(spread(d))
+		}
 	}
+}
+
+// Internal adds a function that stands for a piece of syntax. Find finds it, and no statement can name it.
+func Internal(d *Def) *Def {
+	internal[d.Name] = append(internal[d.Name], d)
+	return d
 }
 
 // Named returns the overloads of a function.
@@ -32,7 +43,9 @@ func Named(name string) []*Def { return byName[name] }
 func Operators(symbol string) []*Def { return bySymbol[symbol] }
 
 // Find returns the overload of a function with exactly these arguments, or nil.
-func Find(name string, args ...*types.Type) *Def { return exactly(byName[name], args) }
+func Find(name string, args ...*types.Type) *Def {
+	return cmp.Or(exactly(byName[name], args), exactly(internal[name], args))
+}
 
 // FindOperator returns the overload of an operator with exactly these arguments, or nil.
 func FindOperator(symbol string, args ...*types.Type) *Def { return exactly(bySymbol[symbol], args) }
@@ -55,16 +68,22 @@ var ComparisonSuffixes = []struct {
 func init() {
 	for _, t := range types.All() {
 		// varchar has no operators of its own: it uses those of text.
-		if t.Unordered || t == types.Varchar || t.Names != 0 {
+		if t.Unordered || t == types.Varchar || t.Names != 0 || t.Element != nil && t != types.OIDVector || t == types.NodeTree {
 			continue
 		}
 		prefix := t.Name
-		if t.Category == types.CategoryDatetime || t == types.Interval || t == types.Numeric || t == types.UUID {
+		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN), t) {
 			prefix += "_"
 		}
-		for _, c := range ComparisonSuffixes {
-			Register(&Def{Name: prefix + c.Suffix, Symbol: c.Comparison.String(), Args: Args(t, t),
-				Result: types.Bool, Strict: true, Comparison: c.Comparison})
-		}
+		registerComparisons(prefix, t)
+	}
+	registerComparisons("array_", types.AnyArray)
+	registerComparisons("enum_", types.AnyEnum)
+}
+
+func registerComparisons(prefix string, t *types.Type) {
+	for _, c := range ComparisonSuffixes {
+		Register(&Def{Name: prefix + c.Suffix, Symbol: c.Comparison.String(), Args: Args(t, t),
+			Result: types.Bool, Strict: true, Comparison: c.Comparison})
 	}
 }

@@ -21,6 +21,10 @@ func errBinarySize(data []byte, want int) error {
 	return pgerror.New(pgerror.InvalidBinaryRepresentation, "incorrect binary data format")
 }
 
+func errBinary(format string, args ...any) error {
+	return pgerror.New(pgerror.InvalidBinaryRepresentation, format, args...)
+}
+
 func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 
 func trimSpace(text []byte) []byte {

@@ -23,19 +23,27 @@ type Category byte
 
 // The categories in use.
 const (
-	CategoryBoolean  Category = 'B'
-	CategoryDatetime Category = 'D'
-	CategoryNumeric  Category = 'N'
-	CategoryPseudo   Category = 'P'
-	CategoryString   Category = 'S'
-	CategoryTimespan Category = 'T'
-	CategoryUser     Category = 'U'
-	CategoryUnknown  Category = 'X'
+	CategoryBoolean   Category = 'B'
+	CategoryDatetime  Category = 'D'
+	CategoryNumeric   Category = 'N'
+	CategoryPseudo    Category = 'P'
+	CategoryString    Category = 'S'
+	CategoryTimespan  Category = 'T'
+	CategoryUser      Category = 'U'
+	CategoryArray     Category = 'A'
+	CategoryComposite Category = 'C'
+	CategoryEnum      Category = 'E'
+	CategoryNetwork   Category = 'I'
+	CategoryRange     Category = 'R'
+	CategoryBits      Category = 'V'
+	CategoryInternal  Category = 'Z'
+	CategoryUnknown   Category = 'X'
 )
 
 // Type is a SQL type.
 type Type struct {
-	OID uint32
+	// ArrayOID is 0 if there are no arrays of the type.
+	OID, ArrayOID uint32
 	// Name is the name in pg_type, such as int4; SQLName is the one in messages, such as integer.
 	Name, SQLName string
 	// Size is pg_type.typlen.
@@ -51,6 +59,10 @@ type Type struct {
 	// SortForm is for a Bytes or Fixed16 type whose order or equality is not
 	// that of its bytes. It appends bytes that do compare as the value does.
 	SortForm func(dst, value []byte) []byte
+	// Array is the type of arrays of this one, or nil. Element is set on an array type.
+	Array, Element *Type
+	// Fields is set on a record type.
+	Fields []Field
 	Codec
 }
 
@@ -169,13 +181,26 @@ var (
 	byName = map[string]*Type{}
 )
 
-func register(t Type) *Type {
-	all = append(all, &t)
-	byOID[t.OID], byName[t.Name] = &t, &t
+func register(t Type) *Type { return add(&t) }
+
+func add(t *Type) *Type {
+	all = append(all, t)
+	byOID[t.OID], byName[t.Name] = t, t
+	if t.ArrayOID != 0 {
+		t.Array = add(newArrayType(t, t.ArrayOID, "_"+t.Name))
+	}
+	return t
+}
+
+// Define returns a type that is not built in, with an array type if it has an ArrayOID.
+func Define(t Type, arrayName string) *Type {
+	if t.ArrayOID != 0 {
+		t.Array = newArrayType(&t, t.ArrayOID, arrayName)
+	}
 	return &t
 }
 
-// All returns the built-in types.
+// All returns the built-in types, arrays among them.
 func All() []*Type { return slices.Clone(all) }
 
 // ByOID returns a built-in type, or nil.

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	declare := func(t *types.Type, start func(*types.Env, []vector.Value) (function.Series, error)) {
+	declare := func(t *types.Type, start func(*function.Call, []vector.Value) (function.Series, error)) {
 		for _, args := range [][]*types.Type{{t, t}, {t, t, t}} {
 			function.Register(&function.Def{Name: "generate_series", Args: args, Result: t, Strict: true, NewSeries: start})
 		}
@@ -30,7 +30,7 @@ type integerSeries[T integer] struct {
 	done      bool
 }
 
-func newIntegerSeries[T integer](_ *types.Env, args []vector.Value) (function.Series, error) {
+func newIntegerSeries[T integer](_ *function.Call, args []vector.Value) (function.Series, error) {
 	first, last, step := args[0].Int(), args[1].Int(), int64(1)
 	if len(args) > 2 {
 		step = args[2].Int()
@@ -73,7 +73,7 @@ func (s *integerSeries[T]) Next(out *vector.Vector, limit int) error {
 
 type numericSeries struct{ next, last, step number }
 
-func newNumericSeries(_ *types.Env, args []vector.Value) (function.Series, error) {
+func newNumericSeries(_ *function.Call, args []vector.Value) (function.Series, error) {
 	values := [3]number{2: decimal.New(1, 0)}
 	for i, arg := range args {
 		role := [...]string{"start value", "stop value", "step size"}[i]

@@ -15,8 +15,8 @@ func init() {
 	function.Register(
 		function.Strict("textcat", function.Immutable, function.Args(text, text), text, join).As("||"),
 		function.Strict("byteacat", function.Immutable, function.Args(bytea, bytea), bytea, join).As("||"),
-		function.Strict("textanycat", function.Stable, function.Args(text, types.AnyElement), text, joinAsText).As("||"),
-		function.Strict("anytextcat", function.Stable, function.Args(types.AnyElement, text), text, joinAsText).As("||"),
+		function.Strict("textanycat", function.Stable, function.Args(text, types.AnyNonArray), text, joinAsText).As("||"),
+		function.Strict("anytextcat", function.Stable, function.Args(types.AnyNonArray, text), text, joinAsText).As("||"),
 		variadic("concat", building(func(c *function.Call, row int, dst []byte) ([]byte, error) {
 			return appendJoined(c, 0, row, dst, nil), nil
 		}), types.Any),

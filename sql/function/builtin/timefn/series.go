@@ -13,8 +13,8 @@ func init() {
 		return &function.Def{
 			Name: "generate_series", Args: append(function.Args(t, t, types.Interval), more...), Result: t,
 			Volatility: volatility, Strict: true,
-			NewSeries: func(env *types.Env, args []vector.Value) (function.Series, error) {
-				return newSeries(zoneOf(t, env), args)
+			NewSeries: func(c *function.Call, args []vector.Value) (function.Series, error) {
+				return newSeries(zoneOf(t, c.Env), args)
 			},
 		}
 	}
