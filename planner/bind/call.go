@@ -199,46 +199,12 @@ func (b *binder) call(def *function.Def, args []value, at int32) value {
 		return computed(expr.Compare(def.Comparison, args[0].Expr, args[1].Expr), at)
 	}
 	e := expr.Call(def, exprsOf(args)...)
-	if e.Type == types.AnyElement {
-		e.Type = args[slices.Index(def.Args, types.AnyElement)].Type
-	}
+	e.Type = resultType(def, args)
 	return value{Expr: e, mod: types.NoMod, at: at, cCollation: cCollation && e.Type.Category == types.CategoryString}
 }
 
 func usesLetterCase(def *function.Def) bool {
 	return strings.HasSuffix(def.Symbol, "~*") || slices.Contains([]string{"lower", "upper", "initcap"}, def.Name)
-}
-
-// arguments returns the function that does def's work, and args converted for it.
-func (b *binder) arguments(def *function.Def, args []value) (*function.Def, []value) {
-	args = b.declaredArguments(def, args)
-	for def.Via != nil {
-		def = def.Via
-		args = b.declaredArguments(def, args)
-	}
-	return def, args
-}
-
-// declaredArguments converts args to the types in def's signature.
-func (b *binder) declaredArguments(def *function.Def, args []value) []value {
-	converted := make([]value, len(args))
-	for i, arg := range args {
-		switch t := overload.ArgType(def, i); {
-		case def == typeOf:
-			converted[i] = arg
-		case t == types.Any:
-			converted[i] = b.anyType(arg)
-		case t == types.AnyElement:
-			element, _ := overload.ElementType(def, typesOf(args))
-			if element == types.Unknown {
-				failAt(nowhere, pgerror.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
-			}
-			converted[i] = b.cast(arg, element)
-		default:
-			converted[i] = b.cast(arg, t)
-		}
-	}
-	return converted
 }
 
 // valueFunctions describes the functions that SQL calls without parentheses.

@@ -21,7 +21,7 @@ func isUntyped(e *expr.Expr) bool {
 
 // cast converts v to a type to which a cast is known to exist.
 func (b *binder) cast(v value, t *types.Type) value {
-	if v.Type == t {
+	if v.Type == t || t == types.Record && v.Type.IsRecord() {
 		return v
 	}
 	converted := value{Expr: v.Expr, mod: types.NoMod, at: v.at, cCollation: v.cCollation && t.Category == types.CategoryString}
@@ -44,12 +44,16 @@ func (b *binder) cast(v value, t *types.Type) value {
 // clockWords are the words in a date or a time that refer to the present.
 var clockWords = []string{"now", "today", "tomorrow", "yesterday"}
 
+func isTemporal(t *types.Type) bool {
+	return t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan
+}
+
 func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.Expr {
 	v, err := t.Parse(b.Env, text, mod)
 	if err != nil {
 		fail(located(err, at))
 	}
-	if s := b.statement; t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan {
+	if s := b.statement; t.Contains(isTemporal) {
 		lower := strings.ToLower(text)
 		s.ReadSettings = true
 		s.ReadClock = s.ReadClock || slices.ContainsFunc(clockWords, func(word string) bool { return strings.Contains(lower, word) })

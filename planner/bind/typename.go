@@ -20,7 +20,10 @@ func TypeName(name *pg_query.TypeName) (_ *types.Type, mod int32, err error) {
 func typeName(n *pg_query.TypeName) (*types.Type, int32) {
 	t, mod := elementType(n)
 	if len(n.ArrayBounds) > 0 {
-		unsupported(n.Location, "array type %s[]", t)
+		if t.Array == nil {
+			failAt(n.Location, pgerror.UndefinedObject, `type "%s[]" does not exist`, dotted(n.Names))
+		}
+		t = t.Array
 	}
 	return t, mod
 }

@@ -12,7 +12,7 @@ import (
 
 // CanCast reports whether context allows a conversion.
 func CanCast(from, to *types.Type, context function.CastContext) bool {
-	if from == to || from == types.Unknown {
+	if from == to || from == types.Unknown || to == types.Record && from.IsRecord() {
 		return true
 	}
 	cast := function.FindCast(from, to)
@@ -28,6 +28,12 @@ func CommonType(list []*types.Type) (common *types.Type, clash int) {
 		case t == types.Unknown || t == common:
 		case common == nil:
 			common = t
+		case holdsRecords(t) && holdsRecords(common):
+			both := commonRecord(common, t)
+			if both == nil {
+				return common, i
+			}
+			common = both
 		case t.Category != common.Category:
 			return common, i
 		case !common.Preferred && CanCast(common, t, function.Implicit) && !CanCast(t, common, function.Implicit):
@@ -51,21 +57,6 @@ func SharedType(list []*types.Type) *types.Type {
 
 // ArgType returns the declared type of a call's argument.
 func ArgType(def *function.Def, i int) *types.Type { return def.Args[min(i, len(def.Args)-1)] }
-
-// ElementType returns the type of a call's anyelement arguments, and whether they agree on it.
-func ElementType(def *function.Def, args []*types.Type) (*types.Type, bool) {
-	element := types.Unknown
-	for i, t := range args {
-		if ArgType(def, i) != types.AnyElement || t == types.Unknown {
-			continue
-		}
-		if element != types.Unknown && element != t {
-			return element, false
-		}
-		element = t
-	}
-	return element, true
-}
 
 // Exact returns the overload that needs no conversion, or nil.
 func Exact(defs []*function.Def, args []*types.Type) *function.Def {
@@ -116,11 +107,14 @@ func accepts(def *function.Def, args []*types.Type) bool {
 		return false
 	}
 	for i, t := range args {
-		if declared := ArgType(def, i); declared != types.Any && declared != types.AnyElement && !CanCast(t, declared, function.Implicit) {
+		if declared := ArgType(def, i); declared != types.Any && !IsPolymorphic(declared) && !CanCast(t, declared, function.Implicit) {
 			return false
 		}
 	}
-	_, agree := ElementType(def, args)
+	if !slices.ContainsFunc(def.Args, IsPolymorphic) {
+		return true
+	}
+	_, agree := Deduce(def, args)
 	return agree
 }
 
