@@ -33,6 +33,8 @@ type record struct {
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
 	View        *ViewDefinition `json:"view,omitempty"`
+	Unlogged    bool            `json:"unlogged,omitempty"`
+	OnCommit    OnCommit        `json:"on_commit,omitempty"`
 
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
@@ -65,6 +67,9 @@ type checkRecord struct {
 func RecordKey(object Object) string {
 	oid, _ := object.Identity()
 	rank, _ := kindOf(object)
+	if IsTemporary(object) {
+		return fmt.Sprintf("%d/%d%s", rank, oid, temporaryMark)
+	}
 	return fmt.Sprintf("%d/%d", rank, oid)
 }
 
@@ -114,6 +119,7 @@ func (r *record) putTable(t *Table) (err error) {
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, ACL: c.ACL})
 	}
 	r.View = t.View
+	r.Unlogged, r.OnCommit = t.Unlogged, t.OnCommit
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
 	}
@@ -206,6 +212,7 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Comment})
 	}
 	t.PartitionBy, t.View = load(r.PartitionBy), r.View
+	t.Unlogged, t.OnCommit = r.Unlogged, r.OnCommit
 	return t, err
 }
 

@@ -14,10 +14,15 @@ type Mount struct {
 	Catalog *Catalog
 	// Declaration is nil unless a spicepod declares the database.
 	Declaration *spicepod.Catalog
+	// Temporary names the session's temporary schema. It is empty until the session has needed one here.
+	Temporary string
 }
 
 // Schema returns a schema by name, or nil.
 func (m Mount) Schema(name string) *Schema {
+	if name == TemporaryAlias {
+		return m.TemporarySchema()
+	}
 	if schema, ok := m.Catalog.Holder(Key{m.OID, name}).(*Schema); ok {
 		return schema
 	}
@@ -26,7 +31,7 @@ func (m Mount) Schema(name string) *Schema {
 
 // Shows reports whether the database's include patterns let a table be seen.
 func (m Mount) Shows(table *Table) bool {
-	return m.Declaration == nil || m.Declaration.Includes(table.Schema, table.Name)
+	return m.Declaration == nil || table.IsTemporary() || m.Declaration.Includes(table.Schema, table.Name)
 }
 
 // Scope resolves the names of one statement.
@@ -56,6 +61,17 @@ func (s *Scope) Path(m Mount) []*Schema {
 		}
 		if schema := m.Schema(name); schema != nil && !slices.Contains(path, schema) {
 			path = append(path, schema)
+		}
+	}
+	return path
+}
+
+// FullPath is Path after the schemas that are searched first unless it names them.
+func (s *Scope) FullPath(m Mount) []*Schema {
+	path := s.Path(m)
+	for _, implicit := range [...]*Schema{PgCatalog, m.TemporarySchema()} {
+		if implicit != nil && !slices.Contains(path, implicit) {
+			path = slices.Insert(path, 0, implicit)
 		}
 	}
 	return path
@@ -97,9 +113,7 @@ func (s *Scope) Holder(name Name) (Object, error) {
 	}
 	var schemas []*Schema
 	if name.Schema == "" {
-		if schemas = s.Path(m); !slices.Contains(schemas, PgCatalog) {
-			schemas = slices.Insert(schemas, 0, PgCatalog)
-		}
+		schemas = s.FullPath(m)
 	} else if schema := m.Schema(name.Schema); schema != nil {
 		schemas = []*Schema{schema}
 	}
@@ -112,6 +126,9 @@ func (s *Scope) Holder(name Name) (Object, error) {
 		}
 		holder := m.Catalog.Holder(key)
 		if table, isTable := holder.(*Table); holder != nil && (!isTable || m.Shows(table)) {
+			if m.IsOthers(schema) {
+				return nil, errOthersTemporary()
+			}
 			return holder, nil
 		}
 	}

@@ -27,6 +27,8 @@ type SequenceOptions struct {
 	Max       int64 `json:"max"`
 	Cache     int64 `json:"cache"`
 	Cycle     bool  `json:"cycle,omitempty"`
+	// Unlogged is only a hint.
+	Unlogged bool `json:"unlogged,omitempty"`
 	// Counter names what holds the sequence's position, which is Initial until it
 	// first moves. A restart takes a new counter, so that a rollback finds the old.
 	Counter OID      `json:"counter"`

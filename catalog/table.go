@@ -34,6 +34,9 @@ type Table struct {
 	// PartitionBy is nil if the table is not partitioned.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
+	// Unlogged is only a hint: such a table is as durable as any.
+	Unlogged bool
+	OnCommit OnCommit
 	// Sequence is set if the table is only how a query sees a sequence.
 	Sequence *Sequence
 	// View is set if the table is a view.

@@ -41,7 +41,7 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 // lockForMarks takes the table locks under which a query locks rows.
 func (x *execution) lockForMarks(marks []plan.RowMark) error {
 	for _, mark := range marks {
-		if err := x.checkWritable("SELECT " + mark.Strength.String()); err != nil {
+		if err := x.checkWritableObject("SELECT "+mark.Strength.String(), mark.Table); err != nil {
 			return err
 		}
 		if err := x.txn.Lock(x.env.Context, mark.Table.Database, txn.Object(mark.Table.OID, lock.RowShare)); err != nil {

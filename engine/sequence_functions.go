@@ -38,7 +38,7 @@ func (s functionSession) findSequence(oid uint32) (*catalog.Sequence, *sequence.
 func (s functionSession) sequenceToAdvance(call string, oid uint32) (*catalog.Sequence, *sequence.Counter, error) {
 	found, counter, err := s.findSequence(oid)
 	if err == nil {
-		err = s.checkWritable(call)
+		err = s.checkWritableObject(call, found)
 	}
 	if err == nil {
 		err = s.txn.MayAdvance(found)

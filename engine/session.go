@@ -74,6 +74,7 @@ func (s *Session) Cancel() {
 // Close rolls back and releases everything.
 func (s *Session) Close() {
 	s.rollback()
+	s.dropTemporarySchema()
 	s.connection.Close()
 }
 

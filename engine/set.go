@@ -39,28 +39,32 @@ func (x *execution) show(name string) error {
 	return x.sendText(fields, values)
 }
 
-func (s *Session) discard(target pg_query.DiscardMode) (tag string, err error) {
+func (x *execution) discard(target pg_query.DiscardMode) (tag string, err error) {
 	tag = strings.ReplaceAll(target.String(), "_", " ")
 	switch target {
 	case pg_query.DiscardMode_DISCARD_ALL:
-		err = s.alone(tag, func() error {
-			s.deallocateAll()
-			s.sequences.Discard()
-			s.connection.UnlockAllAdvisory()
-			if err := s.settings.Reset("session_authorization", false); err != nil {
+		err = x.alone(tag, func() error {
+			x.deallocateAll()
+			x.sequences.Discard()
+			x.connection.UnlockAllAdvisory()
+			if err := x.discardTemporary(); err != nil {
 				return err
 			}
-			return s.settings.ResetAll()
+			if err := x.settings.Reset("session_authorization", false); err != nil {
+				return err
+			}
+			return x.settings.ResetAll()
 		})
 	case pg_query.DiscardMode_DISCARD_PLANS:
-		for _, p := range s.prepared {
+		for _, p := range x.prepared {
 			if p.statement.query != nil {
 				p.statement.query.plan = nil
 			}
 		}
 	case pg_query.DiscardMode_DISCARD_SEQUENCES:
-		s.sequences.Discard()
-	default: // a session has no temporary tables
+		x.sequences.Discard()
+	default:
+		err = x.discardTemporary()
 	}
 	return tag, err
 }

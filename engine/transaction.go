@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/ddl"
 	"pimento/engine/keys"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
@@ -100,14 +101,19 @@ func (s *Session) commit() error {
 
 // prepareCommit runs the work that statements have left for the end.
 func (s *Session) prepareCommit() error {
-	if s.txn == nil || !s.txn.NeedsPrepare() {
+	if s.txn == nil || !s.txn.NeedsPrepare() && !s.txn.HasTemporaryWrites() {
 		return nil
 	}
 	defer s.running.Store(s.running.Load())
 	ctx, cancel := s.cancellable(context.Background())
 	defer cancel(nil)
 	s.takeSnapshot()
-	return s.timed(ctx, func() error { return s.txn.Prepare(ctx) })
+	return s.timed(ctx, func() error {
+		if err := s.txn.Prepare(ctx); err != nil || !s.txn.HasTemporaryWrites() {
+			return err
+		}
+		return s.tendTemporary(ctx, (*ddl.Context).RunOnCommit)
+	})
 }
 
 func (s *Session) rollback() {

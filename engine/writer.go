@@ -17,7 +17,7 @@ import (
 )
 
 func (x *execution) lockForWrite(command string, table *catalog.Table) error {
-	if err := x.checkWritable(command); err != nil {
+	if err := x.checkWritableObject(command, table); err != nil {
 		return err
 	}
 	return x.txn.LockForWrite(x.env.Context, table)

@@ -59,7 +59,9 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).setParameters}
 	case pg_query.AlterTableType_AT_ResetRelOptions:
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).alreadySo}
-	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_DropOids:
+	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
+		return action{passLast, lock.AccessExclusive, (*draft).setLogging}
+	case pg_query.AlterTableType_AT_DropOids:
 		return action{passLast, lock.AccessExclusive, (*draft).alreadySo}
 	case pg_query.AlterTableType_AT_AddConstraint:
 		if cmd.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_FOREIGN {
@@ -85,7 +87,7 @@ func unsupportedAction(kind string, cmd *pg_query.AlterTableCmd) error {
 
 func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	if s := c.Scope.Sequence(bind.TableName(statement.Relation)); s != nil {
-		return checkSequenceActions(s, statement.Cmds)
+		return c.runSequenceActions(s, statement.Cmds)
 	}
 	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
 	if table == nil {

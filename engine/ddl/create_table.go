@@ -75,7 +75,7 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draf
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
 	t := &draft{Context: c, mount: m}
-	schema, err := t.chooseSchema(name)
+	schema, err := t.schemaFor(name, into.Rel.Relpersistence)
 	if err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
@@ -85,6 +85,9 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draf
 	t.Table = &catalog.Table{Namespace: schema.OID, Database: m.Name, Schema: schema.Name, Name: name.Object}
 	if t.Ownership, err = c.NewOwnership(m, schema, catalog.TableACL); err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
+	}
+	if err := t.takePersistence(into); err != nil {
+		return nil, err
 	}
 	if t.isTaken(name.Object) {
 		return nil, c.skipExisting(duplicateRelation(name.Object), ifNotExists)
@@ -151,12 +154,6 @@ func systemSchemaDenied(schema *catalog.Schema, relation string) error {
 
 func checkTableOptions(into *pg_query.IntoClause) error {
 	switch {
-	case into.Rel.Relpersistence == "t" || into.Rel.Schemaname == "pg_temp":
-		return pgerror.Unsupported("CREATE TEMPORARY TABLE")
-	case into.Rel.Relpersistence == "u":
-		return pgerror.Unsupported("CREATE UNLOGGED TABLE")
-	case into.OnCommit > pg_query.OnCommitAction_ONCOMMIT_NOOP:
-		return pgerror.New(pgerror.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	case into.AccessMethod != "":
 		return pgerror.Unsupported("CREATE TABLE ... USING")
 	case into.TableSpaceName != "":

@@ -25,6 +25,9 @@ func (t *draft) addForeignKey(c constraint) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := t.checkReferencedPersistence(parent); err != nil {
+		return err
+	}
 	if key.Columns, err = foreignKeyColumns(t.Table, c.columns); err != nil {
 		return err
 	}
@@ -83,9 +86,11 @@ func (t *draft) willBeFound(name catalog.Name) bool {
 	if m, err := t.Scope.Mount(name); err != nil || m.Name != t.Database || name.Object != t.Name {
 		return false
 	} else if name.Schema != "" {
-		return name.Schema == t.Schema
+		return name.Schema == t.Schema || name.Schema == catalog.TemporaryAlias && t.IsTemporary()
+	} else if t.IsTemporary() && !slices.Contains(t.Scope.SearchPath, catalog.TemporaryAlias) {
+		return true
 	}
-	for _, schema := range t.Scope.Path(t.mount) {
+	for _, schema := range t.Scope.FullPath(t.mount) {
 		if schema.OID == t.Namespace || t.mount.Catalog.Holder(catalog.Key{Parent: schema.OID, Name: name.Object}) != nil {
 			return schema.OID == t.Namespace
 		}

@@ -117,6 +117,9 @@ func (c *Context) setSchema(statement *pg_query.AlterObjectSchemaStmt) error {
 	if err != nil {
 		return err
 	}
+	if err := checkMove(t.Schema, statement.Newschema); err != nil {
+		return err
+	}
 	schema := t.mount.Schema(statement.Newschema)
 	if schema == nil {
 		return catalog.NoSuchSchema(statement.Newschema)

@@ -32,7 +32,7 @@ func sequenceCommand(node *pg_query.Node) *Command {
 	case options != nil:
 		return alter(options.Sequence, options.MissingOk, func(c *Context, s *catalog.Sequence) error { return c.alterSequence(s, options.Options) })
 	case actions.GetObjtype() == sequence:
-		return alter(actions.Relation, actions.MissingOk, func(_ *Context, s *catalog.Sequence) error { return checkSequenceActions(s, actions.Cmds) })
+		return alter(actions.Relation, actions.MissingOk, func(c *Context, s *catalog.Sequence) error { return c.runSequenceActions(s, actions.Cmds) })
 	case rename.GetRenameType() == sequence:
 		return alter(rename.Relation, rename.MissingOk, func(c *Context, s *catalog.Sequence) error { return c.renameSequence(s, rename.Newname) })
 	case move.GetObjectType() == sequence:
@@ -53,11 +53,6 @@ func (c *Context) sequenceToAlter(relation *pg_query.RangeVar, ifExists bool) (*
 }
 
 func (c *Context) createSequence(statement *pg_query.CreateSeqStmt) error {
-	if relation := statement.Sequence; relation.Relpersistence == "t" || relation.Schemaname == "pg_temp" {
-		return pgerror.Unsupported("CREATE TEMPORARY SEQUENCE")
-	} else if relation.Relpersistence == "u" {
-		return pgerror.Unsupported("CREATE UNLOGGED SEQUENCE")
-	}
 	place, err := c.startTable(&pg_query.IntoClause{Rel: statement.Sequence}, statement.IfNotExists)
 	if place == nil {
 		return unplaced(err)
@@ -153,13 +148,14 @@ func (s *sequenceDraft) refuseAsOwned(message string) error {
 	return pgerror.New(pgerror.FeatureNotSupported, "%s", message).WithDetail(`Sequence "%s" is linked to table "%s".`, s.Name, table.Name)
 }
 
-// checkSequenceActions accepts the actions of ALTER TABLE that ask for what holds for every sequence.
-func checkSequenceActions(s *catalog.Sequence, actions []*pg_query.Node) error {
+// runSequenceActions runs the actions of ALTER TABLE that apply to a sequence.
+func (c *Context) runSequenceActions(s *catalog.Sequence, actions []*pg_query.Node) error {
 	for _, node := range actions {
 		switch cmd := node.GetAlterTableCmd(); cmd.Subtype {
-		case pg_query.AlterTableType_AT_SetLogged:
-		case pg_query.AlterTableType_AT_SetUnLogged:
-			return pgerror.Unsupported("ALTER SEQUENCE ... SET UNLOGGED")
+		case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
+			if err := c.setSequenceLogging(s, cmd.Subtype == pg_query.AlterTableType_AT_SetUnLogged); err != nil {
+				return err
+			}
 		case pg_query.AlterTableType_AT_ChangeOwner:
 			if err := checkOwner(cmd.Newowner); err != nil {
 				return err
@@ -169,7 +165,7 @@ func checkSequenceActions(s *catalog.Sequence, actions []*pg_query.Node) error {
 				WithDetail("This operation is not supported for sequences.")
 		}
 	}
-	return nil
+	return c.save()
 }
 
 func (c *Context) renameSequence(old *catalog.Sequence, name string) error {
@@ -201,6 +197,9 @@ func (c *Context) moveSequence(old *catalog.Sequence, schema string) error {
 }
 
 func (s *sequenceDraft) setSchema(name string) error {
+	if err := checkMove(s.Schema, name); err != nil {
+		return err
+	}
 	m, err := s.Scope.Open(s.Database)
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ type sequenceDraft struct {
 func (t *draft) newSequence(oid catalog.OID, name string) *sequenceDraft {
 	s := &sequenceDraft{Context: t.Context, Sequence: catalog.Sequence{OID: oid, Namespace: t.Namespace,
 		Database: t.Database, Schema: t.Schema, Name: name, Type: types.Int8, Ownership: catalog.Ownership{OwnerRole: t.OwnerRole}}}
+	s.Unlogged = t.Unlogged
 	t.sequences = append(t.sequences, s)
 	env := *t.Env
 	env.Session = draftSession{env.Session, s}

@@ -137,7 +137,7 @@ func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]c
 	if err != nil {
 		return nil, err
 	}
-	schemas := scope.Path(mount)
+	schemas := scope.FullPath(mount)
 	if name.Schema != "" {
 		if schemas = []*catalog.Schema{mount.Schema(name.Schema)}; schemas[0] == nil {
 			return nil, catalog.NoSuchSchema(name.Schema)

@@ -19,8 +19,10 @@ const (
 // Counter is the position of one sequence. It is safe for concurrent use.
 // Definitions that share a counter count in the same direction.
 type Counter struct {
-	key   key
-	owner *Counters
+	// transient is set for a temporary sequence, whose position is never saved.
+	transient bool
+	key       key
+	owner     *Counters
 
 	mu       sync.Mutex
 	position catalog.Position
@@ -85,8 +87,10 @@ func (c *Counter) nextAhead(span uint64) uint64 {
 }
 
 func (c *Counter) save(position catalog.Position) error {
-	if err := c.owner.save(c.key.note(position)); err != nil {
-		return err
+	if !c.transient {
+		if err := c.owner.save(c.key.note(position)); err != nil {
+			return err
+		}
 	}
 	c.saved, c.savedAt = position, time.Now()
 	return nil

@@ -78,7 +78,9 @@ func (all *Counters) Find(resolve func() *catalog.Sequence) (*catalog.Sequence, 
 	} else if c := all.byKey[keyOf(s)]; c != nil {
 		return s, c
 	}
-	return s, all.add(keyOf(s), s.Initial)
+	c := all.add(keyOf(s), s.Initial)
+	c.transient = s.IsTemporary()
+	return s, c
 }
 
 // Forget drops the counter of a definition that a transaction which has ended
@@ -88,7 +90,9 @@ func (all *Counters) Forget(s *catalog.Sequence, latest *catalog.Catalog) {
 	defer all.mu.Unlock()
 	if k := keyOf(s); all.byKey[k] != nil && !k.isIn(latest) {
 		delete(all.byKey, k)
-		all.obsolete = append(all.obsolete, cayenne.Record{Key: k.String()})
+		if !s.IsTemporary() {
+			all.obsolete = append(all.obsolete, cayenne.Record{Key: k.String()})
+		}
 	}
 }
 
@@ -107,7 +111,7 @@ func (all *Counters) save(notes ...cayenne.Record) error {
 func (all *Counters) Close() error {
 	var notes []cayenne.Record
 	for k, c := range all.byKey {
-		if c.position != c.saved {
+		if c.position != c.saved && !c.transient {
 			notes = append(notes, k.note(c.position))
 		}
 	}

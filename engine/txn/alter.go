@@ -13,7 +13,7 @@ import (
 // other DDL off the table, and writers too if columns or indexes change, and the
 // locks on its new names. A new unique index may fail with *cayenne.DuplicateKeyError.
 func (t *Txn) Alter(ctx context.Context, old, table *catalog.Table) error {
-	part, err := t.change(table.Database, spicepod.ReadWriteCreate)
+	part, err := t.changeObject(table.Database, table, spicepod.ReadWriteCreate)
 	if err != nil || reflect.DeepEqual(old, table) {
 		return err
 	}

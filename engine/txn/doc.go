@@ -2,7 +2,9 @@
 //
 // The default store holds the default database and those that CREATE DATABASE
 // makes. Each catalog of a spicepod is one database in a store of its own. A
-// transaction may read them all and write to one.
+// transaction may read them all and write to one. Temporary objects are in
+// the store of their session's database but not in its metastore, so changes to
+// them go with a write to any store.
 //
 // # Locks
 //

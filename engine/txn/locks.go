@@ -152,7 +152,7 @@ func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
 	if err := table.CheckNotSystem(); err != nil {
 		return err
 	}
-	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil {
+	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil && !table.IsTemporary() {
 		return err
 	}
 	return t.Lock(ctx, table.Database, Object(table.OID, lock.RowExclusive))
@@ -167,6 +167,8 @@ type Connection struct {
 	presence lock.Owner[target]
 	*locker
 	oid catalog.OID
+	// temporary names its temporary schema, once it has needed one.
+	temporary string
 }
 
 // Connect finds a database and holds on to it. It waits for a DROP DATABASE under way.

@@ -162,7 +162,7 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 }
 
 func schemaOf(table *catalog.Table) *schema.Table {
-	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy}
+	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, Transient: table.IsTemporary()}
 	for _, c := range table.Columns {
 		column := schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull}
 		if c.Missing != nil {

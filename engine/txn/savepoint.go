@@ -11,23 +11,35 @@ import (
 
 // point is how far a transaction's work has come.
 type point struct {
-	written            int
-	writes             cayenne.Mark
+	written, scratch int
+	// writes has a mark in each of those stores.
+	writes             [2]cayenne.Mark
 	undo, beforeCommit int
 }
 
 func (t *Txn) point() point {
-	p := point{written: t.written, undo: len(t.undo), beforeCommit: len(t.beforeCommit)}
-	if t.written != noStore {
-		p.writes = t.part(t.written).Mark()
+	p := point{written: t.written, scratch: t.scratch, undo: len(t.undo), beforeCommit: len(t.beforeCommit)}
+	for i, store := range [...]int{t.written, t.apart()} {
+		if store != noStore {
+			p.writes[i] = t.part(store).Mark()
+		}
 	}
 	return p
 }
 
 func (t *Txn) returnTo(p point) {
-	if t.written != noStore {
-		t.part(t.written).RollbackTo(p.writes)
+	for _, store := range [...]int{t.written, t.apart()} {
+		switch store {
+		case noStore:
+		case p.written:
+			t.part(store).RollbackTo(p.writes[0])
+		case p.scratch:
+			t.part(store).RollbackTo(p.writes[1])
+		default:
+			t.part(store).RollbackTo(cayenne.Mark{})
+		}
 	}
+	t.scratch = p.scratch
 	for _, undo := range slices.Backward(t.undo[p.undo:]) {
 		undo()
 	}

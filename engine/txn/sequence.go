@@ -35,7 +35,7 @@ func sequenceIn(c *catalog.Catalog, oid catalog.OID) *catalog.Sequence {
 
 // ownSequence reports whether the transaction has changed a sequence, and returns it unless that was a drop.
 func (t *Txn) ownSequence(store int, oid catalog.OID) (_ *catalog.Sequence, changed bool) {
-	if store != t.written {
+	if store != t.written && store != t.scratch {
 		return nil, false
 	}
 	c, err := t.catalog(store)
@@ -48,6 +48,9 @@ func (t *Txn) ownSequence(store int, oid catalog.OID) (_ *catalog.Sequence, chan
 
 // MayAdvance fails if a sequence's catalog is read-only.
 func (t *Txn) MayAdvance(s *catalog.Sequence) error {
+	if s.IsTemporary() {
+		return nil
+	}
 	return t.manager.stores[t.manager.storeOf(s.Database)].allows(spicepod.ReadWrite)
 }
 
@@ -58,7 +61,7 @@ func (t *Txn) AlterSequence(old, s *catalog.Sequence) error {
 	if restarted.Counter, restarted.Initial = s.Counter, s.Initial; reflect.DeepEqual(&restarted, s) {
 		access = spicepod.ReadWrite // as TRUNCATE needs
 	}
-	part, err := t.change(s.Database, access)
+	part, err := t.changeObject(s.Database, s, access)
 	if err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 		Caches:          &caches,
 		WriteBytes:      c.WriteBytes / int64(1+len(c.Catalogs)),
 		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
+		IsTransient:     catalog.IsTemporaryRecord,
 		Schema:          storedSchema,
 		Log:             c.Log,
 	}
@@ -70,8 +71,12 @@ func (t *Txn) Analyze(table *catalog.Table) {
 
 // EndStatement keeps a transaction of many small statements from holding all their rows in memory.
 func (t *Txn) EndStatement(ctx context.Context) error {
-	if t.written == noStore {
-		return nil
+	for _, store := range [...]int{t.written, t.apart()} {
+		if store != noStore {
+			if err := t.part(store).Relieve(ctx); err != nil {
+				return err
+			}
+		}
 	}
-	return t.part(t.written).Relieve(ctx)
+	return nil
 }

@@ -19,10 +19,13 @@ const noStore = -1
 type Txn struct {
 	manager *Manager
 	*locker
+	// connection is nil if the transaction belongs to none.
+	connection *Connection
 	// keepsSnapshot and serializable are set by the first statement.
 	keepsSnapshot, serializable bool
-	written                     int
-	ended                       bool
+	// written is the store whose metastore the transaction changes, and scratch the one with its temporary changes.
+	written, scratch int
+	ended            bool
 
 	// holdings has the row locks in each table, and contested is the table of the last request for some.
 	holdings  []*holding
@@ -45,10 +48,14 @@ type Txn struct {
 func (m *Manager) Begin(processID int32) *Txn { return m.begin(newLocker(processID)) }
 
 // Begin starts the connection's one transaction. It must end with Commit or Rollback.
-func (c *Connection) Begin() *Txn { return c.manager.begin(c.locker) }
+func (c *Connection) Begin() *Txn {
+	t := c.manager.begin(c.locker)
+	t.connection = c
+	return t
+}
 
 func (m *Manager) begin(l *locker) *Txn {
-	return &Txn{manager: m, locker: l, written: noStore, parts: make([]*cayenne.Txn, len(m.stores))}
+	return &Txn{manager: m, locker: l, written: noStore, scratch: noStore, parts: make([]*cayenne.Txn, len(m.stores))}
 }
 
 // StartStatement takes the snapshot that the next statement reads.
@@ -105,6 +112,15 @@ func (t *Txn) catalog(store int) (*catalog.Catalog, error) {
 // Commit makes the transaction durable and visible. It ends it even if it fails.
 func (t *Txn) Commit() error {
 	defer t.Rollback()
+	if err := t.commitWritten(); err != nil || t.apart() == noStore {
+		return err
+	}
+	part := t.part(t.scratch) // it does no I/O and can meet no conflict
+	part.Ending = func() { t.restoreClaims(nil) }
+	return part.Commit()
+}
+
+func (t *Txn) commitWritten() error {
 	if t.written == noStore {
 		return nil
 	}

@@ -21,7 +21,7 @@ func (t *Txn) Mount(name string) (catalog.Mount, error) {
 		return catalog.Mount{}, err
 	}
 	if database := c.Database(name); database != nil {
-		return catalog.Mount{Database: database, Catalog: c, Declaration: t.manager.stores[store].declaration}, nil
+		return catalog.Mount{Database: database, Catalog: c, Declaration: t.manager.stores[store].declaration, Temporary: t.temporaryIn(name)}, nil
 	}
 	declared := t.manager.names[1:]
 	if i, _ := catalog.Match(name, declared); i >= 0 && declared[i] != name {

@@ -49,7 +49,7 @@ func (t *Txn) NewOID() (catalog.OID, error) { return t.manager.newOID() }
 
 // Create adds an object to a database. The caller holds the locks on its names.
 func (t *Txn) Create(database string, object catalog.Object) error {
-	part, err := t.change(database, spicepod.ReadWriteCreate)
+	part, err := t.changeObject(database, object, spicepod.ReadWriteCreate)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (t *Txn) createDatabase(store int, name string) (err error) {
 
 // Drop removes an object that has no children left. The caller holds ACCESS EXCLUSIVE on it.
 func (t *Txn) Drop(database string, object catalog.Object) error {
-	part, err := t.change(database, spicepod.ReadWriteCreate)
+	part, err := t.changeObject(database, object, spicepod.ReadWriteCreate)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (t *Txn) Drop(database string, object catalog.Object) error {
 
 // Truncate empties a table. The caller holds ACCESS EXCLUSIVE on it.
 func (t *Txn) Truncate(table *catalog.Table) error {
-	part, err := t.change(table.Database, spicepod.ReadWrite)
+	part, err := t.changeObject(table.Database, table, spicepod.ReadWrite)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (t *Txn) OpenWriter(ctx context.Context, table *catalog.Table) (*cayenne.Wr
 // OpenWriterOn is OpenWriter for addresses that come from contents, which Latest or a View
 // returned. A transaction that keeps its snapshot must delete only rows that are in it.
 func (t *Txn) OpenWriterOn(ctx context.Context, table *catalog.Table, contents scan.Table) (*cayenne.Writer, error) {
-	part, err := t.change(table.Database, spicepod.ReadWrite)
+	part, err := t.changeObject(table.Database, table, spicepod.ReadWrite)
 	if err != nil {
 		return nil, err
 	}

@@ -14,12 +14,21 @@ import (
 type draft struct {
 	Snapshot
 	table.Journal
-	store *Store
+	// transient takes the edits of the tables that the metastore does not know.
+	transient table.Journal
+	store     *Store
+}
+
+func (d *draft) journalOf(version *table.Version) *table.Journal {
+	if version.Schema.Transient {
+		return &d.transient
+	}
+	return &d.Journal
 }
 
 // edit starts the next version of a table, for put.
 func (d *draft) edit(id TableID, version *table.Version) *table.Editor {
-	return version.Edit(d.store.newSegmentID).Record(&d.Journal, uint32(id))
+	return version.Edit(d.store.newSegmentID).Record(d.journalOf(version), uint32(id))
 }
 
 // put adds or replaces a table.
@@ -31,7 +40,7 @@ func (d *draft) put(state *tableState) {
 		d.tables = slices.Insert(d.tables, i, state)
 	}
 	d.bufferBytes += bufferBytes(state.Version) - bufferBytes(before)
-	if len(d.AddedSegments)+len(d.RemovedSegments) > 0 || d.store.options.limits.deservesReview(before, state.Version) {
+	if j := d.journalOf(state.Version); len(j.AddedSegments)+len(j.RemovedSegments) > 0 || d.store.options.limits.deservesReview(before, state.Version) {
 		d.store.commits.changed = append(d.store.commits.changed, state.id)
 	}
 }
@@ -104,7 +113,7 @@ func (s *Store) commitGroup(group []*request) *epoch {
 		}
 		// The copy lets the journal be collected.
 		snapshot := d.Snapshot
-		next, retired = &snapshot, append(retired, d.Retired...)
+		next, retired = &snapshot, append(append(retired, d.Retired...), d.transient.Retired...)
 		if !d.IsEmpty() {
 			changes = append(changes, &d.Change)
 		}

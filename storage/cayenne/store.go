@@ -48,6 +48,8 @@ type Options struct {
 	// record in key order. A transaction calls it for its own view, and again
 	// on the latest value when it commits, where an error fails that commit.
 	Fold func(catalog any, changes []Record) (any, error)
+	// IsTransient, if set, picks the records that change the catalog value but are not kept.
+	IsTransient func(key string) bool
 	// Schema gives Open the definition of each table that exists.
 	Schema func(catalog any, id TableID) (*schema.Table, error)
 	// Log takes the failures of background work. The zero value discards them.

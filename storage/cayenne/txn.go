@@ -282,8 +282,10 @@ func (t *Txn) Commit() error {
 	var named map[string]bool
 	err := t.store.commit(func(d *draft) error {
 		err := t.apply(d)
-		for i := 0; i < len(d.AddedSegments) && len(t.staged) > 0; i++ {
-			committed[d.AddedSegments[i].ID] = true
+		if len(t.staged) > 0 {
+			for _, segment := range slices.Concat(d.AddedSegments, d.transient.AddedSegments) {
+				committed[segment.ID] = true
+			}
 		}
 		if len(t.indexing.runs) > 0 {
 			named = d.objectNames()
@@ -309,6 +311,9 @@ func (t *Txn) apply(d *draft) (err error) {
 			return err
 		}
 		d.Records, d.catalogSequence = t.records, d.sequence
+		if isTransient := t.store.options.IsTransient; isTransient != nil {
+			d.Records = slices.DeleteFunc(slices.Clone(d.Records), func(r Record) bool { return isTransient(r.Key) })
+		}
 	}
 	for id, change := range t.tables {
 		if err := change.apply(d, id); err != nil {
@@ -322,12 +327,14 @@ func (c *tableChange) apply(d *draft, id TableID) error {
 	if at, found := d.search(id); found && c.dropped {
 		d.edit(id, d.tables[at].Version).Clear()
 		d.bufferBytes -= bufferBytes(d.tables[at].Version)
-		d.tables, d.DroppedTables = slices.Delete(d.tables, at, at+1), append(d.DroppedTables, uint32(id))
+		j := d.journalOf(d.tables[at].Version)
+		d.tables, j.DroppedTables = slices.Delete(d.tables, at, at+1), append(j.DroppedTables, uint32(id))
 	} else if found && c.created != nil {
 		return errTableExists(id)
 	}
 	if c.created != nil {
-		d.CreatedTables = append(d.CreatedTables, uint32(id))
+		j := d.journalOf(c.created)
+		j.CreatedTables = append(j.CreatedTables, uint32(id))
 	} else if c.dropped {
 		return nil
 	}

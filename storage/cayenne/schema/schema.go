@@ -18,6 +18,8 @@ type Table struct {
 	// with default settings, in UTC.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
+	// Transient keeps the table out of the metastore, so it costs no sync and is gone after a restart.
+	Transient bool
 }
 
 // Column is a column's definition. Stored data names it by ID, which a table never uses twice.

@@ -1,12 +1,8 @@
 \set VERBOSITY terse
 -- What is not built says so by name, and does nothing.
-CREATE TEMPORARY SEQUENCE s;
-CREATE UNLOGGED SEQUENCE s;
 CREATE TABLE t (a text COLLATE "C");
 CREATE TABLE t (a int) WITH (autovacuum_enabled = off);
 CREATE TABLE t (a int) INHERITS (u);
-CREATE TEMPORARY TABLE t (a int);
-SELECT 1 INTO UNLOGGED t;
 CREATE MATERIALIZED VIEW t AS SELECT 1;
 CREATE VIEW t AS SELECT 1;
 TABLE t;
