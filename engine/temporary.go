@@ -22,7 +22,10 @@ func (s *Session) tendTemporary(ctx context.Context, work func(*ddl.Context) err
 	}
 	x := &execution{Session: s, env: s.newEnv(ctx, now())}
 	s.takeSnapshot()
-	return x.runUtility(work)
+	return x.runUtility(func(c *ddl.Context) error {
+		c.Scope.Actor = catalog.System
+		return work(c)
+	})
 }
 
 // discardTemporary runs DISCARD TEMP.

@@ -48,12 +48,18 @@ func (t *draft) temporarySchema() (*catalog.Schema, error) {
 	if !ok {
 		return nil, pgerror.Unsupported("a temporary relation in another database")
 	}
+	if !t.Scope.Actor.Has(&t.mount.Ownership, catalog.DatabaseACL, catalog.Temporary) {
+		return nil, pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create temporary tables in database "%s"`, t.mount.Name)
+	}
 	t.mount.Temporary = name
 	if schema := t.mount.TemporarySchema(); schema != nil {
 		return schema, nil
 	}
 	oid, err := t.Txn.NewOID()
-	t.missingSchema = &catalog.Schema{OID: oid, Database: t.mount.OID, Name: name}
+	// Whichever role the session takes may use the schema, and no other session can reach it.
+	open := catalog.ACLItem{Grantee: catalog.Public, Grantor: catalog.BootstrapRole, Privileges: catalog.Usage | catalog.Create}
+	t.missingSchema = &catalog.Schema{OID: oid, Database: t.mount.OID, Name: name,
+		Ownership: catalog.Ownership{OwnerRole: catalog.BootstrapRole, ACL: catalog.ACL{open}}}
 	return t.missingSchema, err
 }
 
