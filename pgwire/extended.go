@@ -114,14 +114,14 @@ func parameterError(err error, portal string, number int, format int16) error {
 	if e.Message == "incorrect binary data format" {
 		e.Message += fmt.Sprintf(" in bind parameter %d", number)
 	}
-	e.Where = fmt.Sprintf("unnamed portal parameter $%d", number)
+	where := fmt.Sprintf("unnamed portal parameter $%d", number)
 	if portal != "" {
-		e.Where = fmt.Sprintf(`portal "%s" parameter $%d`, portal, number)
+		where = fmt.Sprintf(`portal "%s" parameter $%d`, portal, number)
 	}
 	if format == pgproto3.TextFormat {
-		e.Where += " = '...'"
+		where += " = '...'"
 	}
-	return &e
+	return e.Within(where)
 }
 
 func (c *connection) describe() error {

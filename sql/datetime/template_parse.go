@@ -14,7 +14,9 @@ const fixedWidthHint = "If your source string is not fixed-width, try using the 
 // zero means that a field was not given.
 type reading struct {
 	cursor
-	fixed bool // FX: spaces and separators match one for one
+	// standard is the SQL standard's mode, in which the text must match the whole template and nothing else.
+	standard bool
+	fixed    bool // FX: spaces and separators match one for one
 	// skipped counts the bytes passed since the last field, less those that the template asked for.
 	skipped        int
 	gregorian, iso bool
@@ -56,8 +58,12 @@ func (t Template) ParseTimestampTZ(text string, z *Zone) (int64, error) {
 }
 
 func (r *reading) read(nodes []node) (date, micros int64, err error) {
-	for i := 0; i < len(nodes) && !r.done(); i++ {
+	i := 0
+	for ; i < len(nodes) && !r.done(); i++ {
 		n := &nodes[i]
+		if r.standard && n.field == noField && !strings.HasPrefix(r.rest(), n.text) {
+			return 0, 0, errUnmatched(n)
+		}
 		if n.field != fixedModeField && (n.field != noField || i == 0) {
 			r.skipSpaces()
 		}
@@ -70,6 +76,9 @@ func (r *reading) read(nodes []node) (date, micros int64, err error) {
 		}
 		r.skipped = 0
 		r.skipSpaces()
+	}
+	if err := r.checkEnd(nodes[i:]); err != nil {
+		return 0, 0, err
 	}
 	if micros, err = r.timeOfDay(); err == nil {
 		date, err = r.date()

@@ -72,7 +72,7 @@ func init() {
 			continue
 		}
 		prefix := t.Name
-		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN), t) {
+		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN, types.JSONB), t) {
 			prefix += "_"
 		}
 		registerComparisons(prefix, t)

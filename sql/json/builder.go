@@ -34,13 +34,13 @@ type Builder struct {
 	open []container
 	err  error
 
-	order []int
+	order     []int
 	unescaped []byte
-	scratch []byte
+	scratch   []byte
 }
 
 type container struct {
-	tag            byte
+	tag             byte
 	start, firstEnd int
 }
 

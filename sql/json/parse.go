@@ -24,9 +24,9 @@ func (b *Builder) Parse(text []byte) error {
 	return err
 }
 
-// Parse returns the value of JSON text.
-func Parse(text []byte) (Value, error) {
-	var b Builder
+// FromText resets b and returns the value of JSON text, as Finish does.
+func (b *Builder) FromText(text []byte) (Value, error) {
+	b.Reset()
 	if err := b.Parse(text); err != nil {
 		return nil, err
 	}

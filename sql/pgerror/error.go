@@ -77,6 +77,15 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	return e
 }
 
+// Within adds a line of context, outside those that e has, and returns e.
+func (e *Error) Within(context string) *Error {
+	if e.Where != "" {
+		e.Where += "\n"
+	}
+	e.Where += context
+	return e
+}
+
 // Because records the error that e puts into words, and returns e.
 func (e *Error) Because(cause error) *Error {
 	e.cause = cause

@@ -54,7 +54,7 @@ func plainKind(t *types.Type) vortex.Kind {
 	switch {
 	case t == types.UUID:
 		return vortex.UUID
-	case t.Kind.IsDecimal(), t.Kind == vector.Bytes && t.Category == types.CategoryString:
+	case t.Kind.IsDecimal(), t.Kind == vector.Bytes && t.Category == types.CategoryString, t == types.JSON, t == types.JSONPath:
 		return vortex.Utf8
 	case t.Kind >= vector.Fixed16:
 		return vortex.Binary
