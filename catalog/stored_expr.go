@@ -34,6 +34,7 @@ var opNames = []string{
 	expr.OpCompare: "compare", expr.OpNotDistinct: "not_distinct", expr.OpAnd: "and", expr.OpOr: "or",
 	expr.OpNot: "not", expr.OpIsNull: "is_null", expr.OpIn: "in", expr.OpCase: "case",
 	expr.OpCoalesce: "coalesce", expr.OpNullIf: "nullif", expr.OpExtreme: "extreme", expr.OpLet: "let",
+	expr.OpAny: "any", expr.OpAll: "all",
 }
 
 // storeExpr fails rather than write what would keep the server from starting.

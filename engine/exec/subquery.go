@@ -7,6 +7,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/function/nested"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
@@ -120,6 +121,8 @@ func (r *run) subqueryValue(q *plan.Subquery) (vector.Value, error) {
 	case plan.Any:
 		test := expr.Compile(q.Test, r.scope(s.columns))
 		err = r.untilEnough(s, func(batch *vector.Batch) (bool, error) { return foldAny(test, batch, &result) })
+	case plan.Array:
+		return r.collect(s, q.Output)
 	default:
 		rows := 0
 		result = vector.Value{}
@@ -132,6 +135,18 @@ func (r *run) subqueryValue(q *plan.Subquery) (vector.Value, error) {
 		})
 	}
 	return result, err
+}
+
+func (r *run) collect(s *stream, column expr.ColumnID) (vector.Value, error) {
+	collector, held := nested.NewCollector(r.columns.Type(column)), r.memory.Reserve()
+	defer held.Release()
+	err := r.ordered(s.pick([]expr.ColumnID{column}), func(batch *vector.Batch) error {
+		if err := collector.Add(batch.Columns[0]); err != nil {
+			return err
+		}
+		return held.Hold(collector.Size(), "ARRAY(subquery)")
+	})
+	return collector.Value(), err
 }
 
 func errTooManyRows() error {

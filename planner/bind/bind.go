@@ -30,7 +30,17 @@ func Statement(cfg Config, s *parse.Statement) (*plan.Statement, error) {
 // PREPARE, COPY or CREATE TABLE AS. merge is that statement's.
 func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.Statement, err error) {
 	defer catch(&err)
-	b := newBinder(cfg)
+	for b := newBinder(cfg); ; {
+		if s := b.top(node, merge); !b.again {
+			return s, nil
+		}
+		witnessed := b.witnessed
+		b = newBinder(cfg)
+		b.witnessed = witnessed
+	}
+}
+
+func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statement {
 	s := b.statement
 	var q query
 	switch n := node.Node.(type) {
@@ -45,7 +55,7 @@ func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.S
 	case *pg_query.Node_MergeStmt:
 		s.Command, q = "MERGE", b.merge(n.MergeStmt, merge)
 	default:
-		return nil, pgerror.Unsupported("a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE in this place")
+		unsupported(nowhere, "a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE in this place")
 	}
 	b.checkParams()
 	s.Root, s.ReturnsRows = b.withCTEs(q.node), s.ReturnsRows || len(q.fields) > 0
@@ -53,7 +63,7 @@ func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.S
 	for i, f := range q.fields {
 		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type, Mod: f.mod, Table: f.table, Number: f.number}
 	}
-	return s, nil
+	return s
 }
 
 // TableName returns the name that a parse node gives.
@@ -80,6 +90,10 @@ type binder struct {
 	cteCount    int
 	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
 	mergeAction *expr.Expr
+	// witnessed holds the FROM items that need a column to tell a row from an outer join's padding.
+	// That shows only after they are bound, so again then asks for another pass.
+	witnessed map[*pg_query.Node]bool
+	again     bool
 }
 
 type columnInfo struct {

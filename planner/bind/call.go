@@ -66,8 +66,6 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 		unsupported(n.Location, "a window function")
 	case n.AggWithinGroup:
 		unsupported(n.Location, "WITHIN GROUP")
-	case n.FuncVariadic:
-		unsupported(n.Location, "VARIADIC")
 	case len(n.Args) > maxArguments:
 		failAt(n.Location, pgerror.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
 	case isBuiltin && name == "merge_action" && len(n.Args) == 0 && b.mergeAction != nil:
@@ -83,12 +81,18 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 
 	series := len(b.scope.series)
 	args, names := b.callArguments(n.Args)
+	if n.FuncVariadic && slices.ContainsFunc(defs, func(def *function.Def) bool { return def.Spread() != nil }) {
+		return b.spreadCall(n, defs, args, names)
+	}
 	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
 	defs = overload.Shaped(defs, names)
 	chosen := overload.Exact(defs, typesOf(args))
 	if t := types.ByName(name); chosen == nil && isBuiltin && slices.Equal(names, []string{""}) && isCastCall(args[0], t) {
 		rejectAggregateSyntax(n)
 		return b.cast(args[0], t)
+	}
+	if len(defs) == 0 && len(args) == 1 && len(n.Funcname) == 1 && fieldPlace(args[0].Type, name) >= 0 {
+		return b.selectField(args[0], name)
 	}
 	if chosen == nil {
 		chosen = chooseFunction(n, defs, typesOf(args), names)

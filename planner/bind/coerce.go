@@ -29,6 +29,8 @@ func (b *binder) cast(v value, t *types.Type) value {
 	case v.Op == expr.OpConst && v.Type == types.Int4 && t == types.Int8 && !v.IsNullConst():
 		// The commonest cast, which long lists would otherwise fold one value at a time.
 		converted.Expr = expr.Int8(v.Value.Int())
+	case isRowFor(v, t):
+		return b.castRow(v, t, function.Explicit)
 	case !isUntyped(v.Expr):
 		converted.Expr = &expr.Expr{Op: expr.OpCast, Type: t, Func: function.FindCast(v.Type, t).Func, Args: []*expr.Expr{v.Expr}}
 	case v.Op == expr.OpParam:
@@ -63,6 +65,9 @@ func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.
 
 // coerce converts v to a type and a modifier, if context has such a cast.
 func (b *binder) coerce(v value, t *types.Type, mod int32, context function.CastContext) (value, bool) {
+	if isRowFor(v, t) {
+		return b.castRow(v, t, context), true
+	}
 	if !overload.CanCast(v.Type, t, context) {
 		return v, false
 	}
@@ -86,6 +91,9 @@ func (b *binder) typeCast(n *pg_query.TypeCast) value {
 	at := n.Location
 	if at < 0 {
 		at = n.TypeName.Location
+	}
+	if array := n.Arg.GetAArrayExpr(); array != nil && t.IsPlainArray() {
+		return b.arrayExpr(array, t, mod)
 	}
 	return b.explicitCast(b.expr(n.Arg), t, mod, at)
 }

@@ -1,6 +1,10 @@
 package bind
 
-import pg_query "github.com/pganalyze/pg_query_go/v5"
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+)
 
 // anonymous is the name of a column that nothing else names.
 const anonymous = "?column?"
@@ -29,6 +33,17 @@ func (b *binder) ownName(node *pg_query.Node) string {
 		return b.ownName(n.CollateClause.Arg)
 	case *pg_query.Node_CaseExpr:
 		return b.ownName(n.CaseExpr.Defresult)
+	case *pg_query.Node_AIndirection:
+		for _, step := range slices.Backward(n.AIndirection.Indirection) {
+			if name := step.GetString_(); name != nil {
+				return name.Sval
+			}
+		}
+		return b.ownName(n.AIndirection.Arg)
+	case *pg_query.Node_AArrayExpr:
+		return "array"
+	case *pg_query.Node_RowExpr:
+		return "row"
 	case *pg_query.Node_CoalesceExpr:
 		return "coalesce"
 	case *pg_query.Node_SqlvalueFunction:
@@ -41,6 +56,8 @@ func (b *binder) ownName(node *pg_query.Node) string {
 	case *pg_query.Node_SubLink:
 		if n.SubLink.SubLinkType == pg_query.SubLinkType_EXISTS_SUBLINK {
 			return "exists"
+		} else if n.SubLink.SubLinkType == pg_query.SubLinkType_ARRAY_SUBLINK {
+			return "array"
 		}
 		return b.scalarNames[n.SubLink]
 	case *pg_query.Node_AExpr:
@@ -57,6 +74,8 @@ func fallbackName(node *pg_query.Node) string {
 		return lastName(n.TypeCast.TypeName.Names)
 	case *pg_query.Node_CollateClause:
 		return fallbackName(n.CollateClause.Arg)
+	case *pg_query.Node_AIndirection:
+		return fallbackName(n.AIndirection.Arg)
 	case *pg_query.Node_CaseExpr:
 		return "case"
 	}

@@ -54,11 +54,11 @@ func (b *binder) expr(node *pg_query.Node) value {
 	case *pg_query.Node_SetToDefault:
 		failAt(n.SetToDefault.Location, pgerror.SyntaxError, "DEFAULT is not allowed in this context")
 	case *pg_query.Node_AIndirection:
-		unsupported(b.expr(n.AIndirection.Arg).at, "subscripting or field selection")
+		return b.indirection(b.expr(n.AIndirection.Arg), n.AIndirection.Indirection)
 	case *pg_query.Node_AArrayExpr:
-		unsupported(n.AArrayExpr.Location, "an array")
+		return b.arrayExpr(n.AArrayExpr, nil, types.NoMod)
 	case *pg_query.Node_RowExpr:
-		unsupported(n.RowExpr.Location, "a row value outside a comparison")
+		return b.rowExpr(n.RowExpr)
 	case *pg_query.Node_GroupingFunc:
 		unsupported(n.GroupingFunc.Location, "GROUPING")
 	case *pg_query.Node_CurrentOfExpr:
@@ -75,8 +75,8 @@ func (b *binder) expr(node *pg_query.Node) value {
 func (b *binder) exprList(nodes []*pg_query.Node, bind func(*pg_query.Node) value) []value {
 	values := make([]value, 0, len(nodes))
 	for _, node := range nodes {
-		if ref := node.GetColumnRef(); isStar(ref) {
-			values = append(values, valuesOf(b.expandStar(ref))...)
+		if fields, ok := b.starFields(node); ok {
+			values = append(values, valuesOf(fields)...)
 		} else {
 			values = append(values, bind(node))
 		}
@@ -160,9 +160,12 @@ func notIf(negated bool, e *expr.Expr) *expr.Expr {
 }
 
 func (b *binder) nullTest(n *pg_query.NullTest) value {
-	arg := b.operand(n.Arg)
+	arg, negated := b.operand(n.Arg), n.Nulltesttype == pg_query.NullTestType_IS_NOT_NULL
 	tests := mapSlice(arg.values, func(v value) *expr.Expr {
-		return notIf(n.Nulltesttype == pg_query.NullTestType_IS_NOT_NULL, expr.IsNull(b.anyType(v).Expr))
+		if arg.isRow {
+			return notIf(negated, expr.IsNull(b.anyType(v).Expr))
+		}
+		return b.isNull(v, negated)
 	})
 	return computed(expr.And(tests...), arg.at)
 }

@@ -10,7 +10,6 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
-	"pimento/sql/types"
 )
 
 // source is a bound part of a FROM clause.
@@ -86,6 +85,7 @@ func (b *binder) source(node *pg_query.Node) (s source) {
 	default:
 		unsupported(node.GetRangeTableFunc().GetLocation(), "XMLTABLE")
 	}
+	b.addWitness(&s, node)
 	s.correlated, s.firstColumn = b.correlations != before, firstColumn
 	return s
 }
@@ -147,52 +147,4 @@ func (b *binder) querySource(n *pg_query.RangeSubselect) source {
 	b.scope.lateral, b.scope.subqueryLocking = false, plan.Locking{}
 	item := &fromItem{name: "unnamed_subquery", isSubquery: true, fields: q.fields, nameHidden: n.Alias == nil}
 	return sourceOf(q.node, b.addItem(item, n.Alias, "table"))
-}
-
-// functionSource binds a function or ROWS FROM, which is lateral without saying so.
-func (b *binder) functionSource(n *pg_query.RangeFunction) source {
-	calls := mapSlice(n.Functions, func(function *pg_query.Node) field {
-		parts := function.GetList().Items
-		call := field{value: b.fromFunction(parts[0]), name: b.columnName(parts[0])}
-		if definitions := slices.Concat(n.Coldeflist, parts[1].GetList().GetItems()); len(definitions) > 0 {
-			failAt(definitions[0].GetColumnDef().Location, pgerror.SyntaxError,
-				`a column definition list is only allowed for functions returning "record"`)
-		}
-		return call
-	})
-	item := &fromItem{name: calls[0].name, isScalar: len(calls) == 1 && !n.Ordinality}
-	if len(calls) == 1 && n.Alias != nil {
-		calls[0].name = n.Alias.Aliasname
-	}
-	exprs, returnsSet := exprsOf(valuesOf(calls)), isSeries(calls[0].Expr)
-	for _, call := range calls {
-		if isSeries(call.Expr) != returnsSet {
-			unsupported(call.at, "ROWS FROM with both set-returning and other functions")
-		}
-		call.Expr = b.newColumn(call.name, call.Type)
-		item.fields = append(item.fields, call)
-	}
-	expand := &plan.Expand{Input: oneRow(), Calls: exprs, Output: columnsOf(item.fields)}
-	if n.Ordinality {
-		ordinality := b.newColumn("ordinality", types.Int8)
-		item.fields = append(item.fields, field{value: computed(ordinality, nowhere), name: "ordinality"})
-		expand.Ordinality, exprs = ordinality.Column, append(exprs, expr.Int8(1))
-	}
-	b.addItem(item, n.Alias, "table")
-	if returnsSet {
-		return sourceOf(expand, item)
-	}
-	return sourceOf(&plan.Values{Output: columnsOf(item.fields), Rows: [][]*expr.Expr{exprs}}, item)
-}
-
-func (b *binder) fromFunction(n *pg_query.Node) value {
-	s, before := b.scope, len(b.scope.series)
-	s.lateral = true
-	call := b.resolved(b.exprIn(inFromFunction, n))
-	s.lateral = false
-	if series := s.series[before:]; len(series) > 1 || len(series) == 1 && !isSeries(call.Expr) {
-		failAt(series[0], pgerror.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
-	}
-	s.series = s.series[:before]
-	return call
 }

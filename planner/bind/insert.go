@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -58,7 +59,7 @@ func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg
 	for _, node := range list {
 		n := node.GetResTarget()
 		position := targetPosition(table, n)
-		if slices.Contains(c.positions, position) {
+		if i := slices.Index(c.positions, position); i >= 0 && clash(c.target(i), n) {
 			failAt(n.Location, pgerror.DuplicateColumn, `column "%s" specified more than once`, n.Name)
 		}
 		c.positions = append(c.positions, position)
@@ -69,6 +70,14 @@ func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg
 		}
 	}
 	return c
+}
+
+// target returns how the column of a value is written, or nil.
+func (c *insertColumns) target(i int) *pg_query.ResTarget {
+	if i >= len(c.written) {
+		return nil
+	}
+	return c.written[i].GetResTarget()
 }
 
 // insertValues returns a VALUES list's rows, and the expression for each of its columns.
@@ -92,7 +101,7 @@ func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.No
 		column := &c.table.Columns[c.positions[i]]
 		listed := b.newColumn(column.Name, e.Type)
 		if node.Output = append(node.Output, listed.Column); c.explicit[c.positions[i]] && !c.ignores(column) {
-			given[i] = b.assign(computed(listed, nowhere), column, "expression")
+			given[i] = b.assignToPart(computed(listed, nowhere), column, c.target(i))
 			continue
 		}
 		// So is a default, and it must not be drawn twice.
@@ -135,7 +144,7 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 	}
 	assigned := make([]*expr.Expr, len(row))
 	for i, v := range row {
-		assigned[i] = b.assignOrDefault(v, &c.table.Columns[c.positions[i]])
+		assigned[i] = b.assignToPart(v, &c.table.Columns[c.positions[i]], c.target(i))
 		c.explicit[c.positions[i]] = c.explicit[c.positions[i]] || v.Expr != nil
 	}
 	return assigned
@@ -145,7 +154,11 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 func (b *binder) completeRow(c *insertColumns, given []*expr.Expr) []*expr.Expr {
 	row := make([]*expr.Expr, len(c.table.Columns))
 	for i, e := range given {
-		row[c.positions[i]] = e
+		position := c.positions[i]
+		if steps := c.target(i).GetIndirection(); len(steps) > 0 {
+			e = b.replacePart(cmp.Or(row[position], expr.Null(c.table.Columns[position].Type)), steps, e)
+		}
+		row[position] = e
 	}
 	for i, e := range row {
 		if column := &c.table.Columns[i]; e == nil || c.ignores(column) {

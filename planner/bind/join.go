@@ -33,6 +33,11 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 	on := b.conditions(inJoin, "JOIN/ON", n.Quals)
 	s.visible = outside
 
+	for i, item := range inside {
+		isLeft := i < len(left.names)
+		item.nullable = item.nullable || isLeft && kind.KeepsUnmatchedRight() || !isLeft && kind.KeepsUnmatchedLeft()
+	}
+
 	using := namesOf(n.UsingClause)
 	if n.IsNatural {
 		using = commonNames(left.item.fields, right.item.fields)

@@ -37,6 +37,9 @@ func (b *binder) operatorExpr(n *pg_query.A_Expr) value {
 	if link := n.Rexpr.GetSubLink(); link.GetSubLinkType() == pg_query.SubLinkType_EXPR_SUBLINK {
 		return b.compareWithSubquery(symbol, n.Lexpr, link, at)
 	}
+	if n.Rexpr.GetRowExpr() == nil {
+		return b.operator(symbol, at, b.expr(n.Lexpr), b.expr(n.Rexpr))
+	}
 	left := b.operand(n.Lexpr)
 	return computed(b.compare(symbol, at, left, b.operand(n.Rexpr)), left.at)
 }
@@ -92,18 +95,20 @@ func (b *binder) shareOperand(o operand, body func(operand) *expr.Expr) *expr.Ex
 	return b.share(o.values, func(values []value) *expr.Expr { return body(operand{values: values, isRow: o.isRow, at: o.at}) })
 }
 
-func checkShapes(left, right operand, at int32) {
+// alike returns the sides of a comparison, as single values unless both are row constructors.
+func (b *binder) alike(left, right operand, at int32) (_, _ []value) {
 	if left.isRow != right.isRow {
-		unsupported(at, "comparing a row with a single value")
+		return []value{b.single(left)}, []value{b.single(right)}
 	}
 	if len(left.values) != len(right.values) {
 		failAt(at, pgerror.SyntaxError, "unequal number of entries in row expressions")
 	}
+	return left.values, right.values
 }
 
 func (b *binder) compare(symbol string, at int32, left, right operand) *expr.Expr {
-	checkShapes(left, right, at)
-	return b.compareRows(symbol, at, left.values, right.values)
+	l, r := b.alike(left, right, at)
+	return b.compareRows(symbol, at, l, r)
 }
 
 // compareRows spells out the comparison of two rows of one length.
@@ -163,14 +168,14 @@ func (b *binder) distinctTest(n *pg_query.A_Expr) value {
 	left, right := b.operand(n.Lexpr), b.operand(n.Rexpr)
 	var terms []*expr.Expr
 	switch {
-	case n.Rexpr.GetAConst().GetIsnull() && !left.isRow:
-		terms = append(terms, expr.IsNull(b.anyType(left.values[0]).Expr))
-	case n.Lexpr.GetAConst().GetIsnull() && !right.isRow:
-		terms = append(terms, expr.IsNull(b.anyType(right.values[0]).Expr))
+	case n.Rexpr.GetAConst().GetIsnull():
+		terms = append(terms, expr.IsNull(b.anyType(b.single(left)).Expr))
+	case n.Lexpr.GetAConst().GetIsnull():
+		terms = append(terms, expr.IsNull(b.anyType(b.single(right)).Expr))
 	default:
-		checkShapes(left, right, n.Location)
-		for i, l := range left.values {
-			terms = append(terms, b.notDistinct([]value{l, right.values[i]}, n.Location))
+		l, r := b.alike(left, right, n.Location)
+		for i := range l {
+			terms = append(terms, b.notDistinct([]value{l[i], r[i]}, n.Location))
 		}
 	}
 	return computed(notIf(n.Kind == pg_query.A_Expr_Kind_AEXPR_DISTINCT, expr.And(terms...)), left.at)
@@ -260,9 +265,10 @@ func (b *binder) compareWithList(symbol string, isAll bool, at int32, left value
 	}
 	actual, first := b.arguments(def, []value{left, list[0]})
 	if actual.Comparison == function.Equal && !isAll || actual.Comparison == function.NotEqual && isAll {
+		declared := b.declaredArguments(def, []value{left, list[0]})[1]
 		args := append(make([]*expr.Expr, 0, len(list)+1), first[0].Expr)
 		for _, item := range list {
-			item = b.cast(b.cast(item, def.Args[1]), actual.Args[1])
+			item = b.cast(b.cast(item, declared.Type), first[1].Type)
 			args = append(args, item.Expr)
 		}
 		return notIf(isAll, expr.Predicate(expr.OpIn, args...))
@@ -270,36 +276,4 @@ func (b *binder) compareWithList(symbol string, isAll bool, at int32, left value
 	return b.share([]value{left}, func(left []value) *expr.Expr {
 		return quantify(isAll, mapSlice(list, func(item value) *expr.Expr { return b.call(def, []value{left[0], item}, at).Expr }))
 	})
-}
-
-// quantified binds op ANY and op ALL over an array constructor, which needs no array value.
-func (b *binder) quantified(n *pg_query.A_Expr, symbol string) value {
-	left, isAll := b.expr(n.Lexpr), n.Kind == pg_query.A_Expr_Kind_AEXPR_OP_ALL
-	array, cast := n.Rexpr.GetAArrayExpr(), n.Rexpr.GetTypeCast()
-	if len(cast.GetTypeName().GetArrayBounds()) > 0 {
-		array = cast.Arg.GetAArrayExpr()
-	}
-	if array == nil {
-		if right := b.expr(n.Rexpr); right.Type != types.Unknown {
-			failAt(n.Location, pgerror.WrongObjectType, "op ANY/ALL (array) requires array on right side")
-		}
-		unsupported(n.Location, "ANY or ALL over an array value")
-	}
-	list := mapSlice(array.Elements, b.expr)
-	switch {
-	case cast != nil:
-		t, mod := elementType(cast.TypeName)
-		if len(list) == 0 {
-			// There is nothing to compare, but the operator must exist.
-			b.compareWithList(symbol, isAll, n.Location, left, []value{computed(expr.Null(t), nowhere)})
-			return computed(boolConst(isAll), left.at)
-		}
-		list = mapSlice(list, func(v value) value { return b.explicitCast(v, t, mod, v.at) })
-	case len(list) == 0:
-		fail(pgerror.New(pgerror.IndeterminateDatatype, "cannot determine type of empty array").
-			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(array.Location))
-	default:
-		b.unify("ARRAY", list)
-	}
-	return computed(b.compareWithList(symbol, isAll, n.Location, left, list), left.at)
 }

@@ -156,7 +156,12 @@ var operatorFamilies = [][]*types.Type{
 func (r retyper) rebuild(e *expr.Expr, args []value) value {
 	n := e.WithArgs(nil)
 	switch e.Op {
+	case expr.OpAny, expr.OpAll:
+		return r.overArray(e.Symbol(), e.Op == expr.OpAll, nowhere, args[0], args[1])
 	case expr.OpCall:
+		if len(function.Named(e.Func.Name)) == 0 {
+			unsupported(nowhere, "changing the type of a column that a stored constructor, subscript or field selection uses")
+		}
 		positional := make([]string, len(args))
 		call := &pg_query.FuncCall{Funcname: []*pg_query.Node{pg_query.MakeStrNode(e.Func.Name)}, Location: nowhere}
 		def := chooseFunction(call, overload.Shaped(function.Named(e.Func.Name), positional), typesOf(args), positional).Via

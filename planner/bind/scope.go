@@ -10,6 +10,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // scope is one query level.
@@ -46,6 +47,13 @@ type fromItem struct {
 	// isScalar marks a function's single column, which the item's name stands for too.
 	isScalar                    bool
 	isTarget, isSubquery, isCTE bool
+
+	// rowType is set for a function that returns a named record type.
+	rowType *types.Type
+	// written is the item's parse node. nullable says that an outer join may pad it, and witness is then NULL.
+	written  *pg_query.Node
+	nullable bool
+	witness  *field
 
 	nameHidden, fieldsHidden bool
 	// lateralOnly is set until the item's FROM clause or join is complete.
@@ -185,6 +193,9 @@ func (b *binder) columnRef(n *pg_query.ColumnRef) value {
 		if f := item.find(name, at); f != nil {
 			return b.use(*f, at).value
 		}
+		if call, ok := b.attributeCall(name, b.wholeRow(item, at)); ok {
+			return call
+		}
 		fail(b.missingColumn(qualifier[len(qualifier)-1], name).At(at))
 	}
 	for s := b.scope; s != nil; s = s.parent {
@@ -201,13 +212,6 @@ func (b *binder) columnRef(n *pg_query.ColumnRef) value {
 
 func isStar(n *pg_query.ColumnRef) bool {
 	return n != nil && n.Fields[len(n.Fields)-1].GetAStar() != nil
-}
-
-func (b *binder) wholeRow(item *fromItem, at int32) value {
-	if !item.isScalar {
-		unsupported(at, `a reference to the whole row of "%s"`, item.name)
-	}
-	return b.use(item.fields[0], at).value
 }
 
 // findColumn looks for an unqualified name on one level.

@@ -98,8 +98,8 @@ func (b *binder) targets(c *clause, list []*pg_query.Node) []field {
 	fields := make([]field, 0, len(list))
 	for _, node := range list {
 		n := node.GetResTarget()
-		if ref := n.Val.GetColumnRef(); isStar(ref) {
-			fields = append(fields, b.expandStar(ref)...)
+		if star, ok := b.starFields(n.Val); ok {
+			fields = append(fields, star...)
 		} else if v := b.expr(n.Val); n.Name != "" {
 			fields = append(fields, field{value: v, name: n.Name})
 		} else {

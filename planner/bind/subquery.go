@@ -39,7 +39,7 @@ func (b *binder) sublink(n *pg_query.SubLink) value {
 		b.scalarNames[n] = q.fields[0].name
 		return b.scalar(q, q.fields[0].value)
 	case pg_query.SubLinkType_ARRAY_SUBLINK:
-		unsupported(n.Location, "ARRAY(subquery)")
+		return b.arraySubquery(n)
 	}
 	symbol := "="
 	if len(n.OperName) > 0 {

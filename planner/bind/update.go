@@ -67,15 +67,8 @@ func (b *binder) targetRows(target *fromItem, from []*pg_query.Node, where *pg_q
 // targetPosition resolves a column that is assigned to.
 func targetPosition(table *catalog.Table, n *pg_query.ResTarget) int {
 	position := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Name == n.Name })
-	switch {
-	case position < 0:
+	if position < 0 {
 		failAt(n.Location, pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, n.Name, table.Name)
-	case len(n.Indirection) == 0:
-	case n.Indirection[0].GetString_() != nil:
-		failAt(n.Location, pgerror.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
-			n.Indirection[0].GetString_().Sval, n.Name, table.Columns[position].Type)
-	default:
-		failAt(n.Location, pgerror.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", table.Columns[position].Type)
 	}
 	return position
 }
@@ -93,18 +86,24 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		}
 	}
 	row := exprsOf(valuesOf(target.fields))
-	assigned := make([]bool, len(row))
+	assigned := make([]*pg_query.ResTarget, len(row))
 	for i, node := range list {
-		position := targetPosition(target.table, node.GetResTarget())
+		n := node.GetResTarget()
+		position := targetPosition(target.table, n)
 		column := &target.table.Columns[position]
-		if row[position] = b.assignOrDefault(values[i], column); assigned[position] {
+		if row[position] = b.replacePart(row[position], n.Indirection, b.assignToPart(values[i], column, n)); clash(assigned[position], n) {
 			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
 		}
-		if assigned[position] = true; values[i].Expr != nil {
+		if assigned[position] = n; values[i].Expr != nil {
 			checkUpdatable(column)
 		}
 	}
 	return row
+}
+
+// clash reports whether two assignments to one column, of which the earlier may be nil, cannot both be made.
+func clash(earlier, later *pg_query.ResTarget) bool {
+	return earlier != nil && (len(earlier.Indirection) == 0 || len(later.Indirection) == 0)
 }
 
 // multipleValues binds the right side of SET (a, b) = ….

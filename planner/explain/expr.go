@@ -60,6 +60,10 @@ func (p *printer) expr(e *expr.Expr) string {
 		return "(" + p.expr(e.Args[0]) + " IS NULL)"
 	case expr.OpIn:
 		return "(" + p.expr(e.Args[0]) + " IN (" + join(e.Args[1:], p.expr) + "))"
+	case expr.OpAny:
+		return "(" + p.expr(e.Args[0]) + " " + e.Symbol() + " ANY (" + p.expr(e.Args[1]) + "))"
+	case expr.OpAll:
+		return "(" + p.expr(e.Args[0]) + " " + e.Symbol() + " ALL (" + p.expr(e.Args[1]) + "))"
 	case expr.OpCase:
 		return p.caseWhen(e.Args)
 	case expr.OpCoalesce:

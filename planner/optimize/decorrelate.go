@@ -107,7 +107,7 @@ func (h *hoister) semiJoin(e *expr.Expr) bool {
 		kind, e = plan.AntiJoin, e.Args[0]
 	}
 	q := h.joinable(e)
-	if q == nil || q.Kind == plan.Scalar {
+	if q == nil || q.Kind == plan.Scalar || q.Kind == plan.Array {
 		return false
 	}
 	right, on, ok := h.lift(existenceOf(q), expr.SetOf(q.Params...))
@@ -163,7 +163,7 @@ func (h *hoister) hoistIn(e *expr.Expr, guarded bool) *expr.Expr {
 		return h.hoistIn(arg, guarded || guards && !first)
 	})
 	q := h.joinable(e)
-	if q == nil || q.Kind == plan.Any || guarded && canFail(q.Root) {
+	if q == nil || q.Kind == plan.Any || q.Kind == plan.Array || guarded && canFail(q.Root) {
 		return e
 	}
 	params := expr.SetOf(q.Params...)

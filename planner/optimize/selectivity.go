@@ -41,6 +41,10 @@ func (s *estimator) selectivity(e *expr.Expr) float64 {
 		return guessedNullShare
 	case expr.OpIn:
 		return min(1, float64(len(e.Args)-1)*s.equalShare(e.Args[0], e.Args[1]))
+	case expr.OpAny:
+		if e.IsMembership() {
+			return min(1, guessedElements*s.equalShare(e.Args[0], expr.Null(e.Args[0].Type)))
+		}
 	case expr.OpNotDistinct:
 		return s.equalShare(e.Args[0], e.Args[1])
 	case expr.OpCompare:
@@ -54,6 +58,9 @@ func (s *estimator) selectivity(e *expr.Expr) float64 {
 	}
 	return guessedShare
 }
+
+// guessedElements is the length taken for an array whose value is not known.
+const guessedElements = 10
 
 // allOf treats the bounds on one column as one range, and the rest as independent.
 func (s *estimator) allOf(terms []*expr.Expr) float64 {

@@ -37,6 +37,12 @@ func (o *optimizer) simplifyNode(e *expr.Expr) *expr.Expr {
 		if len(e.Args) == 2 {
 			return o.simplifyNode(expr.Compare(function.Equal, e.Args[0], e.Args[1]))
 		}
+	case expr.OpAny, expr.OpAll:
+		if list := asList(e); list != nil && e.Op == expr.OpAny {
+			return o.simplifyNode(list)
+		} else if list != nil {
+			return negated(o.simplifyNode(list))
+		}
 	case expr.OpCase:
 		return withoutDeadArms(e)
 	case expr.OpCall:
@@ -66,7 +72,24 @@ func (o *optimizer) fold(e *expr.Expr) *expr.Expr {
 
 // isStrict reports whether e is NULL whenever one of its operands is.
 func isStrict(e *expr.Expr) bool {
-	return e.Op == expr.OpCompare || e.Op == expr.OpNot || e.Op == expr.OpCast && e.Func == nil || e.Func != nil && e.Func.Strict
+	return e.Op == expr.OpCompare || e.Op == expr.OpNot || e.Op == expr.OpCast && e.Func == nil ||
+		(e.Op == expr.OpCall || e.Op == expr.OpCast) && e.Func.Strict
+}
+
+// asList returns the IN that a membership test of a constant array amounts to, or nil.
+func asList(e *expr.Expr) *expr.Expr {
+	array := e.Args[1]
+	if !e.IsMembership() || array.Op != expr.OpConst || array.IsNullConst() {
+		return nil
+	}
+	args := e.Args[:1:1]
+	for _, element := range array.Type.Elements(array.Value) {
+		args = append(args, expr.Const(array.Type.Element, element))
+	}
+	if len(args) == 1 {
+		return nil
+	}
+	return expr.Predicate(expr.OpIn, args...)
 }
 
 // negated returns NOT e with the negation pushed inwards.

@@ -15,6 +15,8 @@ const (
 	Exists
 	// Any is the three-valued OR of Test over the rows.
 	Any
+	// Array is the array of Output, in the order of the rows.
+	Array
 )
 
 // Subquery is the plan in an expr.OpSubquery node. It is closed: Params[i]

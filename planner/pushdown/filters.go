@@ -77,6 +77,10 @@ func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 		return scan.Filter{Column: filter.Column}, ok && filter.Kind == scan.IsNull
 	case expr.OpIn:
 		return t.compare(e.Args[0], function.Equal, e.Args[1:])
+	case expr.OpAny:
+		if e.IsMembership() {
+			return t.among(e.Args[0], e.Args[1])
+		}
 	case expr.OpCompare:
 		if filter, ok := t.compare(e.Args[0], e.Comparison, e.Args[1:]); ok {
 			return filter, true
@@ -84,6 +88,22 @@ func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 		return t.compare(e.Args[1], e.Comparison.Mirrored(), e.Args[:1])
 	}
 	return scan.Filter{}, false
+}
+
+// among translates "subject = ANY (array)".
+func (t Translator) among(subject, array *expr.Expr) (scan.Filter, bool) {
+	if array.Columns().Overlaps(expr.SetOf(t.Scan.Output...)) || array.IsVolatile() {
+		return scan.Filter{}, false
+	}
+	value, err := t.Evaluate(array)
+	if err != nil {
+		return scan.Filter{}, false
+	}
+	var operands []*expr.Expr
+	for _, element := range array.Type.Elements(value) {
+		operands = append(operands, expr.Const(array.Type.Element, element))
+	}
+	return t.compare(subject, function.Equal, operands)
 }
 
 // column returns the position in the table of the column that e is.

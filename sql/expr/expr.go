@@ -41,6 +41,9 @@ const (
 	// OpLet gives Args[1], in which Column stands for Args[0]. It lets CASE x
 	// WHEN … and BETWEEN evaluate a volatile or costly operand once.
 	OpLet
+	// OpAny and OpAll apply Comparison, or else the operator Func, to Args[0] and each element of the array Args[1].
+	OpAny
+	OpAll
 	OpSubquery // Subquery, with Args as the values that it takes from the row
 )
 
@@ -61,6 +64,14 @@ type Expr struct {
 // but the node's Args.
 type Subquery interface {
 	Volatility() function.Volatility
+}
+
+// Symbol returns the operator of an OpAny or an OpAll.
+func (e *Expr) Symbol() string {
+	if e.Func != nil {
+		return e.Func.Symbol
+	}
+	return e.Comparison.String()
 }
 
 // ArgTypes returns the type of each of Args.

@@ -131,6 +131,8 @@ func (c compiler) compile(e *Expr) node {
 		return &connective{decisive: e.Op == OpOr, terms: c.branches(e.Args)}
 	case OpIn:
 		return c.in(e)
+	case OpAny, OpAll:
+		return c.quantified(e)
 	case OpCase:
 		return &caseWhen{branches: c.branches(e.Args), assembly: assembly{kind: e.Type.Kind}}
 	case OpCoalesce:

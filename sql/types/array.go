@@ -162,6 +162,19 @@ func (t *Type) List(values ...vector.Value) vector.Value {
 	return vector.Value{Kind: vector.Bytes, Data: AppendArray(nil, dims, elements, 0, len(values))}
 }
 
+// Elements returns the elements of an array of type t. NULL has none.
+func (t *Type) Elements(array vector.Value) []vector.Value {
+	elements := vector.New(t.Element.Kind)
+	if !array.IsNull() {
+		t.PushElements(nil, array.Data, elements)
+	}
+	values := make([]vector.Value, elements.Len())
+	for i := range values {
+		values[i] = elements.Get(i)
+	}
+	return values
+}
+
 // StringList returns the array of some strings, for any element type of kind Bytes.
 func StringList(list ...string) vector.Value {
 	elements := vector.New(vector.Bytes)

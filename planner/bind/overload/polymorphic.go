@@ -107,7 +107,9 @@ func sameType(a, b *types.Type) *types.Type {
 	return nil
 }
 
-func holdsRecords(t *types.Type) bool { return t.IsRecord() || t.Element != nil && t.Element.IsRecord() }
+func holdsRecords(t *types.Type) bool {
+	return t.IsRecord() || t.Element != nil && t.Element.IsRecord()
+}
 
 // commonRecord returns the type that holds two types of record, or of array of records, or nil.
 func commonRecord(a, b *types.Type) *types.Type {
