@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run test test-integration test-race rewrite bench lint clean
+.PHONY: build run test test-integration test-race rewrite regress bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -32,6 +32,10 @@ test-race:
 rewrite:
 	$(if $(SCRIPTS),,$(error Name the scripts: make rewrite SCRIPTS=area or SCRIPTS=area/name))
 	$(GO) test ./tests/scripts -count=1 -v -run 'TestRewrite/$(SCRIPTS)' -rewrite
+
+# make regress ARGS='-dir DIR -v arrays'
+regress:
+	$(GO) run ./tests/regress $(ARGS)
 
 # make bench ARGS='-suite tpch -scale 0.1'
 bench:
