@@ -23,7 +23,7 @@ const (
 	OIDStep OID = 4
 )
 
-// Object is a *Database, a *Schema, a *Table or a *Sequence.
+// Object is a *Database, a *Schema, a *Type, a *Table or a *Sequence.
 type Object interface {
 	// Identity returns the object's OID and the name that it holds in its parent.
 	Identity() (OID, Key)
@@ -71,11 +71,12 @@ func (s *Schema) Identity() (OID, Key) { return s.OID, Key{s.Database, s.Name} }
 // Identity implements Object.
 func (t *Table) Identity() (OID, Key) { return t.OID, Key{t.Namespace, t.Name} }
 
-// Keys returns every name that an object holds. A table holds its indexes' too.
+// Keys returns every name that an object holds. A table holds its row type's and its indexes' too.
 func Keys(object Object) []Key {
 	_, key := object.Identity()
 	keys := []Key{key}
 	if table, ok := object.(*Table); ok {
+		keys = append(keys, TypeKey(key.Parent, key.Name))
 		for _, index := range table.Indexes {
 			keys = append(keys, Key{key.Parent, index.Name})
 		}
@@ -118,7 +119,7 @@ func (c *Catalog) With(object Object) (*Catalog, error) {
 	next.byOID = next.byOID.Set(oid, object)
 	for _, key := range Keys(object) {
 		if next.Holder(key) != nil {
-			return nil, fmt.Errorf(`the name "%s" is taken`, key.Name)
+			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
 		}
 		next.byKey = next.byKey.Set(key, object)
 	}
@@ -186,6 +187,8 @@ func (c *Catalog) LastOID() OID {
 		last = max(last, oid, lastAccessOID(object))
 		switch object := object.(type) {
 		case *Table:
+			last = max(last, object.lastOID())
+		case *Type:
 			last = max(last, object.lastOID())
 		case *Sequence:
 			last = max(last, object.Counter)

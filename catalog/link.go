@@ -14,6 +14,8 @@ const (
 	referencedLink = "referenced" // to a table with a foreign key to it
 	namedLink      = "named"      // to a table with a regclass constant for it
 	ownsLink       = "owns"       // to a sequence of one of its columns
+	typeLink       = "type"       // from a type to what uses it
+	arrayLink      = "array"      // from an array type to the type of its elements
 	indexLink      = "index"      // to the table of which it is an index
 )
 
@@ -26,6 +28,8 @@ func (linkOrder) Compare(a, b link) int {
 func linksOf(object Object) []link {
 	if t, ok := object.(*Table); ok {
 		return t.links()
+	} else if t, ok := object.(*Type); ok {
+		return []link{{Key{t.ArrayOID, arrayLink}, t.OID}}
 	} else if s, ok := object.(*Sequence); ok && s.Owner.Table != 0 {
 		return []link{{Key{s.Owner.Table, ownsLink}, s.OID}}
 	}
@@ -36,6 +40,9 @@ func (t *Table) links() (links []link) {
 	add := func(parent OID, name string) { links = append(links, link{Key{parent, name}, t.OID}) }
 	for _, relation := range t.Named() {
 		add(relation, namedLink)
+	}
+	for _, used := range t.Types() {
+		add(used, typeLink)
 	}
 	for _, index := range t.Indexes {
 		add(index.OID, indexLink)

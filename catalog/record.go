@@ -38,6 +38,7 @@ type record struct {
 
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
+	Defined  *TypeDefinition  `json:"defined,omitempty"`
 }
 
 type columnRecord struct {
@@ -81,6 +82,8 @@ func kindOf(object Object) (rank int, kind string) {
 		return 1, "database"
 	case *Schema:
 		return 2, "schema"
+	case *Type:
+		return 3, "type"
 	case *Sequence:
 		return 4, "sequence"
 	}
@@ -91,7 +94,7 @@ func kindOf(object Object) (rank int, kind string) {
 func Encode(object Object) ([]byte, error) {
 	oid, key := object.Identity()
 	_, kind := kindOf(object)
-	r := record{Version: recordVersion, Kind: kind, OID: oid, Parent: key.Parent, Name: key.Name}
+	r := record{Version: recordVersion, Kind: kind, OID: oid, Parent: key.Parent, Name: key.Identifier()}
 	if commented, ok := object.(Commented); ok {
 		r.Comment = *commented.CommentField()
 	}
@@ -101,6 +104,8 @@ func Encode(object Object) ([]byte, error) {
 		if err := r.putTable(object); err != nil {
 			return nil, err
 		}
+	case *Type:
+		r.Defined = &object.TypeDefinition
 	case *Sequence:
 		r.Type, r.Sequence = object.Type.OID, &object.SequenceOptions
 	}
@@ -160,6 +165,9 @@ func (c *Catalog) Replay(key string, data []byte, database string) (*Catalog, er
 		r.fillAccess(object)
 		c, err = c.With(object)
 	}
+	if t, ok := object.(*Type); ok && err == nil {
+		c, err = c.relink(t)
+	}
 	if err != nil {
 		return nil, pgerror.New(pgerror.DataCorrupted, `cannot read the definition of %s "%s": %w`, r.Kind, r.Name, err)
 	}
@@ -180,9 +188,12 @@ func (r *record) object(c *Catalog) (Object, error) {
 		}
 	case *Schema:
 		if database, ok := c.Object(parent.Database).(*Database); ok && r.Kind == "table" {
-			return r.table(database, parent)
+			return r.table(c, database, parent)
+		} else if ok && r.Defined != nil {
+			t := &Type{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name, TypeDefinition: *r.Defined}
+			return t, t.link()
 		} else if ok && r.Kind == "sequence" && r.Sequence != nil {
-			t, err := storedType(r.Type)
+			t, err := storedType(r.Type, types.ByOID)
 			return &Sequence{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name,
 				Type: t, SequenceOptions: *r.Sequence}, err
 		}
@@ -190,17 +201,17 @@ func (r *record) object(c *Catalog) (Object, error) {
 	return nil, fmt.Errorf("its parent %d is missing", r.Parent)
 }
 
-func (r *record) table(database *Database, schema *Schema) (_ *Table, err error) {
+func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ *Table, err error) {
 	load := func(stored storedExpr) (e *expr.Expr) {
 		if err == nil {
-			e, err = stored.load()
+			e, err = stored.load(defined.TypeByOID)
 		}
 		return e
 	}
 	t := &Table{OID: r.OID, Namespace: schema.OID, Database: database.Name, Schema: schema.Name, Name: r.Name,
 		LastColumn: r.LastColumn, Indexes: r.Indexes, ForeignKeys: r.ForeignKeys, ClusterBy: r.ClusterBy}
 	for _, c := range r.Columns {
-		columnType, err := storedType(c.Type)
+		columnType, err := storedType(c.Type, defined.TypeByOID)
 		if err != nil {
 			return nil, err
 		}
@@ -216,8 +227,11 @@ func (r *record) table(database *Database, schema *Schema) (_ *Table, err error)
 	return t, err
 }
 
-func storedType(oid uint32) (*types.Type, error) {
-	if t := types.ByOID(oid); t != nil {
+// typeFinder returns the type that has an OID, or nil.
+type typeFinder func(oid uint32) *types.Type
+
+func storedType(oid uint32, find typeFinder) (*types.Type, error) {
+	if t := find(oid); t != nil {
 		return t, nil
 	}
 	return nil, fmt.Errorf("type %d is unknown", oid)

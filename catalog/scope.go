@@ -105,19 +105,23 @@ func (s *Scope) relation(name Name) (*Table, error) {
 	return table, err
 }
 
+// searched returns the schemas in which a name is looked for.
+func (s *Scope) searched(m Mount, name Name) []*Schema {
+	if name.Schema == "" {
+		return s.FullPath(m)
+	} else if schema := m.Schema(name.Schema); schema != nil {
+		return []*Schema{schema}
+	}
+	return nil
+}
+
 // Holder returns the table or the sequence that holds a name, or nil.
 func (s *Scope) Holder(name Name) (Object, error) {
 	m, err := s.Mount(name)
 	if err != nil {
 		return nil, err
 	}
-	var schemas []*Schema
-	if name.Schema == "" {
-		schemas = s.FullPath(m)
-	} else if schema := m.Schema(name.Schema); schema != nil {
-		schemas = []*Schema{schema}
-	}
-	for _, schema := range schemas {
+	for _, schema := range s.searched(m, name) {
 		key := Key{schema.OID, name.Object}
 		if schema.IsSystem() {
 			if table := SystemRelationNamed(key); table != nil {

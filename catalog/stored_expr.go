@@ -22,7 +22,7 @@ type storedNode struct {
 	Operands   int           `json:"operands,omitempty"`
 	Column     expr.ColumnID `json:"column,omitempty"`
 	Comparison string        `json:"comparison,omitempty"`
-	// Value is a constant's binary form, or nil for NULL.
+	// Value is a constant's binary form (but see isStoredRaw), or nil for NULL.
 	Value *[]byte `json:"value,omitempty"`
 	// Function and Signature, its declared argument types, identify an overload.
 	Function  string   `json:"function,omitempty"`
@@ -43,11 +43,29 @@ func storeExpr(e *expr.Expr) (storedExpr, error) {
 		return nil, nil
 	}
 	stored := storedExpr{}.add(e, types.DefaultEnv())
-	if _, err := stored.load(); err != nil {
+	if _, err := stored.load(ownTypes(e)); err != nil {
 		return nil, pgerror.Internal("cannot store an expression: %w", err)
 	}
 	return stored, nil
 }
+
+// ownTypes finds the types of an expression without a catalog.
+func ownTypes(e *expr.Expr) typeFinder {
+	return func(oid uint32) *types.Type {
+		found := types.ByOID(oid)
+		match := func(t *types.Type) bool {
+			if t.OID == oid {
+				found = t
+			}
+			return found != nil
+		}
+		e.Any(func(n *expr.Expr) bool { return n.Type.Contains(match) })
+		return found
+	}
+}
+
+// isStoredRaw reports whether constants of a type are stored as vectors hold them. An enum's binary form is a label, which may change.
+func isStoredRaw(t *types.Type) bool { return t.Kind == vector.Bytes && t.Contains(IsUserType) }
 
 func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 	for _, arg := range e.Args {
@@ -60,7 +78,9 @@ func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 	if e.Comparison != 0 {
 		node.Comparison = e.Comparison.String()
 	}
-	if !e.Value.IsNull() {
+	if !e.Value.IsNull() && isStoredRaw(e.Type) {
+		node.Value = &e.Value.Data
+	} else if !e.Value.IsNull() {
 		v := vector.New(e.Type.Kind)
 		v.PushValue(e.Value)
 		binary := e.Type.AppendBinary(env, []byte{}, v, 0)
@@ -75,7 +95,7 @@ func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 	return append(s, node)
 }
 
-func (s storedExpr) load() (*expr.Expr, error) {
+func (s storedExpr) load(find typeFinder) (*expr.Expr, error) {
 	if len(s) == 0 {
 		return nil, nil
 	}
@@ -86,7 +106,7 @@ func (s storedExpr) load() (*expr.Expr, error) {
 		if first < 0 || first > len(stack) {
 			return nil, errors.New("an expression lacks operands")
 		}
-		e, err := node.load(append([]*expr.Expr(nil), stack[first:]...), env)
+		e, err := node.load(append([]*expr.Expr(nil), stack[first:]...), env, find)
 		if err != nil {
 			return nil, err
 		}
@@ -98,13 +118,13 @@ func (s storedExpr) load() (*expr.Expr, error) {
 	return stack[0], nil
 }
 
-func (n *storedNode) load(args []*expr.Expr, env *types.Env) (_ *expr.Expr, err error) {
+func (n *storedNode) load(args []*expr.Expr, env *types.Env, find typeFinder) (_ *expr.Expr, err error) {
 	op := slices.Index(opNames, n.Op)
 	if op <= 0 {
 		return nil, fmt.Errorf("operation %q is unknown", n.Op)
 	}
 	e := &expr.Expr{Op: expr.Op(op), Args: args, Column: n.Column}
-	if e.Type, err = storedType(n.Type); err != nil {
+	if e.Type, err = storedType(n.Type, find); err != nil {
 		return nil, err
 	}
 	for _, known := range function.ComparisonSuffixes {
@@ -112,7 +132,9 @@ func (n *storedNode) load(args []*expr.Expr, env *types.Env) (_ *expr.Expr, err 
 			e.Comparison = known.Comparison
 		}
 	}
-	if n.Value != nil {
+	if n.Value != nil && isStoredRaw(e.Type) {
+		e.Value = vector.Value{Kind: vector.Bytes, Data: *n.Value}
+	} else if n.Value != nil {
 		if e.Type.ParseBinary == nil {
 			return nil, fmt.Errorf("type %s has no constants", e.Type)
 		}

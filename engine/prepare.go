@@ -47,7 +47,7 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	}
 	p := &Prepared{SQL: sql, Params: make([]*types.Type, len(paramOIDs))}
 	for i, oid := range paramOIDs {
-		if p.Params[i] = types.ByOID(oid); p.Params[i] == nil && oid != 0 {
+		if p.Params[i] = s.typeByOID(oid); p.Params[i] == nil && oid != 0 {
 			return pgerror.Unsupported("a parameter of the type with OID %d", oid)
 		}
 	}
@@ -112,6 +112,9 @@ func (s *Session) Statement(name string) (p *Prepared, err error) {
 	if p, err = s.findPrepared(name); err == nil && p.ReturnsRows {
 		err = s.checkUsable(p.node())
 	}
+	if err == nil {
+		err = s.renewTypes(p.Params)
+	}
 	return p, err
 }
 
@@ -130,7 +133,7 @@ func (s *Session) CloseStatement(name string) { delete(s.prepared, parse.Truncat
 func (x *execution) prepareSQL(prepare *pg_query.PrepareStmt, parsed *parse.Statement) error {
 	p := &Prepared{SQL: parsed.Text, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
 	for _, name := range prepare.Argtypes {
-		t, _, err := bind.TypeName(name.GetTypeName())
+		t, _, err := bind.TypeName(x.env, name.GetTypeName())
 		if err != nil {
 			return err
 		}
@@ -164,6 +167,9 @@ func (x *execution) applyArguments(execute *pg_query.ExecuteStmt) (*Prepared, er
 	if len(p.Params) > 0 && len(execute.Params) != len(p.Params) {
 		return nil, pgerror.New(pgerror.SyntaxError, `wrong number of parameters for prepared statement "%s"`, execute.Name).
 			WithDetail("Expected %d parameters but got %d.", len(p.Params), len(execute.Params))
+	}
+	if err := x.renewTypes(p.Params); err != nil {
+		return nil, err
 	}
 	x.params = make([]vector.Value, len(p.Params))
 	for i, t := range p.Params {

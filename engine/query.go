@@ -53,6 +53,9 @@ func (x *execution) bind(q *query) error {
 		return nil
 	}
 	q.plan, q.optimized, q.sizes = nil, false, nil
+	if err := x.renewTypes(q.paramTypes); err != nil {
+		return err
+	}
 	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes}, q.node, q.merge)
 	if err != nil {
 		return err
@@ -60,6 +63,7 @@ func (x *execution) bind(q *query) error {
 	if q.described != nil && !sameResult(q.described, bound.Fields) {
 		return errResultChanged()
 	}
+	copy(q.described, bound.Fields) // a type may have a new definition
 	if q.plan = bound; q.prepared {
 		q.paramTypes, q.version, q.planning = bound.Params, x.txn.Version(), planning
 	}
@@ -67,7 +71,7 @@ func (x *execution) bind(q *query) error {
 }
 
 func sameResult(a, b []Field) bool {
-	return slices.EqualFunc(a, b, func(a, b Field) bool { return a.Name == b.Name && a.Type == b.Type && a.Mod == b.Mod })
+	return slices.EqualFunc(a, b, func(a, b Field) bool { return a.Name == b.Name && a.Type.OID == b.Type.OID && a.Mod == b.Mod })
 }
 
 func errResultChanged() error {

@@ -17,8 +17,8 @@ func unsupportedStatement(node *pg_query.Node) error {
 var commandNames = map[string]string{
 	"view": "CREATE VIEW", "rule": "CREATE RULE",
 	"create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
-	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE", "create_enum": "CREATE TYPE",
-	"create_range": "CREATE TYPE", "alter_enum": "ALTER TYPE", "create_stats": "CREATE STATISTICS",
+	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE",
+	"create_range": "CREATE TYPE", "create_stats": "CREATE STATISTICS",
 	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",
 	"create_fdw": "CREATE FOREIGN DATA WRAPPER", "alter_fdw": "ALTER FOREIGN DATA WRAPPER",
 	"create_table_space": "CREATE TABLESPACE", "drop_table_space": "DROP TABLESPACE", "sec_label": "SECURITY LABEL",

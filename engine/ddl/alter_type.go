@@ -33,7 +33,7 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 				WithDetail(`Column "%s" is used by generated column "%s".`, column.Name, other.Name)
 		}
 	}
-	if column.Type, column.Mod, err = bind.TypeName(definition.TypeName); err != nil {
+	if column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName); err != nil {
 		return unplaced(err)
 	} else if err := checkColumnType(column); err != nil {
 		return err

@@ -34,7 +34,7 @@ func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
 	if err != nil {
 		return err
 	}
-	column, err := declaredColumn(definition, serial)
+	column, err := t.declaredColumn(definition, serial)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
 }
 
 // declaredColumn takes the type of a serial column, or nil.
-func declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column catalog.Column, err error) {
+func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column catalog.Column, err error) {
 	column.Name = definition.Colname
 	switch {
 	case definition.CollClause != nil:
@@ -69,7 +69,7 @@ func declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column 
 	case serial != nil:
 		column.Type, column.Mod = serial, types.NoMod
 	default:
-		column.Type, column.Mod, err = bind.TypeName(definition.TypeName)
+		column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName)
 	}
 	if err == nil && definition.StorageName != "" {
 		err = checkStorage(definition.StorageName, column.Type)

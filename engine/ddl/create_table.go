@@ -137,7 +137,7 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 		objects = []catalog.Object{t.missingSchema, t.Table}
 	}
 	create := func() error { return t.create(t.Database, objects...) }
-	return runSteps(&[]step{t.lockNamed, t.lockSequenceNames, create, t.storeSequences, t.runEffects})
+	return runSteps(&[]step{t.holdTypes, t.lockNamed, t.lockSequenceNames, create, t.storeSequences, t.runEffects})
 }
 
 func (t *draft) warnIfHidden() {

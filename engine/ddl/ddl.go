@@ -35,9 +35,10 @@ type Context struct {
 	Keys *keys.Checker
 
 	// drafts and sequences hold what the attempt edits, and doomed the tables that it drops.
-	drafts    []*draft
-	sequences []*sequenceDraft
-	doomed    map[catalog.OID]*catalog.Table
+	drafts      []*draft
+	sequences   []*sequenceDraft
+	doomed      map[catalog.OID]*catalog.Table
+	doomedTypes []*catalog.Type
 }
 
 // Command is a statement that this package runs.
@@ -55,6 +56,9 @@ type Command struct {
 // Find returns the command for a statement, or nil if it is not one of this package's.
 func Find(statement *parse.Statement) *Command {
 	if command := sequenceCommand(statement.Node); command != nil {
+		return command
+	}
+	if command := typeCommand(statement); command != nil {
 		return command
 	}
 	switch n := statement.Node.Node.(type) {

@@ -180,6 +180,9 @@ func systemColumnInIndex() error {
 // operatorClass checks that a class suits a type, and returns its name unless
 // it is the default. The pattern classes compare bytes, as every index here does.
 func operatorClass(name, method string, t *types.Type) (string, error) {
+	if name == "enum_ops" && t.Category == types.CategoryEnum || name == "array_ops" && t.Element != nil {
+		return "", nil
+	}
 	for _, owner := range types.All() {
 		isPattern := name == owner.Name+"_pattern_ops" && slices.Contains([]*types.Type{types.Text, types.Varchar, types.Bpchar}, owner)
 		switch {

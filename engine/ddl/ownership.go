@@ -26,7 +26,7 @@ func (c *Context) CheckOwner(kind string, object catalog.Owned) error {
 		return nil
 	}
 	_, key := object.Identity()
-	return catalog.NotOwner(kind, key.Name)
+	return catalog.NotOwner(kind, key.Identifier())
 }
 
 // ownershipFor applies the default privileges of a database and of a schema to a role's new object.

@@ -128,7 +128,7 @@ func (c *Context) setSchema(statement *pg_query.AlterObjectSchemaStmt) error {
 	}
 	t.Namespace, t.Schema = schema.OID, schema.Name
 	for _, key := range catalog.Keys(t.Table) {
-		if t.isTaken(key.Name) {
+		if key.Name == key.Identifier() && t.isTaken(key.Name) {
 			return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists in schema "%s"`, key.Name, schema.Name)
 		}
 	}

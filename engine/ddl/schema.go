@@ -115,6 +115,10 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 		gone.dependents = append(gone.dependents, dependent{"table " + c.describe(table), "schema " + table.Schema})
 		return c.removeDependents(gone, table)
 	}
+	if t, ok := object.(*catalog.Type); ok {
+		gone.dependents = append(gone.dependents, dependent{c.describeType(t.SQL), "schema " + t.Schema})
+		return c.removeType(gone, t)
+	}
 	s, err := c.editSequence(object.(*catalog.Sequence), lock.AccessExclusive)
 	if err != nil || s.Owner.Table != 0 { // it goes with its table
 		return err

@@ -57,7 +57,7 @@ func (s *sequenceDraft) configure(o sequenceOptions, as *types.Type) (err error)
 		return pgerror.New(pgerror.SyntaxError, "invalid sequence option SEQUENCE NAME").At(option.Location)
 	}
 	if option := o["as"]; option != nil {
-		if as, _, err = bind.TypeName(option.Arg.GetTypeName()); err != nil {
+		if as, _, err = bind.TypeName(s.Env, option.Arg.GetTypeName()); err != nil {
 			return err
 		}
 	}

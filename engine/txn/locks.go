@@ -39,7 +39,7 @@ const (
 func (t target) String() string {
 	switch t.kind {
 	case nameTarget:
-		return fmt.Sprintf(`the name "%s"`, t.name)
+		return fmt.Sprintf(`the name "%s"`, catalog.Key{Name: t.name}.Identifier())
 	case tableTurnTarget, rowTurnTarget:
 		return fmt.Sprintf("a row of relation %d", t.oid)
 	case advisoryTarget:

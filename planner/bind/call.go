@@ -219,6 +219,8 @@ var valueFunctions = map[pg_query.SQLValueFunctionOp]struct {
 	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "now", types.Date},
 	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "now", types.Timestamptz},
 	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "now", types.Timestamptz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {"current_time", "now", types.Timetz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {"current_time", "now", types.Timetz},
 	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "now", types.Time},
 	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "now", types.Time},
 	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "now", types.Timestamp},
@@ -232,11 +234,7 @@ var valueFunctions = map[pg_query.SQLValueFunctionOp]struct {
 }
 
 func (b *binder) valueFunction(n *pg_query.SQLValueFunction) value {
-	f, known := valueFunctions[n.Op]
-	if !known {
-		unsupported(n.Location, "CURRENT_TIME")
-	}
-	mod := types.NoMod
+	f, mod := valueFunctions[n.Op], types.NoMod
 	if n.Typmod >= 0 {
 		mod = parseMod(f.result, []int32{n.Typmod}, nowhere)
 	}

@@ -75,6 +75,11 @@ func (b *binder) coerce(v value, t *types.Type, mod int32, context function.Cast
 		// An interval's fields decide how its text is read.
 		return value{Expr: b.literal(string(v.Value.Data), t, mod, v.at), mod: mod, at: v.at}, true
 	}
+	if t == types.Bit && (v.Type == types.Int4 || v.Type == types.Int8) {
+		// The length decides which of the integer's bits are kept.
+		toBits := function.FindCast(v.Type, t).Func
+		return value{Expr: &expr.Expr{Op: expr.OpCast, Type: t, Func: toBits, Args: []*expr.Expr{v.Expr, int4(mod)}}, mod: mod, at: v.at}, true
+	}
 	if v = b.cast(v, t); v.mod == mod {
 		return v, true
 	}
@@ -86,8 +91,7 @@ func (b *binder) coerce(v value, t *types.Type, mod int32, context function.Cast
 }
 
 func (b *binder) typeCast(n *pg_query.TypeCast) value {
-	b.checkSchema(n.TypeName.Names, n.TypeName.Location)
-	t, mod := typeName(n.TypeName)
+	t, mod := b.typeName(n.TypeName)
 	at := n.Location
 	if at < 0 {
 		at = n.TypeName.Location

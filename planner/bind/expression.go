@@ -104,7 +104,11 @@ func (b *binder) constant(n *pg_query.A_Const) *expr.Expr {
 	case *pg_query.A_Const_Sval:
 		return expr.Const(types.Unknown, vector.StringValue(v.Sval.Sval))
 	case *pg_query.A_Const_Bsval:
-		unsupported(n.Location, `type "bit"`)
+		digits, err := types.Bit.Parse(nil, v.Bsval.Bsval, types.NoMod)
+		if err != nil {
+			fail(located(err, n.Location))
+		}
+		return expr.Const(types.Bit, digits)
 	}
 	return expr.Null(types.Unknown)
 }

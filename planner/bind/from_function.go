@@ -128,7 +128,7 @@ func (b *binder) defineColumns(call value, definitions []*pg_query.Node) value {
 		if slices.ContainsFunc(fields, func(f types.Field) bool { return f.Name == column.Colname }) {
 			failAt(nowhere, pgerror.DuplicateColumn, `column name "%s" specified more than once`, column.Colname)
 		}
-		t, mod := typeName(column.TypeName)
+		t, mod := b.typeName(column.TypeName)
 		fields = append(fields, types.Field{Name: column.Colname, Type: t, Mod: mod})
 	}
 	if given := call.Type.Fields; given != nil && !slices.EqualFunc(given, fields, func(x, y types.Field) bool {

@@ -5,21 +5,22 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/planner/bind/unbuilt"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
 // TypeName returns the type and the modifier that a parse node names.
-func TypeName(name *pg_query.TypeName) (_ *types.Type, mod int32, err error) {
+func TypeName(env *types.Env, name *pg_query.TypeName) (_ *types.Type, mod int32, err error) {
 	defer catch(&err)
-	t, mod := typeName(name)
+	t, mod := newBinder(Config{Env: env}).typeName(name)
 	return t, mod, nil
 }
 
-func typeName(n *pg_query.TypeName) (*types.Type, int32) {
-	t, mod := elementType(n)
-	if len(n.ArrayBounds) > 0 {
+func (b *binder) typeName(n *pg_query.TypeName) (*types.Type, int32) {
+	t, mod := b.elementType(n)
+	if len(n.ArrayBounds) > 0 && !t.IsPlainArray() {
 		if t.Array == nil {
 			failAt(n.Location, pgerror.UndefinedObject, `type "%s[]" does not exist`, dotted(n.Names))
 		}
@@ -29,10 +30,10 @@ func typeName(n *pg_query.TypeName) (*types.Type, int32) {
 }
 
 // elementType is typeName without regard to array bounds.
-func elementType(n *pg_query.TypeName) (*types.Type, int32) {
+func (b *binder) elementType(n *pg_query.TypeName) (*types.Type, int32) {
 	name, isBuiltin := builtinName(n.Names, n.Location)
-	t := types.ByName(name)
-	if name == "double" { // Cayenne's spelling
+	t := b.findType(n.Names, n.Location)
+	if t == nil && isBuiltin && name == "double" { // Cayenne's spelling
 		t = types.Float8
 	}
 	switch {
@@ -40,7 +41,7 @@ func elementType(n *pg_query.TypeName) (*types.Type, int32) {
 		unsupported(n.Location, "%%TYPE")
 	case isBuiltin && (t == nil && unbuilt.IsType(name) || t != nil && t.ParseText == nil):
 		unsupported(n.Location, `type "%s"`, name)
-	case !isBuiltin || t == nil:
+	case t == nil:
 		failAt(n.Location, pgerror.UndefinedObject, `type "%s" does not exist`, dotted(n.Names))
 	case len(n.Typmods) == 0:
 		return t, types.NoMod
@@ -49,6 +50,26 @@ func elementType(n *pg_query.TypeName) (*types.Type, int32) {
 	}
 	args := mapSlice(n.Typmods, func(node *pg_query.Node) int32 { return modifierArgument(node, n.Location) })
 	return t, parseMod(t, args, n.Location)
+}
+
+// findType resolves the name of a type, or returns nil.
+func (b *binder) findType(names []*pg_query.Node, at int32) *types.Type {
+	last, isBuiltin := builtinName(names, at)
+	var resolver catalog.TypeResolver
+	if b.Env != nil {
+		resolver, _ = b.Env.Session.(catalog.TypeResolver)
+	}
+	if isBuiltin && (resolver == nil || len(names) == 2) {
+		return types.ByName(last)
+	} else if resolver == nil {
+		return nil
+	}
+	name, _ := catalog.NameOf(namesOf(names)) // builtinName has counted the parts
+	t, err := resolver.Type(name)
+	if err != nil {
+		fail(located(err, at))
+	}
+	return t
 }
 
 // modifierArgument reads a number, a string or a word as an integer.

@@ -18,6 +18,7 @@ var (
 // The types' names in messages.
 const (
 	dateName        = "date"
+	timeTZName      = "time with time zone"
 	timeName        = "time without time zone"
 	timestampName   = "timestamp without time zone"
 	timestampTZName = "timestamp with time zone"

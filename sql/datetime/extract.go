@@ -2,7 +2,7 @@ package datetime
 
 import "pimento/sql/pgerror"
 
-// Kind is one of the five types, where units must be checked against it.
+// Kind is one of the types, where units must be checked against it.
 type Kind uint8
 
 // The types.
@@ -12,10 +12,11 @@ const (
 	TimestampKind
 	TimestampTZKind
 	IntervalKind
+	TimeTZKind
 )
 
 func (k Kind) String() string {
-	return [...]string{dateName, timeName, timestampName, timestampTZName, intervalName}[k]
+	return [...]string{dateName, timeName, timestampName, timestampTZName, intervalName, timeTZName}[k]
 }
 
 // Field is a part of a value that can be extracted. It is found once for many
@@ -40,6 +41,7 @@ func FindField(name string, kind Kind) (Field, error) {
 	supported := [...]bool{
 		DateKind:        u >= dayUnit && !ofZone,
 		TimeKind:        u <= hourUnit,
+		TimeTZKind:      u <= hourUnit || ofZone,
 		TimestampKind:   !ofZone,
 		TimestampTZKind: true,
 		IntervalKind:    u <= millenniumUnit && u != weekUnit,
@@ -145,12 +147,8 @@ func (f Field) OfTimestamp(ts int64, z *Zone) Quantity {
 	switch f.unit {
 	case microsecondUnit, millisecondUnit, secondUnit, minuteUnit, hourUnit:
 		return f.OfTime(micros)
-	case zoneUnit:
-		return Quantity{Whole: p.offset}
-	case zoneHourUnit:
-		return Quantity{Whole: p.offset / secondsPerHour}
-	case zoneMinuteUnit:
-		return Quantity{Whole: p.offset / 60 % 60}
+	case zoneUnit, zoneHourUnit, zoneMinuteUnit:
+		return f.ofOffset(p.offset)
 	case julianUnit:
 		return Quantity{date + epochJulianDay, micros}
 	case epochUnit:

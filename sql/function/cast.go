@@ -27,7 +27,7 @@ var (
 	modifiers = map[*types.Type]*Def{}
 )
 
-// RegisterCast adds the cast that a one-argument function performs, and the function.
+// RegisterCast adds the cast that a function performs on its first argument, and the function.
 func RegisterCast(context CastContext, d *Def) {
 	Register(d)
 	casts[[2]*types.Type{d.Args[0], d.Result}] = &Cast{From: d.Args[0], To: d.Result, Context: context, Func: d}

@@ -65,17 +65,20 @@ var ComparisonSuffixes = []struct {
 	Suffix     string
 }{{Equal, "eq"}, {NotEqual, "ne"}, {Less, "lt"}, {LessOrEqual, "le"}, {Greater, "gt"}, {GreaterOrEqual, "ge"}}
 
+// otherPrefixes has the types whose comparisons are not named as the rest are.
+var otherPrefixes = map[*types.Type]string{types.Inet: "network_", types.Money: "cash_", types.Macaddr: "macaddr_", types.Macaddr8: "macaddr8_"}
+
 func init() {
 	for _, t := range types.All() {
-		// varchar has no operators of its own: it uses those of text.
-		if t.Unordered || t == types.Varchar || t.Names != 0 || t.Element != nil && t != types.OIDVector || t == types.NodeTree {
+		// varchar and cidr have no operators of their own: they use those of text and inet.
+		if t.Unordered || t == types.Varchar || t == types.Cidr || t.Names != 0 || t.Element != nil && t != types.OIDVector || t == types.NodeTree {
 			continue
 		}
 		prefix := t.Name
 		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN, types.JSONB), t) {
 			prefix += "_"
 		}
-		registerComparisons(prefix, t)
+		registerComparisons(cmp.Or(otherPrefixes[t], prefix), t)
 	}
 	registerComparisons("array_", types.AnyArray)
 	registerComparisons("enum_", types.AnyEnum)

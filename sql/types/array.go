@@ -338,3 +338,17 @@ func nameOfOID(oid uint32) string {
 	}
 	return "???"
 }
+
+// AppendElement appends a row of a vector of any shape as an array holds it.
+func AppendElement(dst []byte, v *vector.Vector, row int) []byte { return appendNested(dst, v, row) }
+
+// PushPacked pushes the first element of what AppendElement wrote, as NULL if it was, and returns the rest.
+func (t *Type) PushPacked(data []byte, isNull bool, out *vector.Vector) (rest []byte) {
+	element, rest := cutNested(data, t.Kind)
+	if isNull {
+		out.PushNull()
+	} else {
+		pushNested(out, t.Kind, element)
+	}
+	return rest
+}

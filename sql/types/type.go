@@ -63,6 +63,8 @@ type Type struct {
 	Array, Element *Type
 	// Fields is set on a record type.
 	Fields []Field
+	// Labels holds the values of an enum.
+	Labels Enum
 	Codec
 }
 

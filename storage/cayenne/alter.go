@@ -122,7 +122,7 @@ func changesType(before, after *schema.Table) bool {
 	isText := func(t *types.Type) bool { return t == types.Text || t == types.Varchar }
 	return slices.ContainsFunc(before.Columns, func(old schema.Column) bool {
 		at := after.Position(old.ID)
-		return at >= 0 && after.Columns[at].Type != old.Type && (!isText(old.Type) || !isText(after.Columns[at].Type))
+		return at >= 0 && after.Columns[at].Type.OID != old.Type.OID && (!isText(old.Type) || !isText(after.Columns[at].Type))
 	})
 }
 

@@ -3,7 +3,12 @@ package builtin
 
 import (
 	_ "pimento/sql/function/builtin/aggfn"       // aggregates
+	_ "pimento/sql/function/builtin/arrayfn"     // arrays
+	_ "pimento/sql/function/builtin/bitfn"       // bit strings
+	_ "pimento/sql/function/builtin/enumfn"      // enums
 	_ "pimento/sql/function/builtin/mathfn"      // numbers
+	_ "pimento/sql/function/builtin/moneyfn"     // money
+	_ "pimento/sql/function/builtin/netfn"       // network addresses
 	_ "pimento/sql/function/builtin/numfmtfn"    // to_char and to_number
 	_ "pimento/sql/function/builtin/partitionfn" // bucket and truncate
 	_ "pimento/sql/function/builtin/patternfn"   // LIKE and regular expressions

@@ -20,7 +20,7 @@ func init() {
 		for _, t := range function.Args(types.Int4, types.Date) {
 			declare(name, t, integerExtremes[int32](direction, math.MaxInt32).start, t)
 		}
-		for _, t := range function.Args(types.Int8, types.OID, types.Time, types.Timestamp, types.Timestamptz) {
+		for _, t := range function.Args(types.Int8, types.OID, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Money) {
 			declare(name, t, integerExtremes[int64](direction, math.MaxInt64).start, t)
 		}
 		declare(name, types.Float4, extremes(direction, compareFloats[float32]).start, types.Float4)
@@ -29,10 +29,24 @@ func init() {
 		declare(name, types.Numeric, func(*function.Call) function.Aggregate {
 			return &numericExtremes{direction: direction}
 		}, types.Numeric)
-		declare(name, types.Text, stringExtremes(direction, bytes.Compare), types.Text)
+		for _, t := range function.Args(types.Text, types.AnyEnum, types.Inet) {
+			declare(name, t, stringExtremes(direction, bytes.Compare), t)
+		}
+		declare(name, types.AnyArray, func(c *function.Call) function.Aggregate {
+			return &bestStrings{direction: direction, compare: sortFormOrder(c.Result)}
+		}, types.AnyArray)
 		declare(name, types.Bpchar, stringExtremes(direction, func(x, y []byte) int {
 			return bytes.Compare(bytes.TrimRight(x, " "), bytes.TrimRight(y, " "))
 		}), types.Bpchar)
+	}
+}
+
+// sortFormOrder compares the values of a type that has a sort form, for one worker.
+func sortFormOrder(t *types.Type) func(x, y []byte) int {
+	var left, right []byte
+	return func(x, y []byte) int {
+		left, right = t.SortForm(left[:0], x), t.SortForm(right[:0], y)
+		return bytes.Compare(left, right)
 	}
 }
 

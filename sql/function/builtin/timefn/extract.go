@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	for _, t := range function.Args(types.Date, types.Time, types.Timestamp, types.Timestamptz, types.Interval) {
+	for _, t := range function.Args(types.Date, types.Time, types.Timestamp, types.Timestamptz, types.Interval, types.Timetz) {
 		args := function.Args(types.Text, t)
 		function.Register(
 			function.Strict("extract", volatilityOf(t), args, types.Numeric, extractNumeric),
@@ -55,6 +55,8 @@ func (s *source) field(field datetime.Field, row int) (q datetime.Quantity, infi
 		return datetime.Quantity{Whole: field.OfDate(date)}, 0
 	case datetime.TimeKind:
 		return field.OfTime(vector.Values[int64](s.values)[row]), 0
+	case datetime.TimeTZKind:
+		return field.OfTimeTZ(vector.Values[timeTZ](s.values)[row]), 0
 	case datetime.IntervalKind:
 		return field.OfInterval(vector.Values[interval](s.values)[row]), 0
 	}

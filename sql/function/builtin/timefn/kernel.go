@@ -30,13 +30,15 @@ func volatilityOf(t *types.Type) function.Volatility {
 	return immutable
 }
 
-// kindOf returns datetime's name for one of its five types.
+// kindOf returns datetime's name for one of its types.
 func kindOf(t *types.Type) datetime.Kind {
 	switch t {
 	case types.Date:
 		return datetime.DateKind
 	case types.Time:
 		return datetime.TimeKind
+	case types.Timetz:
+		return datetime.TimeTZKind
 	case types.Timestamp:
 		return datetime.TimestampKind
 	case types.Timestamptz:
