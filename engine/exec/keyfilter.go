@@ -64,6 +64,10 @@ func (r *run) routeKeyFilter(n plan.Node, f keyFilter) {
 		r.keyFilters[n] = append(r.keyFilters[n], f)
 	case *plan.Filter, *plan.Aggregate:
 		r.routeKeyFilter(n.Inputs()[0], f)
+	case *plan.Window:
+		if expr.SetOf(f.columns...).Within(expr.SetOf(plan.KeyColumns(n.PartitionKeys())...)) {
+			r.routeKeyFilter(n.Input, f)
+		}
 	case *plan.Project:
 		r.routeKeyFilter(n.Input, f.renamed(n.Output, sourceColumns(n)))
 	case *plan.Union:

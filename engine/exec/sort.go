@@ -38,7 +38,8 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 		return nil, err
 	}
 	if wanted > maxTopRows {
-		return r.sortAll(s, r.sortKeys(n.Keys, s.columns))
+		sorted, err := r.sortRows(s, r.sortKeys(n.Keys, s.columns))
+		return sorted.stream, err
 	}
 	t, err := r.collectTop(s, n.Keys, wanted)
 	if err != nil {

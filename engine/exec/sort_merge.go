@@ -16,8 +16,15 @@ const (
 	runBatchBytes = 256 << 10
 )
 
-// sortAll sorts s in memory or, past the budget, in runs on disk that it merges.
-func (r *run) sortAll(s *stream, keys []rowsort.Key) (*stream, error) {
+// sortedRows is the result of a sort. If that fitted in memory, stream is rows taken in the given order.
+type sortedRows struct {
+	stream *stream
+	rows   *vector.Batch
+	order  []uint32
+}
+
+// sortRows sorts s in memory or, past the budget, in runs on disk that it merges.
+func (r *run) sortRows(s *stream, keys []rowsort.Key) (sortedRows, error) {
 	t, held := &table{columns: s.columns, rows: r.newBatch(s.columns)}, r.memory.Reserve()
 	var runs []*spill.File
 	writeRun := func() error {
@@ -39,12 +46,12 @@ func (r *run) sortAll(s *stream, keys []rowsort.Key) (*stream, error) {
 	})
 	switch {
 	case err != nil:
-		return nil, err
+		return sortedRows{}, err
 	case len(runs) > 0:
-		return serialStream(s.columns, func(emit push) error { return r.mergeRuns(runs, keys, emit) }), writeRun()
+		return sortedRows{stream: serialStream(s.columns, func(emit push) error { return r.mergeRuns(runs, keys, emit) })}, writeRun()
 	}
 	order, err := r.order(keys, t.rows)
-	return t.streamRows(order).afterwards(held.Release), err
+	return sortedRows{t.streamRows(order).afterwards(held.Release), t.rows, order}, err
 }
 
 func (r *run) writeSorted(rows *vector.Batch, keys []rowsort.Key) (*spill.File, error) {

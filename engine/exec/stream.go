@@ -162,6 +162,10 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		s, err = r.expand(n)
 	case *plan.Aggregate:
 		s, err = r.aggregate(n)
+	case *plan.GroupingSets:
+		s, err = r.groupingSets(n)
+	case *plan.Window:
+		s, err = r.window(n)
 	case *plan.Sort:
 		s, err = r.sort(n)
 	case *plan.FirstOfRun:

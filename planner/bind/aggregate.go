@@ -9,9 +9,15 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
-const misplacedAggregate = "aggregate functions are not allowed in %s"
+const (
+	misplacedAggregate = "aggregate functions are not allowed in %s"
+	nestedAggregates   = "aggregate function calls cannot be nested"
+	windowInAggregate  = "aggregate function calls cannot contain window function calls"
+	missingStar        = "%s(*) must be used to call a parameterless aggregate function"
+)
 
 // aggregate is a call of an aggregate function.
 type aggregate struct {
@@ -32,7 +38,7 @@ type aggregate struct {
 func (b *binder) aggregateCall(n *pg_query.FuncCall, written []value, call *expr.Expr, filter *expr.Expr, series int) value {
 	a := &aggregate{def: call.Func, inputs: call.Args, arity: len(call.Args), distinct: n.AggDistinct, filter: filter}
 	if a.arity == 0 && !n.AggStar {
-		failAt(n.Location, pgerror.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", a.def.Name)
+		failAt(n.Location, pgerror.WrongObjectType, missingStar, a.def.Name)
 	}
 	s := newSelection(nil, mapSlice(written, func(v value) field { return field{value: v} }))
 	for _, node := range n.AggOrder {
@@ -43,20 +49,25 @@ func (b *binder) aggregateCall(n *pg_query.FuncCall, written []value, call *expr
 		b.distinctTargets(s, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 	}
 	a.order, a.inputs = s.order, append(a.inputs, exprsOf(valuesOf(s.targets[s.visible:]))...)
-	b.rejectSeries(series, "aggregate function calls cannot contain set-returning function calls")
+	return b.addAggregate(a, call.Type, series, n.Location)
+}
 
-	owner := b.ownerOf(append(slices.Clip(a.inputs), filter))
+func (b *binder) addAggregate(a *aggregate, result *types.Type, series int, at int32) value {
+	b.rejectSeries(series, "aggregate function calls cannot contain set-returning function calls")
+	b.rejectWindows(a.inputs, pgerror.GroupingError, windowInAggregate)
+
+	owner := b.ownerOf(append(slices.Clip(a.inputs), a.filter))
 	if !owner.clause.aggregates {
-		failAt(n.Location, pgerror.GroupingError, misplacedAggregate, owner.clause.name)
+		failAt(at, pgerror.GroupingError, misplacedAggregate, owner.clause.name)
 	}
 	if i := slices.IndexFunc(owner.aggregates, func(other *aggregate) bool { return b.sameAggregate(a, other) }); i >= 0 {
 		a = owner.aggregates[i]
 	} else {
-		a.output = b.newColumn(a.def.Name, call.Type)
+		a.output = b.newColumn(a.def.Name, result)
 		b.columns[a.output.Column] = columnInfo{depth: owner.depth, aggregate: true}
 		owner.aggregates = append(owner.aggregates, a)
 	}
-	return b.use(field{value: computed(a.output, nowhere)}, n.Location).value
+	return b.use(field{value: computed(a.output, nowhere)}, at).value
 }
 
 // ownerOf returns the level of an aggregate with these inputs: the innermost
@@ -74,7 +85,7 @@ func (b *binder) ownerOf(inputs []*expr.Expr) *scope {
 	}
 	for _, input := range inputs {
 		if use := b.findAggregate(input, owner.depth); use != nil {
-			failAt(b.locate(use), pgerror.GroupingError, "aggregate function calls cannot be nested")
+			failAt(b.locate(use), pgerror.GroupingError, nestedAggregates)
 		}
 	}
 	return owner

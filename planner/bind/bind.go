@@ -102,6 +102,7 @@ type columnInfo struct {
 	item      *fromItem
 	name      string
 	aggregate bool
+	window    bool
 }
 
 type reference struct {

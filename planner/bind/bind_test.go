@@ -114,8 +114,6 @@ func TestConstantsThatAge(t *testing.T) {
 
 func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 	for sql, name := range map[string]string{
-		"SELECT rank() OVER ()":                     "window function",
-		"SELECT 1 FROM t GROUP BY ROLLUP (id)":      "ROLLUP",
 		"WITH RECURSIVE c AS (TABLE c) TABLE c":     "RECURSIVE",
 		"WITH c AS (DELETE FROM t) SELECT 1":        "data-modifying",
 		"SELECT ARRAY[1]":                           "array",

@@ -62,10 +62,6 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	b.checkSchema(n.Funcname, n.Location)
 	name, isBuiltin := builtinName(n.Funcname, n.Location)
 	switch {
-	case n.Over != nil:
-		unsupported(n.Location, "a window function")
-	case n.AggWithinGroup:
-		unsupported(n.Location, "WITHIN GROUP")
 	case len(n.Args) > maxArguments:
 		failAt(n.Location, pgerror.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
 	case isBuiltin && name == "merge_action" && len(n.Args) == 0 && b.mergeAction != nil:
@@ -80,7 +76,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	}
 
 	series := len(b.scope.series)
-	args, names := b.callArguments(n.Args)
+	args, names := b.callArguments(argumentNodes(n))
 	if n.FuncVariadic && slices.ContainsFunc(defs, func(def *function.Def) bool { return def.Spread() != nil }) {
 		return b.spreadCall(n, defs, args, names)
 	}
@@ -99,7 +95,13 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	}
 	at := leftmost(n.Location, firstLocation(args))
 	args = arrange(chosen.Via, args, names)
+	if n.AggWithinGroup || chosen.Via.OrderedSet != nil {
+		return b.orderedSetCall(n, chosen.Via, args, filter, series)
+	}
 	v := b.call(chosen.Via, args, at)
+	if n.Over != nil || chosen.Via.Window != nil {
+		return b.windowCall(n, v, filter, series)
+	}
 	if v.Op == expr.OpCall && v.Func.NewAggregate != nil {
 		return b.aggregateCall(n, args, v.Expr, filter, series)
 	}
@@ -167,7 +169,7 @@ func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Ty
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(n.Location))
 	}
 	hint := "No function matches the given name and argument types. You might need to add explicit type casts."
-	if len(n.AggOrder) > 1 {
+	if len(n.AggOrder) > 1 && !n.AggWithinGroup {
 		hint = "No aggregate function matches the given name and argument types. Perhaps you misplaced ORDER BY; " +
 			"ORDER BY must appear after all regular arguments of the aggregate."
 	}
@@ -182,10 +184,14 @@ func rejectAggregateSyntax(n *pg_query.FuncCall) {
 		syntax = dotted(n.Funcname) + "(*)"
 	case n.AggDistinct:
 		syntax = "DISTINCT"
+	case n.AggWithinGroup:
+		syntax = "WITHIN GROUP"
 	case len(n.AggOrder) > 0:
 		syntax = "ORDER BY"
 	case n.AggFilter != nil:
 		syntax = "FILTER"
+	case n.Over != nil:
+		failAt(n.Location, pgerror.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", dotted(n.Funcname))
 	default:
 		return
 	}

@@ -44,6 +44,8 @@ func (b *binder) ownName(node *pg_query.Node) string {
 		return "array"
 	case *pg_query.Node_RowExpr:
 		return "row"
+	case *pg_query.Node_GroupingFunc:
+		return "grouping"
 	case *pg_query.Node_CoalesceExpr:
 		return "coalesce"
 	case *pg_query.Node_SqlvalueFunction:

@@ -11,6 +11,8 @@
 //   - Aggregates. A call is recorded on the level that owns it, and a column
 //     stands for its result (aggregate.go). Once the whole level is bound, its
 //     expressions are rewritten over the grouping keys (group.go).
+//   - Windows. A call is recorded on its window, and a column stands for its
+//     result. Windows are defined after the other clauses, and planned above the grouping (window.go).
 //   - Set-returning calls stay in their expressions until a projection is built,
 //     which moves them into Expand nodes below it (project.go).
 //   - Untyped values. A string literal, NULL or a parameter has type unknown

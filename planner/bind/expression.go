@@ -60,7 +60,7 @@ func (b *binder) expr(node *pg_query.Node) value {
 	case *pg_query.Node_RowExpr:
 		return b.rowExpr(n.RowExpr)
 	case *pg_query.Node_GroupingFunc:
-		unsupported(n.GroupingFunc.Location, "GROUPING")
+		return b.groupingFunction(n.GroupingFunc)
 	case *pg_query.Node_CurrentOfExpr:
 		unsupported(nowhere, "WHERE CURRENT OF")
 	case *pg_query.Node_XmlExpr, *pg_query.Node_XmlSerialize:

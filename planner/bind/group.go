@@ -3,7 +3,6 @@ package bind
 import (
 	"slices"
 
-	pg_query "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"pimento/planner/plan"
@@ -11,78 +10,65 @@ import (
 	"pimento/sql/pgerror"
 )
 
-func (b *binder) groupBy(s *selection, list []*pg_query.Node) (keys []field) {
-	for _, node := range list {
-		if row := node.GetRowExpr(); row.GetRowFormat() == pg_query.CoercionForm_COERCE_IMPLICIT_CAST {
-			keys = append(keys, b.groupBy(s, row.Args)...)
-			continue
-		}
-		if set := node.GetGroupingSet(); set != nil {
-			if set.Kind != pg_query.GroupingSetKind_GROUPING_SET_EMPTY {
-				unsupported(set.Location, "GROUP BY with GROUPING SETS, ROLLUP or CUBE")
-			}
-			continue
-		}
-		before := len(s.targets)
-		target, at := b.findTarget(s, inGroupBy, node)
-		if use := b.findAggregate(s.targets[target].Expr, b.scope.depth); use != nil {
-			failAt(b.locate(use), pgerror.GroupingError, misplacedAggregate, inGroupBy.name)
-		}
-		b.groupable(&s.targets[target], at)
-		keys = append(keys, s.targets[target])
-		s.targets = s.targets[:before]
-	}
-	return keys
-}
+func (s *scope) isAggregated() bool { return len(s.aggregates)+len(s.groupings) > 0 }
 
 // grouping rewrites one level's expressions to read the output of its Aggregate.
 type grouping struct {
 	*binder
 	below *projection
-	// keys[i] is computed as outputs[i].
+	// keys[i] is computed as inputs[i], and comes out of the grouping as outputs[i].
 	keys, outputs []*expr.Expr
+	inputs        []expr.ColumnID
+	// sets is nil unless there are several grouping sets.
+	sets [][]int
 }
 
 // group puts the level's Aggregate and HAVING on s's input.
-func (b *binder) group(s *selection, keys []field, having []*expr.Expr) {
+func (b *binder) group(s *selection, c groupClause, having []*expr.Expr) {
 	aggregates := b.scope.aggregates
-	g := grouping{binder: b, below: b.project(b.computeFilters(s.input, aggregates))}
-	for _, key := range keys {
-		if g.keyColumn(key.Expr) == nil {
-			g.addKey(key.name, key.Expr)
+	g := grouping{binder: b, below: b.project(b.computeFilters(s.input, aggregates)), sets: c.sets}
+	for _, key := range c.keys {
+		column := g.addKey(key.name, key.Expr)
+		// Other sets make even a constant NULL, in the target that it was named by.
+		if i := slices.IndexFunc(s.targets, func(f field) bool { return f.Expr == key.Expr }); i >= 0 && g.sets != nil {
+			s.targets[i].Expr = column
 		}
 	}
+	labels := g.groupingLabels(c.sets)
+	rewrite := func(e *expr.Expr) *expr.Expr { return g.rewrite(e, false) }
 	for i := range s.targets {
-		s.targets[i].Expr = g.rewrite(s.targets[i].Expr, false)
+		s.targets[i].Expr = rewrite(s.targets[i].Expr)
 	}
-	having = mapSlice(having, func(e *expr.Expr) *expr.Expr { return g.rewrite(e, false) })
-	node := &plan.Aggregate{Keys: mapSlice(g.outputs, func(e *expr.Expr) expr.ColumnID { return e.Column })}
+	b.scope.windows.rewrite(rewrite)
+	having = mapSlice(having, rewrite)
+	node := &plan.Aggregate{Keys: g.inputs}
 	for _, a := range aggregates {
 		node.Calls = append(node.Calls, a.plan(g.below))
 	}
 	node.Input = g.below.node()
-	s.input = filter(node, having)
+	s.input = filter(g.withLabels(node, labels), having)
 }
 
 func (g *grouping) addKey(name string, key *expr.Expr) *expr.Expr {
 	column := g.below.add(name, key)
+	if g.inputs = append(g.inputs, column.Column); g.sets != nil {
+		column = g.newColumn(g.nameOf(column), key.Type)
+	}
 	g.keys, g.outputs = append(g.keys, key), append(g.outputs, column)
 	return column
 }
 
-func (g *grouping) keyColumn(e *expr.Expr) *expr.Expr {
-	if i := slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return g.equal(key, e) }); i >= 0 {
-		return g.outputs[i]
-	}
-	return nil
+// keyNumber returns the place of e among the keys, or -1.
+func (g *grouping) keyNumber(e *expr.Expr) int {
+	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return g.equal(key, e) })
 }
 
 func (g *grouping) rewrite(e *expr.Expr, inSubquery bool) *expr.Expr {
 	if e.Op == expr.OpConst || e.Op == expr.OpParam {
 		return e
 	}
-	if column := g.keyColumn(e); column != nil {
-		return column
+	if key := g.keyNumber(e); key >= 0 {
+		return g.outputs[key]
 	}
 	switch e.Op {
 	case expr.OpColumn:
@@ -104,6 +90,9 @@ func (g *grouping) ungrouped(use *expr.Expr, inSubquery bool) *expr.Expr {
 	case info.item == nil || info.depth != g.scope.depth:
 	case g.hasPrimaryKeyOf(info.item):
 		// The key decides the column, so grouping by it too changes no group.
+		for i, set := range g.sets {
+			g.sets[i] = append(set, len(g.keys))
+		}
 		return g.addKey(info.name, use)
 	case inSubquery:
 		failAt(g.locate(use), pgerror.GroupingError, `subquery uses ungrouped column "%s.%s" from outer query`, info.item.name, info.name)
@@ -119,7 +108,8 @@ func (g *grouping) hasPrimaryKeyOf(item *fromItem) bool {
 		return false
 	}
 	return !slices.ContainsFunc(item.table.PrimaryKey().Columns, func(id expr.ColumnID) bool {
-		return g.keyColumn(item.fields[item.table.Position(id)].Expr) == nil
+		key := g.keyNumber(item.fields[item.table.Position(id)].Expr)
+		return key < 0 || !plan.InEverySet(g.sets, key)
 	})
 }
 

@@ -21,6 +21,8 @@ var intricateStatements = []string{
 	"SELECT (WITH c AS (SELECT t.id) SELECT id FROM c WHERE EXISTS (TABLE c)) FROM t FULL JOIN t u USING (v)",
 	"SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT $1 EXCEPT SELECT 1.5 ORDER BY 1 FETCH FIRST 1 ROW WITH TIES",
 	"SELECT CASE (SELECT id) WHEN 1 THEN 2 END, random() BETWEEN 0 AND id FROM t GROUP BY id",
+	"SELECT v, rank() OVER w, sum(count(*)) FILTER (WHERE v > 'a') OVER (w ROWS $1 PRECEDING), lag(v) OVER (ORDER BY random()) FROM t GROUP BY v WINDOW w AS (ORDER BY max(id))",
+	"SELECT v, GROUPING(at), (SELECT GROUPING(v)), rank(v) WITHIN GROUP (ORDER BY v), 1 FROM t GROUP BY id, CUBE (v, at, 5)",
 	"WITH c AS (TABLE t) INSERT INTO t (id, at) SELECT id, $1 FROM c RETURNING *, (SELECT t.v)",
 	"INSERT INTO t VALUES (1, DEFAULT), ((SELECT 2), $1) RETURNING id",
 	"INSERT INTO t TABLE t ON CONFLICT DO NOTHING RETURNING *",
@@ -114,6 +116,10 @@ func columnsRead(node plan.Node) (ids []expr.ColumnID) {
 		for _, call := range n.Calls {
 			ids, keys = slices.Concat(ids, call.Args, []expr.ColumnID{call.Filter}), append(keys, call.Order...)
 		}
+	case *plan.GroupingSets:
+		ids = n.Finest().Reads().List()
+	case *plan.Window:
+		ids, keys = n.Reads().List(), n.Keys
 	case *plan.Sort:
 		keys = n.Keys
 	case *plan.FirstOfRun:

@@ -97,6 +97,8 @@ func (b *binder) checkLocking(s *selection, n *pg_query.SelectStmt) {
 		obstacle = "HAVING clause"
 	case len(b.scope.aggregates) > 0:
 		obstacle = "aggregate functions"
+	case b.scope.windows.hasCalls():
+		obstacle = "window functions"
 	case len(b.scope.series) > 0:
 		obstacle = "set-returning functions in the target list"
 	}

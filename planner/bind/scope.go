@@ -27,6 +27,8 @@ type scope struct {
 	ctes    []*cte
 
 	aggregates []*aggregate
+	groupings  []groupingCall
+	windows    windowing
 	// series holds the location of each set-returning call.
 	series []int32
 
@@ -66,6 +68,8 @@ type clause struct {
 	// name is as in "not allowed in WHERE".
 	name               string
 	aggregates, series bool
+	// inWindow marks the parts of a window's definition.
+	inWindow bool
 	// standalone, if set, is the name in "cannot use subquery in DEFAULT expression".
 	standalone string
 }
@@ -74,6 +78,7 @@ var (
 	inSelectList   = &clause{name: "SELECT", aggregates: true, series: true}
 	inOrderBy      = &clause{name: "ORDER BY", aggregates: true, series: true}
 	inDistinctOn   = &clause{name: "DISTINCT ON", aggregates: true, series: true}
+	inWindowKey    = &clause{name: "window definitions", aggregates: true, series: true, inWindow: true}
 	inGroupBy      = &clause{name: "GROUP BY", series: true}
 	inHaving       = &clause{name: "HAVING", aggregates: true}
 	inWhere        = &clause{name: "WHERE"}

@@ -43,7 +43,9 @@ func (b *binder) untypedQuery(n *pg_query.SelectStmt) query { return b.level(n, 
 func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 	b.scope = &scope{parent: b.scope, depth: b.scope.depth + 1}
 	defer func() { b.scope = b.scope.parent }()
-	rejectUnbuiltClauses(n)
+	if n.IntoClause != nil {
+		failAt(n.IntoClause.Rel.Location, pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
+	}
 	b.with(n.WithClause)
 	b.readLocking(n)
 
@@ -67,29 +69,23 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 	return q
 }
 
-func rejectUnbuiltClauses(n *pg_query.SelectStmt) {
-	switch {
-	case n.IntoClause != nil:
-		failAt(n.IntoClause.Rel.Location, pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
-	case len(n.WindowClause) > 0:
-		unsupported(n.WindowClause[0].GetWindowDef().Location, "WINDOW")
-	}
-}
-
 // selectClauses binds a SELECT's clauses in PostgreSQL's order, which decides
 // the first error and the types of parameters.
 func (b *binder) selectClauses(n *pg_query.SelectStmt) *selection {
+	b.declareWindows(n.WindowClause)
 	input := b.from(nil, n.FromClause)
 	s := newSelection(input, b.targets(inSelectList, n.TargetList))
 	s.input = b.where(input, n.WhereClause)
 	having := b.conditions(inHaving, "HAVING", n.HavingClause)
 	b.orderBy(s, n.SortClause)
-	keys := b.groupBy(s, n.GroupClause)
+	groups := b.groupBy(s, n)
 	b.distinct(s, n.DistinctClause)
+	b.defineWindows(s, groups.keys)
 	b.checkLocking(s, n)
-	if len(n.GroupClause) > 0 || n.HavingClause != nil || len(b.scope.aggregates) > 0 {
-		b.group(s, keys, having)
+	if len(n.GroupClause) > 0 || n.HavingClause != nil || b.scope.isAggregated() {
+		b.group(s, groups, having)
 	}
+	b.planWindows(s)
 	return s
 }
 
@@ -150,13 +146,17 @@ func (b *binder) rowCount(c *clause, n *pg_query.Node) *expr.Expr {
 		return nil
 	}
 	count := b.require(b.exprIn(c, n), types.Int8, c.name)
-	if use := b.findUse(count, func(info columnInfo) bool { return info.item != nil && info.depth == b.scope.depth }); use != nil {
-		failAt(b.locate(use), pgerror.InvalidColumnReference, "argument of %s must not contain variables", c.name)
-	}
+	b.rejectVariables(count, c.name)
 	if count.IsNullConst() {
 		return nil
 	}
 	return count
+}
+
+func (b *binder) rejectVariables(e *expr.Expr, construct string) {
+	if use := b.findUse(e, func(info columnInfo) bool { return info.item != nil && info.depth == b.scope.depth }); use != nil {
+		failAt(b.locate(use), pgerror.InvalidColumnReference, "argument of %s must not contain variables", construct)
+	}
 }
 
 // findUse returns the first reference in e to a column that matches, or nil.

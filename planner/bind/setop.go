@@ -110,9 +110,11 @@ func (b *binder) valuesList(n *pg_query.SelectStmt) *selection {
 	}
 	node.Output = columnsOf(fields)
 	s := b.selectAll(node, &fromItem{name: "*VALUES*", fields: fields}, n.SortClause)
-	if len(b.scope.aggregates) > 0 {
-		b.group(s, nil, nil)
+	b.defineWindows(s, nil)
+	if b.scope.isAggregated() {
+		b.group(s, groupClause{}, nil)
 	}
+	b.planWindows(s)
 	return s
 }
 

@@ -123,6 +123,10 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		return "Function Scan", d.with("Function Call", join(n.Calls, p.expr))
 	case *plan.Aggregate:
 		return "Aggregate", d.with("Group Key", p.columnList(n.Keys)).with("Calls", join(n.Calls, p.aggregateCall))
+	case *plan.GroupingSets:
+		return "Aggregate", d.with("Grouping Sets", p.groupingSets(n)).with("Calls", join(n.Calls, p.aggregateCall))
+	case *plan.Window:
+		return "WindowAgg", d.with("Sort Key", join(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
 	case *plan.Sort:
 		if title = "Sort"; len(n.Bounds) > 0 {
 			title = "Top-N Sort"

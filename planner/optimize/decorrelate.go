@@ -43,7 +43,7 @@ func decorrelate(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 // isSorted reports whether n's rows have an order, which a join may lose.
 func isSorted(n plan.Node) bool {
 	switch n.(type) {
-	case *plan.Sort:
+	case *plan.Sort, *plan.Window:
 		return true
 	case *plan.Project, *plan.Filter, *plan.Expand, *plan.Limit, *plan.FirstOfRun, *plan.LockRows:
 		return isSorted(n.Inputs()[0])

@@ -34,6 +34,8 @@ func (o *optimizer) lift(n plan.Node, params expr.ColumnSet) (plan.Node, []*expr
 		if len(n.Keys) > 0 {
 			return o.liftThroughGroups(n, params)
 		}
+	case *plan.Window:
+		return o.liftThroughWindow(n, params)
 	case *plan.Join:
 		return o.liftThroughJoin(n, params)
 	}

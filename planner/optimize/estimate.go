@@ -75,6 +75,8 @@ func (s *estimator) compute(n plan.Node) float64 {
 			groups *= s.distinct(s.columns[key], rows)
 		}
 		return min(rows, groups)
+	case *plan.GroupingSets:
+		return s.groupingSetRows(n)
 	case *plan.Limit:
 		rows := s.rows(n.Input)
 		if n.Count != nil && n.Count.Op == expr.OpConst && !n.Count.Value.IsNull() {

@@ -42,6 +42,7 @@ var rules = []struct {
 	{"top_n", topN},
 	// Every rule above may stop using a column.
 	{"prune_columns", pruneColumns},
+	{"reuse_order", reuseOrder},
 	{"share_expressions", shareExpressions},
 	// No rule may change a join once it is marked.
 	{"partition_joins", partitionJoins},

@@ -52,6 +52,10 @@ func (o *optimizer) pruneBelow(n plan.Node, needed expr.ColumnSet) plan.Node {
 		aggregate := &plan.Aggregate{Keys: n.Keys, Calls: keep(n.Calls, n.Columns()[len(n.Keys):], needed)}
 		aggregate.Input = o.prune(n.Input, aggregate.Reads())
 		return aggregate
+	case *plan.GroupingSets:
+		return o.pruneGroupingSets(n, needed)
+	case *plan.Window:
+		return o.pruneWindow(n, needed)
 	case *plan.Join:
 		// A subquery whose value nothing reads is not run, and so raises no error.
 		if n.Kind == plan.SingleJoin && !needed.Overlaps(plan.ColumnSet(n.Right)) || n.Kind == plan.MarkJoin && !needed.Has(n.Mark) {
@@ -77,9 +81,7 @@ func (o *optimizer) pruneBelow(n plan.Node, needed expr.ColumnSet) plan.Node {
 func namedColumns(n plan.Node) (columns []expr.ColumnID) {
 	switch n := n.(type) {
 	case *plan.Sort:
-		for _, key := range n.Keys {
-			columns = append(columns, key.Column)
-		}
+		return plan.KeyColumns(n.Keys)
 	case *plan.FirstOfRun:
 		return n.Keys
 	case *plan.Limit:

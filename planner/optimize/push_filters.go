@@ -70,6 +70,10 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 		if rest = conditions; len(n.Keys) > 0 {
 			rest, below = partition(conditions, reads(expr.SetOf(n.Columns()[len(n.Keys):]...)))
 		}
+	case *plan.GroupingSets:
+		below, rest = o.splitAtGroupingSets(n, conditions)
+	case *plan.Window:
+		below, rest = splitAtWindow(n, conditions)
 	case *plan.Expand:
 		rest, below = partition(conditions, reads(expr.SetOf(n.Columns()[len(n.Input.Columns()):]...)))
 	case *plan.Sort, *plan.LockRows:

@@ -18,7 +18,7 @@ const (
 	Volatile
 )
 
-// Def is one overload. Exactly one of Kernel, Comparison, Via, NewAggregate and NewSeries is set.
+// Def is one overload. Exactly one of Kernel, Comparison, Via, NewAggregate, Window and NewSeries is set.
 type Def struct {
 	// Name is the name in pg_proc. With Args, it identifies the Def in stored expressions.
 	Name string
@@ -56,6 +56,9 @@ type Def struct {
 	NewAggregate func(call *Call) Aggregate
 	// OrderSensitive aggregates, such as string_agg, get their rows in order from one worker.
 	OrderSensitive bool
+	// OrderedSet is set on an aggregate that is called WITHIN GROUP.
+	OrderedSet *OrderedSet
+	Window     *Window
 	// NewSeries starts one call. Of call it may use Env, ArgTypes, Result and State.
 	NewSeries func(call *Call, args []vector.Value) (Series, error)
 }
@@ -85,7 +88,8 @@ type Aggregate interface {
 	// Update adds row i of args, which are flat, to state groups[i]. Nil groups means state 0.
 	Update(groups []uint32, args []*vector.Vector, rows int) error
 	// Merge adds state from[i] of other, which came from the same Def, to state to[i].
-	// It leaves other unchanged, since workers merge from it at once.
+	// It leaves other unchanged, since workers merge from it at once. Unless the Def
+	// is OrderSensitive, other may be the aggregate itself, and pairs are merged in turn.
 	Merge(other Aggregate, from, to []uint32) error
 	// Finish writes the results of states from up to to into out, which arrives
 	// empty. It leaves the states unchanged, and workers may call it at once.

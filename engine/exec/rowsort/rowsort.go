@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"pimento/sql/function"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -22,22 +23,8 @@ type Key struct {
 
 // AppendKey appends the bytes by which a row sorts. No row's are a prefix of another's.
 func AppendKey(dst []byte, keys []Key, batch *vector.Batch, row int) []byte {
-	const nullFirst, present, nullLast = 0, 1, 2
 	for _, key := range keys {
-		switch column := batch.Columns[key.Column]; {
-		case !column.IsNull(row):
-			start := len(dst) + 1
-			dst = key.Type.AppendKey(append(dst, present), column, row)
-			if key.Descending {
-				for i := start; i < len(dst); i++ {
-					dst[i] = ^dst[i]
-				}
-			}
-		case key.NullsFirst:
-			dst = append(dst, nullFirst)
-		default:
-			dst = append(dst, nullLast)
-		}
+		dst = function.AppendSortKey(dst, key.Type, batch.Columns[key.Column], row, key.Descending, key.NullsFirst)
 	}
 	return dst
 }

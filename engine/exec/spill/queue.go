@@ -56,3 +56,11 @@ func (q *Queue) Read(i int) (*vector.Batch, error) {
 	}
 	return q.rest.Read(i - len(q.batches))
 }
+
+// Close empties the queue, and frees its memory and its file.
+func (q *Queue) Close() {
+	if q.Held.Release(); q.rest != nil {
+		q.rest.Close()
+	}
+	q.batches, q.bytes, q.rest = nil, 0, nil
+}

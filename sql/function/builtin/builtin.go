@@ -15,4 +15,5 @@ import (
 	_ "pimento/sql/function/builtin/sysfn"       // the session and the server
 	_ "pimento/sql/function/builtin/textfn"      // character and binary strings
 	_ "pimento/sql/function/builtin/timefn"      // dates, times and intervals
+	_ "pimento/sql/function/builtin/windowfn"    // window functions
 )

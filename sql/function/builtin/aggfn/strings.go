@@ -14,9 +14,7 @@ func init() {
 		d := declare("string_agg", t, func(*function.Call) function.Aggregate { return &joinedStrings{} }, t, t)
 		d.Strict, d.OrderSensitive = false, true // a NULL delimiter does not skip the row
 	}
-	declare("any_value", types.AnyElement, func(c *function.Call) function.Aggregate {
-		return &anyValues{kind: c.Result.Kind}
-	}, types.AnyElement)
+	declare("any_value", types.AnyElement, func(*function.Call) function.Aggregate { return &anyValues{} }, types.AnyElement)
 }
 
 // span is the place of one group's string in the arena.
@@ -147,26 +145,44 @@ func (a *joinedStrings) Merge(other function.Aggregate, from, to []uint32) error
 	return nil
 }
 
-// anyValues keeps each group's first value: its bytes, its slot, or a numeric's wide form.
+// valueBytes returns a row of a flat vector as its bytes, its slot, or a numeric's wide form.
+func valueBytes(v *vector.Vector, row int, scratch *[]byte) []byte {
+	switch width := v.Kind.Width(); {
+	case v.Kind.HasViews():
+		return v.Bytes(row)
+	case v.Kind.IsDecimal():
+		x, scale, _ := v.Decimal128(row)
+		*scratch = x.AppendWide((*scratch)[:0], scale)
+		return *scratch
+	default:
+		return v.Raw()[row*width:][:width]
+	}
+}
+
+// pushValueBytes is the inverse of valueBytes.
+func pushValueBytes(out *vector.Vector, value []byte) {
+	switch {
+	case out.Kind == vector.Bytes:
+		out.PushBytes(value)
+	case out.Kind.IsDecimal():
+		out.PushValue(vector.Value{Kind: vector.DecimalWide, Data: value})
+	default:
+		var slot [16]byte
+		copy(slot[:], value)
+		out.PushValue(vector.ValueOf(out.Kind, slot))
+	}
+}
+
+// anyValues keeps each group's first value.
 type anyValues struct {
 	arena
-	kind    vector.Kind
 	scratch []byte
 }
 
 func (a *anyValues) Update(groups []uint32, args []*vector.Vector, rows int) error {
-	v, width := args[0], args[0].Kind.Width()
 	for row, group := range everyRow(groups, rows) {
-		switch s := &a.states[group]; {
-		case s.seen:
-		case v.Kind.HasViews():
-			a.set(s, v.Bytes(row))
-		case v.Kind.IsDecimal():
-			x, scale, _ := v.Decimal128(row)
-			a.scratch = x.AppendWide(a.scratch[:0], scale)
-			a.set(s, a.scratch)
-		default:
-			a.set(s, v.Raw()[row*width:][:width])
+		if s := &a.states[group]; !s.seen {
+			a.set(s, valueBytes(args[0], row, &a.scratch))
 		}
 	}
 	return nil
@@ -184,17 +200,10 @@ func (a *anyValues) Merge(other function.Aggregate, from, to []uint32) error {
 
 func (a *anyValues) Finish(from, to int, out *vector.Vector) error {
 	for group := from; group < to; group++ {
-		switch s := &a.states[group]; {
-		case !s.seen:
+		if s := &a.states[group]; s.seen {
+			pushValueBytes(out, a.get(s))
+		} else {
 			out.PushNull()
-		case a.kind == vector.Bytes:
-			out.PushBytes(a.get(s))
-		case a.kind.IsDecimal():
-			out.PushValue(vector.Value{Kind: vector.DecimalWide, Data: a.get(s)})
-		default:
-			var slot [16]byte
-			copy(slot[:], a.get(s))
-			out.PushValue(vector.ValueOf(a.kind, slot))
 		}
 	}
 	return nil
