@@ -18,3 +18,6 @@ func (t *Table) CommentField() *string { return &t.Comment }
 
 // CommentField implements Commented.
 func (s *Sequence) CommentField() *string { return &s.Comment }
+
+// CommentField implements Commented.
+func (r *Role) CommentField() *string { return &r.Comment }

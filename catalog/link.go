@@ -17,6 +17,7 @@ const (
 	typeLink       = "type"       // from a type to what uses it
 	arrayLink      = "array"      // from an array type to the type of its elements
 	indexLink      = "index"      // to the table of which it is an index
+	constraintLink = "constraint" // from a constraint to its table
 )
 
 type linkOrder struct{}
@@ -48,13 +49,16 @@ func (t *Table) links() (links []link) {
 		add(index.OID, indexLink)
 		if index.IsConstraint() {
 			add(t.Namespace, index.Name)
+			add(index.Constraint, constraintLink)
 		}
 	}
 	for _, check := range t.Checks {
 		add(t.Namespace, check.Name)
+		add(check.OID, constraintLink)
 	}
 	for _, key := range t.ForeignKeys {
 		add(t.Namespace, key.Name)
+		add(key.OID, constraintLink)
 		add(key.Table, referencedLink)
 	}
 	return links
@@ -77,4 +81,20 @@ func (c *Catalog) Referencing(table OID) []*Table {
 // WithConstraint returns the tables of a schema that have a constraint of a name.
 func (c *Catalog) WithConstraint(schema OID, name string) []*Table {
 	return linked[*Table](c, Key{schema, name})
+}
+
+// TableWithConstraint returns the table that has the constraint with an OID, or nil.
+func (c *Catalog) TableWithConstraint(oid OID) *Table {
+	for _, table := range linked[*Table](c, Key{oid, constraintLink}) {
+		return table
+	}
+	return nil
+}
+
+// IndexByOID returns an index and its table, or nil.
+func (c *Catalog) IndexByOID(oid OID) (*Table, *Index) {
+	for _, table := range linked[*Table](c, Key{oid, indexLink}) {
+		return table, find(table.Indexes, func(i *Index) bool { return i.OID == oid })
+	}
+	return nil, nil
 }

@@ -42,17 +42,18 @@ type record struct {
 }
 
 type columnRecord struct {
-	ID        expr.ColumnID `json:"id"`
-	Name      string        `json:"name"`
-	Type      uint32        `json:"type"`
-	Mod       int32         `json:"mod"`
-	Comment   string        `json:"comment,omitempty"`
-	NotNull   bool          `json:"not_null,omitempty"`
-	Default   storedExpr    `json:"default,omitempty"`
-	Missing   storedExpr    `json:"missing,omitempty"`
-	Generated storedExpr    `json:"generated,omitempty"`
-	Identity  Identity      `json:"identity,omitempty"`
-	ACL       ACL           `json:"acl,omitempty"`
+	ID         expr.ColumnID `json:"id"`
+	Name       string        `json:"name"`
+	Type       uint32        `json:"type"`
+	Mod        int32         `json:"mod"`
+	Comment    string        `json:"comment,omitempty"`
+	NotNull    bool          `json:"not_null,omitempty"`
+	Default    storedExpr    `json:"default,omitempty"`
+	Missing    storedExpr    `json:"missing,omitempty"`
+	Generated  storedExpr    `json:"generated,omitempty"`
+	Identity   Identity      `json:"identity,omitempty"`
+	DefaultOID OID           `json:"default_oid,omitempty"`
+	ACL        ACL           `json:"acl,omitempty"`
 }
 
 type checkRecord struct {
@@ -120,7 +121,7 @@ func (r *record) putTable(t *Table) (err error) {
 		return stored
 	}
 	for _, c := range t.Columns {
-		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment,
+		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, ACL: c.ACL})
 	}
 	r.View = t.View
@@ -215,7 +216,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		if err != nil {
 			return nil, err
 		}
-		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment,
+		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
 			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}

@@ -47,8 +47,8 @@ func (c *Catalog) RelationName(oid OID) (_ Name, found bool) {
 	case *Sequence:
 		return Name{relation.Database, relation.Schema, relation.Name}, true
 	}
-	for _, table := range linked[*Table](c, Key{oid, indexLink}) {
-		return Name{table.Database, table.Schema, find(table.Indexes, func(i *Index) bool { return i.OID == oid }).Name}, true
+	if table, index := c.IndexByOID(oid); table != nil {
+		return Name{table.Database, table.Schema, index.Name}, true
 	}
 	return Name{}, false
 }

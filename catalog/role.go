@@ -28,8 +28,9 @@ const NoLimit = -1
 
 // Role is a user or a group. All roles are in the default store's catalog. It is immutable.
 type Role struct {
-	OID  OID
-	Name string
+	OID     OID
+	Name    string
+	Comment string
 	RoleOptions
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	_ "embed" // the definitions of the system relations
 	"errors"
 	"strconv"
@@ -115,10 +116,33 @@ func systemColumnType(name string) (*types.Type, int32) {
 	case "time_stamp":
 		return types.Timestamptz, 2
 	}
-	if t := types.ByName(name); t != nil && t.Category != types.CategoryPseudo {
-		return t, types.NoMod
+	return cmp.Or(types.ByName(name), statisticsTypes[name], types.Text.Array), types.NoMod
+}
+
+// statisticsTypes are those that only PostgreSQL's planner statistics have. Their columns are in empty relations.
+var statisticsTypes = func() map[string]*types.Type {
+	set := map[string]*types.Type{}
+	for name, oid := range map[string]uint32{"pg_ndistinct": 3361, "pg_dependencies": 3402, "pg_mcv_list": 5017, "_pg_statistic": 10028} {
+		set[name] = types.Define(types.Type{OID: oid, Name: name, SQLName: name, Size: -1, Category: types.CategoryInternal,
+			Kind: types.Text.Kind, Codec: types.Text.Codec, Unordered: true}, "")
 	}
-	return types.Text, types.NoMod
+	return set
+}()
+
+// RowTypeOID returns the OID of the type of a table's or a view's rows.
+func (t *Table) RowTypeOID() OID {
+	if t.System != nil {
+		return t.System.RowType
+	}
+	return t.OID + 2
+}
+
+// RowArrayOID returns the OID of the type of arrays of its rows.
+func (t *Table) RowArrayOID() OID {
+	if t.System != nil {
+		return t.System.ArrayType
+	}
+	return t.OID + 1
 }
 
 // SystemRelations returns the system relations in the order of their OIDs. Their Database is empty.

@@ -59,6 +59,8 @@ type Column struct {
 	// Generated is nil, or computes the column from others of its row.
 	Generated *expr.Expr
 	Identity  Identity
+	// DefaultOID identifies Default or Generated in pg_attrdef.
+	DefaultOID OID
 	// ACL holds the grants on this column alone.
 	ACL ACL
 }
@@ -94,8 +96,11 @@ func (t *Table) ColumnIDs() []expr.ColumnID {
 	return ids
 }
 
-// lastOID returns the greatest OID of the table's indexes and constraints.
+// lastOID returns the greatest OID of the table's defaults, indexes and constraints.
 func (t *Table) lastOID() (last OID) {
+	for _, column := range t.Columns {
+		last = max(last, column.DefaultOID)
+	}
 	for _, index := range t.Indexes {
 		last = max(last, index.OID, index.Constraint)
 	}

@@ -4,25 +4,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/sequence"
 	"pimento/sql/pgerror"
-	"pimento/sql/types"
 )
-
-func (s functionSession) ObjectID(_ types.ObjectClass, text string) (uint32, error) {
-	name, err := catalog.ParseName(text)
-	if err != nil {
-		return 0, err
-	}
-	oid, err := s.view().RelationOID(name)
-	return uint32(oid), err
-}
-
-func (s functionSession) ObjectName(_ types.ObjectClass, oid uint32) string {
-	name, found := s.txn.RelationName(catalog.OID(oid))
-	if !found {
-		return ""
-	}
-	return s.view().Shorten(name).Quoted()
-}
 
 func (s functionSession) findSequence(oid uint32) (*catalog.Sequence, *sequence.Counter, error) {
 	if found, counter := s.txn.Sequence(catalog.OID(oid)); found != nil {

@@ -1,6 +1,8 @@
 package system
 
 import (
+	"cmp"
+
 	"pimento/catalog"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
@@ -12,6 +14,11 @@ type Session interface {
 	types.Session
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope
+	// Databases returns every database, as of the statement's snapshot.
+	Databases() []catalog.Mount
+	Connections(database *catalog.Database) int
+	Storage(table *catalog.Table) (Storage, error)
+	SequencePosition(sequence catalog.OID) catalog.Position
 }
 
 // Context is one database as one statement sees it. It belongs to one goroutine.
@@ -20,6 +27,9 @@ type Context struct {
 	Scope   *catalog.Scope
 	Env     *types.Env
 	Session Session
+
+	// These are filled on first use.
+	schemaList, searchPath []*catalog.Schema
 }
 
 // NewContext returns the context of the database to which env's session is connected.
@@ -28,6 +38,10 @@ func NewContext(env *types.Env) (*Context, error) {
 	if !ok {
 		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "cannot read the catalog outside a session")
 	}
+	return newContext(session, env)
+}
+
+func newContext(session Session, env *types.Env) (*Context, error) {
 	scope := session.Scope()
 	mount, err := scope.Open(scope.Database)
 	return &Context{Mount: mount, Scope: scope, Env: env, Session: session}, err
@@ -72,3 +86,6 @@ func declare(name string, result *types.Type, compute func(*Context, Args) any, 
 	function.Register(d)
 	return d
 }
+
+// actor returns the role whose privileges the statement has.
+func (c *Context) actor() *catalog.Actor { return cmp.Or(c.Scope.Actor, catalog.System) }

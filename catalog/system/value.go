@@ -54,7 +54,7 @@ func pushReflected(env *types.Env, t *types.Type, out *vector.Vector, v reflect.
 	isInteger := t.Kind == vector.Int16 || t.Kind == vector.Int32 || t.Kind == vector.Int64
 	switch {
 	case isInteger && (v.CanInt() || v.CanUint()):
-		n, _ := vector.IntValue(t.Kind, v.Convert(reflect.TypeFor[int64]()).Int())
+		n, _ := vector.IntValue(t.Kind, integerOf(v.Interface()))
 		out.PushValue(n)
 	case v.CanInt() || v.CanUint() || v.CanFloat():
 		return pushText(env, t, out, fmt.Sprint(v))
@@ -70,15 +70,24 @@ func pushReflected(env *types.Env, t *types.Type, out *vector.Vector, v reflect.
 	return nil
 }
 
+// integerOf takes any kind of integer.
+func integerOf(value any) int64 {
+	v := reflect.ValueOf(value)
+	if v.CanInt() {
+		return v.Int()
+	}
+	return int64(v.Uint())
+}
+
 func pushText(env *types.Env, t *types.Type, out *vector.Vector, text string) error {
-	if t == types.Name || t == types.Text || t == types.Varchar || t.Name == "pg_node_tree" {
+	if t == types.Name || t == types.Text || t == types.Varchar || t == types.NodeTree {
 		out.PushString(text)
 		return nil
 	}
 	return t.ParseText(env, []byte(text), types.NoMod, out)
 }
 
-func isVector(t *types.Type) bool { return t.Name == "int2vector" || t.Name == "oidvector" }
+func isVector(t *types.Type) bool { return t == types.Int2Vector || t == types.OIDVector }
 
 var elementEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
@@ -100,9 +109,9 @@ func zeroOf(t *types.Type) any {
 	switch {
 	case t == types.Bool:
 		return false
-	case t.Category == types.CategoryNumeric || t.Name == "xid":
+	case t.Category == types.CategoryNumeric || t == types.XID:
 		return 0
-	case strings.HasPrefix(t.Name, "_"):
+	case t.Element != nil && !isVector(t):
 		return "{}"
 	}
 	return ""

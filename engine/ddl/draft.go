@@ -66,7 +66,17 @@ func (t *draft) runPasses() error {
 			return err
 		}
 	}
-	return nil
+	return t.numberDefaults()
+}
+
+// numberDefaults gives each new default its OID.
+func (t *draft) numberDefaults() (err error) {
+	for i := 0; i < len(t.Columns) && err == nil; i++ {
+		if column := &t.Columns[i]; column.DefaultOID == 0 && (column.Default != nil || column.Generated != nil) {
+			column.DefaultOID, err = t.Txn.NewOID()
+		}
+	}
+	return err
 }
 
 // runSteps runs a list to which the steps may add.

@@ -73,7 +73,7 @@ func create(part *cayenne.Txn, object catalog.Object) error {
 func (t *Txn) CreateDatabase(name string) error { return t.createDatabase(0, name) }
 
 func (t *Txn) createDatabase(store int, name string) (err error) {
-	database, schema := &catalog.Database{Name: name}, &catalog.Schema{Name: catalog.DefaultSchema}
+	database, schema := &catalog.Database{Name: name}, &catalog.Schema{Name: catalog.DefaultSchema, Comment: "standard public schema"}
 	database.OwnerRole, schema.Ownership = catalog.BootstrapRole, catalog.SharedSchema(catalog.DatabaseOwnerRole)
 	if database.OID, err = t.NewOID(); err != nil {
 		return err

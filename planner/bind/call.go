@@ -14,16 +14,17 @@ import (
 	_ "pimento/sql/function/builtin" // the functions that names resolve to
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
+	"pimento/sql/vector"
 )
 
 // maxArguments is PostgreSQL's limit on a function call.
 const maxArguments = 100
 
 // typeOf is pg_typeof, the one function that sees an untyped literal as unknown.
-var typeOf = &function.Def{Name: "pg_typeof", Args: function.Args(types.Any), Result: types.Text, Volatility: function.Stable,
+var typeOf = &function.Def{Name: "pg_typeof", Args: function.Args(types.Any), Result: types.Regtype, Volatility: function.Stable,
 	Kernel: func(c *function.Call) error {
 		for range c.Rows {
-			c.Out.PushString(c.ArgTypes[0].SQLName)
+			vector.Push(c.Out, int64(c.ArgTypes[0].OID))
 		}
 		return nil
 	}}

@@ -2,6 +2,7 @@ package datetime
 
 import (
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,4 +80,13 @@ func ResolveCalendarZone(name string) (*Zone, error) {
 		return z.origin, nil
 	}
 	return z, err
+}
+
+// Abbreviations returns the abbreviations that ResolveZone knows, in order.
+func Abbreviations() (names []string) {
+	for name := range abbreviations() {
+		names = append(names, strings.ToUpper(name))
+	}
+	slices.Sort(names)
+	return names
 }

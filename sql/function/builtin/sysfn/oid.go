@@ -41,7 +41,8 @@ func registerIntegerCasts(t *types.Type) {
 // findObject is its result's input function, with NULL for what names nothing.
 func findObject(c *function.Call, row int) error {
 	err := c.Result.ParseText(c.Env, c.Args[0].Bytes(row), types.NoMod, c.Out)
-	for _, code := range []pgerror.Code{pgerror.UndefinedTable, pgerror.InvalidName, pgerror.NumericValueOutOfRange, pgerror.InvalidTextRepresentation} {
+	for _, code := range []pgerror.Code{pgerror.UndefinedTable, pgerror.InvalidName, pgerror.NumericValueOutOfRange, pgerror.InvalidTextRepresentation,
+		pgerror.UndefinedObject, pgerror.InvalidSchemaName, pgerror.UndefinedFunction, pgerror.AmbiguousFunction} {
 		if pgerror.Is(err, code) {
 			c.Out.PushNull()
 			return nil

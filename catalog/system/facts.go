@@ -1,0 +1,84 @@
+package system
+
+import (
+	"embed"
+	"iter"
+	"strconv"
+	"strings"
+
+	"pimento/catalog"
+)
+
+// factFiles hold the OIDs and attributes that PostgreSQL 16 gives its built-in
+// objects, on which clients rely. The first line of each names its fields.
+//
+//go:embed facts/*.txt
+var factFiles embed.FS
+
+// fact is one line of such a file.
+type fact []string
+
+// facts yields the lines of a file. The last of its fields may hold the separator.
+func facts(file string) iter.Seq[fact] {
+	data, err := factFiles.ReadFile("facts/" + file)
+	if err != nil {
+		panic(err)
+	}
+	header, lines, _ := strings.Cut(string(data), "\n")
+	fields := strings.Count(header, "|") + 1
+	return func(yield func(fact) bool) {
+		for line := range strings.Lines(lines) {
+			if !yield(strings.SplitN(strings.TrimSuffix(line, "\n"), "|", fields)) {
+				return
+			}
+		}
+	}
+}
+
+func (f fact) int(field int) int {
+	n, _ := strconv.Atoi(f[field]) // tests compare the catalogs with PostgreSQL's
+	return n
+}
+
+func (f fact) oid(field int) catalog.OID { return catalog.OID(f.int(field)) }
+
+func (f fact) bool(field int) bool { return f[field] == "t" }
+
+// oids reads a field that is a list.
+func (f fact) oids(field int) []catalog.OID {
+	words := fact(strings.Fields(f[field]))
+	list := make([]catalog.OID, len(words))
+	for i := range list {
+		list[i] = words.oid(i)
+	}
+	return list
+}
+
+// The OIDs of the catalogs that others name as the class of an object.
+const (
+	typeClass         catalog.OID = 1247
+	functionClass     catalog.OID = 1255
+	relationClass     catalog.OID = 1259
+	roleClass         catalog.OID = 1260
+	databaseClass     catalog.OID = 1262
+	accessMethodClass catalog.OID = 2601
+	defaultClass      catalog.OID = 2604
+	constraintClass   catalog.OID = 2606
+	languageClass     catalog.OID = 2612
+	namespaceClass    catalog.OID = 2615
+	extensionClass    catalog.OID = 3079
+)
+
+// The OIDs of other built-in objects.
+const (
+	heapMethod        catalog.OID = 2
+	btreeMethod       catalog.OID = 403
+	hashMethod        catalog.OID = 405
+	defaultTablespace catalog.OID = 1663
+	globalTablespace  catalog.OID = 1664
+	internalLanguage  catalog.OID = 12
+	plpgsqlExtension  catalog.OID = 12756
+	plpgsqlLanguage   catalog.OID = 12760
+	defaultCollation  catalog.OID = 100
+	cCollation        catalog.OID = 950
+)

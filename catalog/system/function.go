@@ -1,0 +1,223 @@
+package system
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+	"sync"
+
+	"pimento/catalog"
+	"pimento/sql/function"
+	"pimento/sql/types"
+)
+
+// routine is a row of pg_proc.
+type routine struct {
+	oid    catalog.OID
+	schema *catalog.Schema
+	name   string
+	// args is proargtypes, in which a variadic argument is an array.
+	args       []catalog.OID
+	result     catalog.OID
+	volatility string
+	strict     bool
+	// def is nil for a function that only other catalogs name, such as a type's input function.
+	def *function.Def
+}
+
+func (f *routine) signature() string { return fmt.Sprint(f.schema.Name, f.name, f.args) }
+
+// kind returns prokind.
+func (f *routine) kind() string {
+	switch {
+	case f.def != nil && f.def.NewAggregate != nil:
+		return "a"
+	}
+	return "f"
+}
+
+func (f *routine) returnsSet() bool { return f.def != nil && f.def.NewSeries != nil }
+
+func (f *routine) isVariadic() bool { return f.def != nil && f.def.Variadic }
+
+// parameter is an argument of a routine, or a column of its result.
+type parameter struct {
+	name string
+	// mode is a letter of proargmodes.
+	mode string
+	of   catalog.OID
+	// initial is the default as SQL spells it, or empty.
+	initial string
+}
+
+func (f *routine) parameters() []parameter {
+	list := mapList(f.args, func(t catalog.OID) parameter { return parameter{mode: "i", of: t} })
+	if f.def == nil {
+		return list
+	}
+	for i, name := range f.def.ArgNames {
+		list[i].name = name
+	}
+	for i, value := range f.def.Defaults {
+		at := len(list) - len(f.def.Defaults) + i
+		list[at].initial = literal(f.def.Args[at], value)
+	}
+	if f.def.Variadic {
+		list[len(list)-1].mode = "v"
+	}
+	if f.def.ResultName != "" {
+		return append(list, parameter{name: f.def.ResultName, mode: "o", of: f.result})
+	}
+	for _, field := range f.def.Result.Fields {
+		list = append(list, parameter{name: field.Name, mode: "o", of: catalog.OID(field.Type.OID)})
+	}
+	return list
+}
+
+type routineSet struct {
+	list   []*routine
+	byOID  map[catalog.OID]*routine
+	byName map[string][]*routine
+	byDef  map[*function.Def]*routine
+}
+
+// splitSchema parts a Def's name, which has its schema in it unless that is pg_catalog.
+func splitSchema(name string) (*catalog.Schema, string) {
+	name, elsewhere := strings.CutPrefix(name, catalog.InformationSchema.Name+".")
+	return choose(elsewhere, catalog.InformationSchema, catalog.PgCatalog), name
+}
+
+func routineOf(d *function.Def) *routine {
+	f := &routine{def: d, args: mapList(d.Args, typeOID), result: typeOID(d.Result), strict: d.Strict && d.NewAggregate == nil,
+		volatility: [...]string{function.Immutable: "i", function.Stable: "s", function.Volatile: "v"}[d.Volatility]}
+	f.schema, f.name = splitSchema(d.Name)
+	if last := len(d.Args) - 1; d.Variadic {
+		array := map[*types.Type]*types.Type{types.AnyElement: types.AnyArray, types.AnyCompatible: types.AnyCompatibleArray}[d.Args[last]]
+		f.args[last] = typeOID(cmp.Or(array, d.Args[last].Array, d.Args[last]))
+	}
+	return f
+}
+
+func typeOID(t *types.Type) catalog.OID { return catalog.OID(t.OID) }
+
+// routines holds each registered function, and those that pg_type and pg_am name.
+var routines = sync.OnceValue(func() *routineSet {
+	named := map[catalog.OID]bool{}
+	for _, t := range append(slices.Clone(builtinTypes().list), &builtinTypes().enumModel) {
+		for _, oid := range []catalog.OID{t.subscript, t.input, t.output, t.receive, t.send, t.modIn, t.modOut, t.analyze} {
+			named[oid] = true
+		}
+	}
+	for _, method := range accessMethods {
+		named[method.handler] = true
+	}
+	set := &routineSet{byOID: map[catalog.OID]*routine{}, byName: map[string][]*routine{}, byDef: map[*function.Def]*routine{}}
+	known := map[string]catalog.OID{}
+	for line := range facts("functions.txt") {
+		f := &routine{oid: line.oid(0), args: line.oids(2), result: line.oid(3), volatility: line[4], strict: line.bool(5)}
+		f.schema, f.name = splitSchema(line[1])
+		if known[f.signature()] = f.oid; named[f.oid] {
+			set.byOID[f.oid] = f
+		}
+	}
+	spare := spareOIDs{}
+	for _, d := range function.All() {
+		f := routineOf(d)
+		if f.oid = known[f.signature()]; f.oid == 0 {
+			f.oid = spare.take(f.signature())
+		}
+		delete(known, f.signature())
+		set.byOID[f.oid], set.byDef[d] = f, f
+	}
+	for _, f := range set.byOID {
+		set.list = append(set.list, f)
+	}
+	slices.SortFunc(set.list, func(a, b *routine) int { return cmp.Compare(a.oid, b.oid) })
+	for _, f := range set.list {
+		set.byName[f.name] = append(set.byName[f.name], f)
+	}
+	return set
+})
+
+// spareOIDs hands out OIDs to the built-in objects that PostgreSQL lacks.
+type spareOIDs map[catalog.OID]bool
+
+// take derives an OID from a signature, so that adding an object seldom renumbers another.
+func (taken spareOIDs) take(signature string) catalog.OID {
+	const first, count = 13100, 3000
+	hash := fnv.New32a()
+	hash.Write([]byte(signature))
+	oid := first + catalog.OID(hash.Sum32()%count)
+	for taken[oid] {
+		oid++
+	}
+	taken[oid] = true
+	return oid
+}
+
+func allRoutines(*Context) []*routine { return routines().list }
+
+func routinesNamed(_ *Context, name string) []*routine { return routines().byName[name] }
+
+// ofParameters makes a column that lists something of each parameter, and is NULL if that is the same plain value for all.
+func ofParameters[V any](isPlain func(parameter) bool, value func(parameter) V) func(*routine) any {
+	return func(f *routine) any {
+		if list := f.parameters(); len(where(list, isPlain)) < len(list) {
+			return mapList(list, value)
+		}
+		return nil
+	}
+}
+
+func isInput(p parameter) bool { return p.mode == "i" }
+
+func init() {
+	// The estimates that PostgreSQL's planner has by default.
+	const cost, setRows = 1, 1000
+	define("pg_proc", relation[*routine]{all: allRoutines, size: size{2000, 0},
+		keys: []key[*routine]{byName("proname", routinesNamed), byOID("oid", func(_ *Context, oid catalog.OID) []*routine {
+			f := routines().byOID[oid]
+			return optional(f, f != nil)
+		})},
+		columns: columns{
+			"oid":          func(f *routine) any { return f.oid },
+			"proname":      func(f *routine) any { return f.name },
+			"pronamespace": func(f *routine) any { return f.schema.OID },
+			"proowner":     catalog.BootstrapRole,
+			"prolang":      internalLanguage,
+			"procost":      cost,
+			"prorows":      func(f *routine) any { return choose(f.returnsSet(), setRows, 0) },
+			"provariadic": func(f *routine) any {
+				if f.isVariadic() {
+					return f.def.Args[len(f.args)-1].OID
+				}
+				return 0
+			},
+			"prokind":     func(f *routine) any { return f.kind() },
+			"proisstrict": func(f *routine) any { return f.strict },
+			"proretset":   func(f *routine) any { return f.returnsSet() },
+			"provolatile": func(f *routine) any { return f.volatility },
+			"proparallel": "s",
+			"pronargs":    func(f *routine) any { return len(f.args) },
+			"pronargdefaults": func(f *routine) any {
+				return len(where(f.parameters(), func(p parameter) bool { return p.initial != "" }))
+			},
+			"prorettype":     func(f *routine) any { return f.result },
+			"proargtypes":    func(f *routine) any { return f.args },
+			"proallargtypes": ofParameters(isInput, func(p parameter) catalog.OID { return p.of }),
+			"proargmodes":    ofParameters(isInput, func(p parameter) string { return p.mode }),
+			"proargnames":    ofParameters(func(p parameter) bool { return p.name == "" }, func(p parameter) string { return p.name }),
+			"prosrc":         func(f *routine) any { return choose(f.kind() == "a", "aggregate_dummy", f.name) },
+		}})
+	define("pg_aggregate", relation[*routine]{size: size{200, 0},
+		all: func(*Context) []*routine {
+			return where(routines().list, func(f *routine) bool { return f.kind() == "a" })
+		},
+		columns: merge(each("r", "aggfinalmodify", "aggmfinalmodify"), columns{
+			"aggfnoid":     func(f *routine) any { return f.oid },
+			"aggkind":      "n",
+			"aggtranstype": func(*routine) any { return builtinTypes().byName["internal"].oid },
+		})})
+}

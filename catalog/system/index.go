@@ -1,0 +1,132 @@
+package system
+
+import (
+	"slices"
+	"sync"
+
+	"pimento/catalog"
+	"pimento/sql/types"
+)
+
+func indexMethod(index *catalog.Index) catalog.OID {
+	return choose(index.Method == "hash", hashMethod, btreeMethod)
+}
+
+// indexesOf returns a table's indexes.
+func indexesOf(_ *Context, r class) (list []class) {
+	for i := 0; r.index == nil && i < len(r.Indexes); i++ {
+		list = append(list, class{r.Table, &r.Indexes[i]})
+	}
+	return list
+}
+
+// indexKeys makes a column that has a value for each of an index's keys.
+func indexKeys[V any](value func(*Context, class, attribute, catalog.KeyOrder) V) func(*Context, class) any {
+	return func(c *Context, r class) any {
+		return mapList(attributes(c, r)[:len(r.index.Columns)], func(a attribute) V {
+			var order catalog.KeyOrder
+			if len(r.index.Order) > 0 {
+				order = r.index.Order[a.number-1]
+			}
+			return value(c, r, a, order)
+		})
+	}
+}
+
+func init() {
+	pgIndex := overClasses(indexesOf, classKeys{oid: "indrelid"}, size{0, 1}, each(true, "indisvalid", "indisready", "indislive"), columns{
+		"indexrelid":          classOID,
+		"indrelid":            func(r class) any { return r.OID },
+		"indnatts":            attributeCount,
+		"indnkeyatts":         func(r class) any { return len(r.index.Columns) },
+		"indisunique":         func(r class) any { return r.index.Unique },
+		"indnullsnotdistinct": func(r class) any { return r.index.NullsNotDistinct },
+		"indisprimary":        func(r class) any { return r.index.Primary },
+		"indimmediate":        func(r class) any { return !r.index.Deferrable },
+		"indkey":              func(r class) any { return slices.Concat(r.index.Columns, r.index.Include) },
+		"indcollation":        indexKeys(func(c *Context, _ class, a attribute, _ catalog.KeyOrder) catalog.OID { return a.collation(c) }),
+		"indclass": indexKeys(func(_ *Context, r class, a attribute, order catalog.KeyOrder) catalog.OID {
+			return findOperatorClass(indexMethod(r.index), order.OperatorClass, a.Type)
+		}),
+		"indoption": indexKeys(func(_ *Context, _ class, _ attribute, order catalog.KeyOrder) int {
+			return choose(order.Descending, 1, 0) | choose(order.NullsFirst, 2, 0)
+		}),
+	})
+	pgIndex.keys = append(pgIndex.keys, byOID("indexrelid", func(c *Context, oid catalog.OID) []class { return where(c.classesWithOID(oid), isIndex) }))
+	define("pg_index", pgIndex)
+	define("pg_indexes", overClasses(indexesOf, classKeys{name: "tablename", schema: "schemaname"}, size{0, 1}, columns{
+		"schemaname": classSchema,
+		"tablename":  func(r class) any { return r.Name },
+		"indexname":  className,
+	}))
+
+	inCatalog := func(prefix string) columns {
+		return columns{prefix + "namespace": catalog.PgCatalog.OID, prefix + "owner": catalog.BootstrapRole}
+	}
+	define("pg_opclass", relation[operatorClass]{all: func(*Context) []operatorClass { return operatorClasses() }, size: size{100, 0},
+		columns: merge(inCatalog("opc"), columns{
+			"oid":        func(o operatorClass) any { return o.oid },
+			"opcmethod":  func(o operatorClass) any { return o.method },
+			"opcname":    func(o operatorClass) any { return o.name },
+			"opcfamily":  func(o operatorClass) any { return o.family },
+			"opcintype":  func(o operatorClass) any { return o.input },
+			"opcdefault": func(o operatorClass) any { return o.isDefault },
+		})})
+	define("pg_opfamily", relation[operatorClass]{all: operatorFamilies, size: size{100, 0}, columns: merge(inCatalog("opf"), columns{
+		"oid":       func(o operatorClass) any { return o.family },
+		"opfmethod": func(o operatorClass) any { return o.method },
+		"opfname":   func(o operatorClass) any { return o.familyName },
+	})})
+}
+
+type operatorClass struct {
+	oid, method, input, family catalog.OID
+	name, familyName           string
+	isDefault                  bool
+}
+
+var operatorClasses = sync.OnceValue(func() (list []operatorClass) {
+	for f := range facts("operator_classes.txt") {
+		list = append(list, operatorClass{oid: f.oid(0), method: f.oid(1), name: f[2], input: f.oid(3), isDefault: f.bool(4), family: f.oid(5), familyName: f[6]})
+	}
+	return list
+})
+
+// operatorFamilies returns one class of each family.
+func operatorFamilies(*Context) []operatorClass {
+	seen := map[catalog.OID]bool{}
+	return where(operatorClasses(), func(o operatorClass) (isFirst bool) {
+		isFirst, seen[o.family] = !seen[o.family], true
+		return isFirst
+	})
+}
+
+// findOperatorClass returns the class of a name, or a type's default class if the name is empty.
+func findOperatorClass(method catalog.OID, name string, t *types.Type) catalog.OID {
+	input := catalog.OID(comparedAs(t).OID)
+	for _, o := range operatorClasses() {
+		if o.method == method && (o.name == name || name == "" && o.isDefault && o.input == input) {
+			return o.oid
+		}
+	}
+	return 0
+}
+
+// comparedAs returns the type whose operators compare values of t.
+func comparedAs(t *types.Type) *types.Type {
+	switch {
+	case t == types.Varchar:
+		return types.Text
+	case t.Name == "cidr" && t.Category == types.CategoryNetwork:
+		return types.ByName("inet")
+	case t.Names != 0:
+		return types.OID
+	case t.Category == types.CategoryEnum:
+		return types.AnyEnum
+	case t.Element != nil && t != types.OIDVector:
+		return types.AnyArray
+	case t.IsRecord():
+		return types.Record
+	}
+	return t
+}

@@ -1,0 +1,54 @@
+package txn
+
+import (
+	"pimento/catalog"
+	"pimento/catalog/system"
+	"pimento/storage/cayenne"
+	stored "pimento/storage/cayenne/table"
+)
+
+// Databases returns the databases of every store.
+func (t *Txn) Databases() (mounts []catalog.Mount) {
+	for store := range t.manager.stores {
+		c, err := t.catalog(store)
+		if err != nil { // the statement has failed on it already
+			continue
+		}
+		for database := range c.Children(0) {
+			_, key := database.Identity()
+			if m, err := t.Mount(key.Name); err == nil {
+				mounts = append(mounts, m)
+			}
+		}
+	}
+	return mounts
+}
+
+// Connections returns how many sessions are connected to a database.
+func (m *Manager) Connections(database *catalog.Database) int {
+	return m.locks.Holders(m.connections(database))
+}
+
+// Storage measures a table. Under SERIALIZABLE that does not count as a read of it.
+func (t *Txn) Storage(table *catalog.Table) (system.Storage, error) {
+	contents, err := t.part(t.manager.storeOf(table.Database)).Table(cayenne.TableID(table.OID))
+	if err != nil {
+		return system.Storage{}, err
+	}
+	s := system.Storage{IndexBytes: map[catalog.OID]int64{}}
+	for _, partition := range contents.(*stored.Version).Partitions {
+		for i := range partition.Segments {
+			segment := &partition.Segments[i]
+			s.Rows, s.DeadRows = s.Rows+int64(segment.LiveRows()), s.DeadRows+int64(segment.Deleted.Len())
+			if segment.File == nil {
+				s.Bytes += int64(segment.Buffer.Bytes())
+				continue
+			}
+			s.Bytes += int64(segment.File.Size)
+			for _, index := range segment.File.Indexes {
+				s.IndexBytes[catalog.OID(index.ID)] += int64(index.Size)
+			}
+		}
+	}
+	return s, nil
+}
