@@ -2,6 +2,7 @@ package engine
 
 import (
 	"io"
+	"net"
 
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -14,6 +15,17 @@ type Login struct {
 	User, Database string
 	// Settings are the startup parameters and those in "options", in order.
 	Settings [][2]string
+	Link     Link
+}
+
+// Link is how a session's connection is reached from any goroutine, at any time. Each field may be nil.
+type Link struct {
+	// Client and Server are the ends of the socket.
+	Client, Server net.Addr
+	// Terminate has the front end close the session soon.
+	Terminate func(reason error)
+	// Notify sends a notification.
+	Notify func(sender int32, channel, payload string)
 }
 
 // Client is the front end of a session. Its methods are called during the
@@ -40,3 +52,12 @@ type Results interface {
 	// Empty stands for a query with no statement in it.
 	Empty() error
 }
+
+// FormattedResults is a Results whose client has not always chosen a format.
+type FormattedResults interface {
+	// PreferBinary precedes Start for the rows of a BINARY cursor.
+	PreferBinary()
+}
+
+// binaryFormat is the protocol's code.
+const binaryFormat = 1

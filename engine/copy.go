@@ -82,8 +82,11 @@ type copyLayout struct {
 	positions []int
 }
 
-func newCopyLayout(statement *pg_query.CopyStmt, available copyColumns) (layout copyLayout, err error) {
+func (x *execution) newCopyLayout(statement *pg_query.CopyStmt, available copyColumns) (layout copyLayout, err error) {
 	if layout.options, err = copyformat.ParseOptions(statement.Options, statement.IsFrom); err != nil {
+		return layout, err
+	}
+	if err := layout.options.AssumeEncoding(x.ClientEncoding()); err != nil {
 		return layout, err
 	}
 	var names []string
@@ -147,7 +150,7 @@ func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeCl
 	if statement.Query == nil {
 		table, err := x.view().Table(bind.TableName(statement.Relation))
 		if err == nil {
-			layout, err = newCopyLayout(statement, tableCopyColumns(table))
+			layout, err = x.newCopyLayout(statement, tableCopyColumns(table))
 		}
 		if err == nil {
 			source, err = x.plan(&query{node: selectColumns(statement.Relation, layout.columns)})
@@ -167,7 +170,7 @@ func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeCl
 	for _, field := range source.Fields {
 		available.all = append(available.all, copyformat.Column{Name: field.Name, Type: field.Type, Mod: field.Mod})
 	}
-	layout, err = newCopyLayout(statement, available)
+	layout, err = x.newCopyLayout(statement, available)
 	return source, layout, err
 }
 

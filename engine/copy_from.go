@@ -73,7 +73,7 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 			return nil, err
 		}
 	}
-	if l.copyLayout, err = newCopyLayout(statement, tableCopyColumns(l.table)); err != nil {
+	if l.copyLayout, err = x.newCopyLayout(statement, tableCopyColumns(l.table)); err != nil {
 		return nil, err
 	}
 	for _, column := range l.table.Columns {

@@ -2,106 +2,245 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"iter"
+	"slices"
 
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/cursor"
 	"pimento/engine/exec"
+	"pimento/planner/plan"
+	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
-// cursor hands out a result a few rows at a time.
-type cursor struct {
-	// next returns a batch that is valid until the next call, or nil at the end.
-	next func() (*vector.Batch, error)
-	// interrupt makes a call of next return soon. It may be called from any goroutine.
-	interrupt context.CancelCauseFunc
-	close     func()
+// The bits of a DeclareCursorStmt's Options.
+const (
+	cursorBinary = 1 << iota
+	cursorScroll
+	cursorNoScroll
+	cursorInsensitive
+	cursorAsensitive
+	cursorHold
+)
 
-	batch *vector.Batch
-	// used counts the rows of batch that have been handed out.
-	used int
-	part vector.Batch
+var fetchDirections = map[pg_query.FetchDirection]cursor.Direction{
+	pg_query.FetchDirection_FETCH_FORWARD: cursor.Forward, pg_query.FetchDirection_FETCH_BACKWARD: cursor.Backward,
+	pg_query.FetchDirection_FETCH_ABSOLUTE: cursor.Absolute, pg_query.FetchDirection_FETCH_RELATIVE: cursor.Relative,
 }
 
-var errCursorClosed = errors.New("the cursor was closed")
-
-// streamingCursor runs a plan as a coroutine, which advances only as rows are fetched.
-func (x *execution) streamingCursor(r runnable) *cursor {
+// stream returns a cursor that runs a plan as its rows are fetched.
+func (x *execution) stream(r runnable, scrolls bool) *cursor.Cursor {
 	// The run outlives this call, so it has a context and an Env of its own.
-	env := *x.env
-	ctx, cancel := context.WithCancelCause(context.WithoutCancel(env.Context))
-	env.Context = ctx
-	running := x.execContext(r.view)
+	env, running := *x.env, x.execContext(r.view)
 	running.Env = &env
-
-	var failure error
-	next, stop := iter.Pull(func(yield func(*vector.Batch) bool) {
-		_, failure = exec.Run(running, r.Statement, func(batch *vector.Batch) error {
-			if !yield(batch) {
-				return errCursorClosed
-			}
-			return nil
-		})
+	c := cursor.New(scrolls, running.SpillDir)
+	c.Stream(func(ctx context.Context, emit cursor.Emit) (err error) {
+		env.Context = ctx
+		_, err = exec.Run(running, r.Statement, emit)
+		return err
 	})
-	return &cursor{
-		next: func() (*vector.Batch, error) {
-			batch, _ := next()
-			return batch, failure
-		},
-		interrupt: cancel,
-		close: func() {
-			cancel(errCursorClosed)
-			stop()
-		},
-	}
+	return c
 }
 
-// fetch emits up to limit rows, or all if limit is not positive, and counts them.
-func (c *cursor) fetch(ctx context.Context, limit int64, emit func(*vector.Batch) error) (sent int64, err error) {
-	defer context.AfterFunc(ctx, func() { c.interrupt(context.Cause(ctx)) })()
-	for limit <= 0 || sent < limit {
-		if c.batch == nil || c.used == c.batch.Rows {
-			c.used = 0
-			if c.batch, err = c.next(); c.batch == nil {
-				return sent, err
-			}
-			continue
-		}
-		rows := c.batch.Rows - c.used
-		if limit > 0 {
-			rows = int(min(int64(rows), limit-sent))
-		}
-		c.part.Slice(c.batch, c.used, c.used+rows)
-		c.used, sent = c.used+rows, sent+int64(rows)
-		if err := emit(&c.part); err != nil {
-			return sent, err
-		}
+// keptRows is a Results for a statement that must run to its end at once.
+type keptRows struct{ *cursor.Cursor }
+
+func (keptRows) Start([]Field, *types.Env) error  { return nil }
+func (keptRows) Complete(string) error            { return nil }
+func (keptRows) Empty() error                     { return nil }
+func (k keptRows) Rows(batch *vector.Batch) error { return k.Append(batch) }
+
+func (x *execution) declare(declare *pg_query.DeclareCursorStmt, st statement) error {
+	has := func(options int32) bool { return declare.Options&options == options }
+	switch {
+	case has(cursorScroll | cursorNoScroll):
+		return pgerror.New(pgerror.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
+	case has(cursorInsensitive | cursorAsensitive):
+		return pgerror.New(pgerror.InvalidCursorDefinition, "cannot specify both ASENSITIVE and INSENSITIVE")
 	}
-	return sent, nil
-}
-
-// heldRows is a Results that keeps the rows of a statement that must run to its end at once.
-type heldRows struct{ batches []*vector.Batch }
-
-func (h *heldRows) Start([]Field, *types.Env) error { return nil }
-func (h *heldRows) Complete(string) error           { return nil }
-func (h *heldRows) Empty() error                    { return nil }
-
-func (h *heldRows) Rows(batch *vector.Batch) error {
-	h.batches = append(h.batches, batch.Clone())
+	if err := x.bind(st.query); err != nil {
+		return err
+	} else if err := checkCursorQuery(st.query.plan, has); err != nil {
+		return err
+	}
+	switch {
+	case x.block == noBlock && !has(cursorHold):
+		return pgerror.New(pgerror.NoActiveSQLTransaction, needsBlock, "DECLARE CURSOR")
+	case x.portals[declare.Portalname] != nil:
+		return duplicateCursor(declare.Portalname)
+	}
+	r, err := x.plan(st.query)
+	if err != nil {
+		return err
+	}
+	portal := &Portal{Statement: &Prepared{SQL: x.backend.Status().Query, Fields: r.Fields[:len(r.Fields)-r.Hidden], ReturnsRows: true, statement: st},
+		selected: r, tag: countTag("SELECT", 0), created: x.env.StatementTime, holdable: has(cursorHold)}
+	if has(cursorBinary) {
+		portal.Formats = []int16{binaryFormat}
+	}
+	if r.TakesLocks() { // only a whole statement can run again when a row changes under it
+		portal.cursor = cursor.New(false, x.engine.dataDir)
+		portal.selected, _, err = x.executeLocking(r, portal.cursor.Append)
+	} else {
+		portal.cursor = x.stream(r, !has(cursorNoScroll))
+	}
+	if err != nil {
+		portal.stop()
+		return err
+	}
+	x.portals[declare.Portalname], x.declaredHold = portal, x.declaredHold || portal.holdable
 	return nil
 }
 
-func (h *heldRows) cursor() *cursor {
-	return &cursor{
-		next: func() (batch *vector.Batch, _ error) {
-			if len(h.batches) > 0 {
-				batch, h.batches[0], h.batches = h.batches[0], nil, h.batches[1:]
-			}
-			return batch, nil
-		},
-		interrupt: func(error) {},
-		close:     func() {},
+func checkCursorQuery(s *plan.Statement, has func(options int32) bool) error {
+	switch {
+	case len(s.Writes) > 0:
+		return pgerror.New(pgerror.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+	case len(s.Locks) == 0:
+	case has(cursorHold):
+		return pgerror.Unsupported("DECLARE CURSOR WITH HOLD ... %s", s.Locks[0].Strength).WithDetail("Holdable cursors must be READ ONLY.")
+	case has(cursorScroll):
+		return pgerror.Unsupported("DECLARE SCROLL CURSOR ... %s", s.Locks[0].Strength).WithDetail("Scrollable cursors must be READ ONLY.")
+	case has(cursorInsensitive):
+		return pgerror.New(pgerror.InvalidCursorDefinition, "DECLARE INSENSITIVE CURSOR ... %s is not valid", s.Locks[0].Strength).
+			WithDetail("Insensitive cursors must be READ ONLY.")
 	}
+	return nil
+}
+
+func duplicateCursor(name string) error {
+	return pgerror.New(pgerror.DuplicateCursor, `cursor "%s" already exists`, name)
+}
+
+// findCursor finds a portal by the name that SQL gives it.
+func (s *Session) findCursor(name string) (*Portal, error) {
+	if portal := s.portals[name]; portal != nil {
+		return portal, nil
+	}
+	return nil, pgerror.New(pgerror.InvalidCursorName, `cursor "%s" does not exist`, name)
+}
+
+// closeCursor runs CLOSE.
+func (s *Session) closeCursor(name string) (tag string, err error) {
+	if name == "" {
+		s.closePortals(func(*Portal) bool { return true })
+		return "CLOSE CURSOR ALL", nil
+	}
+	_, err = s.findCursor(name)
+	s.ClosePortal(name)
+	return "CLOSE CURSOR", err
+}
+
+// fetchSQL runs FETCH or MOVE.
+func (x *execution) fetchSQL(fetch *pg_query.FetchStmt) (tag string, err error) {
+	portal, err := x.findCursor(fetch.Portalname)
+	if err != nil {
+		return "", err
+	} else if portal.failed || !portal.Statement.ReturnsRows || portal.Statement.node().GetFetchStmt() != nil {
+		return "", cannotRun(fetch.Portalname)
+	} else if portal.tag == "" {
+		if err := x.open(portal); err != nil {
+			return "", err
+		}
+	}
+	command, emit := "MOVE", cursor.Emit(nil)
+	if !fetch.Ismove {
+		if formatted, ok := x.results.(FormattedResults); ok && slices.Equal(portal.Formats, []int16{binaryFormat}) {
+			formatted.PreferBinary()
+		}
+		if err := x.results.Start(portal.Statement.Fields, x.env); err != nil {
+			return "", err
+		}
+		command, emit = "FETCH", x.sendRows
+	}
+	count, err := portal.fetch(x.env.Context, fetchDirections[fetch.Direction], fetch.HowMany, emit)
+	return countTag(command, count), err
+}
+
+// holdCursors lets the cursors that the transaction declared WITH HOLD outlive it, if it commits.
+func (s *Session) holdCursors(ctx context.Context) error {
+	for _, portal := range s.portals {
+		if portal.holdable && portal.life == inTransaction && !portal.failed {
+			if err := portal.cursor.Detach(ctx); err != nil {
+				return err
+			}
+			portal.life, portal.selected = committing, runnable{}
+		}
+	}
+	return nil
+}
+
+// settleCursors follows a commit that holdCursors has preceded.
+func (s *Session) settleCursors(committed bool) {
+	if !committed {
+		s.closePortals(func(p *Portal) bool { return p.life == committing })
+	}
+	for _, portal := range s.portals {
+		portal.life = held
+	}
+}
+
+// isInCursor reports whether a cursor reads a table.
+func (s *Session) isInCursor(table catalog.OID) bool {
+	for _, portal := range s.portals {
+		if portal.cursor != nil && portal.selected.Statement != nil &&
+			slices.ContainsFunc(portal.selected.Reads, func(read *catalog.Table) bool { return read.OID == table }) {
+			return true
+		}
+	}
+	return false
+}
+
+// currentOf implements bind.Config's.
+func (x *execution) currentOf(name string, table *catalog.Table) (key []vector.Value, err error) {
+	if x.describing {
+		return nil, nil
+	}
+	invalid := func(format string, args ...any) error {
+		return pgerror.New(pgerror.InvalidCursorState, format, args...)
+	}
+	portal, err := x.findCursor(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case portal.life == held:
+		return nil, invalid(`cursor "%s" is held from a previous transaction`, name)
+	case portal.selected.Statement == nil || portal.cursor == nil:
+		return nil, invalid(`cursor "%s" is not a SELECT query`, name)
+	}
+	found := slices.DeleteFunc(slices.Clone(portal.selected.RowKeys), func(k plan.RowKey) bool { return k.Table.OID != table.OID })
+	switch isLocking := len(portal.selected.Locks) > 0; {
+	case len(found) == 0 && isLocking:
+		return nil, invalid(`cursor "%s" does not have a FOR UPDATE/SHARE reference to table "%s"`, name, table.Name)
+	case len(found) > 1:
+		return nil, invalid(`cursor "%s" has multiple FOR UPDATE/SHARE references to table "%s"`, name, table.Name)
+	case len(found) == 0:
+		return nil, invalid(`cursor "%s" is not a simply updatable scan of table "%s"`, name, table.Name)
+	}
+	switch row, key, err := portal.cursor.Current(found[0].Fields); {
+	case err != nil:
+		return nil, err
+	case row == 0:
+		return nil, invalid(`cursor "%s" is not positioned on a row`, name)
+	case table.PrimaryKey() != nil:
+		return key, nil
+	default:
+		return x.followRow(name, portal, found[0].Table, table, key[0].Int())
+	}
+}
+
+// followRow returns the present address of a row that a cursor has read from a table without a primary key.
+func (x *execution) followRow(name string, portal *Portal, read, table *catalog.Table, address int64) ([]vector.Value, error) {
+	old, err := portal.selected.view.Contents(read)
+	if err != nil {
+		return nil, err
+	}
+	address, found, err := x.txn.Follow(table, old, address)
+	if !found && err == nil {
+		err = pgerror.Unsupported("WHERE CURRENT OF on a row that has changed since the cursor was declared, in a table without a primary key").
+			WithDetail(`The current row of cursor "%s" has been updated or deleted.`, name)
+	}
+	return []vector.Value{vector.ValueOf(vector.Int64, address)}, err
 }

@@ -17,7 +17,7 @@ import (
 // statement is a parsed statement and the query in it.
 type statement struct {
 	*parse.Statement
-	// query is the statement itself, or what it explains or fills a table from, or nil.
+	// query is the statement itself, or what it explains, declares or fills a table from, or nil.
 	query *query
 }
 
@@ -25,6 +25,9 @@ func newStatement(parsed *parse.Statement) statement {
 	node := parsed.Node
 	if explain := node.GetExplainStmt(); explain != nil {
 		node = explain.Query
+	}
+	if declare := node.GetDeclareCursorStmt(); declare != nil {
+		return statement{parsed, &query{node: declare.Query, forCursor: node == parsed.Node}}
 	}
 	rewriteSelectInto(node)
 	if create := node.GetCreateTableAsStmt(); create != nil {
@@ -46,6 +49,8 @@ type execution struct {
 	env     *types.Env
 	params  []vector.Value
 	results Results
+	// describing is set if the statement is bound only to learn its parameters and its result.
+	describing bool
 }
 
 // run executes a statement that the client sent, and returns its command tag.
@@ -74,6 +79,16 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		return "SHOW", x.show(n.VariableShowStmt.Name)
 	case *pg_query.Node_LockStmt:
 		return "LOCK TABLE", x.lockTables(n.LockStmt)
+	case *pg_query.Node_FetchStmt:
+		return x.fetchSQL(n.FetchStmt)
+	case *pg_query.Node_ListenStmt:
+		x.txn.Outbox.Listen(n.ListenStmt.Conditionname)
+		return "LISTEN", nil
+	case *pg_query.Node_UnlistenStmt:
+		x.txn.Outbox.Unlisten(n.UnlistenStmt.Conditionname)
+		return "UNLISTEN", nil
+	case *pg_query.Node_NotifyStmt:
+		return "NOTIFY", functionSession{x.Session}.SendNotification(n.NotifyStmt.Conditionname, n.NotifyStmt.Payload)
 	case *pg_query.Node_CheckPointStmt:
 		return "CHECKPOINT", x.engine.stores.Checkpoint(x.env.Context)
 	}
@@ -102,6 +117,8 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		return x.deallocate(n.DeallocateStmt.Name)
 	case *pg_query.Node_DiscardStmt:
 		return x.discard(n.DiscardStmt.Target)
+	case *pg_query.Node_DeclareCursorStmt:
+		return "DECLARE CURSOR", x.declare(n.DeclareCursorStmt, st)
 	case *pg_query.Node_ClosePortalStmt:
 		return x.closeCursor(n.ClosePortalStmt.Portalname)
 	}
@@ -130,7 +147,8 @@ func (x *execution) runUtility(run func(*ddl.Context) error) error {
 	var c ddl.Context
 	err := untilLocked(func() error {
 		view := x.view()
-		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys()}
+		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys(),
+			EndSessions: x.endSessions, IsInCursor: x.isInCursor}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {

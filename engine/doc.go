@@ -12,9 +12,10 @@
 // A statement goes from dispatch.go either to its own handler or, if it has a
 // plan, through query.go: bind, lock, optimize, run. It runs on the caller's
 // goroutine. Only a SELECT that is fetched in parts gets one of its own, which
-// is parked between fetches (cursor.go).
+// is parked between fetches (package cursor).
 //
 // Subpackages: txn joins stores and locks into transactions, lock is the lock
 // table, ddl changes the catalog, settings holds SET's parameters, exec runs
-// plans, and copyformat reads and writes COPY's data.
+// plans, copyformat reads and writes COPY's data, activity is what sessions know
+// of each other, and notify carries NOTIFY's messages.
 package engine

@@ -2,11 +2,15 @@ package engine
 
 import (
 	"math"
+	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
 	"pimento/catalog/spicepod"
+	"pimento/engine/activity"
+	"pimento/engine/notify"
 	"pimento/engine/txn"
 	_ "pimento/sql/function/builtin" // stored expressions and statements name these functions
 	"pimento/sql/memory"
@@ -31,6 +35,10 @@ type Engine struct {
 	stores        *txn.Manager
 	log           zerolog.Logger
 	lastProcessID atomic.Uint32
+	sessions      *activity.Registry
+	notifications notify.Hub
+	// facts holds the settings that describe the server, by name.
+	facts sync.Map
 }
 
 // Open opens or creates the data directory and recovers what it holds.
@@ -40,7 +48,10 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{dataDir: config.DataDir, stores: stores, log: config.Log}
+	e := &Engine{dataDir: config.DataDir, stores: stores, log: config.Log, sessions: activity.NewRegistry()}
+	if path, err := filepath.Abs(config.DataDir); err == nil {
+		e.Describe("data_directory", path)
+	}
 	if config.MemoryLimit > 0 {
 		e.memory = memory.NewBudget(config.MemoryLimit / 2)
 	}
@@ -52,3 +63,6 @@ func (e *Engine) Close() error { return e.stores.Close() }
 
 // newProcessID returns a positive number that no recent session has had.
 func (e *Engine) newProcessID() int32 { return int32(e.lastProcessID.Add(1)%math.MaxInt32) + 1 }
+
+// Describe gives new sessions the value of a setting that describes the server, such as port.
+func (e *Engine) Describe(name, value string) { e.facts.Store(name, value) }

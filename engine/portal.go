@@ -1,28 +1,44 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
 
+	"pimento/engine/cursor"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
 
-// Portal is a statement with its parameters, ready to run or partly run. It ends with its transaction.
+// Portal is a statement with its parameters, ready to run or partly run. SQL's cursors are portals too.
 type Portal struct {
 	Statement *Prepared
 	// Formats is the protocol's format codes for the result, kept for the front end.
 	Formats []int16
 
 	params []vector.Value
-	// selected is the plan of a SELECT, which reads the snapshot of its Bind.
+	// selected is the plan of a SELECT, which reads the snapshot of its Bind or DECLARE.
 	selected runnable
-	// cursor is set from the first fetch with a limit until the rows run out.
-	cursor *cursor
-	// tag is set once the statement has started.
-	tag string
+	// cursor is set from DECLARE, or from the first fetch of a part of the rows.
+	cursor *cursor.Cursor
+	// tag is set once the statement has started, and failed if it cannot go on.
+	tag    string
+	failed bool
+
+	created  int64
+	holdable bool
+	life     life
 }
+
+// life is what a portal ends with.
+type life uint8
+
+const (
+	inTransaction life = iota
+	committing         // with its transaction's commit, if that fails
+	held               // with the session
+)
 
 // Bind makes a portal, which keeps params and formats.
 func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, formats []int16) (err error) {
@@ -31,11 +47,12 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 		return err
 	}
 	if name != "" && s.portals[name] != nil {
-		return pgerror.New(pgerror.DuplicateCursor, `cursor "%s" already exists`, name)
+		return duplicateCursor(name)
 	}
 	s.ClosePortal(name)
-	portal := &Portal{Statement: statement, Formats: formats, params: params}
-	x := &execution{Session: s, env: s.newEnv(context.Background(), now())}
+	portal := &Portal{Statement: statement, Formats: formats, params: params, created: s.startWork(statement.SQL)}
+	statement.runs++
+	x := &execution{Session: s, env: s.newEnv(context.Background(), portal.created), describing: true}
 	if q := statement.statement.query; statement.statement.isQuery() && statement.ReturnsRows {
 		// A result that has changed is refused now, before the client asks for its description.
 		s.takeSnapshot()
@@ -60,33 +77,45 @@ func (s *Session) Portal(name string) (_ *Portal, err error) {
 func (s *Session) ClosePortal(name string) {
 	if portal := s.portals[name]; portal != nil {
 		delete(s.portals, name)
-		portal.closeCursor()
+		portal.stop()
 	}
 }
 
-func (s *Session) closePortals() {
-	for name := range s.portals {
-		s.ClosePortal(name)
+func (s *Session) closePortals(chosen func(*Portal) bool) {
+	for name, portal := range s.portals {
+		if chosen(portal) {
+			s.ClosePortal(name)
+		}
 	}
 }
 
-// closeCursor runs CLOSE, which shares its names with the protocol's portals.
-func (s *Session) closeCursor(name string) (tag string, err error) {
-	if name == "" {
-		s.closePortals()
-		return "CLOSE CURSOR ALL", nil
-	} else if s.portals[name] == nil {
-		return "", pgerror.New(pgerror.InvalidCursorName, `cursor "%s" does not exist`, name)
-	}
-	s.ClosePortal(name)
-	return "CLOSE CURSOR", nil
-}
-
-func (p *Portal) closeCursor() {
+// stop frees what a portal holds. It cannot be run afterwards.
+func (p *Portal) stop() {
 	if p.cursor != nil {
-		p.cursor.close()
-		p.cursor = nil
+		p.cursor.Close()
 	}
+	p.cursor, p.failed = nil, true
+}
+
+func cannotRun(name string) error {
+	return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+}
+
+// fetch is the cursor's, without the hidden fields. It finds no rows in a portal that ran to its end at once.
+func (p *Portal) fetch(ctx context.Context, direction cursor.Direction, count int64, emit cursor.Emit) (rows int64, err error) {
+	if p.cursor == nil {
+		return 0, nil
+	}
+	shown := emit
+	if emit != nil {
+		shown = func(batch *vector.Batch) error {
+			return emit(&vector.Batch{Columns: batch.Columns[:len(p.Statement.Fields)], Rows: batch.Rows})
+		}
+	}
+	if rows, err = p.cursor.Fetch(ctx, direction, count, shown); err != nil {
+		p.stop()
+	}
+	return rows, err
 }
 
 // Execute runs or resumes a portal, calling Start each time. With a positive
@@ -100,9 +129,9 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 	}
 	ctx, cancel := s.cancellable(ctx)
 	defer cancel(nil)
-	x := &execution{Session: s, env: s.newEnv(ctx, now()), params: portal.params, results: results}
+	x := &execution{Session: s, env: s.newEnv(ctx, s.startWork(portal.Statement.SQL)), params: portal.params, results: results}
 	switch returnsRows := portal.Statement.ReturnsRows; {
-	case portal.tag != "" && !returnsRows:
+	case portal.failed, portal.tag != "" && !returnsRows:
 		return false, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "portal cannot be run again")
 	case portal.tag != "":
 	case maxRows <= 0 || !returnsRows:
@@ -110,17 +139,28 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 			return false, err
 		}
 		return false, results.Complete(portal.tag)
-	case portal.selected.Statement != nil:
-		portal.tag, portal.cursor, s.hasRun = countTag("SELECT", 0), x.streamingCursor(portal.selected), true
 	default:
-		held := &heldRows{}
-		x.results = held
-		if portal.tag, err = x.runPortal(portal); err != nil {
+		if err := x.open(portal); err != nil {
 			return false, err
 		}
-		x.results, portal.cursor = results, held.cursor()
 	}
 	return x.fetch(portal, maxRows)
+}
+
+// open starts a portal whose rows are fetched in parts. Only a plain SELECT runs as they are.
+func (x *execution) open(portal *Portal) (err error) {
+	if portal.selected.Statement != nil {
+		start := *x
+		start.params = portal.params
+		portal.tag, portal.cursor, x.hasRun = countTag("SELECT", 0), start.stream(portal.selected, false), true
+		return nil
+	}
+	portal.cursor = cursor.New(false, x.engine.dataDir)
+	whole := &execution{Session: x.Session, env: x.env, params: portal.params, results: keptRows{portal.cursor}}
+	if portal.tag, err = whole.runPortal(portal); err != nil {
+		portal.stop()
+	}
+	return err
 }
 
 // runPortal runs a portal's statement to its end.
@@ -148,15 +188,12 @@ func (x *execution) fetch(portal *Portal, maxRows int64) (suspended bool, err er
 		return false, err
 	}
 	var sent int64
-	if portal.cursor != nil {
-		err = x.timed(x.env.Context, func() error {
-			sent, err = portal.cursor.fetch(x.env.Context, maxRows, x.sendRows)
-			return err
-		})
-		if err != nil || maxRows > 0 && sent == maxRows {
-			return err == nil, err
-		}
-		portal.closeCursor()
+	err = x.timed(x.env.Context, func() error {
+		sent, err = portal.fetch(x.env.Context, cursor.Forward, cmp.Or(max(maxRows, 0), cursor.All), x.sendRows)
+		return err
+	})
+	if err != nil || maxRows > 0 && sent == maxRows {
+		return err == nil, err
 	}
 	// As in PostgreSQL, a tag counts the rows of the last fetch alone.
 	tag := portal.tag

@@ -23,6 +23,10 @@ type Prepared struct {
 
 	// statement is zero if the text holds none.
 	statement statement
+	// The rest is for pg_prepared_statements.
+	shownSQL      string
+	fromSQL       bool
+	created, runs int64
 }
 
 // node returns nil for an empty statement.
@@ -36,6 +40,7 @@ func (p *Prepared) node() *pg_query.Node {
 // Prepare makes a prepared statement. A parameter's OID may be 0 or missing, and is then inferred.
 func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	defer s.endCall(&err)
+	received := s.startWork(sql)
 	if name == "" {
 		s.CloseStatement(name)
 	}
@@ -57,12 +62,13 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 			return err
 		}
 	}
-	x := &execution{Session: s, env: s.newEnv(context.Background(), now())}
+	x := &execution{Session: s, env: s.newEnv(context.Background(), received)}
 	return x.prepare(name, p)
 }
 
 // prepare describes p and keeps it under a name.
 func (x *execution) prepare(name string, p *Prepared) error {
+	p.shownSQL, p.created, x.describing = x.backend.Status().Query, x.env.StatementTime, true
 	if q := p.statement.query; q != nil {
 		x.takeSnapshot()
 		q.prepared, q.paramTypes = true, p.Params
@@ -93,6 +99,10 @@ func (s *Session) describe(p *Prepared) (err error) {
 	case *pg_query.Node_VariableShowStmt:
 		p.Fields, _, err = s.showResult(n.VariableShowStmt.Name)
 		p.ReturnsRows = true
+	case *pg_query.Node_FetchStmt:
+		if p.Fields, p.ReturnsRows = nil, false; !n.FetchStmt.Ismove && s.portals[n.FetchStmt.Portalname] != nil {
+			p.Fields, p.ReturnsRows = s.portals[n.FetchStmt.Portalname].Statement.Fields, true
+		}
 	case *pg_query.Node_ExecuteStmt:
 		if target := s.prepared[n.ExecuteStmt.Name]; target != nil {
 			p.Fields, p.ReturnsRows = target.Fields, target.ReturnsRows
@@ -109,7 +119,10 @@ func (s *Session) describe(p *Prepared) (err error) {
 // Statement finds a prepared statement, or fails with 26000.
 func (s *Session) Statement(name string) (p *Prepared, err error) {
 	defer s.endCall(&err)
-	if p, err = s.findPrepared(name); err == nil && p.ReturnsRows {
+	if p, err = s.findPrepared(name); err == nil && p.node().GetFetchStmt() != nil { // its cursor may be another by now
+		err = s.describe(p)
+	}
+	if err == nil && p.ReturnsRows {
 		err = s.checkUsable(p.node())
 	}
 	if err == nil {
@@ -131,7 +144,7 @@ func (s *Session) findPrepared(name string) (*Prepared, error) {
 func (s *Session) CloseStatement(name string) { delete(s.prepared, parse.TruncateIdentifier(name)) }
 
 func (x *execution) prepareSQL(prepare *pg_query.PrepareStmt, parsed *parse.Statement) error {
-	p := &Prepared{SQL: parsed.Text, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
+	p := &Prepared{SQL: parsed.Text, fromSQL: true, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
 	for _, name := range prepare.Argtypes {
 		t, _, err := bind.TypeName(x.env, name.GetTypeName())
 		if err != nil {
@@ -171,6 +184,7 @@ func (x *execution) applyArguments(execute *pg_query.ExecuteStmt) (*Prepared, er
 	if err := x.renewTypes(p.Params); err != nil {
 		return nil, err
 	}
+	p.runs++
 	x.params = make([]vector.Value, len(p.Params))
 	for i, t := range p.Params {
 		argument, err := bind.Argument(x.env, execute.Params[i], i+1, t)

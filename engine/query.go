@@ -25,6 +25,8 @@ import (
 type query struct {
 	node  *pg_query.Node
 	merge parse.MergeClauses
+	// forCursor is set in a DECLARE.
+	forCursor bool
 	// prepared queries take parameters and keep their plans.
 	prepared   bool
 	paramTypes []*types.Type
@@ -49,14 +51,15 @@ type runnable struct {
 // bind leaves q with a plan for the current catalog and settings.
 func (x *execution) bind(q *query) error {
 	planning := x.settings.Values().Planning
-	if q.prepared && q.plan != nil && q.planning == planning && x.txn.Sees(q.version) && !x.isResized(q) {
+	if q.prepared && q.plan != nil && !q.plan.ReadCursor && q.planning == planning && x.txn.Sees(q.version) && !x.isResized(q) {
 		return nil
 	}
 	q.plan, q.optimized, q.sizes = nil, false, nil
 	if err := x.renewTypes(q.paramTypes); err != nil {
 		return err
 	}
-	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes}, q.node, q.merge)
+	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
+		ForCursor: q.forCursor, CurrentOf: x.currentOf}, q.node, q.merge)
 	if err != nil {
 		return err
 	}
@@ -173,6 +176,12 @@ func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (count i
 	if !r.TakesLocks() {
 		return exec.Run(x.execContext(r.view), r.Statement, emit)
 	}
+	_, count, err = x.executeLocking(r, emit)
+	return count, err
+}
+
+// executeLocking is execute for a plan that takes locks. It also returns the plan that ran last.
+func (x *execution) executeLocking(r runnable, emit func(*vector.Batch) error) (_ runnable, count int64, err error) {
 	fields, isRerun := r.Fields, false
 	err = x.txn.Attempt(x.env.Context, func() (err error) {
 		if isRerun {
@@ -186,7 +195,7 @@ func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (count i
 		count, err = exec.Run(x.execContext(r.view), r.Statement, emit)
 		return err
 	})
-	return count, err
+	return r, count, err
 }
 
 func (x *execution) runQuery(q *query) (tag string, err error) {

@@ -52,7 +52,7 @@ func (s *Session) undoToSavepoint() {
 	point := &s.savepoints[len(s.savepoints)-1]
 	for name, portal := range s.portals {
 		if point.portals[name] != portal {
-			portal.closeCursor()
+			portal.stop()
 		}
 	}
 	s.txn.RollbackTo(point.work)

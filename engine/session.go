@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/engine/activity"
+	"pimento/engine/notify"
 	"pimento/engine/parallel"
 	"pimento/engine/sequence"
 	"pimento/engine/settings"
@@ -32,6 +34,10 @@ type Session struct {
 	settings   *settings.Session
 	sequences  sequence.Session
 	random     prng.Generator
+	backend    *activity.Backend
+	listener   *notify.Listener
+	// escapes is how the text of the call in progress was changed before it was parsed.
+	escapes parse.Escapes
 
 	transaction
 	prepared map[string]*Prepared
@@ -52,12 +58,13 @@ func (e *Engine) Connect(login Login, client Client) (*Session, error) {
 		return nil, pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" does not exist`, s.user)
 	}
 	var err error
-	if s.settings, err = settings.New(login.Settings); err != nil {
+	if err := s.startSettings(login.Settings); err != nil {
 		return nil, err
 	}
 	if s.connection, err = e.stores.Connect(parse.TruncateIdentifier(cmp.Or(login.Database, s.user)), s.processID); err != nil {
 		return nil, err
 	}
+	s.register(login.Link, catalog.BootstrapRole)
 	return s, nil
 }
 
@@ -66,16 +73,23 @@ func (s *Session) ProcessID() int32 { return s.processID }
 
 // Cancel stops the running statement, if any, with 57014.
 func (s *Session) Cancel() {
+	s.cancelFor(pgerror.New(pgerror.QueryCanceled, "canceling statement due to user request"))
+}
+
+func (s *Session) cancelFor(reason error) {
 	if cancel := s.running.Load(); cancel != nil {
-		(*cancel)(pgerror.New(pgerror.QueryCanceled, "canceling statement due to user request"))
+		(*cancel)(reason)
 	}
 }
 
 // Close rolls back and releases everything.
 func (s *Session) Close() {
 	s.rollback()
+	s.closePortals(func(*Portal) bool { return true })
+	s.listener.Close()
 	s.dropTemporarySchema()
 	s.connection.Close()
+	s.engine.sessions.Remove(s.backend)
 }
 
 // ChangedParameters returns the settings for ParameterStatus that changed since the last call: all of them at first.
@@ -98,6 +112,7 @@ func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
 // otherwise. That commits before the last statement's Complete.
 func (s *Session) Query(ctx context.Context, sql string, results Results) (err error) {
 	defer s.endCall(&err)
+	received := s.startWork(sql)
 	s.CloseStatement("")
 	s.ClosePortal("")
 	statements, err := s.parse(sql)
@@ -112,7 +127,6 @@ func (s *Session) Query(ctx context.Context, sql string, results Results) (err e
 	}
 	ctx, cancel := s.cancellable(ctx)
 	defer cancel(nil)
-	received := now()
 	for i, parsed := range statements {
 		if len(statements) > 1 && s.block == noBlock {
 			s.block = queryBlock
@@ -133,6 +147,16 @@ func (s *Session) Query(ctx context.Context, sql string, results Results) (err e
 }
 
 func (s *Session) parse(sql string) ([]*parse.Statement, error) {
+	if v := s.settings.Values(); v.BackslashEscapes {
+		var warnings []*pgerror.Error
+		var err error
+		if sql, s.escapes, warnings, err = parse.MarkEscapes(sql); err != nil {
+			return nil, err
+		}
+		for i := 0; i < len(warnings) && v.WarnsOfEscapes; i++ {
+			s.notify(warnings[i])
+		}
+	}
 	statements, err := parse.Parse(sql)
 	if len(statements) > 0 {
 		for _, notice := range statements[0].Notices {
@@ -176,7 +200,7 @@ func (s *Session) endCall(err *error) {
 	if r := recover(); r != nil {
 		*err = pgerror.Internal("internal error: %w", &parallel.PanicError{Value: r, Stack: debug.Stack()})
 	}
-	if *err == nil {
+	if *err, s.escapes = s.escapes.Locate(*err), nil; *err == nil {
 		return
 	}
 	if p, ok := errors.AsType[*parallel.PanicError](*err); ok {

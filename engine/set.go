@@ -1,20 +1,51 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/settings"
+	"pimento/sql/charset"
 	"pimento/sql/pgerror"
 )
 
 var showAllFields = textFields("name", "setting", "description")
 
+// startSettings gives a new session the server's settings and those of its startup packet.
+func (s *Session) startSettings(startup [][2]string) (err error) {
+	s.settings = settings.New()
+	s.settings.Seed = s.random.Seed
+	for name, value := range s.engine.facts.Range {
+		err = cmp.Or(err, s.settings.SetInitial(name.(string), value.(string), settings.FromServer))
+	}
+	for i := 0; i < len(startup) && err == nil; i++ {
+		err = s.settings.SetInitial(startup[i][0], startup[i][1], settings.FromClient)
+	}
+	return err
+}
+
+// ClientEncoding returns the encoding in which the client writes and reads text.
+func (s *Session) ClientEncoding() *charset.Encoding { return s.settings.Values().ClientEncoding }
+
+// importSnapshot runs SET TRANSACTION SNAPSHOT.
+func (s *Session) importSnapshot(name string) error {
+	if !s.settings.IsFresh() {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
+	}
+	s.settings.FixMode()
+	return s.txn.ImportSnapshot(name, s.settings.Mode().Isolation)
+}
+
 func (s *Session) set(statement *pg_query.VariableSetStmt) (tag string, err error) {
-	if s.block == noBlock && statement.Name == "TRANSACTION" {
+	if s.block == noBlock && strings.HasPrefix(statement.Name, "TRANSACTION") {
 		s.notify(pgerror.Warning(pgerror.NoActiveSQLTransaction, needsBlock, "SET TRANSACTION"))
 	} else if s.block == noBlock && statement.IsLocal {
 		s.notify(pgerror.Warning(pgerror.NoActiveSQLTransaction, needsBlock, "SET LOCAL"))
+	}
+	if statement.Kind == pg_query.VariableSetKind_VAR_SET_MULTI && statement.Name == "TRANSACTION SNAPSHOT" {
+		return "SET", s.importSnapshot(statement.Args[0].GetAConst().GetSval().GetSval())
 	}
 	if statement.Kind == pg_query.VariableSetKind_VAR_RESET || statement.Kind == pg_query.VariableSetKind_VAR_RESET_ALL {
 		return "RESET", s.settings.Run(statement)
@@ -44,6 +75,8 @@ func (x *execution) discard(target pg_query.DiscardMode) (tag string, err error)
 	switch target {
 	case pg_query.DiscardMode_DISCARD_ALL:
 		err = x.alone(tag, func() error {
+			x.closePortals(func(*Portal) bool { return true })
+			x.txn.Outbox.Unlisten("")
 			x.deallocateAll()
 			x.sequences.Discard()
 			x.connection.UnlockAllAdvisory()

@@ -23,7 +23,7 @@ func (s *Session) tendTemporary(ctx context.Context, work func(*ddl.Context) err
 	x := &execution{Session: s, env: s.newEnv(ctx, now())}
 	s.takeSnapshot()
 	return x.runUtility(func(c *ddl.Context) error {
-		c.Scope.Actor = catalog.System
+		c.Scope.Actor, c.IsInCursor = catalog.System, func(catalog.OID) bool { return false }
 		return work(c)
 	})
 }

@@ -21,6 +21,8 @@ type transaction struct {
 	startTime int64
 	// hasRun is set once a statement has completed in it.
 	hasRun bool
+	// declaredHold is set once it has declared a cursor WITH HOLD.
+	declaredHold bool
 	// inherited is the mode that AND CHAIN passed on, which a failure does not undo.
 	inherited  *settings.Mode
 	savepoints []savepoint
@@ -73,6 +75,8 @@ func (s *Session) Abort() {
 func (s *Session) begin(startTime int64) {
 	if s.txn == nil {
 		s.txn, s.pending, s.startTime = s.connection.Begin(), &keys.Pending{}, startTime
+		s.listener.Pause()
+		s.backend.Begin(startTime)
 	}
 }
 
@@ -84,13 +88,16 @@ func (s *Session) commitImplicit() error {
 }
 
 // commit ends the transaction even if it fails.
-func (s *Session) commit() error {
+func (s *Session) commit() (err error) {
+	if s.declaredHold {
+		defer func() { s.settleCursors(err == nil) }()
+	}
 	if err := s.prepareCommit(); err != nil {
 		s.rollback()
 		return err
 	}
 	if t := s.detach(); t != nil {
-		if err := t.Commit(); err != nil {
+		if err := s.listener.Commit(&t.Outbox, t.Commit); err != nil {
 			s.settings.Rollback()
 			return err
 		}
@@ -101,7 +108,7 @@ func (s *Session) commit() error {
 
 // prepareCommit runs the work that statements have left for the end.
 func (s *Session) prepareCommit() error {
-	if s.txn == nil || !s.txn.NeedsPrepare() && !s.txn.HasTemporaryWrites() {
+	if s.txn == nil || !s.txn.NeedsPrepare() && !s.txn.HasTemporaryWrites() && !s.declaredHold {
 		return nil
 	}
 	defer s.running.Store(s.running.Load())
@@ -109,7 +116,10 @@ func (s *Session) prepareCommit() error {
 	defer cancel(nil)
 	s.takeSnapshot()
 	return s.timed(ctx, func() error {
-		if err := s.txn.Prepare(ctx); err != nil || !s.txn.HasTemporaryWrites() {
+		if err := s.txn.Prepare(ctx); err != nil {
+			return err
+		}
+		if err := s.holdCursors(ctx); err != nil || !s.txn.HasTemporaryWrites() {
 			return err
 		}
 		return s.tendTemporary(ctx, (*ddl.Context).RunOnCommit)
@@ -125,10 +135,11 @@ func (s *Session) rollback() {
 
 // detach leaves the session without a transaction, and returns the one that it had, or nil.
 func (s *Session) detach() *txn.Txn {
-	s.closePortals()
+	s.closePortals(func(p *Portal) bool { return p.life == inTransaction })
 	t := s.txn
 	if t != nil {
 		s.pending.Close()
+		s.backend.End()
 	}
 	s.transaction = transaction{}
 	return t

@@ -41,7 +41,7 @@ func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return x.keys().Watch(w, table, w.View())
+	return x.watchKeys(w)
 }
 
 // openLoadWriter is openWriter for rows that have passed a rowcheck.Checker.
@@ -51,7 +51,14 @@ func (x *execution) openLoadWriter(table *catalog.Table) (exec.Writer, error) {
 		return nil, err
 	}
 	w.checker = nil
-	return x.keys().Watch(w, table, w.View())
+	return x.watchKeys(w)
+}
+
+func (x *execution) watchKeys(w *checkedWriter) (exec.Writer, error) {
+	if x.settings.Values().IsReplica {
+		return w, nil
+	}
+	return x.keys().Watch(w, w.table, w.View())
 }
 
 // openCheckedWriter is openWriter without foreign and deferrable keys. contents is nil for the statement's snapshot.

@@ -50,7 +50,7 @@ type connection struct {
 
 func newConnection(ctx context.Context, server *Server, socket net.Conn) *connection {
 	c := &connection{server: server, socket: socket, in: newInput(socket), out: output{writer: socket}}
-	c.results.out = &c.out
+	c.results.out, c.results.encoding = &c.out, c.encoding
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	return c
 }
@@ -136,7 +136,7 @@ func (c *connection) respond(kind byte) error {
 			c.server.config.Log.Error().Err(err).Msg("statement failed with an internal error")
 		}
 		c.session.Abort()
-		c.out.send(errorResponse(e, c.sql))
+		c.out.send(c.report(e))
 	}
 	c.sql = ""
 	switch {
@@ -183,23 +183,26 @@ func (c *connection) recoverAs(err *error) {
 	}
 }
 
-func (c *connection) query() error {
+func (c *connection) query() (err error) {
 	var m pgproto3.Query
 	if err := c.in.decode(&m); err != nil {
 		return err
 	}
-	c.sql = m.String
+	if c.sql, err = c.fromClient(m.String); err != nil {
+		return err
+	}
 	c.results.formats, c.results.describe = nil, true
-	return c.session.Query(c.ctx, m.String, &c.results)
+	return c.session.Query(c.ctx, c.sql, &c.results)
 }
 
 func (c *connection) sendChangedParameters() {
 	for _, parameter := range c.session.ChangedParameters() {
-		c.out.send(&pgproto3.ParameterStatus{Name: parameter[0], Value: parameter[1]})
+		c.out.send(&pgproto3.ParameterStatus{Name: parameter[0], Value: toClient(c.encoding(), parameter[1])})
 	}
 }
 
 func (c *connection) ready() error {
+	c.session.Rest()
 	c.sendChangedParameters()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Status()})
 	err := c.out.flush()
@@ -211,6 +214,15 @@ func (c *connection) ready() error {
 
 // Notice implements engine.Client. It sends at once, as the statement may run long.
 func (c *connection) Notice(notice *pgerror.Error) {
-	c.out.send((*pgproto3.NoticeResponse)(errorResponse(notice, c.sql)))
+	c.out.send((*pgproto3.NoticeResponse)(c.report(notice)))
 	_ = c.out.flush() // a later call reports it
+}
+
+// link returns how other sessions reach the connection.
+func (c *connection) link() engine.Link {
+	return engine.Link{Client: c.socket.RemoteAddr(), Server: c.socket.LocalAddr(), Terminate: func(reason error) { c.stop(asFatal(reason)) },
+		Notify: func(sender int32, channel, payload string) {
+			c.out.send(&pgproto3.NotificationResponse{PID: uint32(sender), Channel: toClient(c.encoding(), channel), Payload: toClient(c.encoding(), payload)})
+			_ = c.out.flush() // a later call reports it
+		}}
 }

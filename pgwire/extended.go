@@ -18,7 +18,7 @@ const (
 	objectPortal    = 'P'
 )
 
-func (c *connection) parse() error {
+func (c *connection) parse() (err error) {
 	var m pgproto3.Parse
 	if err := c.in.decode(&m); err != nil {
 		return err
@@ -26,8 +26,10 @@ func (c *connection) parse() error {
 	if err := parse.CheckEncoding(m.Name); err != nil {
 		return err
 	}
-	c.sql = m.Query
-	if err := c.session.Prepare(m.Name, m.Query, m.ParameterOIDs); err != nil {
+	if c.sql, err = c.fromClient(m.Query); err != nil {
+		return err
+	}
+	if err := c.session.Prepare(m.Name, c.sql, m.ParameterOIDs); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.ParseComplete{})
@@ -87,6 +89,14 @@ func checkBind(m *pgproto3.Bind, statement *engine.Prepared) error {
 }
 
 func (c *connection) readParameter(env *types.Env, t *types.Type, format int16, data []byte) (vector.Value, error) {
+	encoding := c.encoding()
+	converted, err := isConverted(t, format, encoding)
+	if converted {
+		data, err = encoding.Decode([]byte{}, data)
+	}
+	if err != nil {
+		return vector.Value{}, err
+	}
 	read := t.ParseBinary
 	if format == pgproto3.TextFormat {
 		if err := parse.CheckEncoding(string(data)); err != nil {

@@ -72,6 +72,7 @@ func (c *connection) logIn(version uint32, parameters []byte) error {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
+	login.Link = c.link()
 	session, err := c.server.engine.Connect(login, c)
 	if err != nil {
 		return err

@@ -79,8 +79,8 @@ func (e *encoder) appendFields(dst []byte, b *vector.Batch, row int) []byte {
 }
 
 func (e *encoder) endLine(start int) error {
-	if e.options.charset != nil {
-		line, err := e.options.charset.encode(e.data[start:])
+	if e.options.charset.Converts() {
+		line, err := e.options.charset.Encode(e.data[start:start], e.data[start:])
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type scannedLine struct {
 }
 
 func (s *Splitter) splitLines(b *Block, pos int) (int, error) {
-	if !s.started && s.options.charset == nil && bytes.HasPrefix(b.data, []byte(byteOrderMark)) {
+	if !s.started && !s.options.charset.Converts() && bytes.HasPrefix(b.data, []byte(byteOrderMark)) {
 		pos = len(byteOrderMark)
 	}
 	s.started = true

@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/sql/charset"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -47,8 +48,8 @@ type Options struct {
 	header                   headerMode
 	delimiter, quote, escape byte
 	null, defaultMarker      string
-	// charset is nil for UTF-8.
-	charset *charset
+	// charset is nil unless an encoding is given. Each extends ASCII, so records can be split before they are decoded.
+	charset *charset.Encoding
 
 	forceQuoteAll                       bool
 	forceQuote, forceNotNull, forceNull []string
@@ -118,7 +119,12 @@ func (r *optionReader) readText(option *pg_query.DefElem, text string) (err erro
 		}
 		r.Format = Format(format)
 	case "encoding":
-		if r.charset, err = findCharset(text); err != nil {
+		if r.charset, err = charset.Find(text); err != nil {
+			err = pgerror.Unsupported("COPY encoding %s", text).WithHint("Convert the data to UTF-8.")
+		} else if r.charset == nil {
+			err = pgerror.New(pgerror.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`)
+		}
+		if err != nil {
 			return pgerror.From(err).At(option.Location)
 		}
 	default:
@@ -270,6 +276,16 @@ func (o *Options) CheckColumns(copied []Column, exist func(names []string) error
 				return pgerror.New(pgerror.InvalidColumnReference, `%s column "%s" not referenced by COPY`, option.name, name)
 			}
 		}
+	}
+	return nil
+}
+
+// AssumeEncoding gives the data an encoding, unless the options name one.
+func (o *Options) AssumeEncoding(e *charset.Encoding) error {
+	if o.Format == Binary && e.Converts() {
+		return pgerror.Unsupported("binary COPY under client_encoding %s", e.Name)
+	} else if o.charset == nil {
+		o.charset = e
 	}
 	return nil
 }

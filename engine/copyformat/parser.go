@@ -73,7 +73,7 @@ func NewParser(env *types.Env, options *Options, table string, columns []Column)
 func (p *Parser) Parse(b *Block, emit func(*vector.Batch) error) error {
 	p.block, p.pending = b, b.records
 	if n := len(b.records); n > 0 && p.options.Format != Binary {
-		p.checkEach = p.options.charset != nil || checkEncoding(b.data[:b.records[n-1].end]) != nil
+		p.checkEach = p.options.charset.Converts() || checkEncoding(b.data[:b.records[n-1].end]) != nil
 	}
 	if b.hasHeader && (len(b.records) > 0 || b.err == nil) {
 		if err := p.readHeader(); err != nil {
@@ -125,8 +125,8 @@ func (p *Parser) fill(records []record) *fault {
 
 // decode returns a line as valid UTF-8.
 func (p *Parser) decode(line []byte) (_ []byte, err error) {
-	if p.options.charset != nil {
-		if p.decoded, err = p.options.charset.decode(p.decoded[:0], line); err != nil {
+	if p.options.charset.Converts() {
+		if p.decoded, err = p.options.charset.Decode(p.decoded[:0], line); err != nil {
 			return nil, err
 		}
 		line = p.decoded

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
+	"pimento/sql/charset"
 	"pimento/sql/pgerror"
 )
 
@@ -45,11 +46,11 @@ func checkDatabaseOption(option *pg_query.DefElem) error {
 	case "template":
 		holds = holds || value == "template0" || value == "template1"
 	case "encoding":
-		encoding, err := settings.EncodingName(value)
-		if !holds && encoding == "" && err == nil {
+		encoding, err := charset.Find(value)
+		if !holds && encoding == nil && err == nil {
 			return pgerror.New(pgerror.UndefinedObject, "%s is not a valid encoding name", value).At(option.Location)
 		}
-		holds = holds || encoding == "UTF8"
+		holds = holds || encoding == charset.UTF8
 	case "locale", "lc_collate", "lc_ctype":
 		holds = holds || settings.IsCLocale(value)
 	case "locale_provider":
@@ -85,11 +86,14 @@ func (c *Context) dropDatabase(statement *pg_query.DropdbStmt) error {
 		return pgerror.New(pgerror.WrongObjectType, `cannot drop catalog "%s", which the spicepod declares`, m.Name).
 			WithHint("Remove it from the spicepod.")
 	}
+	if len(statement.Options) > 0 { // FORCE is the only one
+		if err := c.EndSessions(m.OID); err != nil {
+			return err
+		}
+	}
 	switch others, err := c.Txn.ExcludeConnections(c.Env.Context, m.Database); {
 	case err != nil:
 		return err
-	case others > 0 && len(statement.Options) > 0:
-		return pgerror.Unsupported("ending other sessions with DROP DATABASE ... WITH (FORCE)")
 	case others > 0:
 		err := pgerror.New(pgerror.ObjectInUse, `database "%s" is being accessed by other users`, m.Name)
 		if others == 1 {

@@ -33,6 +33,10 @@ type Context struct {
 	// Exec runs the plans that read stored rows.
 	Exec *exec.Context
 	Keys *keys.Checker
+	// EndSessions terminates those that are connected to a database.
+	EndSessions func(database catalog.OID) error
+	// IsInCursor reports whether one of the session's cursors reads a table.
+	IsInCursor func(table catalog.OID) bool
 
 	// drafts and sequences hold what the attempt edits, and doomed the tables that it drops.
 	drafts      []*draft

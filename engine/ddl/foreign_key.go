@@ -269,8 +269,11 @@ func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*cata
 	return tables, nil
 }
 
-// checkIdle fails if a write to a table has deferred checks, whose keys a command could make meaningless.
+// checkIdle fails if a cursor reads a table, or a write to a table has deferred checks, whose keys a command could make meaningless.
 func (c *Context) checkIdle(command string, table *catalog.Table) error {
+	if c.IsInCursor(table.OID) {
+		return pgerror.New(pgerror.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
+	}
 	if settled, err := c.Keys.Settle(table.OID); settled || err != nil {
 		return err
 	}

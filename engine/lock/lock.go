@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"pimento/sql/pgerror"
 )
@@ -78,6 +79,8 @@ type grant[T comparable] struct {
 type Manager[T comparable] struct {
 	mu    sync.Mutex
 	locks map[T]*entry[T]
+	// waits has the time at which each owner that is blocked started to wait.
+	waits map[*wait[T]]time.Time
 }
 
 type entry[T comparable] struct {
@@ -171,6 +174,11 @@ func (m *Manager[T]) block(ctx context.Context, w *wait[T], done <-chan struct{}
 	if err := m.breakCycles(w); err != nil {
 		return err
 	}
+	if m.waits == nil {
+		m.waits = map[*wait[T]]time.Time{}
+	}
+	m.waits[w] = time.Now()
+	defer delete(m.waits, w)
 	m.mu.Unlock()
 	defer m.mu.Lock()
 	select {

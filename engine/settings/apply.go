@@ -2,7 +2,6 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/planner/optimize"
+	"pimento/sql/charset"
 	"pimento/sql/datetime"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -20,6 +20,12 @@ type Values struct {
 	datetime.Style
 	ExtraFloatDigits int
 	ByteaEscape      bool
+	ApplicationName  string
+	ClientEncoding   *charset.Encoding
+	// BackslashEscapes is standard_conforming_strings = off, under which WarnsOfEscapes applies.
+	BackslashEscapes, WarnsOfEscapes bool
+	// IsReplica is session_replication_role = replica, under which foreign and deferrable keys are not checked.
+	IsReplica bool
 
 	Planning   Planning
 	SearchPath []string
@@ -35,7 +41,7 @@ type Values struct {
 
 	leastSeverity int
 	// text holds the parameters that have been set, by their names in lower case.
-	text map[string]string
+	text map[string]setting
 }
 
 // Planning compares equal for settings under which a plan stays right. As in
@@ -90,6 +96,10 @@ var effects = map[string]effect{
 	"lc_numeric":            applyLocale("lc_numeric"),
 	"lc_time":               applyLocale("lc_time"),
 
+	"standard_conforming_strings": plain(func(v *Values, s string) { v.BackslashEscapes = s == "off" }),
+	"escape_string_warning":       plain(func(v *Values, s string) { v.WarnsOfEscapes = s == "on" }),
+	"session_replication_role":    plain(func(v *Values, s string) { v.IsReplica = s == "replica" }),
+
 	"bytea_output":        plain(func(v *Values, s string) { v.ByteaEscape = s == "escape" }),
 	"client_min_messages": plain(func(v *Values, s string) { v.leastSeverity = slices.Index(severities, s) }),
 	"extra_float_digits":  integer(func(v *Values, n int) { v.ExtraFloatDigits = n }),
@@ -124,7 +134,7 @@ func integer(set func(*Values, int)) effect {
 	}
 }
 
-func applyApplicationName(_ *Values, value string) (string, error) {
+func applyApplicationName(v *Values, value string) (string, error) {
 	var clean []byte
 	for _, c := range []byte(parse.TruncateIdentifier(value)) {
 		if c < ' ' || c > '~' {
@@ -133,38 +143,21 @@ func applyApplicationName(_ *Values, value string) (string, error) {
 			clean = append(clean, c)
 		}
 	}
-	return string(clean), nil
+	v.ApplicationName = string(clean)
+	return v.ApplicationName, nil
 }
 
-var (
-	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]`)
-	otherEncodings  = regexp.MustCompile(`^(latin\d+|iso8859\d+|win(dows)?\d*|euc(cn|jp|kr|tw|jis2004)|koi8[ru]?|` +
-		`sjis|shiftjis(2004)?|mskanji|big5|gbk|gb18030|uhc|johab|muleinternal|alt|abc|tcvn(5712)?|vscii)$`)
-)
-
-// EncodingName returns UTF8 or SQL_ASCII for their spellings, and "" for a name
-// that is no encoding's. Other encodings are not built.
-func EncodingName(value string) (string, error) {
-	switch name := notAlphanumeric.ReplaceAllString(strings.ToLower(value), ""); {
-	case name == "utf8" || name == "unicode":
-		return "UTF8", nil
-	case name == "sqlascii":
-		return "SQL_ASCII", nil
-	case otherEncodings.MatchString(name):
-		return "", pgerror.Unsupported(`encoding "%s"`, value).WithHint("Use UTF8.")
-	}
-	return "", nil
-}
-
-func applyClientEncoding(_ *Values, value string) (string, error) {
-	name, err := EncodingName(value)
-	if name == "" && err == nil {
+func applyClientEncoding(v *Values, value string) (string, error) {
+	encoding, err := charset.Find(value)
+	if err != nil {
+		return "", err
+	} else if encoding == nil {
 		return "", invalidValue("client_encoding", value)
 	}
-	if value == "UNICODE" { // old JDBC drivers expect their own spelling back
-		name = value
+	if v.ClientEncoding = encoding; value == "UNICODE" { // old JDBC drivers expect their own spelling back
+		return value, nil
 	}
-	return name, err
+	return encoding.Name, nil
 }
 
 // IsCLocale reports whether a locale's name is one of those of C or C.UTF-8.

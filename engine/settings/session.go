@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,6 +15,12 @@ import (
 // Session is one connection's settings, which change with its transactions. It
 // is safe for concurrent use, as a statement's workers call set_config.
 type Session struct {
+	// Allows, if set, is asked before the session sets a parameter that needs a
+	// superuser, or else reads a restricted one. It must not call the Session.
+	Allows func(toSet bool) bool
+	// Seed, if set, is what SET seed does.
+	Seed func(float64)
+
 	mu    sync.Mutex
 	state state
 	// initial is what RESET goes back to, and begun what a rollback does.
@@ -35,18 +42,11 @@ type state struct {
 	nested bool
 }
 
-// New returns the settings of a connection that starts with the given ones.
-func New(startup [][2]string) (*Session, error) {
+// New returns the default settings.
+func New() *Session {
 	s := &Session{initial: defaults}
 	s.begin(defaults)
-	for _, pair := range startup {
-		if err := s.Set(pair[0], pair[1], false); err != nil {
-			return nil, err
-		}
-	}
-	s.Commit()
-	s.initial = s.state.current
-	return s, nil
+	return s
 }
 
 // Values returns the settings in force.
@@ -102,6 +102,9 @@ func (s *Session) Show(name string) (declared, value string, err error) {
 	p := s.find(name)
 	if p == nil {
 		return "", "", unrecognized(name)
+	} else if !s.mayRead(p) {
+		return "", "", pgerror.New(pgerror.InsufficientPrivilege, `permission denied to examine "%s"`, p.name).
+			WithDetail(`Only roles with privileges of the "pg_read_all_settings" role may examine this parameter.`)
 	}
 	return p.name, s.show(p), nil
 }
@@ -112,7 +115,7 @@ func (s *Session) ShowAll() []string {
 	defer s.mu.Unlock()
 	var list []string
 	for _, p := range parameters {
-		if !p.hidden {
+		if !p.hidden && s.mayRead(p) {
 			list = append(list, p.name, s.show(p), descriptions[p.use])
 		}
 	}
@@ -141,27 +144,33 @@ func (s *Session) Changed() [][2]string {
 func (s *Session) Set(name, text string, local bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.set(name, text, local)
+	return s.set(name, setting{text, FromSession}, local)
 }
 
-func (s *Session) set(name, text string, local bool) error {
-	p, err := s.settable(name)
+func (s *Session) set(name string, to setting, local bool) error {
+	p, err := s.settable(name, to.source)
 	if err != nil {
 		return err
 	}
 	spelled := *p // errors repeat the name as it was written
 	spelled.name = name
-	value, err := spelled.normalize(text)
+	value, err := spelled.normalize(to.value)
 	if err != nil {
 		return err
 	}
-	if p.use == fixed && value != p.defaultValue {
-		return pgerror.Unsupported(`%s = "%s"`, p.name, text)
+	if p.use == fixed && value != p.defaultValue && value != cmp.Or(p.synonym, p.defaultValue) {
+		return pgerror.Unsupported(`%s = "%s"`, p.name, to.value)
+	}
+	if seed, err := strconv.ParseFloat(to.value, 64); p.name == "seed" {
+		if s.Seed != nil && err == nil && to.source == FromSession {
+			s.Seed(seed)
+		}
+		return nil
 	}
 	if p.isMode() {
 		return s.setMode(p, value)
 	}
-	current, err := s.state.current.with(p, value)
+	current, err := s.state.current.with(p, setting{value, to.source})
 	if err != nil {
 		return err
 	}
@@ -169,13 +178,13 @@ func (s *Session) set(name, text string, local bool) error {
 	if !local && lasting == s.state.current {
 		lasting = current
 	} else if !local {
-		if lasting, err = lasting.with(p, current.get(p)); err != nil {
+		if lasting, err = lasting.with(p, current.find(p)); err != nil {
 			return err
 		}
 	}
 	s.state.current, s.state.lasting = current, lasting
 	if p.name == "session_authorization" {
-		return s.set("role", "none", local)
+		return s.set("role", setting{"none", to.source}, local)
 	}
 	return nil
 }
@@ -184,14 +193,14 @@ func (s *Session) set(name, text string, local bool) error {
 func (s *Session) Reset(name string, local bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p, err := s.settable(name)
+	p, err := s.settable(name, FromSession)
 	if err != nil {
 		return err
 	}
 	if p.isMode() {
 		return pgerror.New(pgerror.FeatureNotSupported, `parameter "%s" cannot be reset`, p.name)
 	}
-	return s.set(name, s.initial.get(p), local)
+	return s.set(name, s.initial.find(p), local)
 }
 
 // ResetAll resets every parameter except the role and the transaction's characteristics.
@@ -202,7 +211,7 @@ func (s *Session) ResetAll() error {
 	s.state.current, s.state.lasting = s.initial, s.initial
 	for _, p := range slices.Backward(parameters) { // session_authorization resets role, so it goes first
 		if p.kept && before.get(p) != s.state.lasting.get(p) {
-			if err := s.set(p.name, before.get(p), false); err != nil {
+			if err := s.set(p.name, before.find(p), false); err != nil {
 				return err
 			}
 		}
@@ -217,14 +226,10 @@ func (s *Session) find(name string) *parameter {
 
 var customName = regexp.MustCompile(`^[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*(\.[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*)+$`)
 
-func (s *Session) settable(name string) (*parameter, error) {
+func (s *Session) settable(name string, source Source) (*parameter, error) {
 	switch p := s.find(name); {
-	case p != nil && p.use == constant:
-		return nil, pgerror.New(pgerror.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, p.name)
-	case p != nil && p.use == startup:
-		return nil, pgerror.New(pgerror.CantChangeRuntimeParam, `parameter "%s" cannot be changed without restarting the server`, p.name)
 	case p != nil:
-		return p, nil
+		return p, s.checkContext(p, source)
 	case !strings.Contains(name, "."):
 		return nil, unrecognized(name)
 	case !customName.MatchString(name):
@@ -237,7 +242,7 @@ func (s *Session) settable(name string) (*parameter, error) {
 	if s.custom == nil {
 		s.custom = map[string]*parameter{}
 	}
-	p := &parameter{name: name, kind: "string"}
+	p := &parameter{name: name, context: "user", kind: "string"}
 	s.custom[strings.ToLower(name)] = p
 	return p, nil
 }
@@ -254,6 +259,8 @@ func (s *Session) show(p *parameter) string {
 		return onOff(s.state.mode.ReadOnly)
 	case "transaction_deferrable":
 		return onOff(s.state.mode.Deferrable)
+	case "seed":
+		return "unavailable"
 	}
 	return p.display(s.state.current.get(p))
 }
@@ -290,23 +297,32 @@ func (s *Session) setMode(p *parameter, value string) error {
 	return nil
 }
 
-func (v *Values) get(p *parameter) string {
-	if value, ok := v.text[strings.ToLower(p.name)]; ok {
-		return value
+func (v *Values) get(p *parameter) string { return v.find(p).value }
+
+func (v *Values) find(p *parameter) setting {
+	if found, ok := v.text[strings.ToLower(p.name)]; ok {
+		return found
 	}
-	return p.defaultValue
+	return setting{p.defaultValue, FromDefault}
 }
 
-func (v *Values) with(p *parameter, value string) (*Values, error) {
+func (v *Values) with(p *parameter, to setting) (*Values, error) {
 	changed := *v
 	if apply := effects[p.name]; apply != nil {
 		var err error
-		if value, err = apply(&changed, value); err != nil {
+		if to.value, err = apply(&changed, to.value); err != nil {
 			return nil, err
 		}
 	}
-	changed.text = make(map[string]string, len(v.text)+1)
+	changed.text = make(map[string]setting, len(v.text)+1)
 	maps.Copy(changed.text, v.text)
-	changed.text[strings.ToLower(p.name)] = value
+	changed.text[strings.ToLower(p.name)] = to
 	return &changed, nil
+}
+
+// IsFresh reports whether the transaction has neither run a query nor set a savepoint.
+func (s *Session) IsFresh() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.modeFixed && !s.state.nested
 }

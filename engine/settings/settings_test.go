@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -9,15 +10,16 @@ import (
 
 func TestEveryAppliedParameterHasAnEffect(t *testing.T) {
 	for _, p := range parameters {
-		if has := effects[p.name] != nil || p.isMode(); has != (p.use == applied) || descriptions[p.use] == "" {
+		if has := effects[p.name] != nil || p.isMode() || p.name == "seed"; has != (p.use == applied) || descriptions[p.use] == "" {
 			t.Errorf("%s is declared %s", p.name, p.use)
 		}
 	}
 }
 
 func TestStartupValuesAreReportedAndReset(t *testing.T) {
-	s, err := New([][2]string{{"timezone", "Asia/Tokyo"}, {"client_encoding", "'utf-8'"}})
-	if err != nil {
+	s := New()
+	if err := errors.Join(s.SetInitial("timezone", "Asia/Tokyo", FromClient), s.SetInitial("client_encoding", "'utf-8'", FromClient),
+		s.SetInitial("timezone", "Europe/Oslo", FromRole)); err != nil {
 		t.Fatal(err)
 	}
 	tokyo := [2]string{"TimeZone", "Asia/Tokyo"}
@@ -41,8 +43,8 @@ func TestStartupValuesAreReportedAndReset(t *testing.T) {
 }
 
 func TestValuesThatAreNotBuiltAreRefused(t *testing.T) {
-	for _, pair := range [][2]string{{"client_encoding", "LATIN1"}, {"standard_conforming_strings", "off"}, {"lc_time", "de_DE"}} {
-		if _, err := New([][2]string{pair}); !pgerror.Is(err, pgerror.FeatureNotSupported) {
+	for _, pair := range [][2]string{{"client_encoding", "SJIS"}, {"temp_file_limit", "1GB"}, {"lc_time", "de_DE"}} {
+		if err := New().Set(pair[0], pair[1], false); !pgerror.Is(err, pgerror.FeatureNotSupported) {
 			t.Errorf("%v: got %v", pair, err)
 		}
 	}
@@ -55,13 +57,13 @@ func FuzzSet(f *testing.F) {
 	}
 	f.Add("work_mem", " 1.5 GB")
 	f.Fuzz(func(t *testing.T, name, text string) {
-		s, _ := New(nil)
+		s := New()
 		if p := s.find(name); s.Set(name, text, false) != nil {
-			if p != nil && text == p.defaultValue && p.use != constant && p.use != startup {
+			if p != nil && text == p.defaultValue && (p.context == "user" || p.context == "superuser") {
 				t.Fatalf("%s refuses its default", name)
 			}
 			return
-		} else if p != nil && (p.kind == "real" || p.name == "application_name") {
+		} else if p != nil && (p.kind == "real" || p.name == "application_name" || p.name == "seed") {
 			return // these are rounded or cut for display
 		}
 		_, shown, _ := s.Show(name)

@@ -12,7 +12,7 @@ import (
 	"pimento/sql/types"
 )
 
-// Run executes SET or RESET.
+// Run executes SET or RESET, other than SET TRANSACTION SNAPSHOT.
 func (s *Session) Run(statement *pg_query.VariableSetStmt) error {
 	name, local := statement.Name, statement.IsLocal
 	switch statement.Kind {

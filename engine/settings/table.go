@@ -15,25 +15,25 @@ var declarations string
 type use string
 
 const (
-	applied  use = "applied"
-	hint     use = "hint"
-	fixed    use = "fixed"
-	constant use = "constant"
-	startup  use = "startup"
+	applied use = "applied"
+	hint    use = "hint"
+	fixed   use = "fixed"
+	server  use = "server"
 )
 
 var descriptions = map[use]string{
-	applied:  "Takes effect.",
-	hint:     "Accepted as a hint.",
-	fixed:    "Accepts only its default.",
-	constant: "Cannot be changed.",
-	startup:  "Cannot be changed by a session.",
+	applied: "Takes effect.",
+	hint:    "Accepted as a hint.",
+	fixed:   "Accepts only its default.",
+	server:  "Cannot be changed by a session.",
 }
 
 // parameter is one line of settings.txt, or a custom parameter.
 type parameter struct {
 	name string
 	use  use
+	// context and category are as in pg_settings.
+	context, category string
 	// kind is bool, integer, real, enum or string.
 	kind         string
 	defaultValue string
@@ -41,7 +41,9 @@ type parameter struct {
 	min, max     float64
 	choices      []string
 
-	report, list, quote, hidden, kept bool
+	report, list, quote, hidden, kept, restricted, octal bool
+	// synonym, if set, is what a fixed parameter accepts besides its default.
+	synonym string
 }
 
 var (
@@ -69,17 +71,19 @@ func init() {
 }
 
 func declare(fields []string) (*parameter, error) {
-	flags := strings.Split(fields[6], ",")
+	flags := strings.Split(fields[7], ",")
 	has := func(flag string) bool { return slices.Contains(flags, flag) }
-	p := &parameter{name: fields[0], use: use(fields[1]), kind: fields[2], defaultValue: fields[3], unit: fields[4],
-		report: has("report"), list: has("list"), quote: has("quote"), hidden: has("hidden"), kept: has("kept")}
+	p := &parameter{name: fields[0], use: use(fields[1]), context: fields[2], kind: fields[3], defaultValue: fields[4], unit: fields[5], category: fields[8],
+		report: has("report"), list: has("list"), quote: has("quote"), hidden: has("hidden"), kept: has("kept"),
+		restricted: has("restricted"), octal: has("octal")}
+	_, p.synonym, _ = strings.Cut(flags[len(flags)-1], "or=")
 	var err error
-	if low, high, isRange := strings.Cut(fields[5], ".."); isRange {
+	if low, high, isRange := strings.Cut(fields[6], ".."); isRange {
 		if p.min, err = strconv.ParseFloat(low, 64); err == nil {
 			p.max, err = strconv.ParseFloat(high, 64)
 		}
 	} else if p.kind == "enum" {
-		p.choices = strings.Split(fields[5], ",")
+		p.choices = strings.Split(fields[6], ",")
 	}
 	if apply := effects[p.name]; err == nil && apply != nil {
 		_, err = apply(defaults, p.defaultValue)

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -140,6 +141,9 @@ func (p *parameter) formatNumber(x float64) string {
 
 // display returns a kept value as SHOW prints it, in the largest unit that divides it.
 func (p *parameter) display(value string) string {
+	if n, err := strconv.Atoi(value); p.octal && err == nil {
+		return fmt.Sprintf("%04o", n)
+	}
 	if p.unit == "" {
 		return value
 	}

@@ -28,6 +28,7 @@ type Manager struct {
 	names   []string
 	locks   lock.Manager[target]
 	rows    rowLocks
+	exports exports
 	lastOID atomic.Uint64
 	// serial orders the commits of SERIALIZABLE transactions across stores.
 	serial sync.Mutex

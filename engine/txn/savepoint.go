@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"pimento/engine/notify"
 	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
 )
@@ -15,10 +16,11 @@ type point struct {
 	// writes has a mark in each of those stores.
 	writes             [2]cayenne.Mark
 	undo, beforeCommit int
+	outbox             notify.Mark
 }
 
 func (t *Txn) point() point {
-	p := point{written: t.written, scratch: t.scratch, undo: len(t.undo), beforeCommit: len(t.beforeCommit)}
+	p := point{written: t.written, scratch: t.scratch, undo: len(t.undo), beforeCommit: len(t.beforeCommit), outbox: t.Outbox.Mark()}
 	for i, store := range [...]int{t.written, t.apart()} {
 		if store != noStore {
 			p.writes[i] = t.part(store).Mark()
@@ -40,6 +42,7 @@ func (t *Txn) returnTo(p point) {
 		}
 	}
 	t.scratch = p.scratch
+	t.Outbox.RollbackTo(p.outbox)
 	for _, undo := range slices.Backward(t.undo[p.undo:]) {
 		undo()
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/engine/notify"
 	"pimento/engine/settings"
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
@@ -17,6 +18,9 @@ const noStore = -1
 // Txn is a transaction. Reading through it is safe for concurrent use, and all
 // else belongs to its connection's goroutine.
 type Txn struct {
+	// Outbox has the transaction's notifications, which are undone with its work.
+	Outbox notify.Pending
+
 	manager *Manager
 	*locker
 	// connection is nil if the transaction belongs to none.
@@ -36,6 +40,8 @@ type Txn struct {
 	beforeCommit []func(context.Context) error
 	// sequences holds the definitions that the transaction has made or replaced.
 	sequences []*catalog.Sequence
+	// exported names the snapshots that it has exported.
+	exported []string
 
 	mu sync.Mutex
 	// parts has the transaction's part in each store, or nil until it is needed.
@@ -164,6 +170,7 @@ func (t *Txn) Rollback() {
 			part.Rollback()
 		}
 	}
+	t.endExports()
 	t.forgetCounters()
 	t.manager.locks.ReleaseTo(&t.owner, 0)
 }

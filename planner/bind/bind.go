@@ -9,6 +9,7 @@ import (
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
+	"pimento/sql/vector"
 )
 
 // Config is what a statement is bound against.
@@ -19,6 +20,10 @@ type Config struct {
 	// that are nil, unknown or missing are inferred.
 	AllowParams bool
 	Params      []*types.Type
+	// ForCursor asks for the statement's RowKeys.
+	ForCursor bool
+	// CurrentOf returns the key of the table's row on which a cursor is, or nil if the statement is not to run.
+	CurrentOf func(cursor string, table *catalog.Table) ([]vector.Value, error)
 }
 
 // Statement binds a SELECT, VALUES, TABLE, INSERT, UPDATE, DELETE or MERGE.
@@ -88,6 +93,7 @@ type binder struct {
 	// scalarNames holds the name of each scalar subquery's column.
 	scalarNames map[*pg_query.SubLink]string
 	cteCount    int
+	cursorScans []keyedScan
 	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
 	mergeAction *expr.Expr
 	// witnessed holds the FROM items that need a column to tell a row from an outer join's padding.

@@ -61,8 +61,6 @@ func (b *binder) expr(node *pg_query.Node) value {
 		return b.rowExpr(n.RowExpr)
 	case *pg_query.Node_GroupingFunc:
 		return b.groupingFunction(n.GroupingFunc)
-	case *pg_query.Node_CurrentOfExpr:
-		unsupported(nowhere, "WHERE CURRENT OF")
 	case *pg_query.Node_XmlExpr, *pg_query.Node_XmlSerialize:
 		unsupported(nowhere, "XML")
 	}

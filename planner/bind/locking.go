@@ -79,6 +79,7 @@ func (b *binder) markRows(node *plan.Scan, item *fromItem) *plan.Scan {
 		node.Output, node.Positions = append(node.Output, mark.RowID), append(node.Positions, scan.RowID)
 		b.scope.marks, b.statement.Locks = append(b.scope.marks, mark), append(b.statement.Locks, mark)
 	}
+	b.noteCursorScan(node, item)
 	return node
 }
 

@@ -64,6 +64,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 			s.targets[i].value = b.resolved(s.targets[i].value)
 		}
 	}
+	b.addRowKeys(s, n)
 	q := b.planSelection(s)
 	q.node = b.withCTEs(q.node)
 	return q

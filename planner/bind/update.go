@@ -61,6 +61,9 @@ func (b *binder) targetRows(target *fromItem, from []*pg_query.Node, where *pg_q
 	node, rowID := b.scanTarget(target)
 	b.scope.visible = []*fromItem{target}
 	restrictToLateral(b.scope.visible, true, true)
+	if current := where.GetCurrentOfExpr(); current != nil {
+		return b.from(b.currentOf(current, node, target, rowID), from), rowID
+	}
 	return b.where(b.from(node, from), where), rowID
 }
 

@@ -39,6 +39,17 @@ type Statement struct {
 	// clock ('now'::timestamp), or depends on DateStyle, IntervalStyle or
 	// TimeZone. The text means the same later only while those stay the same.
 	ReadClock, ReadSettings bool
+	// ReadCursor says that a constant came from a cursor's position, so the plan is good for one run.
+	ReadCursor bool
+	// RowKeys is set in a cursor's query. Its fields are among the last Hidden ones, which the client does not get.
+	RowKeys []RowKey
+	Hidden  int
+}
+
+// RowKey names the fields that identify a table's row: its primary key, or else its address.
+type RowKey struct {
+	Table  *catalog.Table
+	Fields []int
 }
 
 // TakesLocks reports whether the statement changes or locks rows. It may then have to run again.

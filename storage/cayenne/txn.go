@@ -90,6 +90,14 @@ func (s *Store) Begin() *Txn {
 	return &Txn{store: s, epoch: snapshot.epoch, snapshot: snapshot}
 }
 
+// Fork starts another transaction at the same snapshot, without the pending writes.
+func (t *Txn) Fork() *Txn {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.epoch.pins.Add(1)
+	return &Txn{store: t.store, epoch: t.epoch, snapshot: t.snapshot}
+}
+
 // Snapshot returns the snapshot that the transaction reads.
 func (t *Txn) Snapshot() *Snapshot {
 	t.mu.Lock()

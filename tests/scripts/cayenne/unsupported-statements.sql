@@ -8,5 +8,4 @@ CREATE VIEW t AS SELECT 1;
 TABLE t;
 CREATE DATABASE d ENCODING 'LATIN1';
 DROP TRIGGER s ON t;
-LISTEN channel;
 TABLE pg_catalog.pg_nonsense;

@@ -57,6 +57,10 @@ func sleep(env *types.Env, seconds float64) (void string, err error) {
 	if !(seconds > 0) {
 		return "", nil
 	}
+	if session, ok := env.Session.(interface{ CountSleepers(change int) }); ok { // for pg_stat_activity
+		session.CountSleepers(1)
+		defer session.CountSleepers(-1)
+	}
 	timer := time.NewTimer(time.Duration(min(seconds*float64(time.Second), float64(longestSleep))))
 	defer timer.Stop()
 	select {

@@ -1,0 +1,171 @@
+package system
+
+import (
+	"context"
+	"net"
+	"strconv"
+	"time"
+
+	"pimento/catalog"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// Live is the state of a session and of its server. The engine's Session is one.
+type Live interface {
+	// These return the rows of pg_settings, pg_stat_activity, pg_locks, pg_cursors and pg_prepared_statements.
+	Settings() []Row
+	Activity() []Row
+	Locks() []Row
+	Cursors() []Row
+	PreparedStatements() []Row
+
+	// Signal cancels another session's statement or ends the session, and reports whether there is one.
+	// The channel is closed once it has ended.
+	Signal(processID int32, terminate bool) (ended <-chan struct{}, err error)
+	Blockers(processID int32) []int32
+	ServerStart() time.Time
+	// Addresses returns the ends of the session's socket, or nil.
+	Addresses() (client, server net.Addr)
+	Query() string
+	// TransactionID returns 0 if the transaction has not needed an ID, unless it is to be assigned one.
+	TransactionID(assign bool) uint64
+	ExportSnapshot() (string, error)
+
+	SendNotification(channel, payload string) error
+	Channels() []string
+	QueueUsage() float64
+}
+
+func init() {
+	for name, list := range map[string]func(Live) []Row{"pg_settings": Live.Settings, "pg_stat_activity": Live.Activity,
+		"pg_locks": Live.Locks, "pg_cursors": Live.Cursors, "pg_prepared_statements": Live.PreparedStatements} {
+		defineRows(name, func(c *Context) []Row { return list(c.Session) })
+	}
+	declareSignals()
+	declareState()
+	declareNotifications()
+	declare("pg_my_temp_schema", types.OID, func(c *Context, _ Args) any {
+		if schema := c.TemporarySchema(); schema != nil {
+			return schema.OID
+		}
+		return 0
+	})
+	declare("pg_is_other_temp_schema", types.Bool, func(c *Context, a Args) any {
+		schema, ok := c.Catalog.Object(a.OID(0)).(*catalog.Schema)
+		return ok && c.IsOthers(schema)
+	}, types.OID)
+}
+
+func declareVolatile(name string, result *types.Type, compute func(*Context, Args) any, args ...*types.Type) *function.Def {
+	d := declare(name, result, compute, args...)
+	d.Volatility = function.Volatile
+	return d
+}
+
+func declareSignals() {
+	declareVolatile("pg_cancel_backend", types.Bool, func(c *Context, a Args) any { return signal(c, int32(a.Int(0)), false, 0) }, types.Int4)
+	declareVolatile("pg_terminate_backend", types.Bool, func(c *Context, a Args) any {
+		if a.Int(1) < 0 {
+			return pgerror.New(pgerror.NumericValueOutOfRange, `"timeout" must not be negative`)
+		}
+		return signal(c, int32(a.Int(0)), true, min(a.Int(1), int64(longestSignalWait/time.Millisecond)))
+	}, types.Int4, types.Int8).WithArgNames("pid", "timeout").Defaults = []vector.Value{vector.ValueOf(vector.Int64, int64(0))}
+	declareVolatile("pg_blocking_pids", types.Int4.Array, func(c *Context, a Args) any {
+		return append([]int32{}, c.Session.Blockers(int32(a.Int(0)))...)
+	}, types.Int4)
+}
+
+// longestSignalWait keeps a timeout within what a Duration holds.
+const longestSignalWait = 365 * 24 * time.Hour
+
+func signal(c *Context, processID int32, terminate bool, waitMillis int64) any {
+	ended, err := c.Session.Signal(processID, terminate)
+	switch {
+	case err != nil:
+		return err
+	case ended == nil:
+		c.Session.Notify(pgerror.Warning(pgerror.WarningCode, "PID %d is not a PostgreSQL backend process", processID))
+		return false
+	case c.Env.Context.Err() != nil: // the session has signalled itself
+		return context.Cause(c.Env.Context)
+	case waitMillis == 0:
+		return true
+	}
+	select {
+	case <-ended:
+		return true
+	case <-c.Env.Context.Done():
+		return context.Cause(c.Env.Context)
+	case <-time.After(time.Duration(waitMillis) * time.Millisecond):
+		c.Session.Notify(pgerror.Warning(pgerror.WarningCode, "backend with PID %d did not terminate within %d milliseconds", processID, waitMillis))
+		return false
+	}
+}
+
+func declareState() {
+	declareVolatile("pg_is_in_recovery", types.Bool, func(*Context, Args) any { return false })
+	for _, name := range []string{"pg_postmaster_start_time", "pg_conf_load_time"} {
+		declare(name, types.Timestamptz, func(c *Context, _ Args) any { return c.Session.ServerStart() })
+	}
+	declareVolatile("current_query", types.Text, func(c *Context, _ Args) any { return c.Session.Query() })
+	declareVolatile("pg_export_snapshot", types.Text, func(c *Context, _ Args) any {
+		name, err := c.Session.ExportSnapshot()
+		return choose[any](err == nil, name, err)
+	})
+	// Each statement reads pg_stat_activity afresh, so there is no snapshot to clear.
+	declareVolatile("pg_stat_clear_snapshot", types.Void, func(*Context, Args) any { return void })
+	for name, result := range map[string]*types.Type{"txid_current": types.Int8, "pg_current_xact_id": types.XID8} {
+		for suffix, assign := range map[string]bool{"": true, "_if_assigned": false} {
+			declare(name+suffix, result, func(c *Context, _ Args) any {
+				id := c.Session.TransactionID(assign)
+				return choose[any](id == 0, nil, strconv.FormatUint(id, 10))
+			})
+		}
+	}
+}
+
+// SplitAddress returns the values of an inet and a port, which are NULL unless the address is one of TCP.
+func SplitAddress(address net.Addr) (host, port any) {
+	if tcp, ok := address.(*net.TCPAddr); ok {
+		return tcp.IP.String(), tcp.Port
+	}
+	return nil, nil
+}
+
+// void is the one value of its type.
+var void = vector.StringValue("")
+
+func declareNotifications() {
+	declareVolatile("pg_notify", types.Void, func(c *Context, a Args) any {
+		var texts [2]string
+		for i := range texts {
+			if !a.IsNull(i) {
+				texts[i] = a.Text(i)
+			}
+		}
+		err := c.Session.SendNotification(texts[0], texts[1])
+		return choose[any](err == nil, void, err)
+	}, types.Text, types.Text).Strict = false
+	declareVolatile("pg_notification_queue_usage", types.Float8, func(c *Context, _ Args) any { return c.Session.QueueUsage() })
+	function.Register(&function.Def{Name: "pg_listening_channels", Result: types.Text, Volatility: function.Stable, Strict: true,
+		NewSeries: func(call *function.Call, _ []vector.Value) (function.Series, error) {
+			c, err := NewContext(call.Env)
+			if err != nil {
+				return nil, err
+			}
+			channels := channelSeries(c.Session.Channels())
+			return &channels, nil
+		}})
+}
+
+type channelSeries []string
+
+func (s *channelSeries) Next(out *vector.Vector, limit int) error {
+	for ; limit > 0 && len(*s) > 0; limit, *s = limit-1, (*s)[1:] {
+		out.PushString((*s)[0])
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+)
+
+// keyedScan is a table in the FROM list of a cursor's query, with what identifies its rows.
+type keyedScan struct {
+	item *fromItem
+	key  []*expr.Expr
+}
+
+// rowKey returns a table's primary key, or else the column of its rows' addresses.
+func rowKey(item *fromItem, address func() *expr.Expr) (key []*expr.Expr) {
+	primary := item.table.PrimaryKey()
+	if primary == nil {
+		return []*expr.Expr{address()}
+	}
+	for _, position := range item.table.Positions(primary.Columns) {
+		key = append(key, item.fields[position].Expr)
+	}
+	return key
+}
+
+// noteCursorScan remembers a table on whose rows the cursor may be positioned.
+func (b *binder) noteCursorScan(node *plan.Scan, item *fromItem) {
+	if !b.ForCursor || b.scope.depth != 1 || item.table.Sequence != nil || item.table.CheckNotSystem() != nil {
+		return
+	}
+	b.cursorScans = append(b.cursorScans, keyedScan{item, rowKey(item, func() *expr.Expr {
+		if at := slices.Index(node.Positions, scan.RowID); at >= 0 {
+			return b.statement.Columns.Ref(node.Output[at])
+		}
+		address := b.newColumn("rowid", types.Int8)
+		node.Output, node.Positions = append(node.Output, address.Column), append(node.Positions, scan.RowID)
+		return address
+	})})
+}
+
+// addRowKeys gives a cursor's query hidden fields for WHERE CURRENT OF: the keys of the
+// tables that it locks, or else that of its only table if each of its rows is one of that table.
+func (b *binder) addRowKeys(s *selection, n *pg_query.SelectStmt) {
+	if len(b.cursorScans) == 0 || b.scope.depth != 1 {
+		return
+	}
+	isSimple := len(n.FromClause) == 1 && n.FromClause[0].GetRangeVar() != nil && n.DistinctClause == nil && n.GroupClause == nil &&
+		n.HavingClause == nil && len(b.scope.aggregates)+len(b.scope.series) == 0
+	shown := s.visible
+	for _, scanned := range b.cursorScans {
+		if b.scope.lockingOf(scanned.item.name).Strength == 0 && (!isSimple || len(b.scope.locking) > 0) {
+			continue
+		}
+		key := plan.RowKey{Table: scanned.item.table}
+		for _, column := range scanned.key {
+			key.Fields = append(key.Fields, len(s.targets))
+			s.targets = append(s.targets, field{name: "key", value: value{Expr: column, mod: types.NoMod}})
+		}
+		b.statement.RowKeys, s.visible = append(b.statement.RowKeys, key), len(s.targets)
+	}
+	b.statement.Hidden = s.visible - shown
+}
+
+// currentOf filters a target's rows down to the one on which a cursor is.
+func (b *binder) currentOf(n *pg_query.CurrentOfExpr, input plan.Node, target *fromItem, address *expr.Expr) plan.Node {
+	if b.CurrentOf == nil {
+		unsupported(nowhere, "WHERE CURRENT OF in this place")
+	}
+	b.statement.ReadCursor = true
+	values, err := b.CurrentOf(n.CursorName, target.table)
+	if err != nil {
+		fail(pgerror.From(err))
+	}
+	filter := &plan.Filter{Input: input}
+	for i, column := range rowKey(target, func() *expr.Expr { return address }) {
+		current := expr.Null(column.Type)
+		if values != nil {
+			current = expr.Const(column.Type, values[i])
+		}
+		filter.Conditions = append(filter.Conditions, expr.Compare(function.Equal, column, current))
+	}
+	return filter
+}
