@@ -6,6 +6,7 @@ import (
 	_ "pimento/sql/function/builtin/arrayfn"     // arrays
 	_ "pimento/sql/function/builtin/bitfn"       // bit strings
 	_ "pimento/sql/function/builtin/enumfn"      // enums
+	_ "pimento/sql/function/builtin/jsonfn"      // JSON
 	_ "pimento/sql/function/builtin/mathfn"      // numbers
 	_ "pimento/sql/function/builtin/moneyfn"     // money
 	_ "pimento/sql/function/builtin/netfn"       // network addresses
