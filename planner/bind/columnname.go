@@ -67,7 +67,7 @@ func (b *binder) ownName(node *pg_query.Node) string {
 			return "nullif"
 		}
 	}
-	return ""
+	return sqlJSONName(node)
 }
 
 func fallbackName(node *pg_query.Node) string {

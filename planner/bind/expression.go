@@ -65,8 +65,7 @@ func (b *binder) expr(node *pg_query.Node) value {
 		unsupported(nowhere, "XML")
 	}
 	// The grammar has no other expressions.
-	unsupported(nowhere, "SQL/JSON syntax")
-	return value{}
+	return b.sqlJSON(node)
 }
 
 // exprList binds a list in which name.* stands for several values.

@@ -9,6 +9,7 @@ import (
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/jsonfn"
 	"pimento/sql/function/nested"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -48,6 +49,8 @@ func isSlice(subscripts []*pg_query.A_Indices) bool {
 // subscriptedType returns the type that some subscripts take out of a value of type t.
 func subscriptedType(t *types.Type, subscripts []*pg_query.A_Indices, at int32) *types.Type {
 	switch {
+	case t == types.JSONB:
+		return t
 	case t.Element == nil:
 		failAt(at, pgerror.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
 	case len(subscripts) > types.MaxDimensions:
@@ -61,6 +64,9 @@ func subscriptedType(t *types.Type, subscripts []*pg_query.A_Indices, at int32) 
 func (b *binder) subscript(v value, subscripts []*pg_query.A_Indices) value {
 	if v.Type == types.Name && len(subscripts) == 1 && !isSlice(subscripts) {
 		return computed(callAs(types.Char, nested.NameByte, v.Expr, b.arraySubscripts(subscripts)[0]), v.at)
+	}
+	if v.Type == types.JSONB {
+		return computed(b.withJSONKeys(jsonfn.Subscript, subscripts, v.Expr), v.at)
 	}
 	t, def := subscriptedType(v.Type, subscripts, v.at), nested.Element
 	if isSlice(subscripts) {
@@ -227,6 +233,9 @@ func (b *binder) replacePart(whole *expr.Expr, steps []*pg_query.Node, part *exp
 	}
 	if subscripts == nil {
 		return callAs(whole.Type, nested.SetField, whole, int4(int32(fieldPlace(whole.Type, field.GetString_().Sval))), part)
+	}
+	if whole.Type == types.JSONB {
+		return b.withJSONKeys(jsonfn.Assign, subscripts, whole, part)
 	}
 	def := nested.SetElement
 	if isSlice(subscripts) {
