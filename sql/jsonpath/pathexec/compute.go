@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"pimento/sql/decimal"
 	"pimento/sql/json"
@@ -141,31 +140,3 @@ func (e *Executor) double(item *jsonpath.Item, v value, g goal) error {
 	return e.yield(item, json.NumberValue(n), g)
 }
 
-// keyValue yields an object for each member. Its id is made of the document that v is in and v's place there.
-func (e *Executor) keyValue(item *jsonpath.Item, v value, g goal) error {
-	if !v.is(json.Object) {
-		return errNotApplicable(pgerror.JSONObjectNotFound, item.Op, "an object")
-	}
-	const idsPerDocument = 10_000_000_000
-	address := func(v json.Value) int64 { return int64(uintptr(unsafe.Pointer(unsafe.SliceData(v)))) }
-	id := integer(e.base.id*idsPerDocument + address(v.Value) - address(e.base.Value))
-	for key, member := range v.All() {
-		var b json.Builder
-		b.Begin(json.Object)
-		b.Key([]byte("id"))
-		b.Value(id)
-		b.Key([]byte("key"))
-		b.String(key)
-		b.Key([]byte("value"))
-		b.Value(member)
-		b.End()
-		pair, err := b.Finish()
-		if e.objects++; err == nil {
-			err = e.yieldFrom(document{pair, e.objects}, item, pair, g)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -44,6 +44,8 @@ type Executor struct {
 	// base is the document that the current value is part of, and objects counts those made.
 	base    document
 	objects int64
+	// offsets has the place of each object in its document, once keyvalue() has needed it.
+	offsets map[*byte]int64
 
 	stack     []value
 	results   []json.Value
@@ -127,6 +129,7 @@ func (e *Executor) Match(doc json.Value) (Truth, error) {
 
 func (e *Executor) start(doc json.Value) error {
 	e.root, e.current, e.forgiving, e.stack, e.objects = value{Value: doc}, value{Value: doc}, !e.Path.Strict, e.stack[:0], variablesID
+	clear(e.offsets)
 	if e.Variables != nil && e.Variables.Kind() != json.Object {
 		return pgerror.New(pgerror.InvalidParameterValue, `"vars" argument is not an object`).
 			WithDetail(`Jsonpath parameters should be encoded as key-value pairs of "vars" object.`)

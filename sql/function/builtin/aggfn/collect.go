@@ -13,15 +13,15 @@ type Collector interface {
 }
 
 // Collecting returns the aggregate that c defines.
-func Collecting(c Collector) function.Aggregate { return &collected{collector: c} }
+func Collecting(c Collector) function.Aggregate { return &pieceLists{collector: c} }
 
-type collected struct {
+type pieceLists struct {
 	joinedStrings
 	collector Collector
 	piece     []byte
 }
 
-func (a *collected) Update(groups []uint32, args []*vector.Vector, rows int) (err error) {
+func (a *pieceLists) Update(groups []uint32, args []*vector.Vector, rows int) (err error) {
 	for row, group := range everyRow(groups, rows) {
 		if a.piece, err = a.collector.AppendPiece(a.piece[:0], args, row); err != nil {
 			return err
@@ -33,11 +33,11 @@ func (a *collected) Update(groups []uint32, args []*vector.Vector, rows int) (er
 	return nil
 }
 
-func (a *collected) Merge(other function.Aggregate, from, to []uint32) error {
-	return a.joinedStrings.Merge(&other.(*collected).joinedStrings, from, to)
+func (a *pieceLists) Merge(other function.Aggregate, from, to []uint32) error {
+	return a.joinedStrings.Merge(&other.(*pieceLists).joinedStrings, from, to)
 }
 
-func (a *collected) Finish(from, to int, out *vector.Vector) error {
+func (a *pieceLists) Finish(from, to int, out *vector.Vector) error {
 	finish := a.collector.NewFinisher()
 	for group := from; group < to; group++ {
 		if s := &a.states[group]; !s.seen {
