@@ -107,9 +107,7 @@ func signal(c *Context, processID int32, terminate bool, waitMillis int64) any {
 
 func declareState() {
 	declareVolatile("pg_is_in_recovery", types.Bool, func(*Context, Args) any { return false })
-	for _, name := range []string{"pg_postmaster_start_time", "pg_conf_load_time"} {
-		declare(name, types.Timestamptz, func(c *Context, _ Args) any { return c.Session.ServerStart() })
-	}
+	declare("pg_conf_load_time", types.Timestamptz, func(c *Context, _ Args) any { return c.Session.ServerStart() })
 	declareVolatile("current_query", types.Text, func(c *Context, _ Args) any { return c.Session.Query() })
 	declareVolatile("pg_export_snapshot", types.Text, func(c *Context, _ Args) any {
 		name, err := c.Session.ExportSnapshot()
