@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -47,7 +48,7 @@ type Step struct{ SQL, Data string }
 // Setup returns the steps that create and fill the tables. Cayenne's layouts
 // and checkpoints are left out for PostgreSQL; the rows are the same.
 func Setup(seed uint64, cayenne bool) []Step {
-	var steps []Step
+	steps := slices.Clone(enumSteps)
 	// A checkpoint flushes every table, so rows that stay in a buffer come last.
 	var buffered []Step
 	for i, t := range tables {

@@ -30,6 +30,7 @@ var sqlTypes = []*sqlType{
 		"({text} {LIKE|NOT LIKE|ILIKE} {'a%'|'%b'|'%a%'|'_'|'a_c'|'%'|''|'%a%b%'|'a\\%'|'__%'|'%é%'|'a long%'})",
 		"({varchar} LIKE {'a%'|'%b'|'_b%'})", "({bpchar} LIKE {'a%'|'a'|'a  '|'%b '})", "!({text} LIKE {text})",
 		"({bool} IS {TRUE|NOT TRUE|FALSE|NOT FALSE|UNKNOWN|NOT UNKNOWN})", "{int4}::bool",
+		"({int4[]} {@>|<@|&&} {int4[]})", "({text[]} {@>|&&} {=text[]})", "({int4} {= ANY|<> ALL|< ANY} ({int4[]}))", "({inet} {<<|<<=|>>|&&} {inet})",
 	}},
 	{name: "int2", column: "i2", family: "number", weight: 2, common: list("0|1|2|3|-1|7"), edges: list("32767|-32768|255|256"), forms: []string{
 		"({int4} % 100)::int2", "!({int2} {+|-|*|/|%} {int2})", "!{int4}::int2", "!(- {int2})",
@@ -37,6 +38,7 @@ var sqlTypes = []*sqlType{
 	{name: "int4", column: "i4", family: "number", weight: 10, common: list("0|1|2|3|4|5|-1|10"), edges: list("2147483647|-2147483648|65536|4096|1000"), forms: []string{
 		"({int4} % {2|3|7|100})", "({int4} / {2|3|10})", "({int4} % 1000 {+|-|*} {int2})", "({int4} / 2 {+|-} 1)", "length({text})", "{bool}::int4",
 		"({date} - DATE '2020-01-01')", "strpos({text}, {text})", "{int2}::int4", "(CASE WHEN {int4} > 0 THEN 100 / {1} END)",
+		"cardinality({int4[]})", "({int4[]})[{int4}]", "array_position({text[]}, {text})", "masklen({inet})",
 		"!({int4} {+|-|*|/|%} {int4})", "!{int8}::int4", "!{numeric}::int4", "!{float8}::int4", "!{text}::int4", "!abs({int4})",
 	}},
 	{name: "int8", column: "i8", family: "number", weight: 4, common: list("0|1|2|3|5|-1|100"), edges: list("9223372036854775807|-9223372036854775808|4294967296|2147483648"), forms: []string{
@@ -61,6 +63,7 @@ var sqlTypes = []*sqlType{
 		edges: list("é|a%|a | a|日本語|twelve bytes|thirteen byte|it's"), forms: []string{
 			"({text} || {text})", "({text} || {int4})", "{upper|lower}({text})", "substr({text}, {1|2|0}, {0|1|3|14})", "{left|right}({text}, {1|2|-1})",
 			"concat({text}, {int8}, {bool})", "{bpchar}::text", "{varchar}::text", "{int8}::text", "{@numeric}::text", "{@float8}::text", "{date}::text", "{uuid}::text",
+			"{mood}::text", "{host|abbrev}({inet})", "array_to_string({text[]}, ',')",
 		}},
 	{name: "varchar", column: "v", stored: "varchar(8)", family: "string", weight: 2, common: list("a|b|ab|abc|"), edges: list("a |ééééé|12345678"), forms: []string{
 		"{text}::varchar(2)", "{text}::varchar",
@@ -89,6 +92,31 @@ var sqlTypes = []*sqlType{
 	}},
 	{name: "uuid", column: "u", family: "uuid", weight: 1, common: list("00000000-0000-0000-0000-000000000001|a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|00000001-0000-0000-0000-000000000000"),
 		edges: list("ffffffff-ffff-ffff-ffff-ffffffffffff|00000000-0000-0000-0000-000000000000")},
+	{name: "timetz", column: "tt", family: "timetz", weight: 1, common: list("00:00:00+00|12:00:00+00|14:00:00+02|08:30:15.5-08"), edges: list("24:00:00-15:59|00:00:00+15:59|23:59:59.999999+05:30"), forms: []string{
+		"({timetz} {+|-} {=interval})", "{time}::timetz", "{timestamptz}::timetz", "({timetz} AT TIME ZONE {'UTC'|'UTC+3'})",
+	}},
+	{name: "inet", column: "ip", family: "inet", weight: 1, common: list("10.0.0.1|10.0.0.1/8|10.0.0.0/8|10.1.0.0/16|192.168.1.5/24|::1"), edges: list("0.0.0.0/0|255.255.255.255|2001:db8::1/32|::ffff:1.2.3.4"), forms: []string{
+		"{broadcast|netmask|hostmask|~}({inet})", "network({inet})::inet", "set_masklen({inet}, {0|8|23})", "!({inet} + {int4})",
+	}},
+	{name: "mood", column: "e", family: "mood", weight: 2, common: list("sad|fine|happy|calm"), edges: list("grim|a label past the inline size"), forms: []string{
+		"{enum_first|enum_last}({mood})", "{mood}::text::mood", "(enum_range(NULL::mood))[{int4}]",
+	}},
+	{name: "int4[]", column: "ia", family: "int4[]", weight: 2, common: list("{}|{1}|{1,2}|{2,1}|{1,2,3,4,5}|{1,NULL}"), edges: list("{NULL}|[0:1]={1,2}|{2147483647,-2147483648}"), forms: []string{
+		"ARRAY[{int4}, {int4}]", "({int4[]} || {int4})", "({int4[]} || {int4[]})", "array_remove({int4[]}, {int4})", "array_replace({int4[]}, {int4}, {int4})",
+		"({int4[]})[{1|2}:{1|3}]", "array_positions({int4[]}, {int4})",
+	}},
+	{name: "text[]", column: "sa", family: "text[]", weight: 1, common: list("{}|{a}|{a,b}|{ab}|{b,NULL,a long string past the inline size}"), edges: list("{NULL}|{é,日本語}"), forms: []string{
+		"ARRAY[{text}]", "array_prepend({text}, {text[]})", "string_to_array({text}, {'a'|' '|NULL})", "{int4[]}::text[]", "enum_range({mood}, {mood})::text[]",
+	}},
+}
+
+// enumSteps define mood. Labels are added and renamed, so that their order is not that of their creation.
+var enumSteps = []Step{
+	{SQL: "CREATE TYPE mood AS ENUM ('sad', 'ok', 'happy')"},
+	{SQL: "ALTER TYPE mood ADD VALUE 'calm' AFTER 'ok'"},
+	{SQL: "ALTER TYPE mood ADD VALUE 'grim' BEFORE 'sad'"},
+	{SQL: "ALTER TYPE mood ADD VALUE 'a label past the inline size' BEFORE 'calm'"},
+	{SQL: "ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'"},
 }
 
 // genericForms give any type, T. U is some other type, and V one that compares with U.
@@ -121,6 +149,7 @@ var aggregateForms = map[string][]string{
 	"numeric":  {"sum({|DISTINCT }{numeric})", "sum({int8})", "avg({|DISTINCT }{int4})", "avg({int8})", "avg({@decimal})"},
 	"decimal":  {"sum({|DISTINCT }{decimal})"},
 	"interval": {"sum({interval})"},
+	"int4[]":   {"(array_agg({|DISTINCT }{int4} ORDER BY {1} {ASC|DESC}))[:5]"},
 	"text": {"string_agg(left({text}, 3), ',' ORDER BY {1} {ASC|DESC})", "string_agg(DISTINCT {text}, '' ORDER BY {1})",
 		"string_agg(left({text}, 1), '' ORDER BY {U} {DESC|NULLS FIRST}, {1})"},
 }

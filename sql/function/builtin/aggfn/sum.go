@@ -7,6 +7,7 @@ import (
 	"pimento/sql/decimal"
 	"pimento/sql/function"
 	"pimento/sql/function/builtin/mathfn"
+	"pimento/sql/function/builtin/moneyfn"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -15,6 +16,7 @@ import (
 var exactTypes = function.Args(types.Int2, types.Int4, types.Int8, types.Numeric)
 
 func init() {
+	declare("sum", types.Money, folding(moneyfn.Add).start, types.Money)
 	for _, t := range exactTypes {
 		result := types.Numeric
 		if t == types.Int2 || t == types.Int4 {

@@ -15,29 +15,11 @@ func init() {
 	)
 }
 
-// elements yields those of an array. A call reuses one for each of its arrays.
-type elements struct {
-	array types.ArrayValue
-	next  int
-	part  vector.Vector
-}
-
 func unnest(c *function.Call, args []vector.Value) (function.Series, error) {
-	s := function.State[elements](c)
-	s.array.Decode(c.ArgTypes[0], args[0].Data)
-	s.next = 0
-	return s, nil
-}
-
-// Next implements function.Series.
-func (s *elements) Next(out *vector.Vector, limit int) error {
-	end := min(s.next+limit, s.array.Elements.Len())
-	if end > s.next {
-		s.part.Slice(&s.array.Elements, s.next, end)
-		out.Append(&s.part)
-	}
-	s.next = end
-	return nil
+	var room dimensions
+	rows := function.State[function.Rows](c)
+	c.ArgTypes[0].PushElements(room[:0], args[0].Data, rows.Restart(c.Result.Kind))
+	return rows, nil
 }
 
 type subscripts struct{ next, step, left int32 }

@@ -23,7 +23,7 @@ func init() {
 	registerScaling(types.Float4, "flt4", multiplyFloat[float32], divideFloat[float32])
 	registerScaling(types.Float8, "flt8", multiplyFloat[float64], divideFloat[float64])
 	function.Register(
-		function.Pure2("cash_pl", money, money, money, func(a, b int64) (int64, error) { return checked(a+b, (a+b > a) == (b > 0)) }).As("+"),
+		function.Pure2("cash_pl", money, money, money, Add).As("+"),
 		function.Pure2("cash_mi", money, money, money, func(a, b int64) (int64, error) { return checked(a-b, (a-b < a) == (b > 0)) }).As("-"),
 		function.Pure2("cash_div_cash", money, money, types.Float8, func(a, b int64) (float64, error) {
 			if b == 0 {
@@ -37,6 +37,9 @@ func init() {
 		func(cents int64) (decimal.Number, error) { return decimal.New(cents, 2), nil }))
 	function.RegisterCast(function.Assignment, function.Pure1("money", types.Numeric, money, fromNumeric))
 }
+
+// Add adds two amounts.
+func Add(a, b int64) (int64, error) { return checked(a+b, (a+b > a) == (b > 0)) }
 
 func checked(cents int64, fits bool) (int64, error) {
 	if !fits {

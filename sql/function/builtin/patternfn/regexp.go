@@ -58,6 +58,7 @@ type search struct {
 	*function.Call
 	kept        map[string]*regex.Regex
 	key, buffer []byte
+	items       vector.Vector
 
 	regex    *regex.Regex
 	integers [len(integerParameters)]int
@@ -120,9 +121,9 @@ func (s *search) read(c *function.Call, row int, name string, parameters []param
 		}
 		s.integers[p] = value
 	}
-	if bytes.IndexByte(s.strings[flags], 'g') >= 0 {
+	if s.isGlobal() {
 		if !replacing {
-			return pgerror.New(pgerror.InvalidParameterValue, `%s() does not support the "global" option`, name)
+			return errGlobal(name)
 		}
 		if !s.given[occurrence] {
 			s.integers[occurrence] = 0

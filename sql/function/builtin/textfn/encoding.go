@@ -43,6 +43,14 @@ func init() {
 		}
 		return convertTo(dst, s, function.String(c.Args[2], row))
 	}), bytea, types.Name, types.Name).Volatility = function.Stable
+	declare("length", int4, function.PerRow(func(c *function.Call, row int) (int32, error) {
+		s, err := convertFrom(nil, c.Args[0].Bytes(row), function.String(c.Args[1], row))
+		return int32(types.CharCount(s)), err
+	}), bytea, types.Name).Volatility = function.Stable
+	// PostgreSQL too converts from a few encodings alone, and UTF-8 is not one of them.
+	declare("to_ascii", text, func(*function.Call) error {
+		return pgerror.New(pgerror.FeatureNotSupported, "encoding conversion from UTF8 to ASCII not supported")
+	}, text)
 	declare("unistr", text, building(unistr), text)
 }
 
