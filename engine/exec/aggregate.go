@@ -23,10 +23,21 @@ func (r *run) aggregate(n *plan.Aggregate) (*stream, error) {
 }
 
 // group lets each worker group its own rows of s, then merges their groups with
-// those of seed, if there is one. A worker whose groups outgrow the budget
-// keeps them, and writes the rows of any other group to partitions.
+// those of seed, if there is one.
 func (r *run) group(n *plan.Aggregate, s *stream, seed *grouping, depth int) (*stream, error) {
-	var overflow *spill.Partitions
+	parts, overflow, err := r.feedGroups(n, s, depth)
+	if err != nil {
+		return nil, err
+	}
+	if seed != nil {
+		parts = slices.Insert(parts, 0, seed)
+	}
+	return r.finishGroups(n, s.columns, parts, overflow, depth)
+}
+
+// feedGroups returns each worker's groups. A worker whose groups outgrow the
+// budget keeps them, and writes the rows of any other group to overflow.
+func (r *run) feedGroups(n *plan.Aggregate, s *stream, depth int) (parts []*grouping, overflow *spill.Partitions, err error) {
 	partitions := sync.OnceValue(func() *spill.Partitions {
 		overflow = r.spill.NewPartitions(depth)
 		return overflow
@@ -39,27 +50,24 @@ func (r *run) group(n *plan.Aggregate, s *stream, seed *grouping, depth int) (*s
 		}
 		return feeders[worker].push
 	}
-	var err error
 	if slices.ContainsFunc(n.Calls, needsAllRows) {
 		err = r.ordered(s, start(0))
 	} else {
 		err = r.parallel(s, start)
-	}
-	var parts []*grouping
-	if seed != nil {
-		parts = append(parts, seed)
 	}
 	for _, f := range feeders {
 		if f != nil && err == nil {
 			parts, err = append(parts, f.grouping), f.finish()
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
+	return parts, overflow, err
+}
+
+// finishGroups merges parts with the rows in overflow, which may be nil and has the given columns.
+func (r *run) finishGroups(n *plan.Aggregate, columns []expr.ColumnID, parts []*grouping, overflow *spill.Partitions, depth int) (*stream, error) {
 	if overflow != nil {
 		return serialStream(n.Columns(), func(emit push) error {
-			return r.groupPartitions(parts, s.columns, overflow, depth, emit)
+			return r.groupPartitions(parts, columns, overflow, depth, emit)
 		}), nil
 	}
 	merged, err := r.mergeGroupings(n, parts)

@@ -63,13 +63,28 @@ func (g *grouping) absorb(other *grouping, groups []uint32) error {
 			keys.Gather(other.groups.Keys, groups[from:to])
 			targets = g.groupsOf(&keys)
 		}
-		for i, states := range g.states {
-			if err := states.Merge(other.states[i], groups[from:to], targets); err != nil {
-				return err
-			}
-		}
-		return g.run.cancelled()
+		return g.merge(other, groups[from:to], targets)
 	})
+}
+
+// merge adds the states of other's group from[i] to those of to[i].
+func (g *grouping) merge(other *grouping, from, to []uint32) error {
+	for i, states := range g.states {
+		if err := states.Merge(other.states[i], from, to); err != nil {
+			return err
+		}
+	}
+	return g.run.cancelled()
+}
+
+func (g *grouping) size() (size int) {
+	if g.groups != nil {
+		size = g.groups.Size()
+	}
+	for _, states := range g.states {
+		size += states.Size()
+	}
+	return size
 }
 
 // feeder adds input rows to a grouping.
@@ -162,12 +177,10 @@ func (f *feeder) push(batch *vector.Batch) error {
 	return f.grouping.held.Hold(size, "the state of an aggregate")
 }
 
-func (f *feeder) size() (size int) {
-	if f.grouping.groups != nil {
-		size = f.grouping.groups.Size()
-	}
+func (f *feeder) size() int {
+	size := f.grouping.size()
 	for _, c := range f.calls {
-		if size += c.states.Size(); c.pending != nil {
+		if c.pending != nil {
 			size += c.pending.Size()
 		}
 	}

@@ -80,7 +80,7 @@ func rangeOffsetType(key *types.Type) *types.Type {
 		return types.Float8
 	case key == types.Numeric:
 		return key
-	case slices.Contains(function.Args(types.Date, types.Time, types.Timestamp, types.Timestamptz, types.Interval), key):
+	case slices.Contains(function.Args(types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval), key):
 		return types.Interval
 	}
 	return nil

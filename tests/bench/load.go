@@ -16,7 +16,7 @@ import (
 
 	"pimento/tests/peers"
 	"pimento/tests/server"
-	"pimento/tests/tpch"
+	"pimento/tests/tpc"
 )
 
 // bulkLoadSettings tune PostgreSQL for COPY and keep its commits durable.
@@ -39,7 +39,7 @@ type load struct {
 
 // benchLoad times COPY of TPC-H's CSV files into Pimento and into PostgreSQL.
 func benchLoad(ctx context.Context, o options) error {
-	data, err := tpch.Open(o.scale)
+	data, err := tpc.H.Open(o.scale)
 	if err != nil {
 		return err
 	}
@@ -87,14 +87,14 @@ func benchLoad(ctx context.Context, o options) error {
 }
 
 // timeLoad loads the dataset and counts the rows that arrived.
-func timeLoad(ctx context.Context, data tpch.Dataset, conn *pgconn.PgConn, keys bool) (load, error) {
+func timeLoad(ctx context.Context, data tpc.Dataset, conn *pgconn.PgConn, keys bool) (load, error) {
 	start := time.Now()
 	if err := data.Load(ctx, conn, keys); err != nil {
 		return load{}, err
 	}
 	l := load{elapsed: time.Since(start), version: conn.ParameterStatus("server_version")}
-	for _, table := range tpch.Tables {
-		count, err := tpch.Ask(ctx, conn, "SELECT count(*) FROM "+table.Name)
+	for _, table := range tpc.H.Tables {
+		count, err := tpc.Ask(ctx, conn, "SELECT count(*) FROM "+table.Name)
 		if err != nil {
 			return load{}, err
 		}
@@ -104,7 +104,7 @@ func timeLoad(ctx context.Context, data tpch.Dataset, conn *pgconn.PgConn, keys 
 }
 
 // loadPimento fills dataDir with a server that lives for just that.
-func loadPimento(ctx context.Context, data tpch.Dataset, dataDir string, keys bool) (l load, err error) {
+func loadPimento(ctx context.Context, data tpc.Dataset, dataDir string, keys bool) (l load, err error) {
 	pimento, err := server.Launch(dataDir)
 	if err != nil {
 		return l, err
@@ -120,7 +120,7 @@ func loadPimento(ctx context.Context, data tpch.Dataset, dataDir string, keys bo
 	return l, err
 }
 
-func measurePimento(ctx context.Context, data tpch.Dataset, keys bool) (l load, err error) {
+func measurePimento(ctx context.Context, data tpc.Dataset, keys bool) (l load, err error) {
 	dataDir, err := os.MkdirTemp("", "pimento-bench-")
 	if err != nil {
 		return l, err
@@ -141,7 +141,7 @@ func measurePimento(ctx context.Context, data tpch.Dataset, keys bool) (l load, 
 	return l, errors.Join(err, idle.Terminate())
 }
 
-func measurePostgres(ctx context.Context, data tpch.Dataset, postgres peers.Postgres, keys bool) (l load, err error) {
+func measurePostgres(ctx context.Context, data tpc.Dataset, postgres peers.Postgres, keys bool) (l load, err error) {
 	cluster, err := postgres.Start(bulkLoadSettings...)
 	if err != nil {
 		return l, err
@@ -150,7 +150,7 @@ func measurePostgres(ctx context.Context, data tpch.Dataset, postgres peers.Post
 		if l, err = timeLoad(ctx, data, conn, keys); err != nil {
 			return err
 		}
-		size, err := tpch.Ask(ctx, conn, "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables")
+		size, err := tpc.Ask(ctx, conn, "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables")
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"syscall"
 
-	"pimento/tests/tpch"
+	"pimento/tests/tpc"
 )
 
 type suite struct {
@@ -69,7 +69,7 @@ func run(o options) error {
 
 func parseFlags() options {
 	o := options{suites: suites}
-	for number := range tpch.QueryCount {
+	for number := range tpc.H.QueryCount {
 		o.queries = append(o.queries, number+1)
 	}
 	var names []string
@@ -82,7 +82,7 @@ func parseFlags() options {
 	})
 	listFlag(&o.queries, "queries", "tpch: numbers of the queries to run", func(text string) (int, bool) {
 		number, err := strconv.Atoi(text)
-		return number, err == nil && number >= 1 && number <= tpch.QueryCount
+		return number, err == nil && number >= 1 && number <= tpc.H.QueryCount
 	})
 	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor")
 	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench: timed rounds")

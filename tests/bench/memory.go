@@ -13,7 +13,7 @@ import (
 
 	"pimento/tests/peers"
 	"pimento/tests/server"
-	"pimento/tests/tpch"
+	"pimento/tests/tpc"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // benchMemory does work that is several times the memory limit, and reports the server's peak.
 func benchMemory(ctx context.Context, o options) error {
-	data, err := tpch.Open(memoryScale * o.scale)
+	data, err := tpc.H.Open(memoryScale * o.scale)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func underMemoryLimit(ctx context.Context, work func(*pgconn.PgConn) error) (pea
 	return pimento.PeakRSS(), err
 }
 
-func loadAndQuery(ctx context.Context, conn *pgconn.PgConn, data tpch.Dataset, o options) (err error) {
+func loadAndQuery(ctx context.Context, conn *pgconn.PgConn, data tpc.Dataset, o options) (err error) {
 	if err := data.Load(ctx, conn, true); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func loadAndQuery(ctx context.Context, conn *pgconn.PgConn, data tpch.Dataset, o
 // mergeStaged merges n rows, in scattered order, into a table of n. Half of them match, and a tenth of those delete.
 func mergeStaged(ctx context.Context, conn *pgconn.PgConn, n int64, layout string) error {
 	const scatter = 7919 // a prime that does not divide n
-	got, err := tpch.Ask(ctx, conn, fmt.Sprintf(`
+	got, err := tpc.Ask(ctx, conn, fmt.Sprintf(`
 		CREATE TABLE target (id bigint PRIMARY KEY, amount bigint, note text) %[2]s;
 		CREATE TABLE staged LIKE target;
 		INSERT INTO target SELECT i, 1, md5(i::text) FROM generate_series(0, %[1]d - 1) i;

@@ -18,12 +18,12 @@ import (
 
 	"pimento/tests/peers"
 	"pimento/tests/server"
-	"pimento/tests/tpch"
+	"pimento/tests/tpc"
 )
 
 // benchQueries times TPC-H's queries on Pimento and on DuckDB.
 func benchQueries(ctx context.Context, o options) (err error) {
-	data, err := tpch.Open(o.scale)
+	data, err := tpc.H.Open(o.scale)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ type race struct {
 	err             error // Pimento failed or gave a wrong answer
 }
 
-func newRaces(data tpch.Dataset, queries []int) (races []race, err error) {
+func newRaces(data tpc.Dataset, queries []int) (races []race, err error) {
 	races = make([]race, len(queries))
 	for i, number := range queries {
 		races[i].name = fmt.Sprintf("Q%d", number)
@@ -102,12 +102,12 @@ func runRaces(ctx context.Context, races []race, rounds int, conn *pgconn.PgConn
 			if err != nil {
 				return err
 			}
-			got, err := tpch.Ask(ctx, conn, r.sql)
+			got, err := tpc.Ask(ctx, conn, r.sql)
 			if conn.IsClosed() {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
 			if r.err = err; err == nil {
-				r.err = tpch.Compare(got, want, sameValue)
+				r.err = tpc.Compare(got, want, sameValue)
 			}
 			if round > 0 {
 				r.pimento, r.duckDB = append(r.pimento, got.Elapsed), append(r.duckDB, want.Elapsed)

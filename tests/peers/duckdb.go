@@ -24,7 +24,7 @@ const (
 )
 
 // DuckDB is a DuckDB database, open in a process of its own, with the TPC-H
-// extension loaded.
+// and TPC-DS extensions loaded.
 type DuckDB struct {
 	cmd      *exec.Cmd
 	requests io.WriteCloser

@@ -24,8 +24,9 @@ def main() -> None:
     path, mode = sys.argv[1:]
     connection = duckdb.connect(path, read_only=mode == "read", config={"autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false")
-    extension = files("duckdb_extension_tpch") / f"extensions/v{duckdb.__version__}/tpch.duckdb_extension"
-    connection.load_extension(str(extension))
+    for name in ("tpch", "tpcds"):
+        extension = files(f"duckdb_extension_{name}") / f"extensions/v{duckdb.__version__}/{name}.duckdb_extension"
+        connection.load_extension(str(extension))
     for line in sys.stdin:
         print(json.dumps(answer(connection, json.loads(line))), flush=True)
     connection.close()

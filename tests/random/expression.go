@@ -134,8 +134,8 @@ func (g *generator) aggregate(s scope, t *sqlType) string {
 	if !slices.Contains(withoutExtremes, t.name) && (forms == nil || g.chance(30)) {
 		forms = []string{"{min|max}({T})"}
 	}
-	if forms == nil {
-		return "(CASE WHEN count(*) > 1 THEN " + g.literal(t) + " END)"
+	if forms == nil || g.chance(8) {
+		forms = orderedSetForms
 	}
 	g.merges(t)
 	call := g.fill(s, t, forms)

@@ -17,6 +17,8 @@ func (g *generator) query(s scope, types []*sqlType, top bool) relation {
 	switch {
 	case g.spend(12):
 		q = g.setOperation(s, types)
+	case g.spend(10):
+		q = g.windowed(s, types)
 	case g.chance(6):
 		return g.distinctOn(s, types).prefixed(with)
 	case top && g.chance(3):
@@ -63,7 +65,11 @@ func (g *generator) orderBy(types []*sqlType, count int) string {
 }
 
 func (g *generator) sortKey(index int) string {
-	return strconv.Itoa(index+1) + g.oneOf("", "", " DESC", " NULLS FIRST", " DESC NULLS LAST")
+	return strconv.Itoa(index+1) + g.direction()
+}
+
+func (g *generator) direction() string {
+	return g.oneOf("", "", " DESC", " NULLS FIRST", " DESC NULLS LAST")
 }
 
 func (g *generator) setOperation(s scope, types []*sqlType) relation {
@@ -107,9 +113,8 @@ func (g *generator) selection(s scope, types []*sqlType, shape shape) relation {
 		g.merges(types...)
 		head += "DISTINCT "
 	case groups, wholeAggregate:
-		var clauses string
-		clauses, visible = g.grouping(rows, types, shape)
-		q.sql += clauses
+		clauses, sets, grouped := g.grouping(rows, types, shape)
+		q.sql, q.rows, visible = q.sql+clauses, sets*max(q.rows, 1), grouped
 	}
 	items := make([]string, len(types))
 	for i, t := range types {
@@ -142,11 +147,13 @@ func (g *generator) filteredRows(s scope) (relation, scope) {
 	return from.prefixed(" FROM "), rows
 }
 
-// grouping returns GROUP BY and HAVING, and a scope of the keys and of aggregates of the wanted types.
-func (g *generator) grouping(rows scope, wanted []*sqlType, shape shape) (string, scope) {
-	grouped, sql := rows, ""
+// grouping returns GROUP BY and HAVING, a bound on the number of grouping
+// sets, and a scope of the keys and of aggregates of the wanted types.
+func (g *generator) grouping(rows scope, wanted []*sqlType, shape shape) (string, int, scope) {
+	grouped, sql, sets := rows, "", 1
 	grouped.local = nil
 	if shape == groups {
+		plain := true
 		for range 1 + g.IntN(2)*g.IntN(3) {
 			t := pick(g, []*sqlType{pick(g, wanted), g.typeIn(rows)})
 			key := g.columnOf(rows.local, func(c column) bool { return c.typ == t })
@@ -154,10 +161,15 @@ func (g *generator) grouping(rows scope, wanted []*sqlType, shape shape) (string
 				key = column{sql: "coalesce(" + g.expression(scope{local: rows.local}, t) + ")", typ: t, private: true}
 			}
 			g.merges(t)
-			key.stored = false
+			plain, key.stored = plain && key.stored, false
 			grouped.local = append(grouped.local, key)
 		}
-		sql = " GROUP BY " + strings.Join(mapped(grouped.local, func(c column) string { return c.sql }), ", ")
+		keys := mapped(grouped.local, func(c column) string { return c.sql })
+		// PostgreSQL 16 may take a key that it can fold to a constant, or to another key, for that even where a set leaves it out.
+		if sql = " GROUP BY " + strings.Join(keys, ", "); plain && g.spend(35) {
+			sql, sets = g.groupingSets(keys)
+			grouped.local = append(grouped.local, column{sql: "GROUPING(" + pick(g, keys) + ", " + pick(g, keys) + ")", typ: intType, private: true})
+		}
 	}
 	for _, t := range append(slices.Clone(wanted), typeNamed("int8")) {
 		grouped.local = append(grouped.local, column{sql: g.aggregate(rows, t), typ: t, private: true})
@@ -165,5 +177,12 @@ func (g *generator) grouping(rows scope, wanted []*sqlType, shape shape) (string
 	if g.spend(20) {
 		sql += " HAVING " + g.condition(grouped)
 	}
-	return sql, grouped
+	return sql, sets, grouped
+}
+
+// groupingSets returns a GROUP BY in which every key appears, and a bound on its sets.
+func (g *generator) groupingSets(keys []string) (string, int) {
+	all, one := strings.Join(keys, ", "), pick(g, keys)
+	return " GROUP BY " + g.oneOf("", "", "DISTINCT ") + g.oneOf("ROLLUP ("+all+")", "CUBE ("+all+")", one+", ROLLUP ("+all+")",
+		"GROUPING SETS (("+all+"), "+one+", ())", "GROUPING SETS ("+all+")"), 1<<len(keys) + 1
 }

@@ -144,8 +144,10 @@ var logicForms = []string{
 
 // aggregateForms lists calls by result type.
 var aggregateForms = map[string][]string{
-	"bool":     {"{bool_and|bool_or}({bool})"},
-	"int8":     {"count(*)", "count(*)", "count({U})", "count(DISTINCT {U})", "sum({|DISTINCT }{int4})", "sum({int2})"},
+	"bool": {"{bool_and|bool_or}({bool})"},
+	"int8": {"count(*)", "count(*)", "count({U})", "count(DISTINCT {U})", "sum({|DISTINCT }{int4})", "sum({int2})",
+		"{rank|dense_rank}({=U}) WITHIN GROUP (ORDER BY {U}{| DESC| NULLS FIRST})", "{rank|dense_rank}({=U}, {=int4}) WITHIN GROUP (ORDER BY {U} DESC, {int4})"},
+	"float8":   {"percentile_cont({0|0.25|0.5|0.9|1}) WITHIN GROUP (ORDER BY {int4}{| DESC})", "{percent_rank|cume_dist}({=U}) WITHIN GROUP (ORDER BY {U}{| DESC})"},
 	"numeric":  {"sum({|DISTINCT }{numeric})", "sum({int8})", "avg({|DISTINCT }{int4})", "avg({int8})", "avg({@decimal})"},
 	"decimal":  {"sum({|DISTINCT }{decimal})"},
 	"interval": {"sum({interval})"},
@@ -153,6 +155,9 @@ var aggregateForms = map[string][]string{
 	"text": {"string_agg(left({text}, 3), ',' ORDER BY {1} {ASC|DESC})", "string_agg(DISTINCT {text}, '' ORDER BY {1})",
 		"string_agg(left({text}, 1), '' ORDER BY {U} {DESC|NULLS FIRST}, {1})"},
 }
+
+// orderedSetForms give any type.
+var orderedSetForms = []string{"percentile_disc({0|0.3|0.5|1}) WITHIN GROUP (ORDER BY {T}{| DESC})", "mode() WITHIN GROUP (ORDER BY {T}{| DESC})"}
 
 // roundedAggregates depend on the order of their input in the last digits, so nothing is computed from them.
 var roundedAggregates = []string{"{sum|avg}({@float8})", "avg({@float4})"}

@@ -1,16 +1,15 @@
 //go:build integration
 
+// Package tpch compares Pimento's answers to the TPC-H queries with PostgreSQL's.
 package tpch
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"strconv"
 	"testing"
 
 	"pimento/tests/peers"
 	"pimento/tests/server"
+	"pimento/tests/tpc"
 )
 
 // oracleIndexes keep PostgreSQL from scanning a table for each row of a
@@ -30,14 +29,7 @@ type query struct {
 }
 
 func TestAnswersEqualPostgres(t *testing.T) {
-	scale, err := strconv.ParseFloat(cmp.Or(os.Getenv("PIMENTO_TPCH_SCALE"), "1"), 64)
-	if err != nil {
-		t.Fatalf("PIMENTO_TPCH_SCALE: %v", err)
-	}
-	data, err := Open(scale)
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := tpc.H.OpenForTest(t, "1")
 	queries := askOracle(t, data)
 
 	pimento := server.Start(t)
@@ -51,23 +43,15 @@ func TestAnswersEqualPostgres(t *testing.T) {
 	t.Run("killed", func(t *testing.T) { check(t, pimento, queries) })
 }
 
-func askOracle(t *testing.T, data Dataset) []query {
-	oracle := peers.StartOracle(t, "shared_buffers=1GB", "work_mem=128MB", "maintenance_work_mem=512MB",
-		"wal_level=minimal", "max_wal_senders=0", "autovacuum=off", "jit=off", "random_page_cost=1.1")
-	conn := server.Connect(t, oracle.URL("postgres")).PgConn()
-	if err := data.Load(t.Context(), conn, false); err != nil {
-		t.Fatal(err)
-	}
-	if err := conn.Exec(t.Context(), oracleIndexes).Close(); err != nil {
-		t.Fatal(err)
-	}
-	queries := make([]query, QueryCount)
+func askOracle(t *testing.T, data tpc.Dataset) []query {
+	conn := data.StartOracle(t, oracleIndexes)
+	queries := make([]query, data.QueryCount)
 	for i := range queries {
 		sql, err := data.Query(i + 1)
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, err := Ask(t.Context(), conn, sql)
+		want, err := tpc.Ask(t.Context(), conn, sql)
 		if err != nil {
 			t.Fatalf("PostgreSQL: query %d: %v", i+1, err)
 		}
@@ -81,11 +65,11 @@ func check(t *testing.T, pimento *server.Server, queries []query) {
 	conn := server.Connect(t, pimento.URL("postgres")).PgConn()
 	for i, q := range queries {
 		t.Run(fmt.Sprintf("q%02d", i+1), func(t *testing.T) {
-			got, err := Ask(t.Context(), conn, q.sql)
+			got, err := tpc.Ask(t.Context(), conn, q.sql)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := Compare(got, q.want, func(got, want string) bool { return got == want }); err != nil {
+			if err := tpc.Compare(got, q.want, func(got, want string) bool { return got == want }); err != nil {
 				t.Error(err)
 			}
 		})

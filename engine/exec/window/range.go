@@ -78,6 +78,10 @@ func newRuler(env *types.Env, t *types.Type, column *vector.Vector, offset vecto
 	case types.Time:
 		// A time does not wrap around midnight here, and ignores days and months.
 		return integerRuler(vector.Values[int64](column), interval.Micros, subtract)
+	case types.Timetz:
+		const beyondAll = 30 * datetime.MicrosPerDay
+		step := datetime.MakeTimeTZ(min(max(interval.Micros, -1), beyondAll), 0) - datetime.MakeTimeTZ(0, 0)
+		return integerRuler(vector.Values[int64](column), int64(step), subtract)
 	case types.Interval:
 		return intervalRuler(vector.Values[datetime.Interval](column), interval, subtract)
 	case types.Date:

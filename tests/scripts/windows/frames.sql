@@ -64,6 +64,8 @@ SELECT x, count(*) OVER (ORDER BY x RANGE BETWEEN '30 days' PRECEDING AND '1 day
   count(*) OVER (ORDER BY x DESC RANGE BETWEEN '30 days' PRECEDING AND '1 day' PRECEDING),
   count(*) OVER (ORDER BY x RANGE BETWEEN '30 days' FOLLOWING AND UNBOUNDED FOLLOWING)
 FROM (SELECT x::interval FROM (VALUES ('-1 day'), ('0'), ('24 hours'), ('1 mon'), ('31 days'), (NULL)) v(x)) s ORDER BY x;
+SELECT x, count(*) OVER (ORDER BY x RANGE BETWEEN '1 hour' PRECEDING AND '100000 hours' FOLLOWING)
+FROM (VALUES ('11:00+00'::timetz), ('13:00+01'), ('12:00+00'), ('11:00-01'), ('00:00+14')) v(x) ORDER BY x;
 SET TimeZone = 'Europe/Berlin';
 SELECT x, count(*) OVER (ORDER BY x RANGE BETWEEN '24 hours' PRECEDING AND '1 day' FOLLOWING),
   count(*) OVER (ORDER BY x DESC RANGE BETWEEN '24 hours' PRECEDING AND '1 day' PRECEDING),

@@ -1,13 +1,13 @@
-// Package tpch provides the TPC-H data, schema and queries of DuckDB's
-// generator, and loads them into any server that speaks PostgreSQL's protocol.
+// Package tpc provides the TPC-H and TPC-DS data, schemas and queries of DuckDB's
+// generators, and loads them into any server that speaks PostgreSQL's protocol.
 //
 // Each scale factor is generated once, into the peers' cache:
 //
 //	TABLE.csv    the rows, without a header
 //	TABLE.sql    the column definitions
 //	qNN.sql      the queries
-//	tpch.duckdb  the same rows in DuckDB's storage
-package tpch
+//	NAME.duckdb  the same rows in DuckDB's storage
+package tpc
 
 import (
 	"errors"
@@ -19,32 +19,14 @@ import (
 	"pimento/tests/peers"
 )
 
-// QueryCount is the number of queries, which are numbered from 1.
-const QueryCount = 22
-
-// Table is one of the benchmark's tables.
-type Table struct {
-	Name       string
-	PrimaryKey string
+// Dataset is a benchmark at one scale factor.
+type Dataset struct {
+	*Benchmark
+	dir string
 }
-
-// Tables lists the benchmark's tables.
-var Tables = []Table{
-	{"region", "r_regionkey"},
-	{"nation", "n_nationkey"},
-	{"supplier", "s_suppkey"},
-	{"customer", "c_custkey"},
-	{"part", "p_partkey"},
-	{"partsupp", "ps_partkey, ps_suppkey"},
-	{"orders", "o_orderkey"},
-	{"lineitem", "l_orderkey, l_linenumber"},
-}
-
-// Dataset is the benchmark at one scale factor.
-type Dataset struct{ dir string }
 
 // Open returns the dataset of a scale factor, and generates it on first use.
-func Open(scale float64) (Dataset, error) {
+func (b *Benchmark) Open(scale float64) (Dataset, error) {
 	if !(scale > 0) {
 		return Dataset{}, fmt.Errorf("the scale factor must be above zero, not %g", scale)
 	}
@@ -52,9 +34,9 @@ func Open(scale float64) (Dataset, error) {
 		_, err := os.Stat(dir)
 		return err == nil
 	}
-	dir, err := peers.Cached(fmt.Sprintf("tpch-sf%g", scale), exists, func(dir string) error {
+	dir, err := peers.Cached(fmt.Sprintf("%s-sf%g", b.name, scale), exists, func(dir string) error {
 		// The rename keeps an interrupted run from passing for a dataset.
-		draft := Dataset{dir + ".partial"}
+		draft := Dataset{b, dir + ".partial"}
 		if err := errors.Join(os.RemoveAll(draft.dir), os.Mkdir(draft.dir, 0o755)); err != nil {
 			return err
 		}
@@ -63,11 +45,11 @@ func Open(scale float64) (Dataset, error) {
 		}
 		return os.Rename(draft.dir, dir)
 	})
-	return Dataset{dir}, err
+	return Dataset{b, dir}, err
 }
 
 // DuckDBPath returns the file of the DuckDB database.
-func (d Dataset) DuckDBPath() string { return d.path("tpch.duckdb") }
+func (d Dataset) DuckDBPath() string { return d.path(d.name + ".duckdb") }
 
 // Query returns the text of a query.
 func (d Dataset) Query(number int) (string, error) {
@@ -93,10 +75,10 @@ func (d Dataset) generate(scale float64) (err error) {
 		}
 		return os.WriteFile(path, []byte(answer.Rows[0][0]), 0o644)
 	}
-	if _, err := db.Query(fmt.Sprintf("CALL dbgen(sf = %g)", scale)); err != nil {
+	if _, err := db.Query(fmt.Sprintf("CALL %s(sf = %g)", d.generator, scale)); err != nil {
 		return err
 	}
-	for _, table := range Tables {
+	for _, table := range d.Tables {
 		csv := strings.ReplaceAll(d.path(table.Name+".csv"), "'", "''")
 		if _, err := db.Query(fmt.Sprintf("COPY %s TO '%s' (FORMAT csv, HEADER false)", table.Name, csv)); err != nil {
 			return err
@@ -107,8 +89,8 @@ func (d Dataset) generate(scale float64) (err error) {
 			return err
 		}
 	}
-	for number := 1; number <= QueryCount; number++ {
-		query := fmt.Sprintf("SELECT query FROM tpch_queries() WHERE query_nr = %d", number)
+	for number := 1; number <= d.QueryCount; number++ {
+		query := fmt.Sprintf("SELECT query FROM %s_queries() WHERE query_nr = %d", d.name, number)
 		if err := saveValue(d.queryPath(number), query); err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package tpch
+package tpc
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 // Load creates and fills the tables, one after another.
 func (d Dataset) Load(ctx context.Context, conn *pgconn.PgConn, primaryKeys bool) error {
-	for _, table := range Tables {
+	for _, table := range d.Tables {
 		if err := d.loadTable(ctx, conn, table, primaryKeys); err != nil {
 			return fmt.Errorf("load %s: %w", table.Name, err)
 		}
