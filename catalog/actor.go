@@ -39,6 +39,9 @@ func (a *Actor) As(role OID) *Actor {
 	return a.Roles.Actor(role, a.databaseOwner)
 }
 
+// Under returns the same role with another version of the roles.
+func (a *Actor) Under(roles *Catalog) *Actor { return roles.Actor(a.OID, a.databaseOwner) }
+
 // reach returns the role and those that a chain of wanted memberships leads to, nearest first.
 func (a *Actor) reach(wanted func(Membership) bool) []OID {
 	found := []OID{a.OID}

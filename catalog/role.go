@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -131,4 +132,20 @@ func NewWithRoles() *Catalog {
 		c, _ = c.With(role) // the names differ
 	}
 	return c
+}
+
+// RoleName returns a role's name, or a placeholder if it is gone.
+func (c *Catalog) RoleName(oid OID) string {
+	if role := c.RoleByOID(oid); role != nil {
+		return role.Name
+	}
+	return fmt.Sprintf("unknown (OID=%d)", oid)
+}
+
+// SettingsIn returns the values that a role keeps for a database, or for 0, as its own or for all roles.
+func (r *Role) SettingsIn(database OID, allRoles bool) [][2]string {
+	if found := find(r.Settings, func(s *Settings) bool { return s.AllRoles == allRoles && s.Database == database }); found != nil {
+		return found.Values
+	}
+	return nil
 }

@@ -44,22 +44,26 @@ type Scope struct {
 	Open func(database string) (Mount, error)
 }
 
-// Mount returns the database that a name is in.
+// Mount returns the database that a name is in. Another than the session's needs the privilege to connect to it.
 func (s *Scope) Mount(name Name) (Mount, error) {
 	if name.Database == "" {
 		return s.Open(s.Database)
 	}
-	return s.Open(name.Database)
+	m, err := s.Open(name.Database)
+	if err == nil && m.Name != s.Database && s.Actor != nil {
+		err = s.Actor.CheckConnect(m.Database)
+	}
+	return m, err
 }
 
-// Path returns the schemas of the search path that exist in a database.
+// Path returns the schemas of the search path that exist in a database, and that the role may use.
 func (s *Scope) Path(m Mount) []*Schema {
 	path := make([]*Schema, 0, len(s.SearchPath))
 	for _, name := range s.SearchPath {
 		if name == "$user" {
 			name = s.User
 		}
-		if schema := m.Schema(name); schema != nil && !slices.Contains(path, schema) {
+		if schema := m.Schema(name); schema != nil && !slices.Contains(path, schema) && s.mayUse(m, schema) {
 			path = append(path, schema)
 		}
 	}
@@ -117,7 +121,7 @@ func (s *Scope) searched(m Mount, name Name) []*Schema {
 
 // Holder returns the table or the sequence that holds a name, or nil.
 func (s *Scope) Holder(name Name) (Object, error) {
-	m, err := s.Mount(name)
+	m, err := s.reach(name)
 	if err != nil {
 		return nil, err
 	}

@@ -180,7 +180,7 @@ type TypeResolver interface {
 // TypeHolder resolves the name of a type, or of its array type. It returns a built-in
 // type, or else the *Type or the *Table that holds the name, or neither.
 func (s *Scope) TypeHolder(name Name) (builtin *types.Type, holder Object, isArray bool, err error) {
-	m, err := s.Mount(name)
+	m, err := s.reach(name)
 	if err != nil {
 		return nil, nil, false, err
 	}

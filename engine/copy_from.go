@@ -15,6 +15,7 @@ import (
 	"pimento/engine/parallel"
 	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
+	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -74,6 +75,13 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 		}
 	}
 	if l.copyLayout, err = x.newCopyLayout(statement, tableCopyColumns(l.table)); err != nil {
+		return nil, err
+	}
+	need := plan.Need{Table: l.table, Privilege: catalog.Insert}
+	for _, position := range l.positions {
+		need.Columns = append(need.Columns, l.table.Columns[position].ID)
+	}
+	if err := x.authorize(&[]plan.Need{need}); err != nil {
 		return nil, err
 	}
 	for _, column := range l.table.Columns {

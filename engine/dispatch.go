@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/access"
 	"pimento/engine/ddl"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
@@ -90,7 +91,7 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 	case *pg_query.Node_NotifyStmt:
 		return "NOTIFY", functionSession{x.Session}.SendNotification(n.NotifyStmt.Conditionname, n.NotifyStmt.Payload)
 	case *pg_query.Node_CheckPointStmt:
-		return "CHECKPOINT", x.engine.stores.Checkpoint(x.env.Context)
+		return "CHECKPOINT", x.checkpoint()
 	}
 	x.takeSnapshot()
 	if st.isQuery() {
@@ -122,13 +123,19 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 	case *pg_query.Node_ClosePortalStmt:
 		return x.closeCursor(n.ClosePortalStmt.Portalname)
 	}
-	command := ddl.Find(st.Statement)
+	command := cmp.Or(access.Find(st.Node), ddl.Find(st.Statement))
 	if command == nil {
 		return "", unsupportedStatement(st.Node)
 	}
-	run := func() error { return x.runDDL(command.Tag, command.Run) }
+	checked := func(c *ddl.Context) error {
+		if err := access.Authorize(c, st.Node); err != nil {
+			return err
+		}
+		return command.Run(c)
+	}
+	run := func() error { return x.runDDL(command.Tag, checked) }
 	if command.ReadOnly {
-		run = func() error { return x.runUtility(command.Run) }
+		run = func() error { return x.runUtility(checked) }
 	}
 	if command.Alone {
 		return command.Tag, x.alone(cmp.Or(command.Name, command.Tag), run)
@@ -148,7 +155,7 @@ func (x *execution) runUtility(run func(*ddl.Context) error) error {
 	err := untilLocked(func() error {
 		view := x.view()
 		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys(),
-			EndSessions: x.endSessions, IsInCursor: x.isInCursor}
+			EndSessions: x.endSessions, IsInCursor: x.isInCursor, Settings: x.settings, KeepsPassword: x.engine.keepsPassword}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {

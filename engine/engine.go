@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"math"
 	"path/filepath"
 	"sync"
@@ -25,6 +26,8 @@ type Config struct {
 	// Catalogs are the databases that a spicepod declares.
 	Catalogs []spicepod.Catalog
 	Tuning   spicepod.Tuning
+	// Password, unless empty, becomes that of the bootstrap role, which then cannot be left without one.
+	Password string
 	Log      zerolog.Logger
 }
 
@@ -38,7 +41,9 @@ type Engine struct {
 	sessions      *activity.Registry
 	notifications notify.Hub
 	// facts holds the settings that describe the server, by name.
-	facts sync.Map
+	facts         sync.Map
+	attendance    attendance
+	keepsPassword bool
 }
 
 // Open opens or creates the data directory and recovers what it holds.
@@ -51,6 +56,10 @@ func Open(config Config) (*Engine, error) {
 	e := &Engine{dataDir: config.DataDir, stores: stores, log: config.Log, sessions: activity.NewRegistry()}
 	if path, err := filepath.Abs(config.DataDir); err == nil {
 		e.Describe("data_directory", path)
+	}
+	e.keepsPassword = config.Password != ""
+	if err := e.prepareLogins(config.Password); err != nil {
+		return nil, errors.Join(err, stores.Close())
 	}
 	if config.MemoryLimit > 0 {
 		e.memory = memory.NewBudget(config.MemoryLimit / 2)

@@ -25,6 +25,9 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 	return untilLocked(func() error {
 		for _, name := range statement.Relations {
 			table, err := x.view().Table(bind.TableName(name.GetRangeVar()))
+			if err == nil {
+				err = x.checkLock(table, lock.Mode(statement.Mode))
+			}
 			if err == nil && statement.Nowait {
 				err = x.txn.TryLockTable(table, lock.Mode(statement.Mode))
 			} else if err == nil {

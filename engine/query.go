@@ -38,6 +38,7 @@ type query struct {
 	// What plan was made from. sizes has the rows of each of its Reads, if it joins tables.
 	version  txn.Version
 	planning settings.Planning
+	actor    *catalog.Actor
 	sizes    []float64
 }
 
@@ -50,8 +51,8 @@ type runnable struct {
 
 // bind leaves q with a plan for the current catalog and settings.
 func (x *execution) bind(q *query) error {
-	planning := x.settings.Values().Planning
-	if q.prepared && q.plan != nil && !q.plan.ReadCursor && q.planning == planning && x.txn.Sees(q.version) && !x.isResized(q) {
+	planning, actor := x.settings.Values().Planning, x.actor()
+	if q.prepared && q.plan != nil && !q.plan.ReadCursor && q.planning == planning && q.actor == actor && x.txn.Sees(q.version) && !x.isResized(q) {
 		return nil
 	}
 	q.plan, q.optimized, q.sizes = nil, false, nil
@@ -68,7 +69,7 @@ func (x *execution) bind(q *query) error {
 	}
 	copy(q.described, bound.Fields) // a type may have a new definition
 	if q.plan = bound; q.prepared {
-		q.paramTypes, q.version, q.planning = bound.Params, x.txn.Version(), planning
+		q.paramTypes, q.version, q.planning, q.actor = bound.Params, x.txn.Version(), planning, actor
 	}
 	return nil
 }
@@ -100,6 +101,9 @@ func (x *execution) bindAndLock(q *query) error {
 
 // optimize finishes the plan of a bound query, and fixes the rows that it reads.
 func (x *execution) optimize(q *query) (runnable, error) {
+	if err := x.authorize(&q.plan.Needs); err != nil {
+		return runnable{}, err
+	}
 	view := x.view()
 	for _, table := range q.plan.Reads {
 		if _, err := view.Contents(table); err != nil {

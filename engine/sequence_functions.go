@@ -17,8 +17,12 @@ func (s functionSession) findSequence(oid uint32) (*catalog.Sequence, *sequence.
 }
 
 // sequenceToAdvance is findSequence for a function that moves the sequence.
-func (s functionSession) sequenceToAdvance(call string, oid uint32) (*catalog.Sequence, *sequence.Counter, error) {
+func (s functionSession) sequenceToAdvance(call string, oid uint32, enough catalog.Privilege) (*catalog.Sequence, *sequence.Counter, error) {
 	found, counter, err := s.findSequence(oid)
+	// An identity column draws its values under the privileges on its table.
+	if err == nil && (enough&catalog.Usage == 0 || !found.Owner.Identity || !s.isWriting(found.Owner.Table, 0)) {
+		err = s.checkSequence(found, enough)
+	}
 	if err == nil {
 		err = s.checkWritableObject(call, found)
 	}
@@ -29,7 +33,7 @@ func (s functionSession) sequenceToAdvance(call string, oid uint32) (*catalog.Se
 }
 
 func (s functionSession) NextValues(oid uint32, out []int64) error {
-	found, counter, err := s.sequenceToAdvance("nextval()", oid)
+	found, counter, err := s.sequenceToAdvance("nextval()", oid, catalog.Usage|catalog.Update)
 	if err != nil {
 		return err
 	}
@@ -37,7 +41,7 @@ func (s functionSession) NextValues(oid uint32, out []int64) error {
 }
 
 func (s functionSession) SetValue(oid uint32, value int64, called bool) error {
-	found, counter, err := s.sequenceToAdvance("setval()", oid)
+	found, counter, err := s.sequenceToAdvance("setval()", oid, catalog.Update)
 	if err != nil {
 		return err
 	}
@@ -46,6 +50,9 @@ func (s functionSession) SetValue(oid uint32, value int64, called bool) error {
 
 func (s functionSession) CurrentValue(oid uint32) (int64, error) {
 	found, _, err := s.findSequence(oid)
+	if err == nil {
+		err = s.checkSequence(found, catalog.Usage|catalog.Select)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -54,7 +61,7 @@ func (s functionSession) CurrentValue(oid uint32) (int64, error) {
 
 func (s functionSession) LastValue() (int64, error) {
 	if found, _ := s.txn.Sequence(s.sequences.Last()); found != nil {
-		return s.sequences.Current(found)
+		return s.CurrentValue(uint32(found.OID))
 	}
 	return 0, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 }

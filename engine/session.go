@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -9,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pimento/catalog"
 	"pimento/engine/activity"
 	"pimento/engine/notify"
 	"pimento/engine/parallel"
@@ -29,7 +27,6 @@ type Session struct {
 	engine     *Engine
 	client     Client
 	processID  int32
-	user       string
 	connection *txn.Connection
 	settings   *settings.Session
 	sequences  sequence.Session
@@ -39,6 +36,7 @@ type Session struct {
 	// escapes is how the text of the call in progress was changed before it was parsed.
 	escapes parse.Escapes
 
+	identity
 	transaction
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
@@ -52,19 +50,12 @@ type Session struct {
 
 // Connect starts a session.
 func (e *Engine) Connect(login Login, client Client) (*Session, error) {
-	s := &Session{engine: e, client: client, processID: e.newProcessID(), user: parse.TruncateIdentifier(login.User),
+	s := &Session{engine: e, client: client, processID: e.newProcessID(),
 		prepared: map[string]*Prepared{}, portals: map[string]*Portal{}}
-	if s.user != catalog.Superuser {
-		return nil, pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" does not exist`, s.user)
-	}
-	var err error
-	if err := s.startSettings(login.Settings); err != nil {
+	if err := s.logIn(login); err != nil {
 		return nil, err
 	}
-	if s.connection, err = e.stores.Connect(parse.TruncateIdentifier(cmp.Or(login.Database, s.user)), s.processID); err != nil {
-		return nil, err
-	}
-	s.register(login.Link, catalog.BootstrapRole)
+	s.register(login.Link, s.login)
 	return s, nil
 }
 
@@ -88,6 +79,7 @@ func (s *Session) Close() {
 	s.closePortals(func(*Portal) bool { return true })
 	s.listener.Close()
 	s.dropTemporarySchema()
+	s.engine.attendance.leave(s.login, s.connection.DatabaseOID())
 	s.connection.Close()
 	s.engine.sessions.Remove(s.backend)
 }
@@ -228,7 +220,7 @@ func (s *Session) flushNotices() {
 
 // view returns the catalog as the current statement sees it.
 func (s *Session) view() *txn.View {
-	return s.txn.View(s.connection.Database, s.user, s.settings.Values().SearchPath)
+	return s.txn.View(s.connection.Database, s.actor(), s.settings.Values().SearchPath)
 }
 
 // functionSession is the types.Session that a statement's functions see.
@@ -247,8 +239,6 @@ func (s functionSession) SetSetting(name, value string, local bool) (string, err
 }
 
 func (s functionSession) Database() string { return s.connection.Database }
-
-func (s functionSession) User() string { return s.user }
 
 func (s functionSession) SearchPath() []string {
 	view := s.view()

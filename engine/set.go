@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/engine/settings"
 	"pimento/sql/charset"
 	"pimento/sql/pgerror"
@@ -14,9 +15,21 @@ import (
 var showAllFields = textFields("name", "setting", "description")
 
 // startSettings gives a new session the server's settings and those of its startup packet.
-func (s *Session) startSettings(startup [][2]string) (err error) {
+func (s *Session) startSettings(user *catalog.Actor, database catalog.OID, startup [][2]string) (err error) {
 	s.settings = settings.New()
 	s.settings.Seed = s.random.Seed
+	s.settings.LogIn(user.Role, s.actorOf)
+	bootstrap := user.As(catalog.BootstrapRole)
+	for source, stored := range [...][][2]string{
+		settings.FromAllRoles: bootstrap.SettingsIn(0, true), settings.FromDatabase: bootstrap.SettingsIn(database, true),
+		settings.FromRole: user.SettingsIn(0, false), settings.FromDatabaseRole: user.SettingsIn(database, false),
+	} {
+		for _, pair := range stored {
+			if err := s.settings.SetInitial(pair[0], pair[1], settings.Source(source)); err != nil { // it must not lock the role out
+				s.notify(pgerror.Warning(pgerror.From(err).Code, "%s", pgerror.From(err).Message))
+			}
+		}
+	}
 	for name, value := range s.engine.facts.Range {
 		err = cmp.Or(err, s.settings.SetInitial(name.(string), value.(string), settings.FromServer))
 	}

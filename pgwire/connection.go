@@ -1,7 +1,9 @@
 package pgwire
 
 import (
+	"container/list"
 	"context"
+	"crypto/tls"
 	"io"
 	"net"
 	"runtime/debug"
@@ -25,6 +27,8 @@ type connection struct {
 	socket net.Conn
 	in     input
 	out    output
+	// encrypted is nil, or the TLS stream over socket that in and out use.
+	encrypted *tls.Conn
 
 	// ctx ends, with a fatal error as its cause, when any goroutine calls stop.
 	ctx  context.Context
@@ -35,7 +39,8 @@ type connection struct {
 	secret  [4]byte
 	// busy is set while a message is being handled.
 	busy atomic.Bool
-	// admitted and hungUp belong to the server, under its lock.
+	// arrival, admitted and hungUp belong to the server, under its lock.
+	arrival          *list.Element
 	admitted, hungUp bool
 
 	// idle, if set, ends the connection unless a message comes first.
@@ -57,7 +62,12 @@ func newConnection(ctx context.Context, server *Server, socket net.Conn) *connec
 
 func (c *connection) serve() {
 	defer c.stop(nil)
-	defer func() { _ = c.socket.Close() }()
+	defer func() {
+		if c.encrypted != nil {
+			_ = c.encrypted.CloseWrite() // without it, clients report a broken stream
+		}
+		_ = c.socket.Close()
+	}()
 	// A stop wakes the goroutine if it is waiting on the socket.
 	defer context.AfterFunc(c.ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
@@ -79,9 +89,7 @@ func (c *connection) serve() {
 // run returns nil if the client ends the connection in the proper way.
 func (c *connection) run() (err error) {
 	defer c.recoverAs(&err)
-	if err := c.server.add(c); err != nil {
-		return err
-	}
+	c.server.add(c)
 	defer func() {
 		c.server.remove(c)
 		if c.session != nil {
@@ -114,8 +122,8 @@ func (c *connection) sayFarewell(reason *pgerror.Error) {
 		return
 	}
 	// Closing with input unread resets the connection, which can lose the reason.
-	if tcp, ok := c.socket.(*net.TCPConn); ok && tcp.CloseWrite() == nil {
-		_, _ = io.Copy(io.Discard, tcp)
+	if half, ok := c.out.writer.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
+		_, _ = io.Copy(io.Discard, c.socket)
 	}
 }
 

@@ -128,7 +128,7 @@ func TestOnlyLoopbackIsTrusted(t *testing.T) {
 	server := NewServer(openEngine(t), Config{})
 	for peer, trusted := range map[string]bool{"127.0.0.2": true, "::1": true, "192.0.2.1": false, "::ffff:192.0.2.1": false} {
 		answer := converse(server, net.ParseIP(peer), encode(t, login))[0]
-		if trusted != (answer[0] == 'R') || trusted == bytes.Contains(answer, []byte(pgerror.InvalidAuthorizationSpecification)) {
+		if answer[0] != 'R' || trusted == bytes.Contains(answer, []byte("SCRAM-SHA-256")) {
 			t.Errorf("%s: got %q", peer, answer)
 		}
 	}

@@ -2,26 +2,32 @@ package pgwire
 
 import (
 	"cmp"
+	"container/list"
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"pimento/engine"
 	"pimento/sql/pgerror"
 )
 
 const (
-	defaultMaxConnections = 1000
-	defaultStartupTimeout = time.Minute
-	// spareConnections may be open beyond the limit, to cancel or to be refused.
-	spareConnections = 1000
-	acceptRetryDelay = 50 * time.Millisecond
-	hangupPollPeriod = 250 * time.Millisecond
+	// DefaultMaxConnections and DefaultStartupTimeout stand for zero in a Config.
+	DefaultMaxConnections = 1000
+	DefaultStartupTimeout = time.Minute
+	// maxArrivals bounds the connections that have not logged in. The oldest gives way to a new one.
+	maxArrivals = 1000
+	// reservedConnections of the sessions are kept for administrators, unless that leaves none.
+	reservedConnections = 3
+	acceptRetryDelay    = 50 * time.Millisecond
+	hangupPollPeriod    = 250 * time.Millisecond
 )
 
 // Config holds a Server's settings. Zero values mean the defaults.
@@ -31,16 +37,22 @@ type Config struct {
 	MaxConnections int
 	// StartupTimeout is how long a client may take to log in.
 	StartupTimeout time.Duration
+	// Certificate, unless nil, is offered to clients that ask for TLS. Its Leaf must be set.
+	Certificate *tls.Certificate
+	// RequireTLS refuses logins over TCP that are not encrypted.
+	RequireTLS bool
 }
 
 // Server serves an engine to PostgreSQL clients.
 type Server struct {
 	engine *engine.Engine
 	config Config
+	tls    *tls.Config
 
 	mu          sync.Mutex
 	connections map[*connection]struct{}
-	// sessions counts the connections that are logged in or logging in.
+	// arrivals holds the connections that have not logged in, oldest first, and sessions counts the others.
+	arrivals list.List
 	sessions int
 	// byProcessID holds the connections that a CancelRequest can name.
 	byProcessID map[int32]*connection
@@ -48,26 +60,40 @@ type Server struct {
 
 // NewServer returns a Server of e.
 func NewServer(e *engine.Engine, config Config) *Server {
-	config.MaxConnections = cmp.Or(config.MaxConnections, defaultMaxConnections)
-	config.StartupTimeout = cmp.Or(config.StartupTimeout, defaultStartupTimeout)
-	return &Server{engine: e, config: config, connections: map[*connection]struct{}{}, byProcessID: map[int32]*connection{}}
+	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	config.StartupTimeout = cmp.Or(config.StartupTimeout, DefaultStartupTimeout)
+	s := &Server{engine: e, config: config, connections: map[*connection]struct{}{}, byProcessID: map[int32]*connection{}}
+	if config.Certificate != nil {
+		s.tls = &tls.Config{Certificates: []tls.Certificate{*config.Certificate}, MinVersion: tls.VersionTLS12,
+			SessionTicketsDisabled: true, NextProtos: []string{"postgresql"}}
+	}
+	return s
 }
 
-// Serve accepts connections until ctx ends or the listener is closed. It then
+// Serve accepts connections until ctx ends or a listener is closed. It then
 // ends each connection with 57P01, and returns once all their sessions are closed.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	serving, shutDown := context.WithCancelCause(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer shutDown(fatal(pgerror.AdminShutdown, "terminating connection due to administrator command"))
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	running.Go(func() { s.watchForHangups(serving) })
+	accepting, ctx := errgroup.WithContext(ctx)
+	for _, listener := range listeners {
+		accepting.Go(func() error {
+			return s.accept(ctx, listener, func(socket net.Conn) { running.Go(newConnection(serving, s, socket).serve) })
+		})
+	}
+	return accepting.Wait()
+}
+
+func (s *Server) accept(ctx context.Context, listener net.Listener, start func(net.Conn)) error {
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	for {
 		socket, err := listener.Accept()
 		switch {
 		case err == nil:
-			c := newConnection(serving, s, socket)
-			running.Go(c.serve)
+			start(socket)
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):
@@ -83,23 +109,25 @@ func errTooManyClients() error {
 	return fatal(pgerror.TooManyConnections, "sorry, too many clients already")
 }
 
-func (s *Server) add(c *connection) error {
+func (s *Server) add(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.connections) >= s.config.MaxConnections+spareConnections {
-		return errTooManyClients()
+	if s.arrivals.Len() >= maxArrivals {
+		s.arrivals.Remove(s.arrivals.Front()).(*connection).stop(errTooManyClients())
 	}
-	s.connections[c] = struct{}{}
-	return nil
+	s.connections[c], c.arrival = struct{}{}, s.arrivals.PushBack(c)
 }
 
 // admit gives c one of the places for sessions.
-func (s *Server) admit(c *connection) error {
+func (s *Server) admit(c *connection, reserved bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.sessions >= s.config.MaxConnections {
+	if free := s.config.MaxConnections - s.sessions; free <= 0 {
 		return errTooManyClients()
+	} else if free <= reservedConnections && !reserved && s.config.MaxConnections > reservedConnections {
+		return fatal(pgerror.TooManyConnections, "remaining connection slots are reserved for roles with the SUPERUSER attribute")
 	}
+	s.arrivals.Remove(c.arrival)
 	s.sessions++
 	c.admitted = true
 	return nil
@@ -115,6 +143,7 @@ func (s *Server) remove(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.connections, c)
+	s.arrivals.Remove(c.arrival)
 	if c.admitted {
 		s.sessions--
 	}

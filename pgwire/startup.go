@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/binary"
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +28,7 @@ func (c *connection) startup() error {
 		c.stop(fatal(pgerror.QueryCanceled, "canceling authentication due to timeout"))
 	})
 	defer timeout.Stop()
-	var refused []uint32
+	var answered []uint32
 	for {
 		packet, err := c.in.startupPacket()
 		if err != nil {
@@ -41,8 +40,13 @@ func (c *connection) startup() error {
 				c.server.cancel(int32(binary.BigEndian.Uint32(body)), body[4:])
 			}
 			return nil
-		case (code == sslRequestCode || code == gssRequestCode) && !slices.Contains(refused, code):
-			refused = append(refused, code)
+		case code == sslRequestCode && c.offersTLS() && !slices.Contains(answered, code):
+			answered = append(answered, sslRequestCode, gssRequestCode)
+			if err := c.startTLS(); err != nil {
+				return err
+			}
+		case (code == sslRequestCode || code == gssRequestCode) && !slices.Contains(answered, code):
+			answered = append(answered, code)
 			if _, err := c.socket.Write([]byte{'N'}); err != nil {
 				return errConnectionLost()
 			}
@@ -65,10 +69,11 @@ func (c *connection) logIn(version uint32, parameters []byte) error {
 			return err
 		}
 	}
-	if err := authenticate(c.socket.RemoteAddr(), login); err != nil {
+	credential, err := c.authenticate(login.User)
+	if err != nil {
 		return err
 	}
-	if err := c.server.admit(c); err != nil {
+	if err := c.server.admit(c, credential.Reserved); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
@@ -95,16 +100,6 @@ func (c *connection) negotiateVersion(unknown []string) error {
 		}
 		return dst
 	})
-}
-
-// authenticate trusts clients on this machine, and no others.
-func authenticate(peer net.Addr, login engine.Login) error {
-	if tcp, ok := peer.(*net.TCPAddr); ok && tcp.IP.IsLoopback() {
-		return nil
-	}
-	return pgerror.New(pgerror.InvalidAuthorizationSpecification, `connection from %s rejected for user "%s"`, peer, login.User).
-		WithDetail("The server accepts connections only from a loopback address.").
-		WithHint("Connect from the server's own machine, or through a tunnel to it.")
 }
 
 // parseLogin also returns the protocol extensions that were asked for. It does

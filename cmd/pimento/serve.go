@@ -25,6 +25,7 @@ type serveOptions struct {
 	spicepod    string
 	memoryLimit string
 	pprof       bool
+	access      accessOptions
 }
 
 // serve runs the server until ctx ends. The data is opened last, so that a
@@ -38,12 +39,29 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
-	pgListener, err := listen("--pg", options.pgAddress, loopbackOnly)
+	password, err := options.access.password()
+	if err != nil {
+		return err
+	}
+	wire, err := options.access.serverConfig()
+	if err != nil {
+		return err
+	}
+	pgListener, err := listen("--pg", options.pgAddress, func(address *net.TCPAddr) error { return checkReach(address, password != "") })
 	if err != nil {
 		return err
 	}
 	defer func() { _ = pgListener.Close() }()
-	httpListener, err := listen("--http", options.httpAddress, anyAddress)
+	address, listeners := pgListener.Addr().(*net.TCPAddr), []net.Listener{pgListener}
+	if options.access.socketDir != "" {
+		socket, err := listenUnix(options.access.socketDir, address.Port)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = socket.Close() }()
+		listeners = append(listeners, socket)
+	}
+	httpListener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })
 	if err != nil {
 		return err
 	}
@@ -61,7 +79,8 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		}
 	}()
 
-	db, err := openEngine(options.dataDir, limit, pod, log)
+	db, err := openEngine(engine.Config{DataDir: options.dataDir, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
+		Password: password, Log: log})
 	if err != nil {
 		return err
 	}
@@ -69,10 +88,10 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	go releaseWhenIdle(ctx)
 	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
 		Str("data_dir", options.dataDir).Msg("ready")
-	address := pgListener.Addr().(*net.TCPAddr)
 	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
 
-	err = pgwire.NewServer(db, pgwire.Config{Log: log}).Serve(ctx, pgListener)
+	wire.Log = log
+	err = pgwire.NewServer(db, wire).Serve(ctx, listeners...)
 	log.Info().Msg("shutting down")
 	return errors.Join(err, db.Close())
 }
@@ -91,29 +110,21 @@ func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
 	return pod, nil
 }
 
-func openEngine(dataDir string, memoryLimit int64, pod *spicepod.Pod, log zerolog.Logger) (*engine.Engine, error) {
-	if dataDir == "" {
+func openEngine(config engine.Config) (*engine.Engine, error) {
+	if config.DataDir == "" {
 		return nil, errors.New("--data-dir: the path is empty")
 	}
-	db, err := engine.Open(engine.Config{DataDir: dataDir, MemoryLimit: memoryLimit, Catalogs: pod.Catalogs, Tuning: pod.Tuning, Log: log})
+	db, err := engine.Open(config)
 	switch {
 	case errors.Is(err, cayenne.ErrInUse):
 		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot open the databases (--data-dir %s): %w", dataDir, err)
+		return nil, fmt.Errorf("cannot open the databases (--data-dir %s): %w", config.DataDir, err)
 	}
 	return db, nil
 }
 
-// reach is which addresses a listener may have.
-type reach bool
-
-const (
-	loopbackOnly reach = false
-	anyAddress   reach = true
-)
-
-func listen(flag, address string, allowed reach) (net.Listener, error) {
+func listen(flag, address string, allow func(*net.TCPAddr) error) (net.Listener, error) {
 	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
 		return nil, fmt.Errorf("%s: %q does not have the form HOST:PORT", flag, address)
 	}
@@ -121,9 +132,8 @@ func listen(flag, address string, allowed reach) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	if allowed == loopbackOnly && !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("%s: %s is not a loopback address; the server takes no passwords, "+
-			"so it listens only on this machine, as with %[1]s 127.0.0.1:%[3]d", flag, address, resolved.Port)
+	if err := allow(resolved); err != nil {
+		return nil, err
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
 	switch {

@@ -92,6 +92,10 @@ func (c *Context) alterIndex(statement *pg_query.AlterTableStmt) error {
 			if err := checkIndexParameters(cmd.Def.GetList().Items); err != nil {
 				return err
 			}
+		case pg_query.AlterTableType_AT_ChangeOwner:
+			if err := c.keepIndexOwner(table, statement.Relation.Relname, cmd.Newowner); err != nil {
+				return err
+			}
 		case pg_query.AlterTableType_AT_ResetRelOptions:
 		default:
 			return unsupportedAction("INDEX", cmd)

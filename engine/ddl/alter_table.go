@@ -93,6 +93,9 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	if table == nil {
 		return err
 	} else if table.Name != statement.Relation.Relname {
+		if cmd := statement.Cmds[0].GetAlterTableCmd(); len(statement.Cmds) == 1 && cmd.Subtype == pg_query.AlterTableType_AT_ChangeOwner {
+			return c.keepIndexOwner(table, statement.Relation.Relname, cmd.Newowner)
+		}
 		return notTable(bind.TableName(statement.Relation))
 	}
 	var mode lock.Mode
@@ -135,15 +138,3 @@ func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) error {
 
 // alreadySo is an action that asks for what holds for every table.
 func (t *draft) alreadySo(*pg_query.AlterTableCmd) error { return nil }
-
-func (t *draft) changeOwner(cmd *pg_query.AlterTableCmd) error { return checkOwner(cmd.Newowner) }
-
-func checkOwner(role *pg_query.RoleSpec) error {
-	switch role.Roletype {
-	case pg_query.RoleSpecType_ROLESPEC_CSTRING:
-		return checkRole(role.Rolename)
-	case pg_query.RoleSpecType_ROLESPEC_PUBLIC:
-		return checkRole("public")
-	}
-	return nil
-}

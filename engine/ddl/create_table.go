@@ -110,7 +110,7 @@ func (t *draft) chooseSchema(name catalog.Name) (schema *catalog.Schema, err err
 	case schema == nil && t.mount.Declaration == nil:
 		return nil, catalog.NoSuchSchema(name.Schema)
 	case schema == nil:
-		t.missingSchema, err = t.newSchema(t.mount, name.Schema)
+		t.missingSchema, err = t.newSchema(t.mount, name.Schema, t.Scope.Actor.Role)
 		return t.missingSchema, err
 	}
 	return schema, nil

@@ -1,11 +1,13 @@
 package ddl
 
 import (
+	"slices"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/charset"
@@ -13,17 +15,67 @@ import (
 )
 
 func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
-	name, seen := statement.Dbname, map[string]bool{}
+	database, owner, seen := catalog.Database{Name: statement.Dbname}, c.Scope.User, map[string]bool{}
 	for _, node := range statement.Options {
 		option := node.GetDefElem()
 		if seen[option.Defname] {
 			return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
 		}
 		seen[option.Defname] = true
-		if err := checkDatabaseOption(option); err != nil {
+		known, err := SetDatabaseOption(&database.DatabaseOptions, option)
+		if option.Defname == "owner" && option.Arg != nil {
+			owner = OptionText(option)
+		} else if !known {
+			err = checkDatabaseOption(option)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	role, err := c.Role(owner)
+	if err != nil {
+		return err
+	} else if actor := c.Scope.Actor; !actor.Superuser && !actor.CreateDB {
+		return pgerror.New(pgerror.InsufficientPrivilege, "permission denied to create database")
+	} else if err := actor.CheckSetRole(role); err != nil {
+		return err
+	}
+	if err := c.ClaimDatabaseName(database.Name); err != nil {
+		return err
+	}
+	database.OwnerRole = role.OID
+	return c.Txn.CreateDatabase(database)
+}
+
+// SetDatabaseOption applies an option of CREATE or ALTER DATABASE, if it is one that can be altered.
+func SetDatabaseOption(options *catalog.DatabaseOptions, option *pg_query.DefElem) (known bool, _ error) {
+	on, isBool := settings.ParseBool(OptionText(option))
+	switch option.Defname {
+	case "connection_limit":
+		limit := option.Arg.GetInteger()
+		if options.ConnectionLimit = nil; option.Arg != nil && limit == nil {
+			return true, pgerror.New(pgerror.SyntaxError, "%s requires an integer value", option.Defname)
+		} else if limit.GetIval() < catalog.NoLimit {
+			return true, pgerror.New(pgerror.InvalidParameterValue, "invalid connection limit: %d", limit.Ival)
+		} else if limit != nil && limit.Ival != catalog.NoLimit {
+			options.ConnectionLimit = new(limit.Ival)
+		}
+		return true, nil
+	case "allow_connections":
+		options.RefusesConnections = !on
+	case "is_template":
+		options.IsTemplate = on && option.Arg != nil
+	default:
+		return false, nil
+	}
+	if !isBool {
+		return true, pgerror.New(pgerror.SyntaxError, "%s requires a Boolean value", option.Defname)
+	}
+	return true, nil
+}
+
+// ClaimDatabaseName locks a name that no database has.
+func (c *Context) ClaimDatabaseName(name string) error {
 	if err := c.lock(catalog.DefaultDatabase, txn.Name(catalog.Key{Name: name})...); err != nil {
 		return err
 	}
@@ -32,17 +84,13 @@ func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
 	} else if !pgerror.Is(err, pgerror.InvalidCatalogName) {
 		return err
 	}
-	return c.Txn.CreateDatabase(name)
+	return nil
 }
 
 // checkDatabaseOption accepts the options that ask for what every database has.
 func checkDatabaseOption(option *pg_query.DefElem) error {
 	value, holds := OptionText(option), option.Arg == nil // DEFAULT
 	switch option.Defname {
-	case "owner":
-		if !holds {
-			return checkRole(value)
-		}
 	case "template":
 		holds = holds || value == "template0" || value == "template1"
 	case "encoding":
@@ -55,15 +103,9 @@ func checkDatabaseOption(option *pg_query.DefElem) error {
 		holds = holds || settings.IsCLocale(value)
 	case "locale_provider":
 		holds = holds || strings.EqualFold(value, "libc")
-	case "connection_limit":
-		holds = holds || value == "-1"
 	case "tablespace":
 		holds = holds || value == "pg_default"
-	case "is_template":
-		holds = holds || value == "false"
-	case "allow_connections":
-		holds = holds || value == "true"
-	case "strategy", "icu_locale", "icu_rules", "collation_version", "oid", "location":
+	case "owner", "strategy", "icu_locale", "icu_rules", "collation_version", "oid", "location":
 	default:
 		return pgerror.New(pgerror.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location)
 	}
@@ -78,6 +120,10 @@ func (c *Context) dropDatabase(statement *pg_query.DropdbStmt) error {
 	switch {
 	case err != nil:
 		return c.skipMissing(err, statement.MissingOk)
+	case !c.ActorFor(m.Database).Owns(&m.Ownership):
+		return catalog.NotOwner("database", m.Name)
+	case m.IsTemplate:
+		return pgerror.New(pgerror.WrongObjectType, "cannot drop a template database")
 	case m.Name == c.Scope.Database:
 		return pgerror.New(pgerror.ObjectInUse, "cannot drop the currently open database")
 	case m.Name == catalog.DefaultDatabase:
@@ -91,6 +137,29 @@ func (c *Context) dropDatabase(statement *pg_query.DropdbStmt) error {
 			return err
 		}
 	}
+	if err := c.Vacate(m); err != nil {
+		return err
+	}
+	var holders []*catalog.Role // of settings for the database
+	isHere := func(s catalog.Settings) bool { return s.Database == m.OID }
+	for role := range c.Scope.Actor.Roles.Roles() {
+		if slices.ContainsFunc(role.Settings, isHere) {
+			if err := c.lock(m.Name, txn.Object(role.OID, lock.ShareUpdateExclusive)); err != nil {
+				return err
+			}
+			holders = append(holders, role.Clone())
+		}
+	}
+	err = c.drop(m.Name, withDescendants(m.Catalog, m.Database))
+	for i := 0; err == nil && i < len(holders); i++ {
+		holders[i].Settings = slices.DeleteFunc(holders[i].Settings, isHere)
+		err = c.Txn.SetAccess(catalog.DefaultDatabase, holders[i])
+	}
+	return err
+}
+
+// Vacate keeps sessions out of a database, and fails if some stay in it.
+func (c *Context) Vacate(m catalog.Mount) error {
 	switch others, err := c.Txn.ExcludeConnections(c.Env.Context, m.Database); {
 	case err != nil:
 		return err
@@ -101,5 +170,5 @@ func (c *Context) dropDatabase(statement *pg_query.DropdbStmt) error {
 		}
 		return err.WithDetail("There are %d other sessions using the database.", others)
 	}
-	return c.drop(m.Name, withDescendants(m.Catalog, m.Database))
+	return nil
 }

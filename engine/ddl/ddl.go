@@ -17,6 +17,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/engine/keys"
+	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -37,6 +38,9 @@ type Context struct {
 	EndSessions func(database catalog.OID) error
 	// IsInCursor reports whether one of the session's cursors reads a table.
 	IsInCursor func(table catalog.OID) bool
+	Settings   *settings.Session
+	// KeepsPassword means that the bootstrap role may not be left without one.
+	KeepsPassword bool
 
 	// drafts and sequences hold what the attempt edits, and doomed the tables that it drops.
 	drafts      []*draft
@@ -200,11 +204,4 @@ func names(nodes []*pg_query.Node) []string {
 		list[i] = node.GetString_().GetSval()
 	}
 	return list
-}
-
-func checkRole(name string) error {
-	if name != catalog.Superuser {
-		return pgerror.New(pgerror.UndefinedObject, `role "%s" does not exist`, name)
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -130,7 +131,7 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 		return err
 	}
 	for i := 0; i < len(tables) && statement.RestartSeqs; i++ {
-		if err := c.editOwned(tables[i], anyOwner, (*sequenceDraft).restart); err != nil {
+		if err := c.editOwned(tables[i], anyOwner, func(s *sequenceDraft) error { return cmp.Or(c.CheckOwner("sequence", s.old), s.restart()) }); err != nil {
 			return err
 		}
 	}

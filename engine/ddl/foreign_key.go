@@ -42,6 +42,9 @@ func (t *draft) addForeignKey(c constraint) (err error) {
 	if err := chooseReferencedKey(&key, parent, names(c.PkAttrs)); err != nil {
 		return err
 	}
+	if err := t.checkColumns(parent, catalog.References, key.References); err != nil {
+		return err
+	}
 	if err := t.checkActions(&key); err != nil {
 		return err
 	}
@@ -246,6 +249,9 @@ func (c *Context) removeReferencesTo(table *catalog.Table, gone *removal) error 
 // lockToTruncate locks and returns the tables that TRUNCATE must empty, given those that it names.
 func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*catalog.Table, error) {
 	for i := 0; i < len(tables); i++ {
+		if err := c.checkColumns(tables[i], catalog.Truncate, nil); err != nil {
+			return nil, err
+		}
 		if err := c.lock(tables[i].Database, txn.Object(tables[i].OID, lock.AccessExclusive)); err != nil {
 			return nil, err
 		}

@@ -70,6 +70,8 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	}
 	if err != nil {
 		return copier{}, pgerror.From(err).At(from.Location)
+	} else if err := t.checkColumns(source, catalog.Select, nil); err != nil {
+		return copier{}, err
 	}
 	c := copier{source, t.LastColumn}
 	for _, original := range source.Columns {

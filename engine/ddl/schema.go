@@ -17,8 +17,10 @@ func (c *Context) createSchema(statement *pg_query.CreateSchemaStmt) error {
 	if len(statement.SchemaElts) > 0 {
 		return pgerror.Unsupported("CREATE SCHEMA with statements inside it")
 	}
-	if role := statement.Authrole.GetRolename(); role != "" {
-		if err := checkRole(role); err != nil {
+	owner := c.Scope.Actor.Role
+	if statement.Authrole != nil {
+		var err error
+		if owner, err = c.Role(c.RoleName(statement.Authrole)); err != nil {
 			return err
 		}
 	}
@@ -26,7 +28,7 @@ func (c *Context) createSchema(statement *pg_query.CreateSchemaStmt) error {
 	if err != nil {
 		return err
 	}
-	schema, err := c.newSchema(m, cmp.Or(statement.Schemaname, c.Scope.User))
+	schema, err := c.newSchema(m, cmp.Or(statement.Schemaname, owner.Name), owner)
 	if err != nil {
 		return err
 	}
@@ -36,13 +38,19 @@ func (c *Context) createSchema(statement *pg_query.CreateSchemaStmt) error {
 	return c.create(m.Name, schema)
 }
 
-func (c *Context) newSchema(m catalog.Mount, name string) (*catalog.Schema, error) {
+func (c *Context) newSchema(m catalog.Mount, name string, owner *catalog.Role) (*catalog.Schema, error) {
+	actor := c.Scope.Actor.In(m.Database)
+	if err := cmp.Or(actor.Check(m.Database, catalog.Create), actor.CheckSetRole(owner)); err != nil {
+		return nil, err
+	} else if err := c.HoldRoles(owner.OID); err != nil {
+		return nil, err
+	}
 	if strings.HasPrefix(name, "pg_") {
 		return nil, pgerror.New(pgerror.ReservedName, `unacceptable schema name "%s"`, name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 	}
 	oid, err := c.Txn.NewOID()
-	return &catalog.Schema{OID: oid, Database: m.OID, Name: name, Ownership: catalog.Ownership{OwnerRole: c.Scope.Actor.OID}}, err
+	return &catalog.Schema{OID: oid, Database: m.OID, Name: name, Ownership: catalog.NewOwnership(owner.OID, catalog.SchemaACL, m.DefaultACLs, nil)}, err
 }
 
 func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {

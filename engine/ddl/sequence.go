@@ -124,6 +124,8 @@ func (s *sequenceDraft) findOwner(tableName []string, columnName string) (none c
 		return none, err
 	case table.Name != name.Object:
 		return none, cannotOwn.WithDetail("This operation is not supported for indexes.")
+	case table.OwnerRole != s.OwnerRole:
+		return none, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	case table.Namespace != s.Namespace:
 		return none, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	case table.Column(columnName) == nil:
@@ -157,7 +159,7 @@ func (c *Context) runSequenceActions(s *catalog.Sequence, actions []*pg_query.No
 				return err
 			}
 		case pg_query.AlterTableType_AT_ChangeOwner:
-			if err := checkOwner(cmd.Newowner); err != nil {
+			if err := c.changeSequenceOwner(s, cmd.Newowner); err != nil {
 				return err
 			}
 		default:

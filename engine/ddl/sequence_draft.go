@@ -23,7 +23,7 @@ type sequenceDraft struct {
 // newSequence starts a sequence in the table's schema. It is complete once it has been configured.
 func (t *draft) newSequence(oid catalog.OID, name string) *sequenceDraft {
 	s := &sequenceDraft{Context: t.Context, Sequence: catalog.Sequence{OID: oid, Namespace: t.Namespace,
-		Database: t.Database, Schema: t.Schema, Name: name, Type: types.Int8, Ownership: catalog.Ownership{OwnerRole: t.OwnerRole}}}
+		Database: t.Database, Schema: t.Schema, Name: name, Type: types.Int8, Ownership: t.sequenceOwnership()}}
 	s.Unlogged = t.Unlogged
 	t.sequences = append(t.sequences, s)
 	env := *t.Env

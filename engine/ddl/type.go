@@ -219,7 +219,7 @@ func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
 		case found.sql != found.defined.SQL:
 			return requiredBy(found.name, c.describeType(found.defined.SQL))
 		case !slices.Contains(doomed, found.defined):
-			if err := c.CheckOwner("type", found.defined); err != nil {
+			if err := c.CheckOwner("type", found.defined); err != nil && !c.ownsSchemaOf(found.defined) {
 				return err
 			}
 			doomed = append(doomed, found.defined)
@@ -321,6 +321,10 @@ func (t *draft) holdTypes() error {
 		if used := t.mount.Catalog.UserType(oid); used == nil || used.Database != t.Database {
 			return pgerror.Unsupported("using a type of another database in a table").
 				WithHint(`Create the type in database "%s".`, t.Database)
+		} else if t.old == nil || !slices.Contains(t.old.Types(), oid) {
+			if err := t.ActorFor(used).Check(used, catalog.Usage); err != nil {
+				return err
+			}
 		}
 	}
 	return t.checkRowTypeName()

@@ -116,6 +116,10 @@ func (c *Context) vacuum(statement *pg_query.VacuumStmt, o vacuumOptions, tag st
 		return err
 	}
 	for _, table := range tables {
+		if m, _ := c.Txn.MountOf(table); c.CheckOwner("table", table) != nil && c.CheckOwner("database", m.Database) != nil {
+			c.notify(pgerror.Warning(pgerror.WarningCode, `permission denied to %s "%s", skipping it`, strings.ToLower(tag), table.Name))
+			continue
+		}
 		if o["process_main"] {
 			c.reportVacuum(o, `vacuuming "%s.%s.%s"`, table.Database, table.Schema, table.Name)
 			if err := c.Txn.Vacuum(c.Env.Context, table, o["full"]); err != nil {

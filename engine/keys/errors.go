@@ -20,8 +20,11 @@ func about(table *catalog.Table, constraint string, err *pgerror.Error) *pgerror
 
 // Duplicate returns the error for a write that gives a second row a key.
 func Duplicate(env *types.Env, table *catalog.Table, index *catalog.Index, key []vector.Value) *pgerror.Error {
-	return about(table, index.Name, pgerror.New(pgerror.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name).
-		WithDetail("Key %s already exists.", rowcheck.KeyText(table, index.Columns, key, env)))
+	err := pgerror.New(pgerror.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name)
+	if rowcheck.MayRead(env, table, index.Columns...) {
+		err.Detail = "Key " + rowcheck.KeyText(table, index.Columns, key, env) + " already exists."
+	}
+	return about(table, index.Name, err)
 }
 
 // violated returns err as the fault of one of an event's rows.
@@ -37,14 +40,17 @@ func keyAt(rows *vector.Batch, row int) []vector.Value {
 	return values
 }
 
-// keyText shows a row of a foreign key's event, which has no NULL. Unlike an index's key, its names are not quoted.
+// keyText shows a row of a foreign key's event, which has no NULL, if the user may read it. Unlike an index's key, its names are not quoted.
 func keyText(env *types.Env, table *catalog.Table, columns []expr.ColumnID, rows *vector.Batch, row int) string {
+	if !rowcheck.MayRead(env, table, columns...) {
+		return "Key"
+	}
 	var names, values []string
 	for i, id := range columns {
 		column := &table.Columns[table.Position(id)]
 		names, values = append(names, column.Name), append(values, column.Type.Text(env, rows.Columns[i].Get(row)))
 	}
-	return fmt.Sprintf("(%s)=(%s)", strings.Join(names, ", "), strings.Join(values, ", "))
+	return fmt.Sprintf("Key (%s)=(%s)", strings.Join(names, ", "), strings.Join(values, ", "))
 }
 
 func (r *reference) notPresent(rows *vector.Batch, row int) error {
@@ -52,7 +58,7 @@ func (r *reference) notPresent(rows *vector.Batch, row int) error {
 	if nullCounts(leading(rows, len(r.key.Columns)))[row] > 0 {
 		err.Detail = "MATCH FULL does not allow mixing of null and nonnull key values."
 	} else {
-		err.Detail = fmt.Sprintf(`Key %s is not present in table "%s".`, keyText(r.Env, r.child, r.key.Columns, rows, row), r.parent.Name)
+		err.Detail = fmt.Sprintf(`%s is not present in table "%s".`, keyText(r.Env, r.child, r.key.Columns, rows, row), r.parent.Name)
 	}
 	if err = about(r.child, r.key.Name, err); r.validating {
 		return err
@@ -63,6 +69,6 @@ func (r *reference) notPresent(rows *vector.Batch, row int) error {
 func (r *reference) stillReferenced(rows *vector.Batch, row int) error {
 	err := pgerror.New(pgerror.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`,
 		r.parent.Name, r.key.Name, r.child.Name).
-		WithDetail(`Key %s is still referenced from table "%s".`, keyText(r.Env, r.parent, r.key.References, rows, row), r.child.Name)
+		WithDetail(`%s is still referenced from table "%s".`, keyText(r.Env, r.parent, r.key.References, rows, row), r.child.Name)
 	return violated(about(r.child, r.key.Name, err), rows, row)
 }

@@ -94,13 +94,40 @@ func (c *Checker) checkError(name string, rows *vector.Batch, row int) error {
 const maxShownBytes = 64
 
 func (c *Checker) withRow(e *pgerror.Error, rows *vector.Batch, row int) *pgerror.Error {
-	values := make([]string, len(c.table.Columns))
-	for i := range values {
-		if values[i] = ValueText(c.table.Columns[i].Type, rows.Columns[i].Get(row), c.env); len(values[i]) > maxShownBytes {
-			values[i] = parse.Clip(values[i], maxShownBytes) + "..."
+	var names, values []string
+	reader, isLimited := c.env.Session.(Reader)
+	for i, column := range c.table.Columns {
+		if isLimited && !reader.MayRead(c.table, column.ID) && !reader.Supplied(c.table, column.ID) {
+			continue
 		}
+		value := ValueText(column.Type, rows.Columns[i].Get(row), c.env)
+		if len(value) > maxShownBytes {
+			value = parse.Clip(value, maxShownBytes) + "..."
+		}
+		names, values = append(names, column.Name), append(values, value)
 	}
-	return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+	if MayRead(c.env, c.table, wholeTable) {
+		return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+	} else if len(names) == 0 {
+		return e
+	}
+	return e.WithDetail("Failing row contains (%s) = (%s).", strings.Join(names, ", "), strings.Join(values, ", "))
+}
+
+// Reader is a session whose user may be barred from some values, which errors then leave out.
+type Reader interface {
+	MayRead(table *catalog.Table, columns ...expr.ColumnID) bool
+	// Supplied reports whether the running statement gives a column its values.
+	Supplied(table *catalog.Table, column expr.ColumnID) bool
+}
+
+// wholeTable is the ID of no column, so only a privilege on the table covers it.
+const wholeTable expr.ColumnID = 0
+
+// MayRead reports whether an error may show the values of some columns.
+func MayRead(env *types.Env, table *catalog.Table, columns ...expr.ColumnID) bool {
+	reader, isLimited := env.Session.(Reader)
+	return !isLimited || reader.MayRead(table, columns...)
 }
 
 // KeyText returns a key of an index as errors show it: (a, b)=(1, 2).

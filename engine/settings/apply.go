@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"pimento/catalog"
 	"pimento/planner/optimize"
 	"pimento/sql/charset"
 	"pimento/sql/datetime"
@@ -27,6 +26,7 @@ type Values struct {
 	// IsReplica is session_replication_role = replica, under which foreign and deferrable keys are not checked.
 	IsReplica bool
 
+	Identity   Identity
 	Planning   Planning
 	SearchPath []string
 	// A timeout of 0 means none.
@@ -86,15 +86,13 @@ var effects = map[string]effect{
 		}
 		return v.Zone.Name(), nil
 	},
-	"application_name":      applyApplicationName,
-	"client_encoding":       applyClientEncoding,
-	"search_path":           applySearchPath,
-	"role":                  applyRole("none"),
-	"session_authorization": applyRole(catalog.Superuser),
-	"lc_messages":           applyLocale("lc_messages"),
-	"lc_monetary":           applyLocale("lc_monetary"),
-	"lc_numeric":            applyLocale("lc_numeric"),
-	"lc_time":               applyLocale("lc_time"),
+	"application_name": applyApplicationName,
+	"client_encoding":  applyClientEncoding,
+	"search_path":      applySearchPath,
+	"lc_messages":      applyLocale("lc_messages"),
+	"lc_monetary":      applyLocale("lc_monetary"),
+	"lc_numeric":       applyLocale("lc_numeric"),
+	"lc_time":          applyLocale("lc_time"),
 
 	"standard_conforming_strings": plain(func(v *Values, s string) { v.BackslashEscapes = s == "off" }),
 	"escape_string_warning":       plain(func(v *Values, s string) { v.WarnsOfEscapes = s == "on" }),
@@ -169,15 +167,6 @@ func applyLocale(name string) effect {
 	return func(_ *Values, value string) (string, error) {
 		if !IsCLocale(value) {
 			return "", pgerror.Unsupported(`%s = "%s"`, name, value).WithHint("The only locale is C.UTF-8.")
-		}
-		return value, nil
-	}
-}
-
-func applyRole(unset string) effect {
-	return func(_ *Values, value string) (string, error) {
-		if value != unset && value != catalog.Superuser {
-			return "", pgerror.New(pgerror.InvalidParameterValue, `role "%s" does not exist`, value)
 		}
 		return value, nil
 	}

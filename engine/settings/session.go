@@ -4,20 +4,17 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"pimento/catalog"
 	"pimento/sql/pgerror"
 )
 
 // Session is one connection's settings, which change with its transactions. It
 // is safe for concurrent use, as a statement's workers call set_config.
 type Session struct {
-	// Allows, if set, is asked before the session sets a parameter that needs a
-	// superuser, or else reads a restricted one. It must not call the Session.
-	Allows func(toSet bool) bool
 	// Seed, if set, is what SET seed does.
 	Seed func(float64)
 
@@ -31,6 +28,10 @@ type Session struct {
 	custom map[string]*parameter
 
 	lastReported *Values
+
+	// authority is nil if nothing limits the session. login is the role that connected.
+	authority Authority
+	login     catalog.OID
 }
 
 // state is all settings at one point of a transaction.
@@ -151,6 +152,8 @@ func (s *Session) set(name string, to setting, local bool) error {
 	p, err := s.settable(name, to.source)
 	if err != nil {
 		return err
+	} else if p.isIdentity() {
+		return s.setIdentity(p, to.value, local)
 	}
 	spelled := *p // errors repeat the name as it was written
 	spelled.name = name
@@ -183,9 +186,6 @@ func (s *Session) set(name string, to setting, local bool) error {
 		}
 	}
 	s.state.current, s.state.lasting = current, lasting
-	if p.name == "session_authorization" {
-		return s.set("role", setting{"none", to.source}, local)
-	}
 	return nil
 }
 
@@ -200,6 +200,9 @@ func (s *Session) Reset(name string, local bool) error {
 	if p.isMode() {
 		return pgerror.New(pgerror.FeatureNotSupported, `parameter "%s" cannot be reset`, p.name)
 	}
+	if p.name == "session_authorization" {
+		return s.setIdentity(p, "", local)
+	}
 	return s.set(name, s.initial.find(p), local)
 }
 
@@ -207,11 +210,11 @@ func (s *Session) Reset(name string, local bool) error {
 func (s *Session) ResetAll() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := s.state.lasting
-	s.state.current, s.state.lasting = s.initial, s.initial
-	for _, p := range slices.Backward(parameters) { // session_authorization resets role, so it goes first
-		if p.kept && before.get(p) != s.state.lasting.get(p) {
-			if err := s.set(p.name, before.find(p), false); err != nil {
+	before := s.state
+	s.state.current, s.state.lasting = s.initial.withIdentityOf(before.current), s.initial.withIdentityOf(before.lasting)
+	for _, p := range parameters {
+		if p.kept && before.lasting.get(p) != s.state.lasting.get(p) {
+			if err := s.set(p.name, before.lasting.find(p), false); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"pimento/catalog"
 	"pimento/sql/pgerror"
 )
 
@@ -60,7 +61,7 @@ func (s *Session) checkContext(p *parameter, source Source) error {
 		refusal = "cannot be changed now"
 	case strings.HasSuffix(p.context, "backend") && source != FromClient:
 		refusal = "cannot be set after connection start"
-	case strings.HasPrefix(p.context, "superuser") && source >= FromClient && s.Allows != nil && !s.Allows(true):
+	case strings.HasPrefix(p.context, "superuser") && source >= FromClient && !s.user().Superuser:
 		return pgerror.New(pgerror.InsufficientPrivilege, `permission denied to set parameter "%s"`, p.name)
 	}
 	if refusal != "" {
@@ -70,7 +71,7 @@ func (s *Session) checkContext(p *parameter, source Source) error {
 }
 
 func (s *Session) mayRead(p *parameter) bool {
-	return !p.restricted || s.Allows == nil || s.Allows(false)
+	return !p.restricted || s.user().HasPrivilegesOf(catalog.ReadAllSettingsRole)
 }
 
 // Description is a row of pg_settings. Its numbers are in Unit.

@@ -99,7 +99,7 @@ func (m *Manager) bootstrap(store int) error {
 	}
 	t := m.Begin(0)
 	defer t.Rollback()
-	if err := t.createDatabase(store, m.names[store]); err != nil {
+	if err := t.createDatabase(store, &catalog.Database{Name: m.names[store], Ownership: catalog.Ownership{OwnerRole: catalog.BootstrapRole}}); err != nil {
 		return err
 	}
 	return t.Commit()

@@ -70,8 +70,8 @@ type View struct {
 }
 
 // View returns a view for a statement that has all of its locks, or will read no rows until it has.
-func (t *Txn) View(database, user string, searchPath []string) *View {
-	return &View{Scope: catalog.Scope{Database: database, User: user, Actor: catalog.System, SearchPath: searchPath, Open: t.Mount}, txn: t}
+func (t *Txn) View(database string, user *catalog.Actor, searchPath []string) *View {
+	return &View{Scope: catalog.Scope{Database: database, User: user.Name, Actor: user, SearchPath: searchPath, Open: t.Mount}, txn: t}
 }
 
 // Contents implements catalog.View.

@@ -70,11 +70,10 @@ func create(part *cayenne.Txn, object catalog.Object) error {
 }
 
 // CreateDatabase adds a database, with its default schema, to the default store.
-func (t *Txn) CreateDatabase(name string) error { return t.createDatabase(0, name) }
+func (t *Txn) CreateDatabase(database catalog.Database) error { return t.createDatabase(0, &database) }
 
-func (t *Txn) createDatabase(store int, name string) (err error) {
-	database, schema := &catalog.Database{Name: name}, &catalog.Schema{Name: catalog.DefaultSchema, Comment: "standard public schema"}
-	database.OwnerRole, schema.Ownership = catalog.BootstrapRole, catalog.SharedSchema(catalog.DatabaseOwnerRole)
+func (t *Txn) createDatabase(store int, database *catalog.Database) (err error) {
+	schema := &catalog.Schema{Name: catalog.DefaultSchema, Comment: "standard public schema", Ownership: catalog.SharedSchema(catalog.DatabaseOwnerRole)}
 	if database.OID, err = t.NewOID(); err != nil {
 		return err
 	}

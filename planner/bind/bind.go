@@ -63,6 +63,7 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 		unsupported(nowhere, "a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE in this place")
 	}
 	b.checkParams()
+	b.finishNeeds()
 	s.Root, s.ReturnsRows = b.withCTEs(q.node), s.ReturnsRows || len(q.fields) > 0
 	s.Fields = make([]plan.Field, len(q.fields))
 	for i, f := range q.fields {
@@ -79,6 +80,7 @@ func TableName(name *pg_query.RangeVar) catalog.Name {
 // binder is the state of one statement's binding.
 type binder struct {
 	Config
+	privileges
 	statement *plan.Statement
 	scope     *scope
 	// columns is indexed by column ID.

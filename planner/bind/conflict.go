@@ -27,6 +27,7 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 			fields[i].Expr = b.statement.Columns.Ref(node.Proposed[i])
 		}
 		excluded = b.addItem(&fromItem{name: "excluded", fields: fields, table: target.table, aliased: true}, nil, "table")
+		b.needToRead(target.table, fields, false)
 	}
 	node.Arbiters = b.arbiters(target, n.Infer)
 	if updates {
@@ -51,6 +52,7 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 			failAt(nowhere, pgerror.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, table.Name)
 		}
 		if index := table.Index(name); index != nil && index.IsConstraint() {
+			b.need(table, catalog.Select, index.Columns...)
 			return []*catalog.Index{index}
 		}
 		failAt(nowhere, pgerror.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")

@@ -96,6 +96,7 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 	}
 	table := b.table(n)
 	item := b.tableItem(table, n.Alias)
+	b.needToRead(table, item.fields, true)
 	return sourceOf(b.markRows(b.scan(item), item), item)
 }
 

@@ -152,6 +152,7 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 
 // completeRow puts the given values in the table's order, with defaults for the rest and for nil.
 func (b *binder) completeRow(c *insertColumns, given []*expr.Expr) []*expr.Expr {
+	b.needToInsert(c, len(given))
 	row := make([]*expr.Expr, len(c.table.Columns))
 	for i, e := range given {
 		position := c.positions[i]

@@ -99,7 +99,7 @@ func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []fie
 		if slices.Contains(names[:i], name) {
 			failAt(nowhere, pgerror.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
 		}
-		l, r := usingColumn(left, name, "left"), usingColumn(right, name, "right")
+		l, r := b.usingColumn(left, name, "left"), b.usingColumn(right, name, "right")
 		on = append(on, b.boolean(b.operator("=", nowhere, l, r), "JOIN/USING"))
 		pair := []value{l, r}
 		t, mod := b.unify("JOIN/USING", pair)
@@ -120,7 +120,7 @@ func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []fie
 	return merged, on
 }
 
-func usingColumn(fields []field, name, side string) value {
+func (b *binder) usingColumn(fields []field, name, side string) value {
 	named := func(f field) bool { return f.name == name }
 	i := slices.IndexFunc(fields, named)
 	if i < 0 {
@@ -129,7 +129,5 @@ func usingColumn(fields []field, name, side string) value {
 	if slices.ContainsFunc(fields[i+1:], named) {
 		failAt(nowhere, pgerror.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
 	}
-	v := fields[i].value
-	v.at = nowhere
-	return v
+	return b.use(fields[i], nowhere).value
 }

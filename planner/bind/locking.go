@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
@@ -75,6 +76,7 @@ func (b *binder) markRows(node *plan.Scan, item *fromItem) *plan.Scan {
 		if item.table.Sequence != nil {
 			failAt(nowhere, pgerror.WrongObjectType, `cannot lock rows in sequence "%s"`, item.table.Name)
 		}
+		b.need(item.table, catalog.Update)
 		mark := plan.RowMark{Table: item.table, RowID: b.newColumn("rowid", types.Int8).Column, Locking: locking}
 		node.Output, node.Positions = append(node.Output, mark.RowID), append(node.Positions, scan.RowID)
 		b.scope.marks, b.statement.Locks = append(b.scope.marks, mark), append(b.statement.Locks, mark)

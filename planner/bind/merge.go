@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -54,6 +55,9 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 		b.mergeArm(&arms[i], target, node.GetMergeWhenClause())
 	}
 
+	if !slices.ContainsFunc(arms, func(arm mergeArm) bool { return arm.action != 0 }) {
+		b.need(target.table, catalog.Select)
+	}
 	rows, rowID := b.scanTarget(target)
 	join := &plan.Join{Kind: plan.InnerJoin, Left: rows, Right: source.node, On: on}
 	choice := b.chooseArm(join, rowID, arms)
@@ -102,6 +106,7 @@ func (b *binder) mergeArm(arm *mergeArm, target *fromItem, n *pg_query.MergeWhen
 		arm.action, arm.row = plan.Update, b.updatedRow(target, n.TargetList)
 	case pg_query.CmdType_CMD_DELETE:
 		arm.action = plan.Delete
+		b.need(target.table, catalog.Delete)
 	}
 }
 

@@ -26,6 +26,7 @@ func (b *binder) update(n *pg_query.UpdateStmt) query {
 func (b *binder) delete(n *pg_query.DeleteStmt) query {
 	b.with(n.WithClause)
 	target := b.target(n.Relation)
+	b.need(target.table, catalog.Delete)
 	input, rowID := b.targetRows(target, n.UsingClause, n.WhereClause)
 	write := &plan.Write{Input: input, Table: target.table, Action: plan.Delete, RowID: rowID.Column, Repeats: repeatsWith(n.UsingClause)}
 	return b.returning(write, target, b.returningList(n.ReturningList))
@@ -45,6 +46,7 @@ func (b *binder) target(n *pg_query.RangeVar) *fromItem {
 		failAt(nowhere, pgerror.WrongObjectType, `cannot change sequence "%s"`, item.table.Name)
 	}
 	item.isTarget = true
+	b.needToRead(item.table, item.fields, false)
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
 }
@@ -94,6 +96,9 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		n := node.GetResTarget()
 		position := targetPosition(target.table, n)
 		column := &target.table.Columns[position]
+		if b.need(target.table, catalog.Update, column.ID); len(node.GetResTarget().Indirection) > 0 {
+			b.use(target.fields[position], nowhere) // the rest of the value is read
+		}
 		if row[position] = b.replacePart(row[position], n.Indirection, b.assignToPart(values[i], column, n)); clash(assigned[position], n) {
 			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
 		}

@@ -33,6 +33,8 @@ type Statement struct {
 	Columns *Columns
 	// Reads and Writes list every table that the statement names.
 	Reads, Writes []*catalog.Table
+	// Needs lists the privileges that running it takes.
+	Needs []Need
 	// Locks lists the marks of every LockRows node.
 	Locks []RowMark
 	// ReadClock and ReadSettings say that a constant in the plan came from the

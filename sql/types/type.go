@@ -106,7 +106,9 @@ type Session interface {
 	Setting(name string) (string, error)
 	SetSetting(name, value string, local bool) (string, error)
 	Database() string
+	// User is current_user, and SessionUser is session_user.
 	User() string
+	SessionUser() string
 	// SearchPath lists the schemas of search_path that exist.
 	SearchPath() []string
 	ProcessID() int32

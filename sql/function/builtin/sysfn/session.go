@@ -15,12 +15,16 @@ import (
 )
 
 func init() {
-	for _, name := range []string{"current_user", "session_user", "getpgusername"} {
+	for _, name := range []string{"current_user", "getpgusername"} {
 		inSession(name, types.Name, func(c *function.Call, _ int) error {
 			c.Out.PushString(c.Env.Session.User())
 			return nil
 		})
 	}
+	inSession("session_user", types.Name, func(c *function.Call, _ int) error {
+		c.Out.PushString(c.Env.Session.SessionUser())
+		return nil
+	})
 	inSession("current_database", types.Name, func(c *function.Call, _ int) error {
 		c.Out.PushString(c.Env.Session.Database())
 		return nil

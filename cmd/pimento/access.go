@@ -1,0 +1,107 @@
+package main
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"pimento/pgwire"
+)
+
+const (
+	passwordVariable = "PIMENTO_PASSWORD"
+	// socketMode lets in the server's own user and group.
+	socketMode = 0o660
+)
+
+// accessOptions say who can connect, and how.
+type accessOptions struct {
+	passwordFile      string
+	certFile, keyFile string
+	socketDir         string
+	server            pgwire.Config
+}
+
+func (o *accessOptions) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&o.passwordFile, "password-file", "", "`file` that holds the password of postgres, in place of $"+passwordVariable)
+	flags.StringVar(&o.certFile, "tls-cert", "", "PEM `file` of the certificate chain for PostgreSQL clients")
+	flags.StringVar(&o.keyFile, "tls-key", "", "PEM `file` of its private key")
+	flags.BoolVar(&o.server.RequireTLS, "tls-required", false, "refuse PostgreSQL clients that use TCP without TLS")
+	flags.StringVar(&o.socketDir, "socket-dir", "", "`directory` in which to open a Unix socket too")
+	flags.IntVar(&o.server.MaxConnections, "max-connections", pgwire.DefaultMaxConnections, "`number` of sessions that may be open at once")
+	flags.DurationVar(&o.server.StartupTimeout, "login-timeout", pgwire.DefaultStartupTimeout, "`time` that a client has to log in")
+}
+
+// password returns the password of postgres, or nothing.
+func (o *accessOptions) password() (string, error) {
+	password := os.Getenv(passwordVariable)
+	if o.passwordFile == "" {
+		return password, nil
+	} else if password != "" {
+		return "", fmt.Errorf("--password-file: %s is set too; give the password one way", passwordVariable)
+	}
+	text, err := os.ReadFile(o.passwordFile)
+	if err != nil {
+		return "", fmt.Errorf("--password-file: %w", err)
+	}
+	if password = strings.TrimRight(string(text), "\r\n"); password == "" {
+		return "", fmt.Errorf("--password-file: %s is empty", o.passwordFile)
+	}
+	return password, nil
+}
+
+func (o *accessOptions) serverConfig() (pgwire.Config, error) {
+	config := o.server
+	switch {
+	case config.MaxConnections < 1:
+		return config, errors.New("--max-connections: the number must be positive")
+	case config.StartupTimeout <= 0:
+		return config, errors.New("--login-timeout: the time must be positive")
+	case o.certFile == "" && o.keyFile == "" && !config.RequireTLS:
+		return config, nil
+	case o.certFile == "" || o.keyFile == "":
+		return config, errors.New("--tls-cert and --tls-key are needed together, and --tls-required needs them")
+	}
+	certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+	if err != nil {
+		return config, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	config.Certificate = &certificate
+	return config, nil
+}
+
+// checkReach refuses an address that other machines can reach, unless postgres has a password.
+func checkReach(address *net.TCPAddr, hasPassword bool) error {
+	if hasPassword || address.IP.IsLoopback() {
+		return nil
+	}
+	return fmt.Errorf("--pg: %s is not a loopback address, so postgres needs a password; set %s or give --password-file", address, passwordVariable)
+}
+
+// listenUnix opens the socket that clients look for in dir, in place of one that a killed server has left.
+func listenUnix(dir string, port int) (net.Listener, error) {
+	path := filepath.Join(dir, fmt.Sprintf(".s.PGSQL.%d", port))
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
+		if live, err := net.Dial("unix", path); err == nil {
+			_ = live.Close()
+			return nil, fmt.Errorf("--socket-dir: %s is in use by another program", path)
+		} else if errors.Is(err, syscall.ECONNREFUSED) {
+			_ = os.Remove(path) // if it stays, Listen says so
+		}
+	}
+	// The socket is never open to others, even for a moment. Nothing else creates files yet.
+	defer syscall.Umask(syscall.Umask(0o777 &^ socketMode))
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return nil, fmt.Errorf("--socket-dir: %w", err)
+	}
+	return listener, nil
+}
