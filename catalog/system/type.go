@@ -74,7 +74,7 @@ func (s *typeSet) rowType(table *catalog.Table, schema *catalog.Schema) *typeRow
 
 func (s *typeSet) arrayOf(element *typeRow) *typeRow {
 	t := s.arrayModel
-	t.oid, t.element, t.name, t.schema, t.OwnerRole = element.array, element.oid, parse.Clip("_"+element.name, parse.MaxIdentifierBytes), element.schema, element.OwnerRole
+	t.oid, t.element, t.name, t.schema, t.OwnerRole = element.array, element.oid, catalog.ArrayName(element.name), element.schema, element.OwnerRole
 	t.align, t.collation = choose(element.align == "d", "d", "i"), element.collation
 	return &t
 }
@@ -84,6 +84,10 @@ func (c *Context) typesOf(object catalog.Object) []*typeRow {
 	var t *typeRow
 	if r, ok := c.classOf(object); ok && r.hasRowType() {
 		t = builtinTypes().rowType(r.Table, c.schema(r.Namespace))
+	} else if defined, ok := object.(*catalog.Type); ok {
+		enum := builtinTypes().enumModel
+		enum.oid, enum.array, enum.name, enum.schema = defined.OID, defined.ArrayOID, defined.Name, c.schema(defined.Namespace)
+		enum.Ownership, enum.comment, t = defined.Ownership, defined.Comment, &enum
 	} else {
 		return nil
 	}
@@ -106,7 +110,11 @@ func (c *Context) typeRow(oid catalog.OID) *typeRow {
 	if oid < catalog.FirstOID {
 		return builtinTypes().byOID[oid]
 	}
-	for _, t := range c.typesOf(c.Catalog.Object(oid - oid%catalog.OIDStep)) {
+	object := c.Catalog.Object(oid - oid%catalog.OIDStep)
+	if defined := c.Catalog.UserType(oid); defined != nil {
+		object = defined
+	}
+	for _, t := range c.typesOf(object) {
 		if t.oid == oid {
 			return t
 		}
@@ -129,7 +137,7 @@ func (c *Context) typesIn(schema *catalog.Schema, name string) []*typeRow {
 		t := builtinTypes().byName[name]
 		return optional(t, t != nil && t.schema == schema)
 	}
-	holder := func(name string) catalog.Object { return c.Catalog.Holder(catalog.Key{Parent: schema.OID, Name: name}) }
+	holder := func(name string) catalog.Object { return c.Catalog.Holder(catalog.TypeKey(schema.OID, name)) }
 	found := c.typesOf(holder(name))
 	if element, ok := strings.CutPrefix(name, "_"); ok && len(name) < parse.MaxIdentifierBytes {
 		found = append(found, c.typesOf(holder(element))...)
