@@ -170,7 +170,7 @@ func scans(statement *plan.Statement) (count int) {
 // execContext returns what the executor needs from this statement.
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
-	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, FindHolders: x.findHolders, LockRows: x.lockRows,
+	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
 		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes,
 		Memory: x.engine.memory, SpillDir: x.engine.dataDir}
 }

@@ -10,6 +10,7 @@ import (
 	"pimento/engine/keys"
 	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
+	"pimento/planner/plan"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -96,3 +97,47 @@ func (w *checkedWriter) describe(err error) error {
 	}
 	return keys.Duplicate(w.env, w.table, w.table.Index(duplicate.Index.Name), duplicate.Values).Because(duplicate)
 }
+
+// writeGroup is the exec.WriteGroup of a statement with data-modifying WITH queries.
+type writeGroup struct {
+	*execution
+	snapshot catalog.View
+	checker  *keys.Checker
+}
+
+func (x *execution) groupWrites(view catalog.View, tables []*catalog.Table) (exec.WriteGroup, error) {
+	for _, table := range tables { // the view keeps them as they are before the first change
+		if _, err := view.Contents(table); err != nil {
+			return nil, err
+		}
+	}
+	g := &writeGroup{execution: x, snapshot: view, checker: x.keys()}
+	g.checker.Hold()
+	return g, nil
+}
+
+func (g *writeGroup) OpenWriter(table *catalog.Table, contents scan.Table) (exec.Writer, error) {
+	w, err := g.openCheckedWriter(table, contents)
+	if err != nil {
+		return nil, err
+	}
+	return g.checker.Watch(w, table, w.View())
+}
+
+func (g *writeGroup) FindHolders(node *plan.OnConflict, proposed *vector.Batch, columns []int) (*exec.Holders, error) {
+	current, err := g.txn.Contents(node.Table)
+	if err != nil {
+		return nil, err
+	}
+	holders, err := g.findHolders(node, current, proposed, columns)
+	if err != nil || node.Update == nil {
+		return holders, err
+	}
+	before, err := g.snapshot.Contents(node.Table)
+	if err != nil || before == current {
+		return holders, err
+	}
+	return holders, g.checker.CheckUnwritten(node, before, proposed, holders)
+}
+
+func (g *writeGroup) Finish() error { return g.checker.Resume() }

@@ -157,12 +157,25 @@ func Regenerate(table *catalog.Table, env *types.Env) *expr.List {
 	return expr.CompileList(row, &expr.Scope{Env: env, Columns: table.ColumnIDs()})
 }
 
-func (c *resolver) resolve(proposed *vector.Batch) error {
-	contents, err := c.run.Catalog.Contents(c.node.Table)
-	if err != nil {
-		return err
+func (r *run) findHolders(n *plan.OnConflict, proposed *vector.Batch, columns []int) (*Holders, error) {
+	if r.writes != nil {
+		return r.writes.FindHolders(n, proposed, columns)
 	}
-	if c.holders, err = c.run.FindHolders(c.node, contents, proposed, c.read); err != nil {
+	contents, err := r.Catalog.Contents(n.Table)
+	if err != nil {
+		return nil, err
+	}
+	return r.FindHolders(n, contents, proposed, columns)
+}
+
+// ErrSecondUpsert is the error of an ON CONFLICT DO UPDATE that meets a row which its statement has written.
+func ErrSecondUpsert() error {
+	return pgerror.New(pgerror.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+		WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+}
+
+func (c *resolver) resolve(proposed *vector.Batch) (err error) {
+	if c.holders, err = c.run.findHolders(c.node, proposed, c.read); err != nil {
 		return err
 	}
 	var batch vector.Batch
@@ -198,8 +211,7 @@ func (c *resolver) decide(offset, row, end int) (int, error) {
 			c.setKeys(uint32(row), written)
 		case c.update == nil:
 		case state == written:
-			return 0, pgerror.New(pgerror.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
-				WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+			return 0, ErrSecondUpsert()
 		default:
 			c.conflicting, c.holding = append(c.conflicting, uint32(row)), append(c.holding, holder)
 			if c.setKeys(uint32(row), undecided); c.movesKeys { // any later row may propose the key that this one gets

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"pimento/catalog"
 	"pimento/engine/exec/spill"
 	"pimento/engine/parallel"
@@ -25,6 +27,8 @@ type Context struct {
 	Catalog catalog.View
 	// OpenWriter starts the changes of a plan's Write node.
 	OpenWriter func(table *catalog.Table) (Writer, error)
+	// GroupWrites takes the place of OpenWriter and FindHolders in a statement that has several Writes.
+	GroupWrites func(view catalog.View, tables []*catalog.Table) (WriteGroup, error)
 	// LockRows locks the rows at addresses in contents. It reports false, and takes none, if one is to be skipped.
 	LockRows func(mark plan.RowMark, contents scan.Table, addresses []int64) (bool, error)
 	// FindHolders checks whole rows that an OnConflict proposes, and returns the
@@ -53,6 +57,16 @@ type Writer interface {
 	Finish() error
 }
 
+// WriteGroup takes the changes of one statement's Writes, which run one after another.
+type WriteGroup interface {
+	// OpenWriter takes addresses in contents or, if that is nil, in the table as the earlier Writes have left it.
+	OpenWriter(table *catalog.Table, contents scan.Table) (Writer, error)
+	// FindHolders is Context's, in the table as the earlier Writes have left it.
+	FindHolders(node *plan.OnConflict, proposed *vector.Batch, columns []int) (*Holders, error)
+	// Finish follows the last Write, and enforces the keys that relate rows to others.
+	Finish() error
+}
+
 // Replacer is a Writer that must know which row each new one takes the place of.
 type Replacer interface {
 	Writer
@@ -71,6 +85,13 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 	}
 	defer r.memory.Close()
 	defer r.spill.Close()
+	defer r.closeLazy()
+	if len(statement.Writes) > 1 {
+		if r.writes, err = ctx.GroupWrites(ctx.Catalog, statement.Writes); err != nil {
+			return 0, err
+		}
+		r.changed = map[catalog.OID]*roaring64.Bitmap{}
+	}
 	s, err := r.stream(statement.Root)
 	if err != nil {
 		return 0, err
@@ -92,6 +113,9 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 		}
 		return nil
 	})
+	if err == nil && r.writes != nil {
+		err = r.writes.Finish()
+	}
 	if err == nil {
 		err = held.Replay(emit)
 	}
@@ -111,6 +135,11 @@ type statementRun struct {
 	written atomic.Int64
 	// repeatedScans maps a *plan.Scan to its *repeatedScan.
 	repeatedScans sync.Map
+	// lazy has a key for each *lazyRows that is still open.
+	lazy sync.Map
+	// writes is nil unless the statement has several Writes. changed then has the rows that they have updated or deleted.
+	writes  WriteGroup
+	changed map[catalog.OID]*roaring64.Bitmap
 }
 
 // run is one execution of a plan or of a subquery in it.
@@ -122,9 +151,11 @@ type run struct {
 	outer map[expr.ColumnID]vector.Value
 	// partitions confines some scans to one partition each.
 	partitions map[*plan.Scan]*string
+	// round is set in a run of a Recursion's step.
+	round *recursion
 
 	mu         sync.Mutex
-	ctes       map[int]func() (*sharedRows, error)
+	ctes       map[int]func() (*stream, error)
 	subqueries map[*plan.Subquery]*sharedSubquery
 	keyFilters map[*plan.Scan][]keyFilter
 }

@@ -27,6 +27,11 @@ type hashJoin struct {
 }
 
 func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
+	if r.round != nil {
+		if s, err := r.round.join(r, n, wanted); s != nil || err != nil {
+			return s, err
+		}
+	}
 	j := r.newHashJoin(n, wanted)
 	var left *stream
 	if n.LeftFirst && len(j.keys.Left) > 0 {
@@ -35,11 +40,7 @@ func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
 			return nil, err
 		}
 	}
-	right, err := r.streamFor(n.Right, j.reads(j.keys.Right, j.rightOut))
-	if err != nil {
-		return nil, err
-	}
-	side, partitions, err := j.build(j.withCodes(right, j.keys.Right, j.rightKept), 0)
+	side, partitions, err := j.buildRight()
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +61,14 @@ func (r *run) join(n *plan.Join, wanted expr.ColumnSet) (*stream, error) {
 		return side.probe(left), nil
 	}
 	return j.joinPartitions(j.withCodes(left, j.keys.Left, left.columns), partitions, 0), nil
+}
+
+func (j *hashJoin) buildRight() (*builtSide, *spill.Partitions, error) {
+	right, err := j.run.streamFor(j.node.Right, j.reads(j.keys.Right, j.rightOut))
+	if err != nil {
+		return nil, nil, err
+	}
+	return j.build(j.withCodes(right, j.keys.Right, j.rightKept), 0)
 }
 
 // narrowRight reads the left side, hands its keys to the scans on the right, and returns its rows.

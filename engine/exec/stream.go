@@ -182,6 +182,8 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		s, err = r.apply(n)
 	case *plan.Union:
 		s = r.union(n)
+	case *plan.Recursion:
+		s = r.recursion(n)
 	case *plan.SetOp:
 		s, err = r.setOp(n)
 	case *plan.LockRows:

@@ -17,7 +17,7 @@ type changer struct {
 	writer          Writer
 	action, rowID   int
 	values          []int
-	seen            roaring64.Bitmap
+	seen            *roaring64.Bitmap
 	acted, inserted []uint32
 	deleted         []int64
 	// replaced is for a replacer, and has an address or 0 for each of inserted.
@@ -32,18 +32,21 @@ func (r *run) write(n *plan.Write) (*stream, error) {
 		return nil, err
 	}
 	return serialStream(s.columns, func(emit push) error {
-		writer, err := r.OpenWriter(n.Table)
+		writer, err := r.openWriter(n)
 		if err != nil {
 			return err
 		}
 		c := newChanger(n, writer, s.columns)
+		c.seen = r.changedRows(n)
 		var kept vector.Batch
 		err = r.ordered(s, func(batch *vector.Batch) error {
 			acted, err := c.apply(batch)
 			if err != nil {
 				return err
 			}
-			r.written.Add(int64(len(acted)))
+			if !n.InWith {
+				r.written.Add(int64(len(acted)))
+			}
 			return pushRows(emit, batch, acted, &kept)
 		})
 		if err != nil {
@@ -51,6 +54,34 @@ func (r *run) write(n *plan.Write) (*stream, error) {
 		}
 		return writer.Finish()
 	}), nil
+}
+
+func (r *run) openWriter(n *plan.Write) (Writer, error) {
+	if r.writes == nil {
+		return r.OpenWriter(n.Table)
+	}
+	if n.Action == plan.Insert {
+		return r.writes.OpenWriter(n.Table, nil)
+	}
+	contents, err := r.Catalog.Contents(n.Table)
+	if err != nil {
+		return nil, err
+	}
+	return r.writes.OpenWriter(n.Table, contents)
+}
+
+// changedRows returns where n notes the addresses that it changes, or nil if none can come twice.
+func (r *run) changedRows(n *plan.Write) *roaring64.Bitmap {
+	switch {
+	case r.writes != nil:
+		if r.changed[n.Table.OID] == nil {
+			r.changed[n.Table.OID] = roaring64.New()
+		}
+		return r.changed[n.Table.OID]
+	case n.Repeats != plan.NoRepeats:
+		return roaring64.New()
+	}
+	return nil
 }
 
 func newChanger(n *plan.Write, writer Writer, columns []expr.ColumnID) *changer {
@@ -89,8 +120,8 @@ func (c *changer) classify(batch *vector.Batch) error {
 		var rowID int64
 		if action != plan.Insert {
 			rowID = slot[int64](batch.Columns[c.rowID], row)
-			if c.node.Repeats != plan.NoRepeats && !c.seen.CheckedAdd(uint64(rowID)) {
-				if c.node.Repeats == plan.SkipRepeats {
+			if c.seen != nil && !c.seen.CheckedAdd(uint64(rowID)) {
+				if c.node.Repeats != plan.FailRepeats {
 					continue
 				}
 				return pgerror.New(pgerror.CardinalityViolation, "MERGE command cannot affect row a second time").

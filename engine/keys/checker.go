@@ -32,6 +32,15 @@ type Checker struct {
 	running bool
 }
 
+// Hold makes the events of writers wait for Resume, so that several writes are checked as one.
+func (c *Checker) Hold() { c.running = true }
+
+// Resume runs the events that have waited since Hold.
+func (c *Checker) Resume() error {
+	c.running = false
+	return c.fire(nil)
+}
+
 // fire runs or defers the events of a write, and all that follow from them.
 func (c *Checker) fire(events []*event) error {
 	for _, e := range events {

@@ -46,6 +46,25 @@ func (c *Checker) FindHolders(node *plan.OnConflict, snapshot scan.Table, propos
 	return holders, nil
 }
 
+// CheckUnwritten fails if one of the holders is not in before, the table as it was when the statement began.
+func (c *Checker) CheckUnwritten(node *plan.OnConflict, before scan.Table, proposed *vector.Batch, holders *exec.Holders) error {
+	old, err := c.holders(node, before, proposed, []int{scan.RowID})
+	if err != nil {
+		return err
+	}
+	address := func(h *exec.Holders, row uint32) int64 {
+		return h.Rows.Columns[len(h.Rows.Columns)-1].Get(int(row)).Int()
+	}
+	for i, of := range holders.Of {
+		for row, holder := range of {
+			if was := old.Of[i][row]; holder != vector.NoRow && (was == vector.NoRow || address(old, was) != address(holders, holder)) {
+				return exec.ErrSecondUpsert()
+			}
+		}
+	}
+	return nil
+}
+
 func (c *Checker) holders(node *plan.OnConflict, contents scan.Table, proposed *vector.Batch, columns []int) (*exec.Holders, error) {
 	holders := &exec.Holders{Of: make([][]uint32, len(node.Arbiters))}
 	for i, index := range node.Arbiters {

@@ -47,6 +47,7 @@ func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.S
 
 func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statement {
 	s := b.statement
+	b.topWith = withClauseOf(node)
 	var q query
 	switch n := node.Node.(type) {
 	case *pg_query.Node_SelectStmt:
@@ -96,6 +97,8 @@ type binder struct {
 	scalarNames map[*pg_query.SubLink]string
 	cteCount    int
 	cursorScans []keyedScan
+	// topWith is the statement's own WITH clause, the only one that may change data.
+	topWith *pg_query.WithClause
 	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
 	mergeAction *expr.Expr
 	// witnessed holds the FROM items that need a column to tell a row from an outer join's padding.

@@ -92,7 +92,7 @@ func (b *binder) source(node *pg_query.Node) (s source) {
 
 func (b *binder) namedSource(n *pg_query.RangeVar) source {
 	if c := b.findCTE(n); c != nil && c.isBound() {
-		return b.cteSource(c, n.Alias)
+		return b.cteSource(c, n)
 	}
 	table := b.table(n)
 	item := b.tableItem(table, n.Alias)

@@ -25,6 +25,8 @@ type scope struct {
 	lateral bool
 	clause  *clause
 	ctes    []*cte
+	// readsRound is set if a FROM item is the last round of a recursive query.
+	readsRound bool
 
 	aggregates []*aggregate
 	groupings  []groupingCall

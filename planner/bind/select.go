@@ -40,9 +40,14 @@ func (b *binder) query(n *pg_query.SelectStmt) query { return b.level(n, false) 
 // parameters in the select list their types, and passes them to materialize.
 func (b *binder) untypedQuery(n *pg_query.SelectStmt) query { return b.level(n, true) }
 
-func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
+// enterLevel starts a query level, which lasts until the function that it returns is called.
+func (b *binder) enterLevel() (leave func()) {
 	b.scope = &scope{parent: b.scope, depth: b.scope.depth + 1}
-	defer func() { b.scope = b.scope.parent }()
+	return func() { b.scope = b.scope.parent }
+}
+
+func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
+	defer b.enterLevel()()
 	if n.IntoClause != nil {
 		failAt(n.IntoClause.Rel.Location, pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
 	}
@@ -59,6 +64,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 		s = b.selectClauses(n)
 	}
 	b.limit(s, n)
+	b.checkRecursiveTerm()
 	if !keepUntyped {
 		for i := range s.targets {
 			s.targets[i].value = b.resolved(s.targets[i].value)

@@ -18,24 +18,9 @@ var setOperations = map[pg_query.SetOperation]string{
 }
 
 func (b *binder) setOperation(n *pg_query.SelectStmt) *selection {
-	name, isUnion := setOperations[n.Op], n.Op == pg_query.SetOperation_SETOP_UNION
+	isUnion := n.Op == pg_query.SetOperation_SETOP_UNION
 	left, right := b.untypedQuery(n.Larg), b.untypedQuery(n.Rarg)
-	if len(left.fields) != len(right.fields) {
-		failAt(firstLocation(valuesOf(right.fields)), pgerror.SyntaxError, "each %s query must have the same number of columns", name)
-	}
-	fields := make([]field, len(left.fields))
-	for i, l := range left.fields {
-		pair := []value{l.value, right.fields[i].value}
-		t, mod := b.unify(name, pair)
-		left.fields[i].value, right.fields[i].value = pair[0], pair[1]
-		fields[i] = field{name: l.name, value: value{Expr: b.newColumn(l.name, t), mod: mod, at: l.at}}
-		if l.Type != t {
-			fields[i].at = pair[1].at
-		}
-		if !isUnion || !n.All {
-			b.groupable(&fields[i], fields[i].at)
-		}
-	}
+	fields := b.setColumns(n, left, right)
 	left, right = b.materialize(left.node, left.fields), b.materialize(right.node, right.fields)
 
 	var node plan.Node
@@ -61,6 +46,28 @@ func (b *binder) setOperation(n *pg_query.SelectStmt) *selection {
 	}
 	b.scope.visible = nil
 	return s
+}
+
+// setColumns converts the fields of two arms, in place, to their common types. It returns the operation's.
+func (b *binder) setColumns(n *pg_query.SelectStmt, left, right query) []field {
+	name, isUnion := setOperations[n.Op], n.Op == pg_query.SetOperation_SETOP_UNION
+	if len(left.fields) != len(right.fields) {
+		failAt(firstLocation(valuesOf(right.fields)), pgerror.SyntaxError, "each %s query must have the same number of columns", name)
+	}
+	fields := make([]field, len(left.fields))
+	for i, l := range left.fields {
+		pair := []value{l.value, right.fields[i].value}
+		t, mod := b.unify(name, pair)
+		left.fields[i].value, right.fields[i].value = pair[0], pair[1]
+		fields[i] = field{name: l.name, value: value{Expr: b.newColumn(l.name, t), mod: mod, at: l.at}}
+		if l.Type != t {
+			fields[i].at = pair[1].at
+		}
+		if !isUnion || !n.All {
+			b.groupable(&fields[i], fields[i].at)
+		}
+	}
+	return fields
 }
 
 // union keeps a chain of UNION ALLs flat.

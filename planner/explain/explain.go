@@ -147,6 +147,8 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		return title + n.Kind.String() + " Join", d.with("Hash Cond", p.conditions(keys.Conditions)).with("Join Filter", p.conditions(rest))
 	case *plan.Apply:
 		return "Lateral " + n.Kind.String() + " Join", d.with("Parameters", join(n.Args, p.expr)).with("Join Filter", p.conditions(n.On))
+	case *plan.Recursion:
+		return "Recursive Union", nil
 	case *plan.Union:
 		return "Append", nil
 	case *plan.SetOp:

@@ -10,6 +10,7 @@ import (
 // Guesses for what statistics do not cover.
 const (
 	guessedSeriesRows = 1000
+	guessedRounds     = 10
 	guessedDistinct   = 200
 	// minUnmatchedShare keeps an anti join from being taken for empty.
 	minUnmatchedShare = 0.1
@@ -57,6 +58,8 @@ func (s *estimator) compute(n plan.Node) float64 {
 		rows := s.rows(s.definition(n.ID))
 		s.inherit(n.Output, n.Source)
 		return rows
+	case *plan.Recursion:
+		return s.rows(n.Seed) * guessedRounds
 	case *plan.With:
 		return s.rows(n.Body)
 	case *plan.Filter:
@@ -118,8 +121,11 @@ func (s *estimator) definition(id int) plan.Node {
 	if s.ctes == nil {
 		s.ctes = map[int]plan.Node{}
 		plan.Walk(s.root, func(n plan.Node) {
-			if with, ok := n.(*plan.With); ok {
-				s.ctes[with.ID] = with.Definition
+			switch n := n.(type) {
+			case *plan.With:
+				s.ctes[n.ID] = n.Definition
+			case *plan.Recursion:
+				s.ctes[n.ID] = n.Seed
 			}
 		})
 	}

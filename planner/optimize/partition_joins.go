@@ -13,11 +13,7 @@ const minPartitionedRows = 1 << 18
 // partitionJoins marks the joins of two tables that are partitioned alike, on
 // their partition columns, to run partition by partition.
 func partitionJoins(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
-	writes := false
-	plan.Walk(root, func(n plan.Node) {
-		_, isWrite := n.(*plan.Write)
-		writes = writes || isWrite
-	})
+	writes := plan.Contains(root, plan.Is[*plan.Write])
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		join, ok := n.(*plan.Join)
 		if !ok || !partitionedAlike(join) || !writes && o.estimator.rows(join.Right) < minPartitionedRows {

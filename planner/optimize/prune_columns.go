@@ -88,6 +88,8 @@ func namedColumns(n plan.Node) (columns []expr.ColumnID) {
 		return n.Ties
 	case *plan.LockRows:
 		return n.RowIDs()
+	case *plan.Recursion:
+		return slices.Concat(n.SeedColumns, n.StepColumns)
 	case *plan.SetOp:
 		return slices.Concat(n.LeftColumns, n.RightColumns)
 	case *plan.OnConflict:

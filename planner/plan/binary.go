@@ -111,8 +111,20 @@ type With struct {
 	ID               int
 	Name             string
 	Materialized     bool
+	Runs             Timing
 	Definition, Body Node
 }
+
+// Timing says when a WITH query runs. One that changes data runs to its end
+// whether or not it is read, and never at the same time as another change.
+type Timing uint8
+
+// The timings.
+const (
+	WhenRead Timing = iota
+	BeforeBody
+	AfterBody
+)
 
 func (n *With) Columns() []expr.ColumnID { return n.Body.Columns() }
 

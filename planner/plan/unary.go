@@ -179,6 +179,8 @@ type Write struct {
 	Values []expr.ColumnID
 	// Repeats says what to do if two input rows name one address.
 	Repeats Repeats
+	// InWith marks the Write of a WITH query, whose rows the command tag does not count.
+	InWith bool
 }
 
 // Action is what a Write does with a row.

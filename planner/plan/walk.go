@@ -78,13 +78,18 @@ func Reads(n Node) expr.ColumnSet {
 }
 
 // ReadsCTE reports whether there is a CTERef in or under n.
-func ReadsCTE(n Node) bool {
-	found := false
-	Walk(n, func(n Node) {
-		_, isRef := n.(*CTERef)
-		found = found || isRef
-	})
+func ReadsCTE(n Node) bool { return Contains(n, Is[*CTERef]) }
+
+// Contains reports whether match holds for n or a node under it, those of subqueries too.
+func Contains(n Node, match func(Node) bool) (found bool) {
+	Walk(n, func(n Node) { found = found || match(n) })
 	return found
+}
+
+// Is reports whether n is an N.
+func Is[N Node](n Node) bool {
+	_, ok := n.(N)
+	return ok
 }
 
 // OnlyScan returns the scan whose rows n filters and projects, or nil if n does more.

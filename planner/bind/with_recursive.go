@@ -1,0 +1,62 @@
+package bind
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/planner/plan"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// recursiveQuery binds a WITH item that reads itself. While its recursive term
+// is being bound, c stands for the rows of the last round.
+func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
+	n := item.Ctequery.GetSelectStmt()
+	if item.SearchClause != nil || item.CycleClause != nil {
+		unsupported(item.Location, "SEARCH or CYCLE")
+	}
+	defer b.enterLevel()()
+	b.with(n.WithClause)
+	b.readLocking(n)
+
+	seed := b.untypedQuery(n.Larg)
+	fields := mapSlice(seed.fields, func(f field) field {
+		t := f.Type
+		if isUntyped(f.Expr) {
+			t = types.Text
+		}
+		return field{name: f.name, value: value{Expr: b.newColumn(f.name, t), mod: f.mod, at: f.at}}
+	})
+	nameColumns(item, fields)
+	b.cteCount++
+	node := &plan.Recursion{ID: b.cteCount, Distinct: !n.All}
+	c.query, c.rounds = query{node: node, fields: fields}, node
+	step := b.untypedQuery(n.Rarg)
+	c.rounds = nil
+
+	for i, overall := range b.setColumns(n, seed, step) {
+		if f := fields[i]; overall.Type != f.Type || overall.mod != f.mod {
+			fail(pgerror.New(pgerror.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
+				c.name, i+1, f.Type.Format(f.mod), overall.Type.Format(overall.mod)).
+				WithHint("Cast the output of the non-recursive term to the correct type.").At(f.at))
+		}
+	}
+	seed, step = b.materialize(seed.node, seed.fields), b.materialize(step.node, step.fields)
+	node.Seed, node.SeedColumns = seed.node, columnsOf(seed.fields)
+	node.Step, node.StepColumns = step.node, columnsOf(step.fields)
+	node.Output = columnsOf(fields)
+	return query{node: b.withCTEs(node), fields: slices.Clone(fields)}
+}
+
+// checkRecursiveTerm refuses to aggregate on the level that reads a recursion's last round.
+func (b *binder) checkRecursiveTerm() {
+	if s := b.scope; s.readsRound && len(s.aggregates) > 0 {
+		at := nowhere
+		if i := slices.IndexFunc(b.references, func(r reference) bool { return r.use.Equal(s.aggregates[0].output) }); i >= 0 {
+			at = b.references[i].at
+		}
+		failAt(at, pgerror.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+	}
+}
