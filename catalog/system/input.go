@@ -15,11 +15,8 @@ func init() {
 		}
 		return fault == nil
 	}, text, text)
-	var fields []types.Field
-	for _, name := range []string{"message", "detail", "hint", "sql_error_code"} {
-		fields = append(fields, types.Field{Name: name, Type: text, Mod: types.NoMod})
-	}
-	declare("pg_input_error_info", types.RecordOf(fields), inputErrorInfo, text, text).WithArgNames("value", "type_name")
+	info := fields("message", text, "detail", text, "hint", text, "sql_error_code", text)
+	declare("pg_input_error_info", info, inputErrorInfo, text, text).WithArgNames("value", "type_name")
 }
 
 // tryInput reads the first argument as a value of the type that the second names, and returns what is wrong with it.
@@ -78,12 +75,12 @@ func inputErrorInfo(c *Context, args Args) any {
 	} else if fault == nil {
 		fault = &pgerror.Error{}
 	}
-	fields := mapList([]string{fault.Message, fault.Detail, fault.Hint, string(fault.Code)}, func(text string) *vector.Vector {
+	parts := mapList([]string{fault.Message, fault.Detail, fault.Hint, string(fault.Code)}, func(text string) *vector.Vector {
 		field := vector.New(vector.Bytes)
 		if field.PushString(text); text == "" {
 			field.SetNull(0)
 		}
 		return field
 	})
-	return vector.Value{Kind: vector.Bytes, Data: types.AppendRecord(nil, fields, 0)}
+	return vector.Value{Kind: vector.Bytes, Data: types.AppendRecord(nil, parts, 0)}
 }

@@ -1,0 +1,13 @@
+CREATE TABLE m (x money);
+INSERT INTO m VALUES ('12.345'), ('$1,234,567.8'), ('(5)'), ('-$0.01'), (' $ 7- '), (3), (1.005), ('');
+CHECKPOINT;
+SELECT x, x + '1', x - '1', x * 2, 1.5::float8 * x, x / 7, x / 7.0::float4, x / '2'::money, x::numeric, cash_words(x) FROM m ORDER BY m.x;
+SELECT sum(x), min(x), max(x), count(*) FILTER (WHERE x > '0') FROM m;
+SELECT '92233720368547758.07'::money, '-92233720368547758.08'::money, (-1.005)::money, cash_words('1000115.20');
+SELECT '92233720368547758.08'::money;
+SELECT '192233720368547758000'::money;
+SELECT '1x'::money;
+SELECT '92233720368547758.07'::money + '0.01';
+SELECT '92233720368547758.07'::money * 2;
+SELECT '1'::money / 0;
+SELECT '1'::money = 1;
