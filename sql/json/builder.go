@@ -26,9 +26,6 @@ func ErrTooDeep() error {
 // keys may come in any order, and the last of equal ones wins. The zero
 // Builder is ready, and one that is Reset allocates nothing more.
 type Builder struct {
-	// Duplicate is the first key that an object had twice, or nil.
-	Duplicate []byte
-
 	data []byte
 	ends []int // in data, of the parts of the open containers
 	open []container
@@ -46,7 +43,7 @@ type container struct {
 
 // Reset starts a new document, and reuses the last one's memory.
 func (b *Builder) Reset() {
-	b.data, b.ends, b.open, b.err, b.Duplicate = b.data[:0], b.ends[:0], b.open[:0], nil, nil
+	b.data, b.ends, b.open, b.err = b.data[:0], b.ends[:0], b.open[:0], nil
 }
 
 // Finish returns the document, which is valid until Reset, or the first limit that it broke.
@@ -204,9 +201,6 @@ func (b *Builder) sortMembers(c container) int {
 	b.scratch = b.scratch[:0]
 	for i, member := range b.order {
 		if i+1 < count && bytes.Equal(key(member), key(b.order[i+1])) {
-			if b.Duplicate == nil {
-				b.Duplicate = append([]byte{}, key(member)...)
-			}
 			continue
 		}
 		keyEnd := c.start + len(b.scratch) + len(key(member))

@@ -13,21 +13,12 @@ func CheckEscapes(text []byte) error {
 	return (&parser{lexer: lexer{text: text, decode: true}}).document()
 }
 
-// Parse adds the value of JSON text. After an error, b must be Reset.
-func (b *Builder) Parse(text []byte) error {
-	p := parser{lexer: lexer{text: text, decode: true, scratch: b.unescaped}, out: b}
-	err := p.document()
-	b.unescaped = p.scratch
-	if err == nil {
-		err = b.err
-	}
-	return err
-}
-
 // FromText resets b and returns the value of JSON text, as Finish does.
 func (b *Builder) FromText(text []byte) (Value, error) {
 	b.Reset()
-	if err := b.Parse(text); err != nil {
+	p := parser{lexer: lexer{text: text, decode: true, scratch: b.unescaped}, out: b}
+	err := p.document()
+	if b.unescaped = p.scratch; err != nil {
 		return nil, err
 	}
 	return b.Finish()

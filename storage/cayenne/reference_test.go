@@ -27,7 +27,7 @@ func ownForm(t *types.Type, value vector.Value) string {
 	case t == types.Interval:
 		interval := vector.As[datetime.Interval](value)
 		return fmt.Sprint(interval.Months, interval.Days, interval.Micros)
-	case t == types.Bytea:
+	case t == types.Bytea, t == types.JSONB:
 		return hex.EncodeToString(value.Data)
 	case t.Kind == vector.Float32:
 		return fmt.Sprint(math.Float64bits(float64(vector.As[float32](value))))

@@ -45,6 +45,7 @@ var samples = []sample{
 	{"span", types.Interval, types.NoMod, []string{"-1 year", "0", "1 day", "24:00", "1 mon", "30 days 00:00:00.000001"}, nil},
 	{"uuid", types.UUID, types.NoMod, []string{"00000000-0000-0000-0000-000000000000", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11",
 		"ffffffff-ffff-ffff-ffff-ffffffffffff"}, nil},
+	{"document", types.JSONB, types.NoMod, []string{"[]", "null", `"é"`, "1.0", "1.00", "true", `[1, "` + long + `"]`, `{"a": {"b": []}}`}, nil},
 }
 
 func (s *sample) parse(texts []string, mod int32) []vector.Value {

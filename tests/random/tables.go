@@ -108,7 +108,7 @@ func (t table) csv(rng *rand.Rand, from, to int) string {
 				values = typ.edges
 			}
 			if t.dense || rng.IntN(6) > 0 {
-				fmt.Fprintf(&out, `"%s"`, values[rng.IntN(len(values))])
+				fmt.Fprintf(&out, `"%s"`, strings.ReplaceAll(values[rng.IntN(len(values))], `"`, `""`))
 			}
 		}
 		out.WriteByte('\n')

@@ -30,6 +30,8 @@ var sqlTypes = []*sqlType{
 		"({text} {LIKE|NOT LIKE|ILIKE} {'a%'|'%b'|'%a%'|'_'|'a_c'|'%'|''|'%a%b%'|'a\\%'|'__%'|'%é%'|'a long%'})",
 		"({varchar} LIKE {'a%'|'%b'|'_b%'})", "({bpchar} LIKE {'a%'|'a'|'a  '|'%b '})", "!({text} LIKE {text})",
 		"({bool} IS {TRUE|NOT TRUE|FALSE|NOT FALSE|UNKNOWN|NOT UNKNOWN})", "{int4}::bool",
+		"({jsonb} {@>|<@} {jsonb})", "({jsonb} ? {text})", "({jsonb} ?& ARRAY[{text}, 'a'])", "({text} IS JSON {VALUE|SCALAR|ARRAY})",
+		"({jsonb} {@?|@@} {'$.a == 1'|'strict $.b[*] ? (@ == 1)'|'$[*] > 1'|'exists($.ab.a)'})",
 		"({int4[]} {@>|<@|&&} {int4[]})", "({text[]} {@>|&&} {=text[]})", "({int4} {= ANY|<> ALL|< ANY} ({int4[]}))", "({inet} {<<|<<=|>>|&&} {inet})",
 	}},
 	{name: "int2", column: "i2", family: "number", weight: 2, common: list("0|1|2|3|-1|7"), edges: list("32767|-32768|255|256"), forms: []string{
@@ -39,7 +41,7 @@ var sqlTypes = []*sqlType{
 		"({int4} % {2|3|7|100})", "({int4} / {2|3|10})", "({int4} % 1000 {+|-|*} {int2})", "({int4} / 2 {+|-} 1)", "length({text})", "{bool}::int4",
 		"({date} - DATE '2020-01-01')", "strpos({text}, {text})", "{int2}::int4", "(CASE WHEN {int4} > 0 THEN 100 / {1} END)",
 		"cardinality({int4[]})", "({int4[]})[{int4}]", "array_position({text[]}, {text})", "masklen({inet})",
-		"!({int4} {+|-|*|/|%} {int4})", "!{int8}::int4", "!{numeric}::int4", "!{float8}::int4", "!{text}::int4", "!abs({int4})",
+		"!({int4} {+|-|*|/|%} {int4})", "!{int8}::int4", "!{numeric}::int4", "!{float8}::int4", "!{text}::int4", "!abs({int4})", "!{jsonb}::int4", "!jsonb_array_length({jsonb})",
 	}},
 	{name: "int8", column: "i8", family: "number", weight: 4, common: list("0|1|2|3|5|-1|100"), edges: list("9223372036854775807|-9223372036854775808|4294967296|2147483648"), forms: []string{
 		"({int4}::int8 {+|-|*} {int4})", "({int8} {%|/} {2|5|1000})", "{int4}::int8", "coalesce({int4}, {int8})", "!({int8} {+|-|*|/} {int8})",
@@ -63,6 +65,7 @@ var sqlTypes = []*sqlType{
 		edges: list("é|a%|a | a|日本語|twelve bytes|thirteen byte|it's"), forms: []string{
 			"({text} || {text})", "({text} || {int4})", "{upper|lower}({text})", "substr({text}, {1|2|0}, {0|1|3|14})", "{left|right}({text}, {1|2|-1})",
 			"concat({text}, {int8}, {bool})", "{bpchar}::text", "{varchar}::text", "{int8}::text", "{@numeric}::text", "{@float8}::text", "{date}::text", "{uuid}::text",
+			"({@jsonb} ->> {'a'|'b'|0})", "({@jsonb}::json ->> {'a'|'b'|0})", "jsonb_typeof({jsonb})", "{@jsonb}::text", "json_build_array({@jsonb}, {date})::text",
 			"{mood}::text", "{host|abbrev}({inet})", "array_to_string({text[]}, ',')",
 		}},
 	{name: "varchar", column: "v", stored: "varchar(8)", family: "string", weight: 2, common: list("a|b|ab|abc|"), edges: list("a |ééééé|12345678"), forms: []string{
@@ -92,6 +95,17 @@ var sqlTypes = []*sqlType{
 	}},
 	{name: "uuid", column: "u", family: "uuid", weight: 1, common: list("00000000-0000-0000-0000-000000000001|a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|00000001-0000-0000-0000-000000000000"),
 		edges: list("ffffffff-ffff-ffff-ffff-ffffffffffff|00000000-0000-0000-0000-000000000000")},
+	// A table's columns must all be comparable, so json occurs only inside these forms.
+	{name: "jsonb", column: "j", family: "jsonb", weight: 2, blurred: true,
+		common: list(`{"a": 1}|{"a": 1.0, "b": [1, "a", null]}|{"ab": {"a": "b"}, "b": true}|[1, 2, [3]]|["a", {"a": 2}]|"a"|1|2.5|null`),
+		edges:  list(`[]|{}|false|-0.0|1e30|"é\n"|{"": {"": [[]]}}|[1.00, "a long string past the inline size"]`), forms: []string{
+			"({jsonb} -> {'a'|'b'|'ab'|0|-1|2})", "({jsonb} -> {text})", "({jsonb} #> ARRAY[{text}, {'a'|'0'|'-1'}])", "({jsonb})[{'a'|'b'|1|-1}]",
+			"({@jsonb} || {@jsonb})", "to_jsonb({int8})", "to_jsonb({text})", "to_jsonb({timestamp})", "to_jsonb({@numeric})", "jsonb_strip_nulls({jsonb})",
+			"jsonb_build_object('a', {jsonb}, 'b', {int4})", "jsonb_build_array({text}, {jsonb}, {bool})", "({jsonb}::json -> {'a'|'b'|0|-1})::jsonb",
+			"json_build_object('b', {text}, 'a', {jsonb}::json)::jsonb", "JSON_ARRAY({int4}, {jsonb})",
+			"jsonb_path_query_array({jsonb}, {'$.*'|'$[*]'|'$.**'|'$.a + 1'|'strict $.b[last]'|'$[*] ? (@ > 1)'|'$.size()'}, jsonb_build_object(), true)",
+			"!({jsonb} - {'a'|0|-1})", "!({jsonb} #- ARRAY[{text}])", "!{jsonb_set|jsonb_insert}({jsonb}, ARRAY[{'a'|'b'|'0'|'-1'|'9'}], {jsonb})", "!{text}::jsonb",
+		}},
 	{name: "timetz", column: "tt", family: "timetz", weight: 1, common: list("00:00:00+00|12:00:00+00|14:00:00+02|08:30:15.5-08"), edges: list("24:00:00-15:59|00:00:00+15:59|23:59:59.999999+05:30"), forms: []string{
 		"({timetz} {+|-} {=interval})", "{time}::timetz", "{timestamptz}::timetz", "({timetz} AT TIME ZONE {'UTC'|'UTC+3'})",
 	}},
@@ -151,6 +165,7 @@ var aggregateForms = map[string][]string{
 	"numeric":  {"sum({|DISTINCT }{numeric})", "sum({int8})", "avg({|DISTINCT }{int4})", "avg({int8})", "avg({@decimal})"},
 	"decimal":  {"sum({|DISTINCT }{decimal})"},
 	"interval": {"sum({interval})"},
+	"jsonb":    {"{jsonb_agg|jsonb_agg_strict}({int2} ORDER BY {1})", "json_agg(DISTINCT {text} ORDER BY {1})::jsonb"},
 	"int4[]":   {"(array_agg({|DISTINCT }{int4} ORDER BY {1} {ASC|DESC}))[:5]"},
 	"text": {"string_agg(left({text}, 3), ',' ORDER BY {1} {ASC|DESC})", "string_agg(DISTINCT {text}, '' ORDER BY {1})",
 		"string_agg(left({text}, 1), '' ORDER BY {U} {DESC|NULLS FIRST}, {1})"},
@@ -163,7 +178,7 @@ var orderedSetForms = []string{"percentile_disc({0|0.3|0.5|1}) WITHIN GROUP (ORD
 var roundedAggregates = []string{"{sum|avg}({@float8})", "avg({@float4})"}
 
 // withoutExtremes are the types that have no min and max.
-var withoutExtremes = []string{"bool", "bytea", "uuid"}
+var withoutExtremes = []string{"bool", "bytea", "uuid", "jsonb"}
 
 func typeNamed(name string) *sqlType {
 	return sqlTypes[slices.IndexFunc(sqlTypes, func(t *sqlType) bool { return t.name == name })]

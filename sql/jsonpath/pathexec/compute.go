@@ -139,4 +139,3 @@ func (e *Executor) double(item *jsonpath.Item, v value, g goal) error {
 	}
 	return e.yield(item, json.NumberValue(n), g)
 }
-
