@@ -109,7 +109,8 @@ func (b *binder) defineColumns(call value, definitions []*pg_query.Node) value {
 	hasOutputs := call.Func != nil && call.Func.Result.Fields != nil
 	needed := call.Type.IsAnonymous() && !hasOutputs
 	if len(definitions) == 0 {
-		if needed {
+		// A table's row type is anonymous too, and a function such as json_populate_record hands it on.
+		if needed && (call.Func == nil || call.Func.Result != types.AnyElement || call.Args[0].Type.Fields == nil) {
 			failAt(call.at, pgerror.SyntaxError, `a column definition list is required for functions returning "record"`)
 		}
 		return call
@@ -131,14 +132,28 @@ func (b *binder) defineColumns(call value, definitions []*pg_query.Node) value {
 		t, mod := b.typeName(column.TypeName)
 		fields = append(fields, types.Field{Name: column.Colname, Type: t, Mod: mod})
 	}
-	if given := call.Type.Fields; given != nil && !slices.EqualFunc(given, fields, func(x, y types.Field) bool {
-		return x.Type == y.Type || x.Type == types.Unknown && y.Type == types.Text
-	}) {
-		failAt(nowhere, pgerror.DatatypeMismatch, "function return row and query-specified return row do not match")
+	if call.Type.Fields != nil {
+		checkReturnedRow(call.Type.Fields, fields)
 	}
 	defined := *call.Expr
 	defined.Type = types.RecordOf(fields)
 	return computed(&defined, call.at)
+}
+
+func checkReturnedRow(returned, defined []types.Field) {
+	mismatch := func(detail string, args ...any) {
+		fail(pgerror.New(pgerror.DatatypeMismatch, "function return row and query-specified return row do not match").WithDetail(detail, args...))
+	}
+	if len(returned) == 1 && len(defined) != 1 {
+		mismatch("Returned row contains 1 attribute, but query expects %d.", len(defined))
+	} else if len(returned) != len(defined) {
+		mismatch("Returned row contains %d attributes, but query expects %d.", len(returned), len(defined))
+	}
+	for i, f := range returned {
+		if wanted := defined[i].Type; f.Type != wanted && (f.Type != types.Unknown || wanted != types.Text) {
+			mismatch("Returned type %s at ordinal position %d, but query expects %s.", f.Type, i+1, wanted)
+		}
+	}
 }
 
 func (b *binder) fromFunction(n *pg_query.Node) value {

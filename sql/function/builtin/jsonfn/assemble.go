@@ -78,6 +78,8 @@ func (a *assembler) add(key, value []byte) error {
 	switch {
 	case value == nil && a.SkipNulls:
 		return nil
+	case a.SkipNulls && a.Format == jsonb && a.Kind == json.Object && json.Value(value).Kind() == json.Null:
+		return nil // PostgreSQL cannot tell JSON's null from NULL here
 	case a.Format == jsonb:
 		if a.builder.Key(key); value == nil {
 			value = json.NullValue

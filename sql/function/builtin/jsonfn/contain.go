@@ -41,7 +41,7 @@ func hasKey(v json.Value, key []byte) bool {
 
 // havingKeys gives decisive if hasKey does for any key that is not NULL.
 func havingKeys(decisive bool) function.Kernel {
-	return testing(func(keys *stepList, c *function.Call, row int) (bool, error) {
+	return boolean(func(keys *stepList, c *function.Call, row int) (bool, error) {
 		v := document(c, 0, row)
 		return decisive == slices.ContainsFunc(keys.read(c.Args[1], row), func(s step) bool {
 			return !s.isNull && hasKey(v, s.key) == decisive
@@ -57,7 +57,7 @@ type containment struct {
 }
 
 func containing(outerArg, innerArg int) function.Kernel {
-	return testing(func(s *containment, c *function.Call, row int) (found bool, _ error) {
+	return boolean(func(s *containment, c *function.Call, row int) (found bool, _ error) {
 		s.call, s.err = c, nil
 		if outer, inner := document(c, outerArg, row), document(c, innerArg, row); outer.Kind() == json.Array && inner.Kind().IsScalar() {
 			found = s.inElement(outer, inner)

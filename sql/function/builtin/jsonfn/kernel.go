@@ -41,8 +41,8 @@ func eachRow[S any](push func(s *S, c *function.Call, row int) error) function.K
 	}
 }
 
-// testing makes a kernel from logic that gives one row's boolean.
-func testing[S any](test func(s *S, c *function.Call, row int) (bool, error)) function.Kernel {
+// boolean makes a kernel from logic that gives one row's boolean.
+func boolean[S any](test func(s *S, c *function.Call, row int) (bool, error)) function.Kernel {
 	return eachRow(func(s *S, c *function.Call, row int) error {
 		passed, err := test(s, c, row)
 		vector.Push(c.Out, passed)

@@ -9,7 +9,7 @@ import (
 
 // IsJSON is the predicate IS JSON. It takes text, json or jsonb; "value",
 // "scalar", "array" or "object"; and whether keys must be unique.
-var IsJSON = function.Internal(define("is json", types.Bool, testing(isJSON), types.Any, text, types.Bool))
+var IsJSON = function.Internal(define("is json", types.Bool, boolean(isJSON), types.Any, text, types.Bool))
 
 func isJSON(scratch *[]byte, c *function.Call, row int) (bool, error) {
 	t, data, unique := c.ArgTypes[0], c.Args[0].Bytes(row), function.Arg[bool](c, 2, row)
