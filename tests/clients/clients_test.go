@@ -31,7 +31,7 @@ func TestClients(t *testing.T) {
 	for name, run := range map[string]client{
 		"pgx": runPgx, "gorm": runGORM,
 		"psycopg": python("use_psycopg.py"), "asyncpg": python("use_asyncpg.py"), "sqlalchemy": python("use_sqlalchemy.py"),
-		"django": python("use_django.py"), "odbc": python("use_odbc.py"),
+		"django": python("use_django.py"), "odbc": runODBC,
 		"nodepostgres": node("node-postgres.js"), "typeorm": node("typeorm.js"),
 		"pgjdbc": java("Jdbc.java"), "hibernate": java("Orm.java"),
 	} {
@@ -99,11 +99,16 @@ func output(t *testing.T, database *url.URL, env []string, program string, args 
 	return string(printed)
 }
 
-func python(script string) client {
+func python(script string, env ...string) client {
 	return func(t *testing.T, database *url.URL) string {
 		bin := peers.Venv(t, "python-clients", "python/requirements.txt")
-		return output(t, database, nil, filepath.Join(bin, "python"), filepath.Join("python", script))
+		return output(t, database, env, filepath.Join(bin, "python"), filepath.Join("python", script))
 	}
+}
+
+func runODBC(t *testing.T, database *url.URL) string {
+	lib := filepath.Join(peers.Conda(t, "psqlodbc", "17_00_0002"), "lib")
+	return python("use_odbc.py", "LD_LIBRARY_PATH="+lib, "ODBC_DRIVER="+filepath.Join(lib, "psqlodbcw.so"))(t, database)
 }
 
 func node(script string) client {

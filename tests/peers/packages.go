@@ -74,3 +74,25 @@ func Classpath(t testing.TB, name, pom string) string {
 		return runIn(dir, "Java 17 or later with Maven", "mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=jars")
 	}), "jars", "*")
 }
+
+// Conda returns the prefix in which a package of conda-forge is installed.
+func Conda(t testing.TB, name, version string) string {
+	t.Helper()
+	prefix, err := Cached(name+"-"+version, func(prefix string) bool {
+		records, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", name+"-*.json")) // the pattern is well-formed
+		return len(records) > 0
+	}, func(prefix string) error { return condaInstall(prefix, name+"="+version) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return prefix
+}
+
+func condaInstall(prefix, spec string) error {
+	for _, tool := range []string{"micromamba", "mamba", "conda"} {
+		if path, err := exec.LookPath(tool); err == nil {
+			return process.Run(exec.Command(path, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec))
+		}
+	}
+	return fmt.Errorf("installing %s from conda-forge needs micromamba, mamba or conda", spec)
+}

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pimento/tests/process"
 )
 
 // Major versions of PostgreSQL.
@@ -63,14 +61,10 @@ func (pg Postgres) hasVersion(major int) bool {
 }
 
 func installPostgres(prefix string, major int) error {
-	for _, tool := range []string{"micromamba", "mamba", "conda"} {
-		if path, err := exec.LookPath(tool); err == nil {
-			return process.Run(exec.Command(path, "create", "--yes", "--quiet", "--prefix", prefix,
-				"--override-channels", "--channel", "conda-forge", fmt.Sprintf("postgresql=%d", major)))
-		}
+	if err := condaInstall(prefix, fmt.Sprintf("postgresql=%d", major)); err != nil {
+		return fmt.Errorf("cannot find PostgreSQL %d on PATH, nor install it: %w", major, err)
 	}
-	return fmt.Errorf("cannot find PostgreSQL %d: put its bin directory on PATH, "+
-		"or install micromamba, mamba or conda so that it can be installed from conda-forge", major)
+	return nil
 }
 
 // Psql runs script through psql against the database at url, in the format of

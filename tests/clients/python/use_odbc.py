@@ -5,7 +5,7 @@ import os
 import pyodbc
 
 conn = pyodbc.connect(
-    driver="{PostgreSQL Unicode}",
+    driver=os.environ["ODBC_DRIVER"],
     server=os.environ["PGHOST"],
     port=os.environ["PGPORT"],
     database=os.environ["PGDATABASE"],
