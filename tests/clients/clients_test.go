@@ -33,7 +33,7 @@ func TestClients(t *testing.T) {
 		"psycopg": python("use_psycopg.py"), "asyncpg": python("use_asyncpg.py"), "sqlalchemy": python("use_sqlalchemy.py"),
 		"django": python("use_django.py"), "odbc": runODBC,
 		"nodepostgres": node("node-postgres.js"), "typeorm": node("typeorm.js"),
-		"pgjdbc": java("Jdbc.java"), "hibernate": java("Orm.java"),
+		"pgjdbc": java("Jdbc"), "hibernate": java("Orm"),
 	} {
 		t.Run(name, func(t *testing.T) { servers.compare(t, name, run) })
 	}
@@ -117,9 +117,11 @@ func node(script string) client {
 	}
 }
 
-func java(source string) client {
+func java(class string) client {
 	return func(t *testing.T, database *url.URL) string {
-		return output(t, database, nil, "java", "-XX:TieredStopAtLevel=1", "-cp", peers.Classpath(t, "java-clients", "java/pom.xml"), filepath.Join("java", source))
+		jars, classes := peers.Classpath(t, "java-clients", "java/pom.xml"), t.TempDir()
+		output(t, database, nil, "javac", "-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror", "-cp", jars, "-d", classes, filepath.Join("java", class+".java"))
+		return output(t, database, nil, "java", "-XX:TieredStopAtLevel=1", "-cp", jars+string(os.PathListSeparator)+classes, class)
 	}
 }
 

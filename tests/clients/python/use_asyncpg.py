@@ -21,7 +21,7 @@ async def work(conn):
     rows = await statement.fetch([1, 2], 5)
     print(rows)
     print(await conn.fetch("SELECT ROW(1, 'a'::text, ARRAY[2.5]), s FROM shop.spending s ORDER BY email"))
-    print(await conn.fetch("SELECT relname, relkind, relnatts FROM pg_class WHERE oid = $1::regclass", 1259))
+    print(await conn.fetch("SELECT relname, relkind, relnatts FROM pg_class WHERE oid = $1::regclass", "pg_class"))
 
     await conn.execute("CREATE TABLE copies (LIKE every_type)")
     placeholders = ", ".join(f"${n + 1}" for n in range(len(rows[0])))

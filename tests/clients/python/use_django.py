@@ -87,4 +87,4 @@ try:
         print("the foreign key waits for the commit")
 except IntegrityError as error:
     print(error)
-print(books.aggregate(Sum("pages")), author.delete())
+print(books.aggregate(Sum("pages")), books.filter(author__email__endswith=".com").delete())
