@@ -31,6 +31,7 @@ type Context struct {
 
 	// These are filled on first use.
 	schemaList, searchPath []*catalog.Schema
+	listings               map[listing][]listedObject
 }
 
 // NewContext returns the context of the database to which env's session is connected.

@@ -40,6 +40,9 @@ func (list *dependencies) addColumns(from address, kind string, table catalog.OI
 
 func (list *dependencies) addExpression(from address, table catalog.OID, e *expr.Expr) {
 	list.addColumns(from, normal, table, columnsRead(e))
+	for _, used := range catalog.TypesOf(e) {
+		list.add(from, normal, address{class: typeClass, object: used})
+	}
 	for _, relation := range catalog.NamedBy(e) {
 		list.add(from, normal, address{class: relationClass, object: relation})
 	}

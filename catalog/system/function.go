@@ -32,10 +32,18 @@ func (f *routine) signature() string { return fmt.Sprint(f.schema.Name, f.name, 
 // kind returns prokind.
 func (f *routine) kind() string {
 	switch {
-	case f.def != nil && f.def.NewAggregate != nil:
+	case f.def == nil:
+	case f.def.NewAggregate != nil || f.def.OrderedSet != nil:
 		return "a"
+	case f.def.Window != nil:
+		return "w"
 	}
 	return "f"
+}
+
+// orderedSet is zero for an ordinary aggregate.
+func (f *routine) orderedSet() *function.OrderedSet {
+	return cmp.Or(f.def.OrderedSet, &function.OrderedSet{})
 }
 
 func (f *routine) returnsSet() bool { return f.def != nil && f.def.NewSeries != nil }
@@ -216,8 +224,11 @@ func init() {
 			return where(routines().list, func(f *routine) bool { return f.kind() == "a" })
 		},
 		columns: merge(each("r", "aggfinalmodify", "aggmfinalmodify"), columns{
-			"aggfnoid":     func(f *routine) any { return f.oid },
-			"aggkind":      "n",
-			"aggtranstype": func(*routine) any { return builtinTypes().byName["internal"].oid },
+			"aggfnoid": func(f *routine) any { return f.oid },
+			"aggkind": func(f *routine) any {
+				return choose(f.def.OrderedSet == nil, "n", choose(f.orderedSet().Hypothetical, "h", "o"))
+			},
+			"aggnumdirectargs": func(f *routine) any { return choose(f.orderedSet().Hypothetical, 1, f.orderedSet().Direct) },
+			"aggtranstype":     func(*routine) any { return builtinTypes().byName["internal"].oid },
 		})})
 }

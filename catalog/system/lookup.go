@@ -24,12 +24,12 @@ func init() {
 	}, types.OID)
 	declare("pg_function_is_visible", types.Bool, ofRoutine(func(c *Context, f *routine) any { return slices.Contains(c.path(), f.schema) }), types.OID)
 	// These objects are all in pg_catalog, which every path has.
-	for kind, l := range map[string]listing{"collation": listings[types.Collations], "ts_config": listings[types.SearchConfigurations],
+	for kind, l := range map[string]listing{"collation": collationListing, "ts_config": listings[types.SearchConfigurations],
 		"ts_dict": listings[types.SearchDictionaries], "operator": {relation: "pg_operator", nameColumn: "oprname"},
 		"opclass": {relation: "pg_opclass", nameColumn: "opcname"}, "opfamily": {relation: "pg_opfamily", nameColumn: "opfname"},
 		"conversion": {}, "statistics_obj": {}, "ts_parser": {}, "ts_template": {}} {
 		declare("pg_"+kind+"_is_visible", types.Bool, func(c *Context, args Args) any {
-			_, found := c.listed(l)[args.OID(0)]
+			_, found := c.listedName(l, args.OID(0))
 			return orNull(found)
 		}, types.OID)
 	}

@@ -71,7 +71,7 @@ func ObjectName(session Session, class types.ObjectClass, oid catalog.OID) strin
 			return parse.QuoteIdentifier(role.Name)
 		}
 	default:
-		if name, found := c.listed(listings[class])[oid]; found {
+		if name, found := c.listedName(listings[class], oid); found {
 			return parse.QuoteIdentifier(name)
 		}
 	}
@@ -108,23 +108,40 @@ func (c *Context) searched(name catalog.Name) ([]*catalog.Schema, error) {
 // listing is a catalog whose objects are all in pg_catalog.
 type listing struct{ relation, nameColumn, noun string }
 
+var collationListing = listing{"pg_collation", "collname", "collation"}
+
 var listings = map[types.ObjectClass]listing{
-	types.Collations:           {"pg_collation", "collname", "collation"},
+	types.Collations:           collationListing,
 	types.SearchConfigurations: {"pg_ts_config", "cfgname", "text search configuration"},
 	types.SearchDictionaries:   {"pg_ts_dict", "dictname", "text search dictionary"},
 }
 
-// listed returns the names of a listing's objects.
-func (c *Context) listed(l listing) map[catalog.OID]string {
-	names := map[catalog.OID]string{}
-	if source := sources[l.relation]; source != nil {
+type listedObject struct {
+	oid  catalog.OID
+	name string
+}
+
+// listed returns a listing's objects.
+func (c *Context) listed(l listing) []listedObject {
+	list, known := c.listings[l]
+	if source := sources[l.relation]; source != nil && !known {
 		rows := source.open(c, nil, scan.Request{})
 		oid, name := rows.column("oid"), rows.column(l.nameColumn)
 		for row := range rows.count {
-			names[catalog.OID(integerOf(oid(row)))] = name(row).(string)
+			list = append(list, listedObject{catalog.OID(integerOf(oid(row))), name(row).(string)})
+		}
+		c.listings = map[listing][]listedObject{l: list}
+	}
+	return list
+}
+
+func (c *Context) listedName(l listing, oid catalog.OID) (_ string, found bool) {
+	for _, o := range c.listed(l) {
+		if o.oid == oid {
+			return o.name, true
 		}
 	}
-	return names
+	return "", false
 }
 
 func (c *Context) parseListed(l listing, name catalog.Name) (catalog.OID, error) {
@@ -132,12 +149,12 @@ func (c *Context) parseListed(l listing, name catalog.Name) (catalog.OID, error)
 	if err != nil {
 		return 0, err
 	}
-	for oid, known := range c.listed(l) {
-		if known == name.Object && slices.Contains(schemas, catalog.PgCatalog) {
-			return oid, nil
+	for _, o := range c.listed(l) {
+		if o.name == name.Object && slices.Contains(schemas, catalog.PgCatalog) {
+			return o.oid, nil
 		}
 	}
-	return 0, pgerror.New(pgerror.UndefinedObject, `%s "%s"%s does not exist`, l.noun, name, choose(l.relation == "pg_collation", ` for encoding "UTF8"`, ""))
+	return 0, pgerror.New(pgerror.UndefinedObject, `%s "%s"%s does not exist`, l.noun, name, choose(l == collationListing, ` for encoding "UTF8"`, ""))
 }
 
 // parseSignature reads a name and, if it has a signature, the types in parentheses after it. NONE gives 0.

@@ -84,7 +84,7 @@ func (c *Context) typesOf(object catalog.Object) []*typeRow {
 	var t *typeRow
 	if r, ok := c.classOf(object); ok && r.hasRowType() {
 		t = builtinTypes().rowType(r.Table, c.schema(r.Namespace))
-	} else if defined, ok := object.(*catalog.Type); ok {
+	} else if defined, ok := object.(*catalog.Type); ok && defined.Database == c.Name {
 		enum := builtinTypes().enumModel
 		enum.oid, enum.array, enum.name, enum.schema = defined.OID, defined.ArrayOID, defined.Name, c.schema(defined.Namespace)
 		enum.Ownership, enum.comment, t = defined.Ownership, defined.Comment, &enum

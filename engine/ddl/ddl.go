@@ -85,6 +85,8 @@ func Find(statement *parse.Statement) *Command {
 		if n.AlterObjectSchemaStmt.ObjectType == pg_query.ObjectType_OBJECT_TABLE {
 			return command("ALTER TABLE", (*Context).setSchema, n.AlterObjectSchemaStmt)
 		}
+	case *pg_query.Node_CommentStmt:
+		return command("COMMENT", (*Context).comment, n.CommentStmt)
 	case *pg_query.Node_IndexStmt:
 		return command("CREATE INDEX", (*Context).createIndex, n.IndexStmt).concurrently(n.IndexStmt.Concurrent)
 	case *pg_query.Node_ReindexStmt:

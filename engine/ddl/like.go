@@ -13,7 +13,9 @@ import (
 
 // The bits of LIKE's options. The others concern hints and comments.
 const (
-	likeConstraints = 1 << (iota + 2)
+	likeComments = 1 << iota
+	_            // compression
+	likeConstraints
 	likeDefaults
 	likeGenerated
 	likeIdentity
@@ -74,8 +76,14 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 		return copier{}, err
 	}
 	c := copier{source, t.LastColumn}
+	comment := func(text string) string {
+		if options&likeComments == 0 {
+			return ""
+		}
+		return text
+	}
 	for _, original := range source.Columns {
-		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, NotNull: original.NotNull}
+		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, NotNull: original.NotNull, Comment: comment(original.Comment)}
 		if options&likeDefaults != 0 && original.Identity == "" {
 			column.Default = original.Default
 		}
@@ -93,12 +101,14 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	if options&likeConstraints != 0 {
 		for _, check := range source.Checks {
 			check.Condition, check.NotValid = c.expr(check.Condition), false
+			check.Comment = comment(check.Comment)
 			t.during(passOtherConstraints, func() error { return t.addCheck(check) })
 		}
 	}
 	if options&likeIndexes != 0 {
 		for _, index := range source.Indexes {
 			index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
+			index.Comment, index.ConstraintComment = comment(index.Comment), ""
 			t.during(passAddIndex, func() error { // behind the table's own keys
 				t.during(passAddIndex, func() error { return t.addIndex(index, index.IsConstraint()) })
 				return nil

@@ -70,8 +70,8 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 		return computed(b.mergeAction, n.Location)
 	}
 	defs := function.Named(name)
-	if !isBuiltin {
-		defs = nil
+	if !isBuiltin { // the few functions of other schemas have that in their names
+		defs = function.Named(dotted(n.Funcname[len(n.Funcname)-2:]))
 	} else if len(defs) == 0 && unbuilt.IsFunction(name) && types.ByName(name) == nil {
 		unsupported(n.Location, "function %s", name)
 	}
