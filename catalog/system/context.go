@@ -12,6 +12,7 @@ import (
 // Session is what this package needs of a connection. The engine's types.Session is one.
 type Session interface {
 	types.Session
+	catalog.TypeResolver
 	Live
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
@@ -27,14 +28,14 @@ func (t *draft) newSequence(oid catalog.OID, name string) *sequenceDraft {
 	s.Unlogged = t.Unlogged
 	t.sequences = append(t.sequences, s)
 	env := *t.Env
-	env.Session = draftSession{env.Session, s}
+	env.Session = draftSession{env.Session.(system.Session), s}
 	t.Env = &env
 	return s
 }
 
 // draftSession lets the statement that makes a sequence name it in a default.
 type draftSession struct {
-	types.Session
+	system.Session
 	sequence *sequenceDraft
 }
 
