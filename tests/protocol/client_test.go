@@ -166,6 +166,8 @@ func (c *client) receive() string {
 		return m.Severity + " " + m.Code
 	case *pgproto3.NoticeResponse:
 		return m.Severity + " " + m.Code
+	case *pgproto3.NotificationResponse:
+		return "notified " + m.Channel + " " + m.Payload
 	case *pgproto3.ParameterStatus:
 		return m.Name + "=" + m.Value
 	case *pgproto3.ParameterDescription:
