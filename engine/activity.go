@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net"
 	"slices"
-	"time"
 
 	"pimento/catalog"
 	"pimento/catalog/system"
@@ -118,8 +117,6 @@ func (s functionSession) Blockers(processID int32) []int32 {
 }
 
 func (s functionSession) CountSleepers(change int) { s.backend.CountSleepers(change) }
-
-func (s functionSession) ServerStart() time.Time { return s.engine.sessions.Started }
 
 func (s functionSession) Addresses() (client, server net.Addr) {
 	return s.backend.Client, s.backend.Server

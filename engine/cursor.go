@@ -80,10 +80,13 @@ func (x *execution) declare(declare *pg_query.DeclareCursorStmt, st statement) e
 	if has(cursorBinary) {
 		portal.Formats = []int16{binaryFormat}
 	}
-	if r.TakesLocks() { // only a whole statement can run again when a row changes under it
+	switch {
+	case r.LocksLate:
+		portal.cursor = x.lockingCursor(r)
+	case r.TakesLocks(): // only a whole statement can run again when a row changes under it
 		portal.cursor = cursor.New(false, x.engine.dataDir)
 		portal.selected, _, err = x.executeLocking(r, portal.cursor.Append)
-	} else {
+	default:
 		portal.cursor = x.stream(r, !has(cursorNoScroll))
 	}
 	if err != nil {

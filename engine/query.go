@@ -27,6 +27,8 @@ type query struct {
 	merge parse.MergeClauses
 	// forCursor is set in a DECLARE.
 	forCursor bool
+	// onlyKeys is set when a locking cursor looks at a row again.
+	onlyKeys []vector.Value
 	// prepared queries take parameters and keep their plans.
 	prepared   bool
 	paramTypes []*types.Type
@@ -60,7 +62,7 @@ func (x *execution) bind(q *query) error {
 		return err
 	}
 	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
-		ForCursor: q.forCursor, CurrentOf: x.currentOf}, q.node, q.merge)
+		ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
 	if err != nil {
 		return err
 	}

@@ -238,6 +238,10 @@ func (s functionSession) SetSetting(name, value string, local bool) (string, err
 	return s.Setting(name)
 }
 
+func (s functionSession) ResetSetting(name string, local bool) error {
+	return s.settings.Reset(name, local)
+}
+
 func (s functionSession) Database() string { return s.connection.Database }
 
 func (s functionSession) SearchPath() []string {

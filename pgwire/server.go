@@ -8,6 +8,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
@@ -26,8 +28,10 @@ const (
 	maxArrivals = 1000
 	// reservedConnections of the sessions are kept for administrators, unless that leaves none.
 	reservedConnections = 3
-	acceptRetryDelay    = 50 * time.Millisecond
-	hangupPollPeriod    = 250 * time.Millisecond
+	// mostShownConnections is the greatest value of the setting max_connections.
+	mostShownConnections = 262143
+	acceptRetryDelay     = 50 * time.Millisecond
+	hangupPollPeriod     = 250 * time.Millisecond
 )
 
 // Config holds a Server's settings. Zero values mean the defaults.
@@ -77,6 +81,7 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer shutDown(fatal(pgerror.AdminShutdown, "terminating connection due to administrator command"))
+	s.describe(listeners)
 	running.Go(func() { s.watchForHangups(serving) })
 	accepting, ctx := errgroup.WithContext(ctx)
 	for _, listener := range listeners {
@@ -85,6 +90,21 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 		})
 	}
 	return accepting.Wait()
+}
+
+// describe has the settings that tell of the server say how it runs.
+func (s *Server) describe(listeners []net.Listener) {
+	s.engine.Describe("max_connections", strconv.Itoa(min(s.config.MaxConnections, mostShownConnections)))
+	s.engine.Describe("ssl", strconv.FormatBool(s.tls != nil))
+	for _, listener := range listeners {
+		switch address := listener.Addr().(type) {
+		case *net.TCPAddr:
+			s.engine.Describe("listen_addresses", address.IP.String())
+			s.engine.Describe("port", strconv.Itoa(address.Port))
+		case *net.UnixAddr:
+			s.engine.Describe("unix_socket_directories", filepath.Dir(address.Name))
+		}
+	}
 }
 
 func (s *Server) accept(ctx context.Context, listener net.Listener, start func(net.Conn)) error {

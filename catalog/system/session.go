@@ -26,7 +26,6 @@ type Live interface {
 	// The channel is closed once it has ended.
 	Signal(processID int32, terminate bool) (ended <-chan struct{}, err error)
 	Blockers(processID int32) []int32
-	ServerStart() time.Time
 	// Addresses returns the ends of the session's socket, or nil.
 	Addresses() (client, server net.Addr)
 	Query() string
@@ -107,7 +106,6 @@ func signal(c *Context, processID int32, terminate bool, waitMillis int64) any {
 
 func declareState() {
 	declareVolatile("pg_is_in_recovery", types.Bool, func(*Context, Args) any { return false })
-	declare("pg_conf_load_time", types.Timestamptz, func(c *Context, _ Args) any { return c.Session.ServerStart() })
 	declareVolatile("current_query", types.Text, func(c *Context, _ Args) any { return c.Session.Query() })
 	declareVolatile("pg_export_snapshot", types.Text, func(c *Context, _ Args) any {
 		name, err := c.Session.ExportSnapshot()
@@ -122,6 +120,20 @@ func declareState() {
 				return choose[any](id == 0, nil, strconv.FormatUint(id, 10))
 			})
 		}
+	}
+	for i, end := range []string{"client", "server"} {
+		address := func(c *Context) (host, port any) {
+			client, server := c.Session.Addresses()
+			return SplitAddress([]net.Addr{client, server}[i])
+		}
+		declare("inet_"+end+"_addr", types.Inet, func(c *Context, _ Args) any {
+			host, _ := address(c)
+			return host
+		})
+		declare("inet_"+end+"_port", types.Int4, func(c *Context, _ Args) any {
+			_, port := address(c)
+			return port
+		})
 	}
 }
 

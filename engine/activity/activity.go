@@ -100,9 +100,6 @@ func (b *Backend) CountSleepers(change int) {
 
 // Registry holds a server's sessions.
 type Registry struct {
-	// Started is when the server was.
-	Started time.Time
-
 	mu                sync.Mutex
 	backends          map[int32]*Backend
 	lastTransactionID uint64
@@ -114,8 +111,7 @@ var transactionIDEpoch = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
 // NewRegistry returns a registry without sessions. Its transaction IDs start at
 // one for each microsecond so far, so they keep rising across restarts without being stored.
 func NewRegistry() *Registry {
-	now := time.Now()
-	return &Registry{Started: now, backends: map[int32]*Backend{}, lastTransactionID: uint64(max(now.Sub(transactionIDEpoch).Microseconds(), 1<<32))}
+	return &Registry{backends: map[int32]*Backend{}, lastTransactionID: uint64(max(time.Since(transactionIDEpoch).Microseconds(), 1<<32))}
 }
 
 // Add registers a session.

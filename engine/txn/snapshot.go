@@ -2,7 +2,6 @@ package txn
 
 import (
 	"fmt"
-	"regexp"
 	"sync"
 
 	"pimento/catalog"
@@ -59,8 +58,6 @@ func (t *Txn) endExports() {
 	}
 }
 
-var snapshotName = regexp.MustCompile(`^[0-9A-F-]*$`)
-
 // ImportSnapshot makes an exported snapshot that of a transaction which has run no query.
 func (t *Txn) ImportSnapshot(name string, isolation settings.Isolation) error {
 	refuse := func(message string) error { return pgerror.New(pgerror.FeatureNotSupported, "%s", message) }
@@ -71,8 +68,6 @@ func (t *Txn) ImportSnapshot(name string, isolation settings.Isolation) error {
 	switch {
 	case isolation != settings.RepeatableRead && isolation != settings.Serializable:
 		return refuse("a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ")
-	case e == nil && snapshotName.MatchString(name):
-		return pgerror.New(pgerror.UndefinedObject, `snapshot "%s" does not exist`, name)
 	case e == nil:
 		return pgerror.New(pgerror.InvalidParameterValue, `invalid snapshot identifier: "%s"`, name)
 	case isolation == settings.Serializable && !e.serializable:

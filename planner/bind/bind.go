@@ -22,6 +22,8 @@ type Config struct {
 	Params      []*types.Type
 	// ForCursor asks for the statement's RowKeys.
 	ForCursor bool
+	// OnlyKeys narrows a query that would have LocksLate to the row with these values in its RowKeys, which it locks itself.
+	OnlyKeys []vector.Value
 	// CurrentOf returns the key of the table's row on which a cursor is, or nil if the statement is not to run.
 	CurrentOf func(cursor string, table *catalog.Table) ([]vector.Value, error)
 }

@@ -66,7 +66,33 @@ func (b *binder) addRowKeys(s *selection, n *pg_query.SelectStmt) {
 		}
 		b.statement.RowKeys, s.visible = append(b.statement.RowKeys, key), len(s.targets)
 	}
+	b.leaveLocksToCursor(s)
 	b.statement.Hidden = s.visible - shown
+}
+
+// leaveLocksToCursor lets rows be locked as they are fetched. That needs a primary key
+// by which to find a row that has changed, and no limit that a skipped row would count against.
+func (b *binder) leaveLocksToCursor(s *selection) {
+	marks, keys := b.scope.marks, b.statement.RowKeys
+	if len(marks) == 0 || len(marks) != len(b.statement.Locks) || len(marks) != len(keys) || s.count != nil || s.offset != nil ||
+		slices.ContainsFunc(keys, func(k plan.RowKey) bool { return k.Table.PrimaryKey() == nil }) {
+		return
+	}
+	only := &plan.Filter{Input: s.input}
+	for i, mark := range marks {
+		keys[i].Address = len(s.targets)
+		s.targets = append(s.targets, field{name: "address", value: value{Expr: b.statement.Columns.Ref(mark.RowID), mod: types.NoMod}})
+		for _, place := range keys[i].Fields {
+			if column, n := s.targets[place].Expr, len(only.Conditions); n < len(b.OnlyKeys) {
+				only.Conditions = append(only.Conditions, expr.Compare(function.Equal, column, expr.Const(column.Type, b.OnlyKeys[n])))
+			}
+		}
+	}
+	if s.visible = len(s.targets); b.OnlyKeys != nil {
+		s.input = only
+	} else {
+		b.scope.marks, b.statement.LocksLate = nil, true
+	}
 }
 
 // currentOf filters a target's rows down to the one on which a cursor is.

@@ -33,7 +33,7 @@ func (b *binder) groupBy(s *selection, n *pg_query.SelectStmt) (c groupClause) {
 	for _, node := range n.GroupClause {
 		var product [][]int
 		sets := b.groupingSets(s, &c, node)
-		checkSetCount(len(c.sets)*len(sets))
+		checkSetCount(len(c.sets) * len(sets))
 		for _, left := range c.sets {
 			for _, right := range sets {
 				product = append(product, slices.Concat(left, right))
@@ -76,7 +76,7 @@ func (b *binder) groupingSets(s *selection, c *groupClause, node *pg_query.Node)
 	}
 	elements := mapSlice(n.Content, func(item *pg_query.Node) []int { return b.groupKeys(s, c, item) })
 	if n.Kind != pg_query.GroupingSetKind_GROUPING_SET_CUBE {
-		checkSetCount(len(elements)+1)
+		checkSetCount(len(elements) + 1)
 		for length := len(elements); length >= 0; length-- {
 			sets = append(sets, slices.Concat(elements[:length]...))
 		}

@@ -46,12 +46,16 @@ type Statement struct {
 	// RowKeys is set in a cursor's query. Its fields are among the last Hidden ones, which the client does not get.
 	RowKeys []RowKey
 	Hidden  int
+	// LocksLate means that Root locks nothing, and the cursor must. Locks and RowKeys then pair up.
+	LocksLate bool
 }
 
 // RowKey names the fields that identify a table's row: its primary key, or else its address.
 type RowKey struct {
 	Table  *catalog.Table
 	Fields []int
+	// Address is the field of the row's address, under LocksLate.
+	Address int
 }
 
 // TakesLocks reports whether the statement changes or locks rows. It may then have to run again.

@@ -39,7 +39,7 @@ SELECT name, statement, is_holdable, is_binary, is_scrollable FROM pg_cursors OR
 SAVEPOINT s;
 DECLARE c CURSOR FOR SELECT 1;
 ROLLBACK TO s;
-DROP TABLE t;
+TRUNCATE t;
 ROLLBACK TO s;
 DECLARE n NO SCROLL CURSOR FOR SELECT id FROM t ORDER BY id;
 FETCH FIRST n;

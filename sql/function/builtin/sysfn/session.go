@@ -93,14 +93,27 @@ func currentSetting(c *function.Call, row int) error {
 }
 
 func setConfig(c *function.Call, row int) error {
-	switch {
-	case c.Args[0].IsNull(row):
+	if c.Args[0].IsNull(row) {
 		return pgerror.New(pgerror.NullValueNotAllowed, "SET requires parameter name")
-	case c.Args[1].IsNull(row):
-		return pgerror.Unsupported("set_config with a null value").WithHint("Use RESET.")
 	}
 	local := !c.Args[2].IsNull(row) && function.Arg[bool](c, 2, row)
+	if c.Args[1].IsNull(row) {
+		return resetConfig(c, string(c.Args[0].Bytes(row)), local)
+	}
 	value, err := c.Env.Session.SetSetting(string(c.Args[0].Bytes(row)), string(c.Args[1].Bytes(row)), local)
 	c.Out.PushString(value)
 	return err
+}
+
+// resetConfig is set_config with a null value.
+func resetConfig(c *function.Call, name string, local bool) error {
+	session, ok := c.Env.Session.(interface {
+		ResetSetting(name string, local bool) error
+	})
+	if !ok {
+		return pgerror.Unsupported("set_config with a null value in this place")
+	} else if err := session.ResetSetting(name, local); err != nil {
+		return err
+	}
+	return pushSetting(name)(c, 0)
 }

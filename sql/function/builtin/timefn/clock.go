@@ -16,6 +16,7 @@ var processStart = clockTime()
 
 func init() {
 	transactionTime := function.PerRow(func(c *function.Call, _ int) (int64, error) { return c.Env.TransactionTime, nil })
+	startTime := function.PerRow(func(*function.Call, int) (int64, error) { return processStart, nil })
 	function.Register(
 		function.Strict("now", stable, nil, types.Timestamptz, transactionTime),
 		function.Strict("transaction_timestamp", stable, nil, types.Timestamptz, transactionTime),
@@ -23,8 +24,8 @@ func init() {
 			function.PerRow(func(c *function.Call, _ int) (int64, error) { return c.Env.StatementTime, nil })),
 		function.Strict("clock_timestamp", function.Volatile, nil, types.Timestamptz,
 			function.PerRow(func(*function.Call, int) (int64, error) { return clockTime(), nil })),
-		function.Strict("pg_postmaster_start_time", stable, nil, types.Timestamptz,
-			function.PerRow(func(*function.Call, int) (int64, error) { return processStart, nil })),
+		function.Strict("pg_postmaster_start_time", stable, nil, types.Timestamptz, startTime),
+		function.Strict("pg_conf_load_time", stable, nil, types.Timestamptz, startTime),
 		function.Strict("timeofday", function.Volatile, nil, types.Text, timeOfDay),
 		function.Strict1("pg_sleep", function.Volatile, types.Float8, types.Void, sleep),
 		function.Strict1("pg_sleep_until", function.Volatile, types.Timestamptz, types.Void, sleepUntil),
