@@ -8,8 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"pimento/sql/charset"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -115,58 +114,32 @@ func decodeBase64(dst, s []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// charsets has the encodings of one byte to a character, and nil for those that need no conversion.
-var charsets = map[string]*charmap.Charmap{
-	"UTF8": nil, "UNICODE": nil, "SQLASCII": nil,
-	"LATIN1": charmap.ISO8859_1, "ISO88591": charmap.ISO8859_1, "LATIN2": charmap.ISO8859_2, "ISO88592": charmap.ISO8859_2,
-	"LATIN9": charmap.ISO8859_15, "ISO885915": charmap.ISO8859_15, "KOI8R": charmap.KOI8R,
-	"WIN1250": charmap.Windows1250, "WIN1251": charmap.Windows1251, "WIN1252": charmap.Windows1252,
-}
-
-var charsetPunctuation = strings.NewReplacer("-", "", "_", "")
-
-func findCharset(name string) (*charmap.Charmap, error) {
-	charset, ok := charsets[charsetPunctuation.Replace(strings.ToUpper(name))]
-	if !ok {
-		return nil, pgerror.Unsupported(`encoding "%s"`, name)
+// findCharset finds an encoding in its role as a conversion's source or destination.
+func findCharset(name, role string) (*charset.Encoding, error) {
+	e, err := charset.Find(name)
+	if e == nil && err == nil {
+		return nil, pgerror.New(pgerror.InvalidParameterValue, `invalid %s encoding name "%s"`, role, name)
 	}
-	return charset, nil
-}
-
-func errUntranslatable(character []byte, from, to string) error {
-	return pgerror.New(pgerror.UntranslatableCharacter, `character with byte sequence % #x in encoding "%s" has no equivalent in encoding "%s"`,
-		character, strings.ToUpper(from), strings.ToUpper(to))
+	return e, err
 }
 
 func convertTo(dst, s []byte, name string) ([]byte, error) {
-	charset, err := findCharset(name)
-	if charset == nil {
+	e, err := findCharset(name, "destination")
+	if !e.Converts() {
 		return append(dst, s...), err
 	}
-	for _, r := range string(s) {
-		b, ok := charset.EncodeRune(r)
-		if !ok {
-			return nil, errUntranslatable([]byte(string(r)), "UTF8", name)
-		}
-		dst = append(dst, b)
-	}
-	return dst, nil
+	return e.Encode(dst, s)
 }
 
 func convertFrom(dst, data []byte, name string) ([]byte, error) {
-	charset, err := findCharset(name)
+	e, err := findCharset(name, "source")
+	if e.Converts() {
+		dst, err = e.Decode(dst, data)
+	} else {
+		dst = append(dst, data...)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if charset == nil {
-		return append(dst, data...), types.CheckText(data)
-	}
-	for _, b := range data {
-		r := charset.DecodeByte(b)
-		if r == utf8.RuneError {
-			return nil, errUntranslatable([]byte{b}, name, "UTF8")
-		}
-		dst = utf8.AppendRune(dst, r)
 	}
 	return dst, types.CheckText(dst)
 }
