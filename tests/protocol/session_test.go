@@ -14,6 +14,7 @@ func init() {
 	suite["notifications"] = testNotifications
 	suite["activity"] = testActivity
 	suite["termination"] = testTermination
+	suite["other roles"] = testOtherRoles
 	suite["temporary tables"] = testTemporaryTables
 	suite["exported snapshots"] = testExportedSnapshots
 	suite["idle timeouts"] = testIdleTimeouts
@@ -148,13 +149,38 @@ func testTermination(t *testing.T, d database) {
 		c.expect("FATAL 57P01; closed")
 		await(t, admin, "0", "SELECT count(*) FROM pg_stat_activity WHERE pid = $1", c.key.ProcessID)
 	}
-	own.send(query("SELECT pg_terminate_backend(pg_backend_pid()) a"))
-	own.expect("fields a:16/0; FATAL 57P01; closed")
+	own.send(query("SELECT pg_terminate_backend(pg_backend_pid()) a, pg_sleep(600) b"))
+	own.expect("fields a:16/0 b:2278/0; FATAL 57P01; closed")
 
 	doomed := newDatabase(t, d.String())
 	c := doomed.logIn(t)
 	exec(t, admin, "DROP DATABASE "+doomed.Path[1:]+" WITH (FORCE)")
 	c.expect("FATAL 57P01; closed")
+}
+
+func testOtherRoles(t *testing.T, d database) {
+	admin, low, other := d.connect(t), d.Path[1:]+"_low", d.Path[1:]+"_other"
+	exec(t, admin, "CREATE ROLE "+low+" LOGIN; CREATE ROLE "+other+" LOGIN")
+	defer exec(t, admin, "DROP ROLE "+low+", "+other)
+	watcher, target := d.connect(t), d.logIn(t, "user", other)
+	exec(t, watcher, "SET ROLE "+low)
+	const seen = "SELECT concat_ws('|', usename, state, query) FROM pg_stat_activity WHERE pid = $1"
+	await(t, watcher, other+"|<insufficient privilege>", seen, target.key.ProcessID)
+	refused := []string{fmt.Sprintf("SELECT pg_terminate_backend(%d)", admin.PgConn().PID()), "SHOW data_directory", "SET session_replication_role = replica"}
+	expectRefusals := func(statements ...string) {
+		t.Helper()
+		for _, sql := range statements {
+			if e := failure(t, watcher, sql); e.Code != "42501" {
+				t.Errorf("%s gives %v", sql, e)
+			}
+		}
+	}
+	expectRefusals(append(refused, fmt.Sprintf("SELECT pg_cancel_backend(%d)", target.key.ProcessID))...)
+	exec(t, admin, "GRANT pg_signal_backend, pg_read_all_stats TO "+low)
+	await(t, watcher, other+"|idle|", seen, target.key.ProcessID)
+	expectRefusals(refused...)
+	await(t, watcher, "true", "SELECT pg_terminate_backend($1, 60000)", target.key.ProcessID)
+	exec(t, watcher, "RESET ROLE")
 }
 
 func testTemporaryTables(t *testing.T, d database) {
