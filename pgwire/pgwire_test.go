@@ -94,6 +94,7 @@ func (s *scriptedSocket) Write(p []byte) (int, error) {
 }
 
 func (s *scriptedSocket) RemoteAddr() net.Addr             { return &net.TCPAddr{IP: s.peer} }
+func (s *scriptedSocket) LocalAddr() net.Addr              { return &net.TCPAddr{} }
 func (s *scriptedSocket) Close() error                     { return nil }
 func (s *scriptedSocket) SetDeadline(time.Time) error      { return nil }
 func (s *scriptedSocket) SetReadDeadline(time.Time) error  { return nil }

@@ -9,8 +9,9 @@ import (
 )
 
 func TestEveryAppliedParameterHasAnEffect(t *testing.T) {
+	appliedElsewhere := []string{"createrole_self_grant", "role", "seed", "session_authorization"}
 	for _, p := range parameters {
-		if has := effects[p.name] != nil || p.isMode() || p.name == "seed"; has != (p.use == applied) || descriptions[p.use] == "" {
+		if has := effects[p.name] != nil || p.isMode() || slices.Contains(appliedElsewhere, p.name); has != (p.use == applied) || descriptions[p.use] == "" {
 			t.Errorf("%s is declared %s", p.name, p.use)
 		}
 	}
