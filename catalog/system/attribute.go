@@ -120,7 +120,7 @@ func init() {
 		"attislocal":    true,
 		"attstattarget": func(a attribute) any { return choose(a.Type == nil || a.number < 0, 0, -1) },
 		"attcollation":  func(c *Context, a attribute) any { return a.collation(c) },
-		"attacl":        func(c *Context, a attribute) any { return choose(len(a.ACL) > 0, c.aclItems(a.ACL), nil) },
+		"attacl":        func(a attribute) any { return choose(len(a.ACL) > 0, aclItems(a.ACL), nil) },
 		"attmissingval": missingValue,
 	}))
 	define("pg_attrdef", overClasses(defaults, classKeys{oid: "adrelid"}, size{0, 1}, columns{

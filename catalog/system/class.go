@@ -187,7 +187,7 @@ func init() {
 		"relhastriggers": hasTriggers,
 		"relispopulated": true,
 		"relreplident":   func(r class) any { return choose(r.isTable() && r.System == nil, "d", "n") },
-		"relacl":         func(c *Context, r class) any { return choose(r.index == nil, c.aclItems(r.ACL), nil) },
+		"relacl":         func(r class) any { return choose(r.index == nil, aclItems(r.ACL), nil) },
 		"reloptions":     relationOptions,
 	})
 	pgClass.keys = append(pgClass.keys, byOID("reltype", func(c *Context, oid catalog.OID) []class {

@@ -54,7 +54,7 @@ func init() {
 			return *d.ConnectionLimit
 		},
 		"dattablespace": defaultTablespace,
-		"datacl":        func(c *Context, d *catalog.Database) any { return c.aclItems(d.ACL) },
+		"datacl":        func(d *catalog.Database) any { return aclItems(d.ACL) },
 	})})
 	defineRows("pg_tablespace", func(*Context) []Row {
 		return []Row{

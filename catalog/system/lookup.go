@@ -1,7 +1,6 @@
 package system
 
 import (
-	"fmt"
 	"slices"
 
 	"pimento/catalog"
@@ -71,9 +70,4 @@ func (c *Context) isClassVisible(r class) bool {
 	return false
 }
 
-func (c *Context) roleName(oid catalog.OID) string {
-	if role := c.actor().Roles.RoleByOID(oid); role != nil {
-		return role.Name
-	}
-	return fmt.Sprintf("unknown (OID=%d)", oid)
-}
+func (c *Context) roleName(oid catalog.OID) string { return c.actor().Roles.RoleName(oid) }

@@ -15,7 +15,7 @@ func init() {
 			"oid":      func(s *catalog.Schema) any { return s.OID },
 			"nspname":  func(s *catalog.Schema) any { return s.Name },
 			"nspowner": func(s *catalog.Schema) any { return s.OwnerRole },
-			"nspacl":   func(c *Context, s *catalog.Schema) any { return c.aclItems(s.ACL) },
+			"nspacl":   func(s *catalog.Schema) any { return aclItems(s.ACL) },
 		}})
 	declare("current_schemas", types.Name.Array, func(c *Context, args Args) any {
 		path := c.Scope.Path(c.Mount)

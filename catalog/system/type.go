@@ -186,7 +186,7 @@ func init() {
 			"typbasetype":    func(t *typeRow) any { return t.base },
 			"typtypmod":      func(t *typeRow) any { return t.modifier },
 			"typcollation":   func(t *typeRow) any { return t.collation },
-			"typacl":         func(c *Context, t *typeRow) any { return c.aclItems(t.ACL) },
+			"typacl":         func(t *typeRow) any { return aclItems(t.ACL) },
 		}})
 	defineRows("pg_range", func(*Context) []Row {
 		// A range type, its subtype, its multirange type and its subtype's operator class.

@@ -11,6 +11,7 @@ const (
 	ProtocolViolation                 Code = "08P01"
 	PrivilegeNotRevoked               Code = "01006"
 	PrivilegeNotGranted               Code = "01007"
+	InvalidGrantor                    Code = "0L000"
 	InvalidGrantOperation             Code = "0LP01"
 	FeatureNotSupported               Code = "0A000"
 	CardinalityViolation              Code = "21000"
