@@ -177,7 +177,7 @@ func (s functionSession) Activity() (rows []system.Row) {
 // addDetails fills the columns of pg_stat_activity that other roles do not see.
 func addDetails(row system.Row, b *activity.Backend, status activity.Status, awaitedLock string) {
 	maps.Copy(row, system.Row{"backend_type": "client backend", "backend_start": b.Started, "state": string(status.State),
-		"query": parse.Clip(status.Query, maxShownQueryBytes), "xact_start": timestamp(status.TransactionStart),
+		"query": parse.Clip(parse.Redact(status.Query), maxShownQueryBytes), "xact_start": timestamp(status.TransactionStart),
 		"query_start": timestamp(status.QueryStart), "state_change": timestamp(status.StateStart)})
 	if row["client_addr"], row["client_port"] = system.SplitAddress(b.Client); row["client_port"] == nil {
 		row["client_port"] = -1
