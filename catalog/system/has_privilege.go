@@ -151,11 +151,11 @@ func heldOnAnyColumn(role *catalog.Actor, table *catalog.Table) rights {
 }
 
 // onListed is for built-in objects that a catalog lists. Their owner is the bootstrap role.
-func onListed(noun string, l listing, ofPublic func(name string) catalog.Privilege) func(inquiry) any {
+func onListed(noun string, l listing, ofPublic catalog.Privilege) func(inquiry) any {
 	return func(q inquiry) any {
-		for oid, name := range q.listed(l) {
-			if q.isNamed(q.object) && name == q.Text(q.object) || !q.isNamed(q.object) && oid == q.Args.OID(q.object) {
-				return q.onBuiltin(ofPublic(name))
+		for _, o := range q.listed(l) {
+			if q.isNamed(q.object) && o.name == q.Text(q.object) || !q.isNamed(q.object) && o.oid == q.Args.OID(q.object) {
+				return q.onBuiltin(ofPublic)
 			}
 		}
 		if q.isNamed(q.object) {
@@ -216,12 +216,11 @@ func init() {
 		}
 		return q.onBuiltin(catalog.Execute)
 	})
-	none := func(string) catalog.Privilege { return 0 }
 	declarePrivilege("language", catalog.Usage, byNameOrOID,
-		onListed("language", listing{relation: "pg_language", nameColumn: "lanname"}, func(string) catalog.Privilege { return catalog.Usage }))
-	declarePrivilege("tablespace", catalog.Create, byNameOrOID, onListed("tablespace", listing{relation: "pg_tablespace", nameColumn: "spcname"}, none))
-	declarePrivilege("server", catalog.Usage, byNameOrOID, onListed("server", listing{}, none))
-	declarePrivilege("foreign_data_wrapper", catalog.Usage, byNameOrOID, onListed("foreign-data wrapper", listing{}, none))
+		onListed("language", listing{relation: "pg_language", nameColumn: "lanname"}, catalog.Usage))
+	declarePrivilege("tablespace", catalog.Create, byNameOrOID, onListed("tablespace", listing{relation: "pg_tablespace", nameColumn: "spcname"}, 0))
+	declarePrivilege("server", catalog.Usage, byNameOrOID, onListed("server", listing{}, 0))
+	declarePrivilege("foreign_data_wrapper", catalog.Usage, byNameOrOID, onListed("foreign-data wrapper", listing{}, 0))
 	declarePrivilege("parameter", catalog.Set|catalog.AlterSystem, byNameOrOID[:1], func(q inquiry) any { return q.onBuiltin(0) })
 	declareInquiry("pg_has_role", [][]*types.Type{{types.Name}, {types.OID}}, hasRole)
 
