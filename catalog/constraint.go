@@ -39,6 +39,8 @@ type Index struct {
 type KeyOrder struct {
 	Descending bool `json:"descending,omitempty"`
 	NullsFirst bool `json:"nulls_first,omitempty"`
+	// Collation is empty for the column's. It decides no order, since an index only finds equal values and ranges of bytes.
+	Collation string `json:"collation,omitempty"`
 	// OperatorClass is empty for the type's default.
 	OperatorClass string `json:"operator_class,omitempty"`
 }

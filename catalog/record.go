@@ -51,6 +51,7 @@ type columnRecord struct {
 	Default    storedExpr    `json:"default,omitempty"`
 	Missing    storedExpr    `json:"missing,omitempty"`
 	Generated  storedExpr    `json:"generated,omitempty"`
+	Collation  string        `json:"collation,omitempty"`
 	Identity   Identity      `json:"identity,omitempty"`
 	DefaultOID OID           `json:"default_oid,omitempty"`
 	ACL        ACL           `json:"acl,omitempty"`
@@ -122,7 +123,7 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	for _, c := range t.Columns {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, ACL: c.ACL})
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 	}
 	r.View = t.View
 	r.Unlogged, r.OnCommit = t.Unlogged, t.OnCommit
@@ -217,7 +218,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 			return nil, err
 		}
 		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, ACL: c.ACL})
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	for _, c := range r.Checks {

@@ -51,7 +51,9 @@ type Column struct {
 	Type    *types.Type
 	Mod     int32
 	NotNull bool
-	Comment string
+	// Collation is a name, or empty for the default one.
+	Collation string
+	Comment   string
 	// Default is nil or has the column's type and modifier. An identity column's is NextValue of its sequence.
 	Default *expr.Expr
 	// Missing is nil, or the constant that rows older than the column have in it.

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,39 +11,49 @@ import (
 	"pimento/engine/ddl"
 	"pimento/engine/exec"
 	"pimento/engine/settings"
+	"pimento/planner/explain"
+	"pimento/planner/optimize"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
-var explainFields = textFields("QUERY PLAN")
+// explainFields describes EXPLAIN's result, whose type depends on its format.
+func explainFields(n *pg_query.ExplainStmt) []Field {
+	fields := textFields("QUERY PLAN")
+	if options, err := readExplainOptions(n.Options); err == nil && options.Format == explain.JSON {
+		fields[0].Type = types.JSON
+	}
+	return fields
+}
 
-type explainOptions struct{ analyze, verbose, timing, summary bool }
+type explainOptions struct {
+	explain.Options
+	analyze, costs, generic bool
+}
 
-func readExplainOptions(nodes []*pg_query.Node) (explainOptions, error) {
+func readExplainOptions(nodes []*pg_query.Node) (o explainOptions, _ error) {
+	o.Format = explain.Text
 	given := map[string]bool{}
 	for _, node := range nodes {
 		option := node.GetDefElem()
 		name, value := option.Defname, ddl.OptionText(option)
-		on, isBool := settings.ParseBool(value)
 		switch name {
 		case "format":
-			if value == "json" || value == "xml" || value == "yaml" {
-				return explainOptions{}, pgerror.Unsupported("EXPLAIN (FORMAT %s)", strings.ToUpper(value)).At(option.Location)
-			} else if value != "text" {
-				return explainOptions{}, pgerror.New(pgerror.InvalidParameterValue,
-					`unrecognized value for EXPLAIN option "format": "%s"`, value).At(option.Location)
+			if option.Arg == nil {
+				return o, pgerror.New(pgerror.SyntaxError, "format requires a parameter")
+			}
+			if o.Format = explain.Format(value); !slices.Contains([]explain.Format{explain.Text, explain.JSON, explain.YAML, explain.XML}, o.Format) {
+				return o, pgerror.New(pgerror.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, value).At(option.Location)
 			}
 			continue
-		case "buffers", "wal", "settings", "generic_plan":
-			if on {
-				return explainOptions{}, pgerror.Unsupported("EXPLAIN (%s)", strings.ToUpper(name)).At(option.Location)
-			}
-		case "analyze", "verbose", "timing", "summary":
-		case "costs": // a plan has none to show
+		case "analyze", "verbose", "timing", "summary", "costs", "settings", "generic_plan":
+		case "buffers", "wal": // PostgreSQL leaves out counts of zero, and there are neither shared buffers nor log records
 		default:
-			return explainOptions{}, pgerror.New(pgerror.SyntaxError, `unrecognized EXPLAIN option "%s"`, name).At(option.Location)
+			return o, pgerror.New(pgerror.SyntaxError, `unrecognized EXPLAIN option "%s"`, name).At(option.Location)
 		}
+		on, isBool := settings.ParseBool(value)
 		if !isBool {
-			return explainOptions{}, pgerror.New(pgerror.SyntaxError, "%s requires a Boolean value", name)
+			return o, pgerror.New(pgerror.SyntaxError, "%s requires a Boolean value", name)
 		}
 		given[name] = on
 	}
@@ -51,26 +61,43 @@ func readExplainOptions(nodes []*pg_query.Node) (explainOptions, error) {
 		on, ok := given[name]
 		return on || !ok && otherwise
 	}
-	analyze := given["analyze"]
-	if given["timing"] && !analyze {
-		return explainOptions{}, pgerror.New(pgerror.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
+	o.analyze, o.generic, o.costs = given["analyze"], given["generic_plan"], get("costs", o.Format != explain.Text)
+	o.Verbose, o.ShowSettings, o.Timing, o.Summary = given["verbose"], given["settings"], get("timing", o.analyze), get("summary", o.analyze)
+	for _, name := range []string{"wal", "timing"} {
+		if given[name] && !o.analyze {
+			return o, pgerror.New(pgerror.InvalidParameterValue, "EXPLAIN option %s requires ANALYZE", strings.ToUpper(name))
+		}
 	}
-	return explainOptions{analyze, given["verbose"], get("timing", analyze), get("summary", analyze)}, nil
+	if o.generic && o.analyze {
+		return o, pgerror.New(pgerror.InvalidParameterValue, "EXPLAIN options ANALYZE and GENERIC_PLAN cannot be used together")
+	}
+	return o, nil
 }
 
-func (x *execution) explain(explain *pg_query.ExplainStmt, st statement) error {
-	options, err := readExplainOptions(explain.Options)
+func (x *execution) explain(n *pg_query.ExplainStmt, st statement) error {
+	options, err := readExplainOptions(n.Options)
 	if err != nil {
 		return err
+	}
+	if q := st.query; options.generic && q != nil && !q.prepared {
+		st.query = &query{node: q.node, merge: q.merge, prepared: true} // so that it may have parameters
 	}
 	start := time.Now()
-	r, target, err := x.planExplained(explain.Query, st, options.analyze)
+	r, target, err := x.planExplained(n.Query, st, options.analyze)
 	if err != nil {
 		return err
 	}
-	summary := []string{elapsed("Planning", start)}
+	options.Env, options.Planning = x.env, time.Since(start)
+	if options.costs {
+		options.Costs = optimize.NewCosts(r.view, r.Root)
+	}
+	for _, setting := range planningSettings {
+		if _, value, err := x.settings.Show(setting[0]); err == nil && value != setting[1] {
+			options.Settings = append(options.Settings, [2]string{setting[0], value})
+		}
+	}
 	ctx := x.execContext(r.view)
-	if create := explain.Query.GetCreateTableAsStmt(); options.analyze && (create == nil || target != nil) {
+	if create := n.Query.GetCreateTableAsStmt(); options.analyze && (create == nil || target != nil) {
 		start, ctx.Profile = time.Now(), &exec.Profile{}
 		if target != nil {
 			_, err = x.fill(target, ctx, r)
@@ -80,17 +107,17 @@ func (x *execution) explain(explain *pg_query.ExplainStmt, st statement) error {
 		if err != nil {
 			return err
 		}
-		summary = append(summary, elapsed("Execution", start))
+		options.Execution = time.Since(start)
 	}
-	lines, err := exec.Explain(ctx, r.Statement, options.verbose, options.timing)
+	rows, err := exec.Explain(ctx, r.Statement, options.Options)
 	if err != nil {
 		return err
 	}
-	if options.summary {
-		lines = append(lines, summary...)
-	}
-	return x.sendText(explainFields, lines)
+	return x.sendText(explainFields(n), rows)
 }
+
+// planningSettings has the settings that change plans, with their defaults.
+var planningSettings = [][2]string{{"pimento.disabled_rules", ""}, {"search_path", `"$user", public`}}
 
 // planExplained plans the query in node. If it is to run, it takes its locks,
 // and creates and returns the table that it fills, if any.
@@ -114,8 +141,4 @@ func (x *execution) planExplained(node *pg_query.Node, st statement, toRun bool)
 	}
 	r, err := x.optimize(q)
 	return r, target, err
-}
-
-func elapsed(stage string, since time.Time) string {
-	return fmt.Sprintf("%s Time: %.3f ms", stage, time.Since(since).Seconds()*1000)
 }

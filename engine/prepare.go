@@ -95,7 +95,7 @@ func (x *execution) prepare(name string, p *Prepared) error {
 func (s *Session) describe(p *Prepared) (err error) {
 	switch n := p.node().GetNode().(type) {
 	case *pg_query.Node_ExplainStmt:
-		p.Fields, p.ReturnsRows = explainFields, true
+		p.Fields, p.ReturnsRows = explainFields(n.ExplainStmt), true
 	case *pg_query.Node_VariableShowStmt:
 		p.Fields, _, err = s.showResult(n.VariableShowStmt.Name)
 		p.ReturnsRows = true

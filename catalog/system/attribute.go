@@ -80,7 +80,7 @@ func (a attribute) modifier(c *Context) int32 {
 
 func (a attribute) collation(c *Context) catalog.OID {
 	collation := a.declaredType(c).collation
-	return choose(collation != 0 && a.of.System != nil, cCollation, collation)
+	return choose(collation != 0 && a.of.System != nil, cCollation, collationOr(a.Collation, collation))
 }
 
 // expression returns what pg_attrdef holds for the column, or nil.

@@ -24,8 +24,6 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	case column.Generated != nil && definition.RawDefault != nil:
 		return pgerror.New(pgerror.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
 			WithDetail(`Column "%s" is a generated column.`, column.Name)
-	case definition.CollClause != nil:
-		return pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
 	}
 	for _, other := range t.Columns {
 		if reads(other.Generated, column.ID) {
@@ -34,6 +32,8 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		}
 	}
 	if column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName); err != nil {
+		return unplaced(err)
+	} else if err := collate(column, definition.CollClause); err != nil {
 		return unplaced(err)
 	} else if err := checkColumnType(column); err != nil {
 		return err

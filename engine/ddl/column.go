@@ -58,8 +58,6 @@ func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
 func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column catalog.Column, err error) {
 	column.Name = definition.Colname
 	switch {
-	case definition.CollClause != nil:
-		return column, pgerror.Unsupported("COLLATE on a column").At(definition.CollClause.Location)
 	case definition.Compression != "":
 		return column, pgerror.Unsupported("COMPRESSION on a column").At(definition.Location)
 	case len(definition.Fdwoptions) > 0:
@@ -70,6 +68,9 @@ func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Typ
 		column.Type, column.Mod = serial, types.NoMod
 	default:
 		column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName)
+	}
+	if err == nil {
+		err = collate(&column, definition.CollClause)
 	}
 	if err == nil && definition.StorageName != "" {
 		err = checkStorage(definition.StorageName, column.Type)
@@ -137,4 +138,12 @@ func checkColumnType(column *catalog.Column) error {
 		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}
 	return nil
+}
+
+// collate gives a column the collation of a clause, or the default one if that is nil.
+func collate(column *catalog.Column, clause *pg_query.CollateClause) (err error) {
+	if column.Collation = ""; clause != nil {
+		column.Collation, err = bind.Collation(clause.Collname, column.Type, clause.Location)
+	}
+	return err
 }

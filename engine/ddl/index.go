@@ -144,13 +144,16 @@ func (t *draft) indexElement(element *pg_query.IndexElem, method string) (column
 	switch {
 	case name == "":
 		return nil, order, pgerror.Unsupported("an index on an expression")
-	case len(element.Collation) > 0:
-		return nil, order, pgerror.Unsupported("COLLATE in an index")
 	case method == hash && orderOption(element) != "":
 		return nil, order, beyondHash(orderOption(element))
 	}
 	if column, err = t.indexedColumn(name); err != nil {
 		return nil, order, err
+	}
+	if len(element.Collation) > 0 {
+		if order.Collation, err = bind.Collation(element.Collation, column.Type, -1); err != nil {
+			return nil, order, err
+		}
 	}
 	order.Descending = element.Ordering == pg_query.SortByDir_SORTBY_DESC
 	order.NullsFirst = element.NullsOrdering == pg_query.SortByNulls_SORTBY_NULLS_FIRST ||

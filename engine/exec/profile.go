@@ -82,14 +82,13 @@ func (n *nodeProfile) total() scan.Counters {
 
 // Explain describes a plan, with what its Run did if ctx has a Profile. Without
 // one it runs nothing, and shows what scans can skip before they start.
-func Explain(ctx *Context, statement *plan.Statement, verbose, timing bool) (lines []string, err error) {
+func Explain(ctx *Context, statement *plan.Statement, options explain.Options) (lines []string, err error) {
 	defer parallel.RecoverInto(&err)
-	options := explain.Options{Env: ctx.Env, Verbose: verbose, Timing: timing}
 	if p := ctx.Profile; p != nil {
 		options.Actual = func(n plan.Node) explain.Actual { return p.node(n).Actual }
 		options.Counters = func(n *plan.Scan) (scan.Counters, error) { return p.node(n).total(), nil }
 		options.SpilledBytes = p.spill.Written.Load()
-		return explain.Text(statement, options)
+		return explain.Rows(statement, options)
 	}
 	r := newRun(ctx, statement)
 	options.Counters = func(n *plan.Scan) (scan.Counters, error) {
@@ -104,5 +103,5 @@ func Explain(ctx *Context, statement *plan.Statement, verbose, timing bool) (lin
 		}
 		return s.scan.Counters(), nil
 	}
-	return explain.Text(statement, options)
+	return explain.Rows(statement, options)
 }

@@ -63,7 +63,7 @@ func (b *binder) addAggregate(a *aggregate, result *types.Type, series int, at i
 	if i := slices.IndexFunc(owner.aggregates, func(other *aggregate) bool { return b.sameAggregate(a, other) }); i >= 0 {
 		a = owner.aggregates[i]
 	} else {
-		a.output = b.newColumn(a.def.Name, result)
+		a.output = b.derivedColumn(a.def.Name, result, a.inputs[:a.arity]...)
 		b.columns[a.output.Column] = columnInfo{depth: owner.depth, aggregate: true}
 		owner.aggregates = append(owner.aggregates, a)
 	}
@@ -118,16 +118,21 @@ func (a *aggregate) plan(below *projection) plan.AggregateCall {
 	if !a.filter.IsTrue() {
 		call.Filter = below.share("filter", a.filter).Column
 	}
-	columns := mapSlice(a.inputs, func(input *expr.Expr) expr.ColumnID {
+	inputs := mapSlice(a.inputs, func(input *expr.Expr) *expr.Expr {
 		if call.Filter != 0 && len(input.Args) > 0 {
 			// A row that the filter rejects must not raise an error.
 			input = expr.Case(a.filter, input, expr.Null(input.Type))
 		}
-		return below.share(anonymous, input).Column
+		return input
 	})
+	columns := mapSlice(inputs, func(input *expr.Expr) expr.ColumnID { return below.share(anonymous, input).Column })
 	call.Args = columns[:a.arity:a.arity]
 	for _, key := range a.order {
-		call.Order = append(call.Order, key.on(columns[key.target]))
+		column := columns[key.target]
+		if by := below.b.sortValue(inputs[key.target]); by != inputs[key.target] {
+			column = below.share(anonymous, by).Column
+		}
+		call.Order = append(call.Order, key.on(column))
 	}
 	return call
 }

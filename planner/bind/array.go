@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"strings"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/planner/bind/overload"
@@ -87,6 +89,9 @@ func (b *binder) overArray(symbol string, isAll bool, at int32, left, array valu
 		element.Expr = expr.Null(array.Type.Element)
 	} else if array.Type != types.Unknown {
 		failAt(at, pgerror.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	}
+	if c := b.collationOf(left.Expr, array.Expr).Collation; c != nil && (c.Linguistic && symbol[0] != '=' && symbol != "<>" && !strings.Contains(symbol, "~") || c.OnlyASCII && strings.HasSuffix(symbol, "~*")) {
+		unsupported(at, `%s over an array value under collation "%s"`, symbol, c.Name)
 	}
 	def := b.findOperator(symbol, at, left, element)
 	if def.Result != types.Bool {

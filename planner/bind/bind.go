@@ -70,7 +70,7 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 	s.Root, s.ReturnsRows = b.withCTEs(q.node), s.ReturnsRows || len(q.fields) > 0
 	s.Fields = make([]plan.Field, len(q.fields))
 	for i, f := range q.fields {
-		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type, Mod: f.mod, Table: f.table, Number: f.number}
+		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type, Mod: f.mod, Table: f.table, Number: f.number, Collation: b.fieldCollation(f)}
 	}
 	return s
 }
@@ -98,6 +98,8 @@ type binder struct {
 	// scalarNames holds the name of each scalar subquery's column.
 	scalarNames map[*pg_query.SubLink]string
 	cteCount    int
+	// collations has the columns whose collation is not the default. It is nil if the statement has no other.
+	collations  map[expr.ColumnID]derivation
 	cursorScans []keyedScan
 	// topWith is the statement's own WITH clause, the only one that may change data.
 	topWith *pg_query.WithClause
@@ -132,8 +134,6 @@ type value struct {
 	// table and number are set if the value is a table's column.
 	table  catalog.OID
 	number int16
-	// cCollation is set under COLLATE "C", in which only ASCII letters have case.
-	cCollation bool
 }
 
 // field is a named value: a column of a query or of a FROM item.

@@ -65,6 +65,8 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	switch {
 	case len(n.Args) > maxArguments:
 		failAt(n.Location, pgerror.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
+	case isBuiltin && name == "pg_collation_for" && len(n.Args) == 1:
+		return b.collationFor(b.expr(n.Args[0]))
 	case isBuiltin && name == "merge_action" && len(n.Args) == 0 && b.mergeAction != nil:
 		b.correlations++
 		return computed(b.mergeAction, n.Location)
@@ -100,11 +102,12 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 		return b.orderedSetCall(n, chosen.Via, args, filter, series)
 	}
 	v := b.call(chosen.Via, args, at)
+	collated := b.collateAggregate(&v)
 	if n.Over != nil || chosen.Via.Window != nil {
-		return b.windowCall(n, v, filter, series)
+		return collated(b.windowCall(n, v, filter, series))
 	}
 	if v.Op == expr.OpCall && v.Func.NewAggregate != nil {
-		return b.aggregateCall(n, args, v.Expr, filter, series)
+		return collated(b.aggregateCall(n, args, v.Expr, filter, series))
 	}
 	rejectAggregateSyntax(n)
 	if isSeries(v.Expr) {
@@ -201,21 +204,13 @@ func rejectAggregateSyntax(n *pg_query.FuncCall) {
 
 // call applies an overload that fits args.
 func (b *binder) call(def *function.Def, args []value, at int32) value {
-	cCollation := anyCCollation(args)
-	if cCollation && usesLetterCase(def) {
-		unsupported(at, `%s under COLLATE "C"`, def.Name)
-	}
 	def, args = b.arguments(def, args)
 	if def.Comparison != 0 {
-		return computed(expr.Compare(def.Comparison, args[0].Expr, args[1].Expr), at)
+		return computed(b.comparison(def.Comparison, args[0].Expr, args[1].Expr), at)
 	}
 	e := expr.Call(def, exprsOf(args)...)
 	e.Type = resultType(def, args)
-	return value{Expr: e, mod: types.NoMod, at: at, cCollation: cCollation && e.Type.Category == types.CategoryString}
-}
-
-func usesLetterCase(def *function.Def) bool {
-	return strings.HasSuffix(def.Symbol, "~*") || slices.Contains([]string{"lower", "upper", "initcap"}, def.Name)
+	return computed(b.collatedCall(e, at), at)
 }
 
 // valueFunctions describes the functions that SQL calls without parentheses.

@@ -24,8 +24,14 @@ func (b *binder) cast(v value, t *types.Type) value {
 	if v.Type == t || t == types.Record && v.Type.IsRecord() {
 		return v
 	}
-	converted := value{Expr: v.Expr, mod: types.NoMod, at: v.at, cCollation: v.cCollation && t.Category == types.CategoryString}
+	converted := value{Expr: v.Expr, mod: types.NoMod, at: v.at}
 	switch {
+	case v.Collation != 0 && v.Type == types.Unknown:
+		if converted.Expr = b.cast(computed(v.Args[0], v.at), t).Expr; isCollatable(t) {
+			converted.Expr = relabel(converted.Expr, t)
+			converted.Collation = v.Collation
+			b.references = append(b.references, reference{use: converted.Expr, at: b.locate(v.Expr)})
+		}
 	case v.Op == expr.OpConst && v.Type == types.Int4 && t == types.Int8 && !v.IsNullConst():
 		// The commonest cast, which long lists would otherwise fold one value at a time.
 		converted.Expr = expr.Int8(v.Value.Int())

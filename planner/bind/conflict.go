@@ -24,7 +24,7 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 	if updates {
 		fields := slices.Clone(target.fields)
 		for i := range fields {
-			fields[i].Expr = b.statement.Columns.Ref(node.Proposed[i])
+			fields[i].Expr = b.declareCollation(b.statement.Columns.Ref(node.Proposed[i]), target.table.Columns[i].Collation)
 		}
 		excluded = b.addItem(&fromItem{name: "excluded", fields: fields, table: target.table, aliased: true}, nil, "table")
 		b.needToRead(target.table, fields, false)

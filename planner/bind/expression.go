@@ -227,7 +227,7 @@ func (b *binder) caseExpr(n *pg_query.CaseExpr) value {
 		return expr.Case(append(args, results[0].Expr)...)
 	})
 	b.rejectSeries(series, "set-returning functions are not allowed in CASE")
-	return value{Expr: e, mod: mod, at: n.Location, cCollation: anyCCollation(results)}
+	return value{Expr: e, mod: mod, at: n.Location}
 }
 
 func (b *binder) coalesce(n *pg_query.CoalesceExpr) value {
@@ -247,6 +247,7 @@ func (b *binder) extreme(n *pg_query.MinMaxExpr) value {
 		failAt(nowhere, pgerror.UndefinedFunction, "could not identify a comparison function for type %s", v.Type)
 	}
 	v.Comparison = comparison
+	v.Expr = b.collatedExtreme(v.Expr)
 	return v
 }
 
@@ -254,7 +255,7 @@ func (b *binder) extreme(n *pg_query.MinMaxExpr) value {
 func (b *binder) choice(op expr.Op, construct string, nodes []*pg_query.Node, at int32) value {
 	args := mapSlice(nodes, b.expr)
 	t, mod := b.unify(construct, args)
-	return value{Expr: &expr.Expr{Op: op, Type: t, Args: exprsOf(args)}, mod: mod, at: at, cCollation: anyCCollation(args)}
+	return value{Expr: &expr.Expr{Op: op, Type: t, Args: exprsOf(args)}, mod: mod, at: at}
 }
 
 // rejectSeries fails if the level has more than the given number of set-returning calls.
@@ -263,32 +264,6 @@ func (b *binder) rejectSeries(allowed int, message string) {
 		fail(pgerror.New(pgerror.FeatureNotSupported, "%s", message).
 			WithHint("You might be able to move the set-returning function into a LATERAL FROM item.").At(series[len(series)-1]))
 	}
-}
-
-// collate accepts the collations that order text by its bytes, as the default one does.
-func (b *binder) collate(n *pg_query.CollateClause) value {
-	v := b.expr(n.Arg)
-	if v.Type.Category != types.CategoryString && v.Type != types.Unknown {
-		failAt(n.Location, pgerror.DatatypeMismatch, "collations are not supported by type %s", v.Type)
-	}
-	b.checkSchema(n.Collname, n.Location)
-	name, isBuiltin := builtinName(n.Collname, n.Location)
-	switch {
-	case isBuiltin && slices.Contains([]string{"C", "POSIX", "ucs_basic"}, name):
-		v.cCollation = true
-	case isBuiltin && slices.Contains([]string{"default", "C.utf8", "C.UTF-8"}, name):
-		v.cCollation = false
-	case isBuiltin && (name == "unicode" || strings.HasSuffix(name, "-x-icu") || len(name) >= len("en_US") && name[2] == '_'):
-		unsupported(n.Location, `collation "%s"`, name)
-	default:
-		failAt(n.Location, pgerror.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, dotted(n.Collname))
-	}
-	v.table, v.number = 0, 0
-	return v
-}
-
-func anyCCollation(values []value) bool {
-	return slices.ContainsFunc(values, func(v value) bool { return v.cCollation })
 }
 
 // maxRepeatedNodes is the size of the largest operand that shorthand writes out more than once.
@@ -304,7 +279,7 @@ func (b *binder) share(values []value, body func([]value) *expr.Expr) *expr.Expr
 			size++
 			return size > maxRepeatedNodes || e.Op == expr.OpSubquery || e.Op == expr.OpLet || isSeries(e)
 		}) || v.IsVolatile() {
-			standIns[i].Expr = b.newColumn(anonymous, v.Type)
+			standIns[i].Expr = b.derivedColumn(anonymous, v.Type, v.Expr)
 		}
 	}
 	e := body(standIns)

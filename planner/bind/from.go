@@ -81,7 +81,7 @@ func (b *binder) source(node *pg_query.Node) (s source) {
 	case *pg_query.Node_JoinExpr:
 		s = b.join(n.JoinExpr)
 	case *pg_query.Node_RangeTableSample:
-		unsupported(n.RangeTableSample.Location, "TABLESAMPLE")
+		s = b.sampledSource(n.RangeTableSample)
 	default:
 		unsupported(node.GetRangeTableFunc().GetLocation(), "XMLTABLE")
 	}
@@ -122,7 +122,7 @@ func (b *binder) tableItem(table *catalog.Table, alias *pg_query.Alias) *fromIte
 	fields := make([]field, len(table.Columns))
 	for i, c := range table.Columns {
 		fields[i] = field{name: c.Name,
-			value: value{Expr: b.newColumn(c.Name, c.Type), mod: c.Mod, table: table.OID, number: int16(c.ID)}}
+			value: value{Expr: b.declareCollation(b.newColumn(c.Name, c.Type), c.Collation), mod: c.Mod, table: table.OID, number: int16(c.ID)}}
 	}
 	return b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, alias, "table")
 }
@@ -138,6 +138,7 @@ func (b *binder) scan(item *fromItem) *plan.Scan {
 	for i := range scan.Positions {
 		scan.Positions[i] = i
 	}
+	item.scan = scan
 	return scan
 }
 

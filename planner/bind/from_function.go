@@ -34,7 +34,7 @@ func (b *binder) functionSource(n *pg_query.RangeFunction) source {
 		if returnsSet && !isSeries(call.Expr) {
 			exprs[i] = callAs(call.Type, nested.Once, call.Expr)
 		}
-		calls[i].Expr = b.newColumn(calls[i].name, call.Type)
+		calls[i].Expr = b.derivedColumn(calls[i].name, call.Type, call.Expr)
 	}
 	expand := &plan.Expand{Input: oneRow(), Calls: exprs, Output: columnsOf(calls)}
 	if n.Ordinality {

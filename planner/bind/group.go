@@ -52,7 +52,7 @@ func (b *binder) group(s *selection, c groupClause, having []*expr.Expr) {
 func (g *grouping) addKey(name string, key *expr.Expr) *expr.Expr {
 	column := g.below.add(name, key)
 	if g.inputs = append(g.inputs, column.Column); g.sets != nil {
-		column = g.newColumn(g.nameOf(column), key.Type)
+		column = g.derivedColumn(g.nameOf(column), key.Type, key)
 	}
 	g.keys, g.outputs = append(g.keys, key), append(g.outputs, column)
 	return column
@@ -129,7 +129,7 @@ func (b *binder) equal(x, y *expr.Expr) bool {
 	case len(x.Args) == 0:
 		return x.Equal(y)
 	}
-	return x.Type == y.Type && x.Func == y.Func && x.Comparison == y.Comparison && slices.EqualFunc(x.Args, y.Args, b.equal)
+	return x.Type == y.Type && x.Func == y.Func && x.Collation == y.Collation && x.Comparison == y.Comparison && slices.EqualFunc(x.Args, y.Args, b.equal)
 }
 
 // sameSyntax reports whether two parse nodes differ only in their locations.

@@ -30,10 +30,12 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	}
 	write := b.write(b.project(input), target, b.completeRow(columns, given))
 	write.Action = plan.Insert
-	b.scope.visible = []*fromItem{target}
+	b.scope.visible, target.isInserted = []*fromItem{target}, true
 	if n.OnConflictClause != nil {
 		b.onConflict(write, target, n.OnConflictClause)
+		target.upsertAction = b.statement.Columns.Ref(write.ActionColumn)
 	}
+	target.returned = plan.Insert
 	return b.returning(write, target, b.returningList(n.ReturningList))
 }
 

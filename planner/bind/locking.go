@@ -8,8 +8,6 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
-	"pimento/sql/scan"
-	"pimento/sql/types"
 )
 
 // lockingClause is FOR UPDATE or one of its kin.
@@ -77,8 +75,7 @@ func (b *binder) markRows(node *plan.Scan, item *fromItem) *plan.Scan {
 			failAt(nowhere, pgerror.WrongObjectType, `cannot lock rows in sequence "%s"`, item.table.Name)
 		}
 		b.need(item.table, catalog.Update)
-		mark := plan.RowMark{Table: item.table, RowID: b.newColumn("rowid", types.Int8).Column, Locking: locking}
-		node.Output, node.Positions = append(node.Output, mark.RowID), append(node.Positions, scan.RowID)
+		mark := plan.RowMark{Table: item.table, RowID: b.address(item).Column, Locking: locking}
 		b.scope.marks, b.statement.Locks = append(b.scope.marks, mark), append(b.statement.Locks, mark)
 	}
 	b.noteCursorScan(node, item)

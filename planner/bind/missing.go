@@ -52,8 +52,6 @@ func (b *binder) missingItem(names []string) *pgerror.Error {
 // maxTypoDistance is the most edits between a name and one that is suggested for it.
 const maxTypoDistance = 3
 
-var systemColumns = []string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}
-
 // missingColumn explains why a column's name, which may have a qualifier, cannot be resolved.
 func (b *binder) missingColumn(qualifier, name string) *pgerror.Error {
 	err := pgerror.New(pgerror.UndefinedColumn, `column "%s" does not exist`, name)
@@ -69,9 +67,6 @@ func (b *binder) missingColumn(qualifier, name string) *pgerror.Error {
 	for s, item := range b.eachItem {
 		if item.isJoin {
 			continue
-		}
-		if item.table != nil && slices.Contains(systemColumns, name) {
-			return pgerror.Unsupported(`system column "%s"`, name)
 		}
 		penalty := 0
 		if qualifier != "" {

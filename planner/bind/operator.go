@@ -195,7 +195,7 @@ func (b *binder) nullIf(n *pg_query.A_Expr) value {
 	pair := []value{b.expr(n.Lexpr), b.expr(n.Rexpr)}
 	def := b.findOperator("=", n.Location, pair...)
 	pair = b.declaredArguments(def, pair)
-	v := value{mod: pair[0].mod, at: n.Location, cCollation: anyCCollation(pair)}
+	v := value{mod: pair[0].mod, at: n.Location}
 	if def.Comparison != 0 {
 		v.Expr = &expr.Expr{Op: expr.OpNullIf, Type: pair[0].Type, Args: exprsOf(pair)}
 	} else {

@@ -36,6 +36,7 @@ func (b *binder) addOrderKey(s *selection, target int, n *pg_query.SortBy, at in
 	key := orderKey{target: target, descending: n.SortbyDir == pg_query.SortByDir_SORTBY_DESC}
 	v := b.resolved(s.targets[target].value)
 	s.targets[target].value = v
+	b.checkCollation(v.Expr)
 	if n.SortbyDir == pg_query.SortByDir_SORTBY_USING {
 		symbol := operatorName(n.UseOp, n.Location)
 		b.findOperator(symbol, n.Location, v, v)
@@ -107,6 +108,7 @@ func (b *binder) targetFor(s *selection, v value) int {
 
 // groupable prepares a target for being compared for equality.
 func (b *binder) groupable(target *field, at int32) {
+	b.checkCollation(target.Expr)
 	if target.value = b.resolved(target.value); target.Type.Unordered {
 		failAt(at, pgerror.UndefinedFunction, "could not identify an equality operator for type %s", target.Type)
 	}

@@ -31,6 +31,9 @@ func (b *binder) orderedSetCall(n *pg_query.FuncCall, def *function.Def, args []
 			pair := []value{args[direct+i], args[i]}
 			b.unify("WITHIN GROUP", pair)
 			args[direct+i], args[i] = pair[0], pair[1]
+			if c := b.requireCollation("string comparison", exprsOf(pair)...); c.Linguistic {
+				args[direct+i].Expr, args[i].Expr = b.keyOf(pair[0].Expr, c), b.keyOf(pair[1].Expr, c)
+			}
 		}
 	} else {
 		args = b.declaredArguments(def, args)

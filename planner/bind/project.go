@@ -43,7 +43,7 @@ func (p *projection) add(name string, e *expr.Expr) *expr.Expr {
 	if e.Op == expr.OpColumn && p.passable.Has(e.Column) {
 		p.passable.Remove(e.Column)
 	} else {
-		column = p.b.newColumn(name, e.Type)
+		column = p.b.derivedColumn(name, e.Type, e)
 	}
 	p.output, p.exprs = append(p.output, column.Column), append(p.exprs, e)
 	return column

@@ -27,6 +27,8 @@ type scope struct {
 	ctes    []*cte
 	// readsRound is set if a FROM item is the last round of a recursive query.
 	readsRound bool
+	// carried then has that round's SEARCH and CYCLE columns, which follow the select list.
+	carried []field
 
 	aggregates []*aggregate
 	groupings  []groupingCall
@@ -47,7 +49,15 @@ type fromItem struct {
 	// table is set for a table; aliased says that name is not its own.
 	table   *catalog.Table
 	aliased bool
-	isJoin  bool
+	// scan reads the table on the level at depth, and address is nil until its rows' addresses are needed.
+	scan    *plan.Scan
+	depth   int
+	address *expr.Expr
+	// returned is set while a target's RETURNING is being bound. upsertAction is the action of its ON CONFLICT.
+	returned     plan.Action
+	upsertAction *expr.Expr
+	isInserted   bool
+	isJoin       bool
 	// isScalar marks a function's single column, which the item's name stands for too.
 	isScalar                    bool
 	isTarget, isSubquery, isCTE bool
@@ -90,6 +100,7 @@ var (
 	inJoin         = &clause{name: "JOIN conditions"}
 	inFromQuery    = &clause{name: "FROM clause of their own query level"}
 	inFromFunction = &clause{name: "functions in FROM", series: true}
+	inSample       = &clause{name: "functions in FROM"}
 	inValues       = &clause{name: "VALUES"}
 	inInsertRow    = &clause{name: "VALUES", series: true}
 	inUpdate       = &clause{name: "UPDATE"}
@@ -125,9 +136,12 @@ func (b *binder) addItem(item *fromItem, alias *pg_query.Alias, kind string) *fr
 	if !item.isJoin {
 		for _, f := range item.fields {
 			b.columns[f.Column] = columnInfo{depth: b.scope.depth, item: item, name: f.name}
+			if d, ok := b.collations[f.Column]; ok {
+				b.collations[f.Column] = d.implicit()
+			}
 		}
 	}
-	b.scope.items = append(b.scope.items, item)
+	b.scope.items, item.depth = append(b.scope.items, item), b.scope.depth
 	return item
 }
 
@@ -179,7 +193,7 @@ func (b *binder) use(f field, at int32) field {
 // locate returns the place where a column was used.
 func (b *binder) locate(use *expr.Expr) int32 {
 	for _, r := range b.references {
-		if r.use == use || slices.Contains(r.use.Args, use) {
+		if r.use == use || r.use.Any(func(e *expr.Expr) bool { return e == use }) {
 			return r.at
 		}
 	}
@@ -197,7 +211,7 @@ func (b *binder) columnRef(n *pg_query.ColumnRef) value {
 		if isStar(n) {
 			return b.wholeRow(item, at)
 		}
-		if f := item.find(name, at); f != nil {
+		if f := b.column(item, name, at); f != nil {
 			return b.use(*f, at).value
 		}
 		if call, ok := b.attributeCall(name, b.wholeRow(item, at)); ok {
@@ -227,7 +241,7 @@ func (b *binder) findColumn(s *scope, name string, at int32) (found *field) {
 		if item.fieldsHidden || !s.sees(item) {
 			continue
 		}
-		if f := item.find(name, at); f != nil {
+		if f := b.column(item, name, at); f != nil {
 			if found != nil {
 				failAt(at, pgerror.AmbiguousColumn, ambiguousColumn, name)
 			}

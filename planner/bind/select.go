@@ -64,7 +64,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 		s = b.selectClauses(n)
 	}
 	b.limit(s, n)
-	b.checkRecursiveTerm()
+	b.checkRecursiveTerm(n)
 	if !keepUntyped {
 		for i := range s.targets {
 			s.targets[i].value = b.resolved(s.targets[i].value)
@@ -81,7 +81,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 func (b *binder) selectClauses(n *pg_query.SelectStmt) *selection {
 	b.declareWindows(n.WindowClause)
 	input := b.from(nil, n.FromClause)
-	s := newSelection(input, b.targets(inSelectList, n.TargetList))
+	s := newSelection(input, append(b.targets(inSelectList, n.TargetList), b.scope.carried...))
 	s.input = b.where(input, n.WhereClause)
 	having := b.conditions(inHaving, "HAVING", n.HavingClause)
 	b.orderBy(s, n.SortClause)
@@ -196,7 +196,7 @@ func (b *binder) planSelection(s *selection) query {
 		lateInputs.Add(mark.RowID)
 	}
 	early.keep(lateInputs.List())
-	node := s.sorted(early.node())
+	node := b.sorted(s, early.node())
 	if len(b.scope.marks) > 0 {
 		node = &plan.LockRows{Input: node, Marks: b.scope.marks}
 	}
@@ -255,7 +255,7 @@ func (s *selection) seriesWait() bool {
 
 func (s *selection) columnOf(target int) expr.ColumnID { return s.targets[target].Column }
 
-func (s *selection) sorted(node plan.Node) plan.Node {
+func (b *binder) sorted(s *selection, node plan.Node) plan.Node {
 	keys := mapSlice(s.order, func(k orderKey) plan.SortKey { return k.on(s.columnOf(k.target)) })
 	if s.distinctOn {
 		for _, target := range s.distinct {
@@ -263,13 +263,13 @@ func (s *selection) sorted(node plan.Node) plan.Node {
 				keys = append(keys, plan.SortKey{Column: s.columnOf(target)})
 			}
 		}
-		return &plan.FirstOfRun{Input: &plan.Sort{Input: node, Keys: keys}, Keys: mapSlice(s.distinct, s.columnOf)}
+		return &plan.FirstOfRun{Input: b.sort(node, keys), Keys: mapSlice(s.distinct, s.columnOf)}
 	}
 	if s.distinct != nil {
 		node = &plan.Aggregate{Input: node, Keys: mapSlice(s.distinct, s.columnOf)}
 	}
 	if len(keys) > 0 {
-		node = &plan.Sort{Input: node, Keys: keys}
+		node = b.sort(node, keys)
 	}
 	return node
 }

@@ -117,7 +117,7 @@ func newTableBinder(env *types.Env, table *catalog.Table) *binder {
 		for len(b.columns) <= int(c.ID) {
 			b.newColumn(c.Name, c.Type)
 		}
-		return field{name: c.Name, value: value{Expr: expr.Column(c.ID, c.Type), mod: c.Mod}}
+		return field{name: c.Name, value: value{Expr: b.declareCollation(expr.Column(c.ID, c.Type), c.Collation), mod: c.Mod}}
 	})
 	b.scope.visible = []*fromItem{b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, nil, "table")}
 	return b

@@ -87,7 +87,7 @@ func (b *binder) subqueryTest(q *closedQuery, symbol string, left []value, at in
 		_, args := b.arguments(b.findOperator(symbol, at, left[i], right[i]), []value{left[i], right[i]})
 		left[i] = args[0]
 		params[i].value = left[i]
-		params[i].Expr = b.newColumn(b.nameOf(left[i].Expr), left[i].Type)
+		params[i].Expr = b.derivedColumn(b.nameOf(left[i].Expr), left[i].Type, left[i].Expr)
 	}
 	q.params, q.args = slices.Concat(columnsOf(params), q.params), slices.Concat(exprsOf(left), q.args)
 	q.source.symbol, q.source.operands = symbol, len(left)
@@ -140,6 +140,9 @@ func (b *binder) parameterize(root plan.Node, isOuter func(expr.ColumnID) bool) 
 	}
 	var rewrite func(plan.Node) plan.Node
 	rewrite = func(n plan.Node) plan.Node {
+		if plan.Is[*plan.Scan](n) { // it has no expressions, and may still be asked for its addresses
+			return n
+		}
 		return n.Map(rewrite, func(e *expr.Expr) *expr.Expr { return e.Rewrite(replace) })
 	}
 	root = rewrite(root)

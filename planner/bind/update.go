@@ -9,16 +9,17 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
-	"pimento/sql/scan"
-	"pimento/sql/types"
 )
 
 func (b *binder) update(n *pg_query.UpdateStmt) query {
 	b.with(n.WithClause)
 	target := b.target(n.Relation)
 	input, rowID := b.targetRows(target, n.FromClause, n.WhereClause)
+	target.returned = plan.Update
 	returning := b.returningList(n.ReturningList)
-	write := b.write(b.extend(input), target, b.updatedRow(target, n.TargetList))
+	target.returned = 0
+	row := b.updatedRow(target, n.TargetList)
+	write := b.write(b.extend(input), target, row)
 	write.Action, write.RowID, write.Repeats = plan.Update, rowID.Column, repeatsWith(n.FromClause)
 	return b.returning(write, target, returning)
 }
@@ -29,6 +30,7 @@ func (b *binder) delete(n *pg_query.DeleteStmt) query {
 	b.need(target.table, catalog.Delete)
 	input, rowID := b.targetRows(target, n.UsingClause, n.WhereClause)
 	write := &plan.Write{Input: input, Table: target.table, Action: plan.Delete, RowID: rowID.Column, Repeats: repeatsWith(n.UsingClause)}
+	target.returned = plan.Delete
 	return b.returning(write, target, b.returningList(n.ReturningList))
 }
 
@@ -53,9 +55,8 @@ func (b *binder) target(n *pg_query.RangeVar) *fromItem {
 
 // scanTarget returns the target's rows, and the column of their addresses.
 func (b *binder) scanTarget(target *fromItem) (plan.Node, *expr.Expr) {
-	node, rowID := b.scan(target), b.newColumn("rowid", types.Int8)
-	node.Output, node.Positions = append(node.Output, rowID.Column), append(node.Positions, scan.RowID)
-	return node, rowID
+	node := b.scan(target)
+	return node, b.address(target)
 }
 
 // targetRows is scanTarget, joined with a FROM list and filtered.

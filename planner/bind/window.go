@@ -67,7 +67,7 @@ func (b *binder) windowCall(n *pg_query.FuncCall, call value, filter *expr.Expr,
 	if i := slices.IndexFunc(w.calls, func(other *aggregate) bool { return b.sameAggregate(a, other) }); i >= 0 {
 		a = w.calls[i]
 	} else {
-		a.output, w.calls = b.newColumn(a.def.Name, call.Type), append(w.calls, a)
+		a.output, w.calls = b.derivedColumn(a.def.Name, call.Type, a.inputs...), append(w.calls, a)
 		b.columns[a.output.Column].window = true
 	}
 	call.Expr = a.output
@@ -239,6 +239,7 @@ func (b *binder) planWindows(s *selection) {
 	columns := map[int]expr.ColumnID{}
 	planKey := func(k orderKey) plan.SortKey {
 		if target := ws.keys.targets[k.target]; columns[k.target] == 0 {
+			target.Expr = b.sortValue(target.Expr)
 			columns[k.target] = b.computeWindowKey(s, below, target).Column
 		}
 		return k.on(columns[k.target])

@@ -20,6 +20,9 @@ type cte struct {
 	changesData        bool
 	// rounds is set while the item's recursive term is being bound.
 	rounds *plan.Recursion
+	// added then has the columns of SEARCH and CYCLE, which the level at addedDepth must pass on.
+	added      []field
+	addedDepth int
 }
 
 func (c *cte) isBound() bool { return c.node != nil }
@@ -131,17 +134,22 @@ func (b *binder) cteSource(c *cte, n *pg_query.RangeVar) source {
 	if c.changesData && len(c.fields) == 0 {
 		failAt(n.Location, pgerror.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.name)
 	}
-	fields := slices.Clone(c.fields)
-	for i, f := range fields {
-		fields[i].Expr = b.newColumn(f.name, f.Type)
+	if len(c.added) > 0 && b.scope.depth != c.addedDepth {
+		failAt(nowhere, pgerror.FeatureNotSupported,
+			`with a SEARCH or CYCLE clause, the recursive reference to WITH query "%s" must be at the top level of its right-hand SELECT`, c.name)
 	}
-	ref := &plan.CTERef{ID: c.id, Name: c.name, Output: columnsOf(fields), Source: columnsOf(c.fields)}
+	fields := slices.Concat(c.fields, c.added)
+	source := columnsOf(fields)
+	for i, f := range fields {
+		fields[i].Expr = b.derivedColumn(f.name, f.Type, f.Expr)
+	}
+	ref := &plan.CTERef{ID: c.id, Name: c.name, Output: columnsOf(fields), Source: source}
 	if c.rounds != nil {
-		ref.ID, b.scope.readsRound = c.rounds.ID, true
+		ref.ID, b.scope.readsRound, b.scope.carried = c.rounds.ID, true, fields[len(c.fields):]
 	} else {
 		c.used = true
 	}
-	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields, isCTE: true}, n.Alias, "table"))
+	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields[:len(c.fields):len(c.fields)], isCTE: true}, n.Alias, "table"))
 }
 
 // withCTEs puts the current level's WITH items that are used or change data around its plan.

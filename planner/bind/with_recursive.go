@@ -14,9 +14,6 @@ import (
 // is being bound, c stands for the rows of the last round.
 func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 	n := item.Ctequery.GetSelectStmt()
-	if item.SearchClause != nil || item.CycleClause != nil {
-		unsupported(item.Location, "SEARCH or CYCLE")
-	}
 	defer b.enterLevel()()
 	b.with(n.WithClause)
 	b.readLocking(n)
@@ -27,14 +24,24 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 		if isUntyped(f.Expr) {
 			t = types.Text
 		}
-		return field{name: f.name, value: value{Expr: b.newColumn(f.name, t), mod: f.mod, at: f.at}}
+		return field{name: f.name, value: value{Expr: b.derivedColumn(f.name, t, f.Expr), mod: f.mod, at: f.at}}
 	})
 	nameColumns(item, fields)
+	trail := b.newTrail(item, fields)
+	added := mapSlice(trail.columns(fields, nil), func(f field) field {
+		f.Expr = b.newColumn(f.name, f.Type)
+		return f
+	})
 	b.cteCount++
 	node := &plan.Recursion{ID: b.cteCount, Distinct: !n.All}
 	c.query, c.rounds = query{node: node, fields: fields}, node
+	c.added, c.addedDepth = added, b.scope.depth+1
 	step := b.untypedQuery(n.Rarg)
-	c.rounds = nil
+	c.rounds, c.added = nil, nil
+	var parent []field
+	if own := len(step.fields) - len(added); len(added) > 0 {
+		step.fields, parent = step.fields[:own], step.fields[own:]
+	}
 
 	for i, overall := range b.setColumns(n, seed, step) {
 		if f := fields[i]; overall.Type != f.Type || overall.mod != f.mod {
@@ -42,8 +49,12 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 				c.name, i+1, f.Type.Format(f.mod), overall.Type.Format(overall.mod)).
 				WithHint("Cast the output of the non-recursive term to the correct type.").At(f.at))
 		}
+		if first, all := b.collationOf(fields[i].Expr).name(), b.collationOf(overall.Expr).name(); first != all {
+			fail(pgerror.New(pgerror.CollationMismatch, `recursive query "%s" column %d has collation "%s" in non-recursive term but collation "%s" overall`,
+				c.name, i+1, first, all).WithHint("Use the COLLATE clause to set the collation of the non-recursive term.").At(fields[i].at))
+		}
 	}
-	seed, step = b.materialize(seed.node, seed.fields), b.materialize(step.node, step.fields)
+	seed, step, fields = trail.extend(seed, nil), trail.extend(step, parent), append(fields, added...)
 	node.Seed, node.SeedColumns = seed.node, columnsOf(seed.fields)
 	node.Step, node.StepColumns = step.node, columnsOf(step.fields)
 	node.Output = columnsOf(fields)
@@ -51,8 +62,10 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 }
 
 // checkRecursiveTerm refuses to aggregate on the level that reads a recursion's last round.
-func (b *binder) checkRecursiveTerm() {
-	if s := b.scope; s.readsRound && len(s.aggregates) > 0 {
+func (b *binder) checkRecursiveTerm(n *pg_query.SelectStmt) {
+	if s := b.scope; len(s.carried) > 0 && n.GroupClause != nil {
+		unsupported(nowhere, "GROUP BY in the recursive term of a query with SEARCH or CYCLE")
+	} else if s.readsRound && len(s.aggregates) > 0 {
 		at := nowhere
 		if i := slices.IndexFunc(b.references, func(r reference) bool { return r.use.Equal(s.aggregates[0].output) }); i >= 0 {
 			at = b.references[i].at

@@ -1,4 +1,5 @@
-// Package explain writes plans as text, laid out as PostgreSQL's EXPLAIN is.
+// Package explain writes plans in the formats of PostgreSQL's EXPLAIN.
+// One description of each node (describe) serves them all.
 package explain
 
 import (
@@ -7,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/planner/optimize"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
@@ -16,7 +18,16 @@ import (
 // Options says what to show besides the plan.
 type Options struct {
 	Env             *types.Env
+	Format          Format
 	Verbose, Timing bool
+	// Costs is nil if no estimates are to be shown.
+	Costs *optimize.Costs
+	// Summary shows how long planning and, with Actual, execution took.
+	Summary             bool
+	Planning, Execution time.Duration
+	// Settings has the names and values that ShowSettings shows.
+	ShowSettings bool
+	Settings     [][2]string
 	// Counters tells what a scan read and skipped.
 	Counters func(*plan.Scan) (scan.Counters, error)
 	// Actual is set for EXPLAIN ANALYZE.
@@ -37,32 +48,69 @@ type printer struct {
 	lines   []string
 	// subplans numbers the subqueries in the order that they are mentioned.
 	subplans map[*plan.Subquery]int
-	err      error
+	// indexes and recursions hold what has been met so far.
+	indexes    map[*plan.Scan]string
+	recursions map[int]bool
+	err        error
 }
 
-// Text returns the lines that describe a statement.
-func Text(statement *plan.Statement, options Options) ([]string, error) {
-	p := &printer{Options: options, columns: statement.Columns, subplans: map[*plan.Subquery]int{}}
+// Rows returns the result that describes a statement: lines of text, or one document.
+func Rows(statement *plan.Statement, options Options) ([]string, error) {
+	p := &printer{Options: options, columns: statement.Columns, subplans: map[*plan.Subquery]int{},
+		indexes: map[*plan.Scan]string{}, recursions: map[int]bool{}}
+	if p.Format != Text {
+		document := p.document(statement.Root)
+		return []string{p.Format.write(document)}, p.err
+	}
 	p.node(statement.Root, "", "")
-	if options.SpilledBytes > 0 {
-		p.lines = append(p.lines, fmt.Sprintf("Spilled to Disk: %d kB", (options.SpilledBytes+1023)/1024))
+	if p.SpilledBytes > 0 {
+		p.lines = append(p.lines, fmt.Sprintf("Spilled to Disk: %d kB", p.spilledKilobytes()))
+	}
+	if p.ShowSettings && len(p.Settings) > 0 {
+		p.lines = append(p.lines, "Settings: "+join(p.Settings, func(s [2]string) string { return s[0] + " = '" + s[1] + "'" }))
+	}
+	if p.Summary {
+		p.lines = append(p.lines, fmt.Sprintf("Planning Time: %s ms", milliseconds(p.Planning)))
+	}
+	if p.Summary && p.Actual != nil {
+		p.lines = append(p.lines, fmt.Sprintf("Execution Time: %s ms", milliseconds(p.Execution)))
 	}
 	return p.lines, p.err
 }
 
+func (p *printer) spilledKilobytes() int64 { return (p.SpilledBytes + 1023) / 1024 }
+
+// hides reports whether n is shown as its input.
+func (p *printer) hides(n plan.Node) bool {
+	project, ok := n.(*plan.Project)
+	return ok && !p.Verbose && project.OnlyPicks()
+}
+
+func (p *printer) output(n plan.Node) details {
+	if !p.Verbose {
+		return nil
+	}
+	return details{}.withList("Output", each(n.Columns(), p.columns.Name))
+}
+
+func (p *printer) estimates(n plan.Node) string {
+	if p.Costs == nil {
+		return ""
+	}
+	startup, total := p.Costs.Cost(n)
+	return fmt.Sprintf("  (cost=%s..%s rows=%s width=%d)", number{startup, 2}, number{total, 2}, number{p.Costs.Rows(n), 0}, p.width(n))
+}
+
 func (p *printer) node(n plan.Node, indent, arrow string) {
-	if project, ok := n.(*plan.Project); ok && !p.Verbose && project.OnlyPicks() {
-		p.node(project.Input, indent, arrow)
+	if p.hides(n) {
+		p.node(n.Inputs()[0], indent, arrow)
 		return
 	}
 	title, details := p.describe(n)
-	p.lines = append(p.lines, indent+arrow+title+p.actual(n))
+	p.lines = append(p.lines, indent+arrow+title+p.estimates(n)+p.actual(n))
 	indent += strings.Repeat(" ", len(arrow)+2)
-	if p.Verbose && len(n.Columns()) > 0 {
-		details = append([]string{"Output: " + p.columnList(n.Columns())}, details...)
-	}
-	for _, detail := range details {
-		p.lines = append(p.lines, indent+detail)
+	for _, detail := range append(p.output(n), details...) {
+		p.lines = append(p.lines, indent+detail.String())
 	}
 	for _, input := range n.Inputs() {
 		p.node(input, indent, "->  ")
@@ -95,16 +143,6 @@ func (p *printer) subplan(q *plan.Subquery) string {
 	return fmt.Sprintf("SubPlan %d", p.subplans[q])
 }
 
-// details collects the labelled lines under a node, leaving out empty ones.
-type details []string
-
-func (d details) with(label, text string) details {
-	if text == "" {
-		return d
-	}
-	return append(d, label+": "+text)
-}
-
 func (p *printer) describe(n plan.Node) (title string, d details) {
 	switch n := n.(type) {
 	case *plan.Scan:
@@ -122,16 +160,16 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 	case *plan.Expand:
 		return "Function Scan", d.with("Function Call", join(n.Calls, p.expr))
 	case *plan.Aggregate:
-		return "Aggregate", d.with("Group Key", p.columnList(n.Keys)).with("Calls", join(n.Calls, p.aggregateCall))
+		return "Aggregate", d.withList("Group Key", each(n.Keys, p.columns.Name)).with("Calls", join(n.Calls, p.aggregateCall))
 	case *plan.GroupingSets:
 		return "Aggregate", d.with("Grouping Sets", p.groupingSets(n)).with("Calls", join(n.Calls, p.aggregateCall))
 	case *plan.Window:
-		return "WindowAgg", d.with("Sort Key", join(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
+		return "WindowAgg", d.withList("Sort Key", each(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
 	case *plan.Sort:
 		if title = "Sort"; len(n.Bounds) > 0 {
 			title = "Top-N Sort"
 		}
-		return title, d.with("Sort Key", join(n.Keys, p.sortKey))
+		return title, d.withList("Sort Key", each(n.Keys, p.sortKey))
 	case *plan.FirstOfRun:
 		return "Unique", d.with("Key", p.columnList(n.Keys))
 	case *plan.Limit:
@@ -159,15 +197,16 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		if title = "On Conflict Do Nothing"; n.Update != nil {
 			title = "On Conflict Do Update"
 		}
-		return title, d.with("Conflict Arbiter Indexes", join(n.Arbiters, func(index *catalog.Index) string { return index.Name })).
+		return title, d.withList("Conflict Arbiter Indexes", each(n.Arbiters, func(index *catalog.Index) string { return index.Name })).
 			with("Conflict Filter", p.conditions(n.Conditions))
 	case *plan.Write:
-		if title = "Merge"; n.Action != 0 {
-			title = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete"}[n.Action]
-		}
-		return title + " on " + n.Table.Name, nil
+		return operation(n) + " on " + n.Table.Name, nil
 	}
 	return fmt.Sprintf("%T", n), nil
+}
+
+func operation(n *plan.Write) string {
+	return [...]string{"Merge", plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete"}[n.Action]
 }
 
 func setOpTitle(n *plan.SetOp) string {
@@ -186,6 +225,7 @@ func (p *printer) scan(n *plan.Scan) (title string, d details) {
 	if err != nil {
 		p.err = err
 	}
+	p.indexes[n] = counters.Index
 	if title = "Scan on "; counters.Index != "" {
 		title = "Index Scan using " + counters.Index + " on "
 	}
@@ -249,9 +289,5 @@ func (p *printer) columnList(ids []expr.ColumnID) string { return join(ids, p.co
 func join[T any](items []T, text func(T) string) string { return joinWith(", ", items, text) }
 
 func joinWith[T any](separator string, items []T, text func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = text(item)
-	}
-	return strings.Join(parts, separator)
+	return strings.Join(each(items, text), separator)
 }

@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -13,6 +14,9 @@ import (
 type relationSet uint64
 
 const maxRelations = 64
+
+// maxRows bounds an estimate, so that costs stay finite.
+const maxRows = 1e100
 
 // joinGraph is a tree of inner joins taken apart, so that it can be put together in any order.
 type joinGraph struct {
@@ -197,9 +201,15 @@ func (c equivalence) memberIn(set relationSet) member {
 
 // rows estimates the join of a set of relations, the same for every order.
 func (g *joinGraph) rows(set relationSet) float64 {
-	rows := 1.0
+	// The product of many tables' sizes overflows before their conditions bring it down, so its exponent is kept apart.
+	rows, exponent := 1.0, 0
+	scale := func(factor float64) {
+		var shift int
+		rows, shift = math.Frexp(rows * factor)
+		exponent += shift
+	}
 	for rest := uint64(set); rest != 0; rest &= rest - 1 {
-		rows *= g.relations[bits.TrailingZeros64(rest)].rows
+		scale(g.relations[bits.TrailingZeros64(rest)].rows)
 	}
 	for _, class := range g.classes {
 		if bits.OnesCount64(uint64(class.relations&set)) < 2 {
@@ -209,21 +219,22 @@ func (g *joinGraph) rows(set relationSet) float64 {
 		for _, m := range class.members {
 			if set>>m.relation&1 != 0 {
 				rows, smallest = rows/m.distinct, min(smallest, m.distinct)
+				scale(1)
 			}
 		}
-		rows *= smallest
+		scale(smallest)
 	}
 	for _, c := range g.conditions {
 		if c.relations&^set == 0 {
-			rows *= c.share
+			scale(c.share)
 		}
 	}
 	for _, c := range g.corrections {
 		if c.relation&set != 0 && c.with&set != 0 {
-			rows *= c.factor
+			scale(c.factor)
 		}
 	}
-	return max(rows, 1)
+	return min(max(math.Ldexp(rows, exponent), 1), maxRows)
 }
 
 func spans(relations, a, b relationSet) bool { return relations&a != 0 && relations&b != 0 }

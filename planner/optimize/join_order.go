@@ -114,6 +114,8 @@ func (g *joinGraph) costed(a, b *joinTree, rows float64) joinTree {
 // greedy joins, again and again, the two trees that are cheapest to join.
 func (g *joinGraph) greedy() *joinTree {
 	trees := g.leaves()
+	// Each step makes one new tree, so all other pairs keep their cost.
+	pairs := map[[2]*joinTree]joinTree{}
 	for len(trees) > 1 {
 		g.stopIfCancelled()
 		var best joinTree
@@ -122,11 +124,16 @@ func (g *joinGraph) greedy() *joinTree {
 		for i, a := range trees {
 			for j := i + 1; j < len(trees); j++ {
 				b := trees[j]
-				rows := a.rows * b.rows
-				if g.related(a.members, b.members) {
-					rows = g.rows(a.members | b.members)
+				tree, known := pairs[[2]*joinTree{a, b}]
+				if !known {
+					rows := min(a.rows*b.rows, maxRows)
+					if g.related(a.members, b.members) {
+						rows = g.rows(a.members | b.members)
+					}
+					tree = g.costed(a, b, rows)
+					pairs[[2]*joinTree{a, b}] = tree
 				}
-				if tree := g.costed(a, b, rows); best.left == nil || tree.cost-a.cost-b.cost < bestCost {
+				if best.left == nil || tree.cost-a.cost-b.cost < bestCost {
 					best, bestCost, first, second = tree, tree.cost-a.cost-b.cost, i, j
 				}
 			}

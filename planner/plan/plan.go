@@ -67,6 +67,8 @@ type Field struct {
 	Column expr.ColumnID
 	Type   *types.Type
 	Mod    int32
+	// Collation is empty for the default one.
+	Collation string
 	// Table and Number are set if the field is a table's column.
 	Table  catalog.OID
 	Number int16

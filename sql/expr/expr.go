@@ -54,10 +54,12 @@ type Expr struct {
 	Type       *types.Type
 	Args       []*Expr
 	Column     ColumnID
-	Param      int
-	Value      vector.Value
-	Func       *function.Def
-	Subquery   Subquery
+	// Collation is set on an OpCast that stands for COLLATE. Only the binder reads it.
+	Collation uint32
+	Param     int
+	Value     vector.Value
+	Func      *function.Def
+	Subquery  Subquery
 }
 
 // Subquery is a plan inside an expression. It refers to nothing outside itself

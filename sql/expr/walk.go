@@ -54,7 +54,7 @@ func (e *Expr) Substitute(with map[ColumnID]*Expr) *Expr {
 // Equal reports whether two expressions are written alike.
 func (e *Expr) Equal(o *Expr) bool {
 	return e == o || e.Op == o.Op && e.Type == o.Type && e.Comparison == o.Comparison && e.Column == o.Column &&
-		e.Param == o.Param && e.Func == o.Func && e.Subquery == o.Subquery && e.Value.Identical(o.Value) &&
+		e.Param == o.Param && e.Collation == o.Collation && e.Func == o.Func && e.Subquery == o.Subquery && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }
 

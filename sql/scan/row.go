@@ -6,7 +6,7 @@ import (
 	"pimento/sql/vector"
 )
 
-// Row is a Table of one row, without NULLs or an address. It applies no filter.
+// Row is a Table of one row, without NULLs, at the address 0. It applies no filter.
 type Row []vector.Value
 
 // Statistics implements Table.
@@ -43,7 +43,10 @@ func (r *rowReader) Next() (rows []uint32, _ error) {
 }
 
 func (r *rowReader) Read(column int, rows []uint32, out *vector.Vector) error {
-	value := r.row[r.columns[column]]
+	value := vector.ValueOf(vector.Int64, int64(0))
+	if r.columns[column] != RowID {
+		value = r.row[r.columns[column]]
+	}
 	out.SetConstant(value.Kind, value, len(rows))
 	return nil
 }
