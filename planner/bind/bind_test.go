@@ -114,15 +114,11 @@ func TestConstantsThatAge(t *testing.T) {
 
 func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 	for sql, name := range map[string]string{
-		"WITH RECURSIVE c AS (TABLE c) TABLE c":     "RECURSIVE",
-		"WITH c AS (DELETE FROM t) SELECT 1":        "data-modifying",
-		"SELECT ARRAY[1]":                           "array",
-		"SELECT t FROM t":                           "whole row",
-		"SELECT ctid FROM t":                        "ctid",
-		"SELECT 1 FROM t TABLESAMPLE system (1)":    "TABLESAMPLE",
-		"SELECT '1'::tsvector":                      "tsvector",
-		"SELECT to_tsquery('a')":                    "to_tsquery",
-		`SELECT upper(v COLLATE "C" || 'é') FROM t`: "COLLATE",
+		"SELECT ARRAY[1]":        "array",
+		"SELECT t FROM t":        "whole row",
+		"SELECT xmin FROM t":     "xmin",
+		"SELECT '1'::tsvector":   "tsvector",
+		"SELECT to_tsquery('a')": "to_tsquery",
 	} {
 		if _, err := bindText(sql); !pgerror.Is(err, pgerror.FeatureNotSupported) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v, want 0A000 naming %s", sql, err, name)

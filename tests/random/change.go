@@ -19,7 +19,9 @@ func (g *generator) change(s scope) {
 		return
 	}
 	g.SQL = pick(g, []func(scope, relation) string{g.insert, g.update, g.delete})(s, target)
-	if g.chance(40) {
+	if g.chance(25) {
+		g.changeInWith(s, target)
+	} else if g.chance(40) {
 		g.SQL += " RETURNING " + g.expressions(s.over(target), g.someTypes(3))
 	}
 }

@@ -45,9 +45,15 @@ func (r relation) prefixed(prefix string) relation {
 
 func (g *generator) with(s scope) (string, scope) {
 	name, types := g.name("w"), append(g.someTypes(3), intType)
-	definition := g.query(s, types, false)
+	var definition relation
+	with := "WITH "
+	if g.chance(30) {
+		with, definition = "WITH RECURSIVE ", g.recursive(s, name, types)
+	} else {
+		definition = g.query(s, types, false)
+	}
 	s.ctes = append(slices.Clone(s.ctes), relation{sql: name, columns: outputs("", types), rows: definition.rows})
-	return "WITH " + name + " AS " + g.oneOf("", "", "MATERIALIZED ", "NOT MATERIALIZED ") + "(" + definition.sql + ") ", s
+	return with + name + " AS " + g.oneOf("", "", "MATERIALIZED ", "NOT MATERIALIZED ") + "(" + definition.sql + ") ", s
 }
 
 func outputs(qualifier string, types []*sqlType) []column {
