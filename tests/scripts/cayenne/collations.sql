@@ -1,3 +1,4 @@
+-- This is here because the PostgreSQL 16 that writes expected output has no ICU.
 CREATE TABLE w (id int, plain text, en text COLLATE "en-US-x-icu", c varchar(20) COLLATE "C", padded char(6) COLLATE "unicode");
 INSERT INTO w SELECT row_number() OVER (), s, s, s, s FROM unnest(ARRAY['b', 'A', 'é', 'a', 'Z', 'É', 'ä', 'B', 'ab', NULL]) s;
 CREATE INDEX ON w (en);
