@@ -191,7 +191,10 @@ func init() {
 		"reloptions":     relationOptions,
 	})
 	pgClass.keys = append(pgClass.keys, byOID("reltype", func(c *Context, oid catalog.OID) []class {
-		return slices.DeleteFunc(c.classesWithOID(c.typeRelation(oid)), func(r class) bool { return r.RowTypeOID() != oid })
+		if oid == 0 {
+			return where(c.classes(), func(r class) bool { return !r.hasRowType() })
+		}
+		return c.classesWithOID(c.typeRelation(oid))
 	}))
 	define("pg_class", pgClass)
 	define("pg_tables", overClasses(classesThat(class.isTable), classKeys{name: "tablename", schema: "schemaname"}, size{systemRelationCount / 3, 1}, columns{

@@ -157,6 +157,14 @@ func init() {
 			byName("typname", func(c *Context, name string) []*typeRow {
 				return flatMap(c.schemas(), func(schema *catalog.Schema) []*typeRow { return c.typesIn(schema, name) })
 			}),
+			byOID("typrelid", func(c *Context, oid catalog.OID) []*typeRow {
+				if r, found := c.class(oid); found && r.hasRowType() {
+					return []*typeRow{c.typeRow(r.RowTypeOID())}
+				} else if oid == 0 {
+					return where(c.types(), func(t *typeRow) bool { return t.relation == 0 })
+				}
+				return nil
+			}),
 		},
 		columns: columns{
 			"oid":            func(t *typeRow) any { return t.oid },

@@ -172,9 +172,12 @@ func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 |
 // WidensInteger reports whether e is a cast from an integer type to a wider one.
 func WidensInteger(e *expr.Expr) bool { return isInteger(e.Type) && narrowerOf(e) != nil }
 
-// narrowerOf returns, if e widens an integer, the function that finds the
-// integer which widens to a value, if there is one.
+// narrowerOf returns, if e widens an integer or a name, the function that finds the
+// one which widens to a value, if there is one.
 func narrowerOf(e *expr.Expr) func(vector.Value) (vector.Value, bool) {
+	if e.Op == expr.OpCast && len(e.Args) == 1 && e.Args[0].Type == types.Name && e.Type == types.Text {
+		return func(text vector.Value) (vector.Value, bool) { return text, true }
+	}
 	if e.Op != expr.OpCast || len(e.Args) != 1 || !isInteger(e.Args[0].Type) {
 		return nil
 	}

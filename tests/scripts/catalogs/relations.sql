@@ -38,6 +38,11 @@ SELECT objid::regclass, refobjid::regclass, refobjsubid, deptype FROM pg_depend
   WHERE objid IN (TABLE mine) AND classid = 'pg_class'::regclass AND refclassid = classid ORDER BY objid::regclass::text, refobjsubid;
 SELECT typname, typtype, typcategory, typlen, typrelid::regclass, typelem::regtype, typarray::regtype, typinput, typreceive, typalign, typstorage
   FROM pg_type WHERE typnamespace IN ('public'::regnamespace, 'app'::regnamespace) ORDER BY typname;
+SELECT p, pg_index_column_has_property('app.child_b_c_a_idx', 1, p), pg_index_column_has_property('app.child_b_c_a_idx', 3, p), pg_index_column_has_property('app.hashed', 1, p),
+    pg_index_has_property('app.hashed', p), pg_indexam_has_property(403, p), pg_index_has_property('parent', p)
+  FROM unnest('{asc,DESC,nulls_first,orderable,distance_orderable,returnable,search_array,clusterable,index_scan,can_order,nope}'::text[]) p;
+SELECT relname FROM pg_class WHERE relname = 'parent'::varchar OR relname = repeat('x', 70);
+SELECT count(*) FROM pg_class WHERE reltype = 0 AND relnamespace = 'app'::regnamespace;
 
 -- Sizes and counts follow the rows.
 INSERT INTO parent (code) SELECT i FROM generate_series(1, 1000) i;
