@@ -52,6 +52,7 @@ type execution struct {
 	results Results
 	// describing is set if the statement is bound only to learn its parameters and its result.
 	describing bool
+	positioned *positioned
 }
 
 // run executes a statement that the client sent, and returns its command tag.

@@ -26,6 +26,9 @@ type Portal struct {
 	tag    string
 	failed bool
 
+	// changed has what WHERE CURRENT OF has made of the last row that it changed.
+	changed map[cursorRow]rowPlace
+
 	created  int64
 	holdable bool
 	life     life

@@ -222,6 +222,9 @@ func (x *execution) answer(r runnable) (tag string, err error) {
 		emit = x.sendRows
 	}
 	count, err := x.execute(r, emit)
+	if err == nil && x.positioned != nil {
+		err = x.notePositioned(r.Command)
+	}
 	return countTag(r.Command, count), err
 }
 

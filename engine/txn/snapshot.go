@@ -101,3 +101,9 @@ func (t *Txn) Follow(table *catalog.Table, earlier scan.Table, address int64) (_
 	moved, found := now.Follow(earlier.(*stored.Version), stored.Address(address))
 	return int64(moved), found, nil
 }
+
+// SoleNewRow returns the address of the row that a transaction has added between two contents of a table, if that is one row.
+func SoleNewRow(earlier, later scan.Table) (address int64, isSole bool) {
+	added, isSole := later.(*stored.Version).SoleNewRow(earlier.(*stored.Version))
+	return int64(added), isSole
+}

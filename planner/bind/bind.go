@@ -24,7 +24,7 @@ type Config struct {
 	ForCursor bool
 	// OnlyKeys narrows a query that would have LocksLate to the row with these values in its RowKeys, which it locks itself.
 	OnlyKeys []vector.Value
-	// CurrentOf returns the key of the table's row on which a cursor is, or nil if the statement is not to run.
+	// CurrentOf returns the key of the table's row on which a cursor is, or nil if there is none or the statement is not to run.
 	CurrentOf func(cursor string, table *catalog.Table) ([]vector.Value, error)
 }
 

@@ -22,3 +22,21 @@ func (v *Version) Follow(earlier *Version, address Address) (Address, bool) {
 		id = m.targets[slices.IndexFunc(m.targets, func(target *Identity) bool { return target.ID == address.Segment() })]
 	}
 }
+
+// SoleNewRow returns the address of the uncommitted row that v has and an earlier version lacks, if there is just one.
+func (v *Version) SoleNewRow(earlier *Version) (address Address, isSole bool) {
+	added := 0
+	for s := range v.Segments {
+		if s.ID < FirstPrivateID {
+			continue
+		}
+		rows := s.Rows()
+		if before := earlier.segment(s.Identity); before != nil {
+			rows -= before.Rows()
+		}
+		if added += rows; rows > 0 {
+			address = MakeAddress(s.ID, s.Rows()-1)
+		}
+	}
+	return address, added == 1
+}
