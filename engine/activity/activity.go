@@ -9,11 +9,15 @@ import (
 	"maps"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"pimento/catalog"
 )
+
+// maxKeptQueryBytes keeps an idle session from holding on to a huge text. It is far more than is shown.
+const maxKeptQueryBytes = 64 << 10
 
 // State is what a session is doing, in pg_stat_activity's words.
 type State string
@@ -74,6 +78,9 @@ func (b *Backend) Rest(state State, at int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.status.State, b.status.StateStart = state, at
+	if len(b.status.Query) > maxKeptQueryBytes {
+		b.status.Query = strings.Clone(b.status.Query[:maxKeptQueryBytes])
+	}
 }
 
 // Begin notes the start of a transaction.
