@@ -97,7 +97,7 @@ func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
 	s.begin(statementTime)
 	v := s.settings.Values()
 	return &types.Env{Style: v.Style, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaEscape,
-		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, Random: &s.random, Session: functionSession{s}}
+		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, NewLabels: s.txn.NewLabels, Random: &s.random, Session: functionSession{s}}
 }
 
 // Query runs a simple query's statements, as one transaction unless they say

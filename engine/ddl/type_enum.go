@@ -104,6 +104,7 @@ func (c *Context) addLabel(t *catalog.Type, statement *pg_query.AlterEnumStmt, h
 	}
 	oid, err := c.Txn.NewOID()
 	t.Labels = t.Labels.Insert(place, uint32(oid), statement.NewVal)
+	c.Txn.NewLabels = append(c.Txn.NewLabels, uint32(oid))
 	return err
 }
 

@@ -20,6 +20,8 @@ const noStore = -1
 type Txn struct {
 	// Outbox has the transaction's notifications, which are undone with its work.
 	Outbox notify.Pending
+	// NewLabels has the OIDs of the enum labels that it has added. Those that a savepoint undoes name nothing.
+	NewLabels []uint32
 
 	manager *Manager
 	*locker

@@ -125,6 +125,9 @@ func (z *Zone) offsetOfLocal(local int64) int64 {
 	if offset, fixed := z.FixedOffset(); fixed {
 		return offset
 	}
+	if z.origin != nil { // an abbreviation means what it does at the instant that its zone finds
+		return z.periods[z.search(z.fold(local-z.origin.offsetOfLocal(local)))].offset
+	}
 	local = z.fold(local)
 	// Offsets are under a day and changes are over two days apart, so only
 	// the first change after the day before can matter.

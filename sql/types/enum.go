@@ -22,6 +22,15 @@ type EnumLabel struct {
 	Order float32 `json:"order"`
 }
 
+// CheckUsable fails, as PostgreSQL does, if the transaction that has added the label is still open.
+func (l *EnumLabel) CheckUsable(env *Env, typeName string) error {
+	if env == nil || !slices.Contains(env.NewLabels, l.OID) {
+		return nil
+	}
+	return pgerror.New(pgerror.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, l.Name, typeName).
+		WithHint("New enum values must be committed before they can be used.")
+}
+
 // Enum is the labels of an enum type, in order. It is immutable.
 type Enum []EnumLabel
 
@@ -109,16 +118,18 @@ func keyBetween(low, high []byte) []byte {
 
 // Codec returns the external forms of the enum, which are both its labels.
 func (e Enum) Codec(typeName string) Codec {
-	keys := make(map[string][]byte, len(e))
-	for _, label := range e {
-		keys[label.Name] = label.Key
+	labels := make(map[string]*EnumLabel, len(e))
+	for i := range e {
+		labels[e[i].Name] = &e[i]
 	}
-	parse := func(_ *Env, text []byte, _ int32, out *vector.Vector) error {
-		key, found := keys[string(text)]
-		if !found {
+	parse := func(env *Env, text []byte, _ int32, out *vector.Vector) error {
+		label := labels[string(text)]
+		if label == nil {
 			return pgerror.New(pgerror.InvalidTextRepresentation, `invalid input value for enum %s: "%s"`, typeName, string(text))
+		} else if err := label.CheckUsable(env, typeName); err != nil {
+			return err
 		}
-		out.PushBytes(key)
+		out.PushBytes(label.Key)
 		return nil
 	}
 	format := func(_ *Env, dst []byte, v *vector.Vector, row int) []byte {

@@ -96,6 +96,8 @@ type Env struct {
 	Context context.Context
 	// Random is the session's generator, or nil.
 	Random *prng.Generator
+	// NewLabels has the OIDs of the enum labels that the transaction has added, and may not use.
+	NewLabels []uint32
 	// Session is nil where no connection is at hand, as in compaction.
 	Session Session
 }

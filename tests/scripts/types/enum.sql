@@ -75,6 +75,15 @@ INSERT INTO shirt VALUES ('m');
 SELECT * FROM shirt;
 ROLLBACK;
 SELECT 's'::size;
+BEGIN;
+ALTER TYPE mood ADD VALUE 'new';
+SELECT enum_first(NULL::mood);
+SAVEPOINT s;
+SELECT 'new'::mood;
+ROLLBACK TO s;
+SELECT enum_range(NULL::mood);
+ROLLBACK;
+ALTER TYPE mood ADD VALUE 'new' \; SELECT 'new'::mood;
 
 -- Keys.
 CREATE TABLE moods (m mood PRIMARY KEY);

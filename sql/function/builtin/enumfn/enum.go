@@ -23,8 +23,9 @@ func pushLabel(c *function.Call, place int) error {
 	if len(c.Result.Labels) == 0 {
 		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, "enum %s contains no values", c.Result)
 	}
-	c.Out.PushBytes(c.Result.Labels[place].Key)
-	return nil
+	label := &c.Result.Labels[place]
+	c.Out.PushBytes(label.Key)
+	return label.CheckUsable(c.Env, c.Result.SQLName)
 }
 
 func pushRange(c *function.Call, row int) error {
@@ -36,6 +37,11 @@ func pushRange(c *function.Call, row int) error {
 	if len(c.Args) == 2 && !c.Args[1].IsNull(row) {
 		last, _ := labels.Search(c.Args[1].Bytes(row))
 		to = min(last+1, to)
+	}
+	for i := from; i < to; i++ {
+		if err := labels[i].CheckUsable(c.Env, c.ArgTypes[0].SQLName); err != nil {
+			return err
+		}
 	}
 	s := function.State[struct {
 		keys  vector.Vector
