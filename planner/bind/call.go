@@ -86,9 +86,15 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
 	defs = overload.Shaped(defs, names)
 	chosen := overload.Exact(defs, typesOf(args))
-	if t := types.ByName(name); chosen == nil && isBuiltin && slices.Equal(names, []string{""}) && isCastCall(args[0], t) {
-		rejectAggregateSyntax(n)
-		return b.cast(args[0], t)
+	if chosen == nil && slices.Equal(names, []string{""}) {
+		t := types.ByName(name)
+		if len(defs) == 0 {
+			t = b.findType(n.Funcname, n.Location)
+		}
+		if isCastCall(args[0], t) {
+			rejectAggregateSyntax(n)
+			return b.cast(args[0], t)
+		}
 	}
 	if len(defs) == 0 && len(args) == 1 && len(n.Funcname) == 1 && fieldPlace(args[0].Type, name) >= 0 {
 		return b.selectField(args[0], name)

@@ -33,7 +33,7 @@ func ask(ctx context.Context, conn *pgconn.PgConn, sql string) (answer, error) {
 		reader := results.ResultReader()
 		for _, field := range reader.FieldDescriptions() {
 			// Type modifiers are left out, as PostgreSQL's depend on what its planner folds.
-			a.heading += fmt.Sprintf("%s:%d ", field.Name, field.DataTypeOID)
+			a.heading += fmt.Sprintf("%s:%d ", field.Name, min(field.DataTypeOID, firstUserOID))
 			a.types = append(a.types, field.DataTypeOID)
 		}
 		for reader.NextRow() {
@@ -134,3 +134,6 @@ func nearlyEqual(oid uint32, a, b string) bool {
 	y, errY := strconv.ParseFloat(b, 64)
 	return oid == pgtype.Float8OID && cmp.Or(errX, errY) == nil && !math.IsInf(y, 0) && math.Abs(x-y) <= floatTolerance*max(1, math.Abs(y))
 }
+
+// firstUserOID stands for the enum, whose OID differs between servers.
+const firstUserOID = 16384

@@ -8,6 +8,7 @@ CREATE TYPE nothing AS ENUM ();
 SELECT enum_range(NULL::nothing);
 SELECT enum_first(NULL::nothing);
 SELECT 'ok'::mood, pg_typeof('ok'::mood), 'ok'::mood < 'happy', 'ok'::mood::text, 'sad'::text::mood, mood 'happy';
+SELECT mood('ok'), public.mood('sad'::text);
 SELECT 'meh'::mood;
 SELECT 'ok'::mood = 'ok'::text;
 SELECT 1::mood;
