@@ -11,8 +11,12 @@ import (
 	"pimento/sql/vector"
 )
 
-// maxFinestGroups is where grouping by all keys first stops being cheaper than the copies that it saves.
-const maxFinestGroups = 1 << 17
+const (
+	// maxFinestGroups is where grouping by all keys first stops being cheaper than the copies that it saves.
+	maxFinestGroups = 1 << 17
+	// guessedGroupBytes is what a row that is still to be grouped is taken to add.
+	guessedGroupBytes = 256
+)
 
 // groupingSets puts the groups of every set in one table, whose keys include
 // the sets' labels. While it pays, a worker groups rows by all keys, and only
@@ -99,9 +103,12 @@ func (f *finestGroups) divert(next push) push {
 			f.parts = append(f.parts, part)
 			f.mu.Unlock()
 		}
-		err := part.push(batch)
-		full = part.promised.ShouldSpill(part.size()*len(f.node.Sets)) || part.grouping.len() > maxFinestGroups
-		return err
+		size := (part.size() + guessedGroupBytes*batch.Rows) * len(f.node.Sets)
+		if full = part.promised.ShouldSpill(size) || part.grouping.len() > maxFinestGroups; full {
+			part.promised.Record(part.size() * len(f.node.Sets))
+			return next(batch)
+		}
+		return part.push(batch)
 	}
 }
 
@@ -118,7 +125,8 @@ func (p *finestPart) spread(into *grouping, labeller *setLabeller) error {
 				return err
 			}
 		}
-		return into.held.Hold(into.size(), "the state of an aggregate")
+		into.held.Record(into.size())
+		return nil
 	})
 }
 

@@ -38,7 +38,7 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 		return nil, err
 	}
 	if wanted > maxTopRows {
-		sorted, err := r.sortRows(s, r.sortKeys(n.Keys, s.columns))
+		sorted, err := r.sortRows(s, r.sortKeys(n.Keys, s.columns), nil)
 		return sorted.stream, err
 	}
 	t, err := r.collectTop(s, n.Keys, wanted)

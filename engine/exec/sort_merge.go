@@ -24,7 +24,8 @@ type sortedRows struct {
 }
 
 // sortRows sorts s in memory or, past the budget, in runs on disk that it merges.
-func (r *run) sortRows(s *stream, keys []rowsort.Key) (sortedRows, error) {
+// narrow, if it is not nil, chooses the rows that a sort in memory needs.
+func (r *run) sortRows(s *stream, keys []rowsort.Key, narrow func(*vector.Batch) (*vector.Batch, error)) (sortedRows, error) {
 	t, held := &table{columns: s.columns, rows: r.newBatch(s.columns)}, r.memory.Reserve()
 	var runs []*spill.File
 	writeRun := func() error {
@@ -49,6 +50,10 @@ func (r *run) sortRows(s *stream, keys []rowsort.Key) (sortedRows, error) {
 		return sortedRows{}, err
 	case len(runs) > 0:
 		return sortedRows{stream: serialStream(s.columns, func(emit push) error { return r.mergeRuns(runs, keys, emit) })}, writeRun()
+	case narrow != nil:
+		if t.rows, err = narrow(t.rows); err != nil {
+			return sortedRows{}, err
+		}
 	}
 	order, err := r.order(keys, t.rows)
 	return sortedRows{t.streamRows(order).afterwards(held.Release), t.rows, order}, err

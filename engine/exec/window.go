@@ -25,7 +25,12 @@ func (r *run) window(n *plan.Window) (*stream, error) {
 	}
 	columns := slices.Concat(s.columns, n.Results())
 	if len(n.Keys) > 0 {
-		sorted, err := r.sortRows(s, spec.Keys)
+		sorted, err := r.sortRows(s, spec.Keys, func(rows *vector.Batch) (*vector.Batch, error) {
+			if n.Wanted == 0 {
+				return rows, nil
+			}
+			return spec.Leaders(rows, len(n.PartitionKeys()), n.Wanted)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -131,7 +136,7 @@ func (w *windowBlocks) reset() {
 
 func (w *windowBlocks) push(batch *vector.Batch) error {
 	shared, cut := w.changes.Shared(batch), -1
-	if len(w.shared) >= windowBlockRows {
+	if len(w.shared) >= windowBlockRows || w.held.ShouldSpill(w.size()) {
 		cut = slices.IndexFunc(shared, func(keys uint16) bool { return int(keys) < w.partitionKeys })
 	}
 	if cut < 0 {
@@ -156,11 +161,13 @@ func (w *windowBlocks) add(batch *vector.Batch, shared []uint16) error {
 	for _, position := range w.spec.Reads() {
 		w.read.Columns[position].Append(batch.Columns[position])
 	}
-	if err := w.held.Hold(w.read.Size()+2*cap(w.shared), "a partition of a window"); err != nil {
+	if err := w.held.Hold(w.size(), "a partition of a window"); err != nil {
 		return err
 	}
 	return w.waiting.Push(batch)
 }
+
+func (w *windowBlocks) size() int { return w.read.Size() + 2*cap(w.shared) }
 
 // evaluate emits the rows so far, which end with a partition.
 func (w *windowBlocks) evaluate() error {

@@ -164,7 +164,10 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 	case *plan.GroupingSets:
 		return "Aggregate", d.with("Grouping Sets", p.groupingSets(n)).with("Calls", join(n.Calls, p.aggregateCall))
 	case *plan.Window:
-		return "WindowAgg", d.withList("Sort Key", each(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
+		if title = "WindowAgg"; n.Wanted > 0 {
+			title = "Top-N WindowAgg"
+		}
+		return title, d.withList("Sort Key", each(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
 	case *plan.Sort:
 		if title = "Sort"; len(n.Bounds) > 0 {
 			title = "Top-N Sort"

@@ -73,7 +73,7 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 	case *plan.GroupingSets:
 		below, rest = o.splitAtGroupingSets(n, conditions)
 	case *plan.Window:
-		below, rest = splitAtWindow(n, conditions)
+		return o.pushIntoWindow(n, conditions)
 	case *plan.Expand:
 		rest, below = partition(conditions, reads(expr.SetOf(n.Columns()[len(n.Input.Columns()):]...)))
 	case *plan.Sort, *plan.LockRows:
@@ -87,7 +87,8 @@ func (o *optimizer) pushInto(n plan.Node, conditions []*expr.Expr) (_ plan.Node,
 		return &union, nil
 	case *plan.With:
 		with := *n
-		with.Definition, with.Body = o.push(n.Definition, nil), o.push(n.Body, conditions)
+		with.Body = o.push(n.Body, conditions)
+		with.Definition = o.push(n.Definition, o.wantedByReaders(&with))
 		return &with, nil
 	case *plan.Apply:
 		apply := *n

@@ -5,6 +5,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/function"
 )
 
 // What the rules do at Window and GroupingSets nodes.
@@ -18,9 +19,35 @@ func readsOnly(n plan.Node, columns []expr.ColumnID) func(*expr.Expr) bool {
 	return func(e *expr.Expr) bool { return !reads(others)(e) }
 }
 
-// splitAtWindow lets the conditions below that keep or drop whole partitions.
-func splitAtWindow(n *plan.Window, conditions []*expr.Expr) (below, rest []*expr.Expr) {
-	return partition(conditions, readsOnly(n, plan.KeyColumns(n.PartitionKeys())))
+// pushIntoWindow lets the conditions below that keep or drop whole partitions.
+func (o *optimizer) pushIntoWindow(n *plan.Window, conditions []*expr.Expr) (plan.Node, []*expr.Expr) {
+	below, rest := partition(conditions, readsOnly(n, plan.KeyColumns(n.PartitionKeys())))
+	window := *n
+	window.Input, window.Wanted = o.push(n.Input, below), leadersWanted(n, rest)
+	return &window, rest
+}
+
+// maxLeaders is the most rows of a partition that are worth finding without a sort.
+const maxLeaders = 1 << 12
+
+// leadersWanted returns how many rows from the start of each partition the conditions can keep, or 0.
+func leadersWanted(n *plan.Window, conditions []*expr.Expr) int {
+	shared := len(n.PartitionKeys())
+	if slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool {
+		return c.Func.Window == nil || !c.Func.Window.Streams || c.PartitionKeys != shared || c.PeerKeys == shared
+	}) {
+		return 0
+	}
+	for _, e := range conditions {
+		if e.Op != expr.OpCompare || e.Comparison&function.Greater != 0 || e.Args[0].Op != expr.OpColumn || e.Args[1].Op != expr.OpConst {
+			continue
+		}
+		call, bound := slices.Index(n.Results(), e.Args[0].Column), e.Args[1].Value.Int()
+		if call >= 0 && n.Calls[call].Func.Window.CountsRows && bound > 0 && bound <= maxLeaders {
+			return int(bound)
+		}
+	}
+	return 0
 }
 
 // splitAtGroupingSets lets the conditions below that read only keys of every set.
@@ -40,7 +67,7 @@ func (o *optimizer) splitAtGroupingSets(n *plan.GroupingSets, conditions []*expr
 
 // pruneWindow drops the calls that nothing reads, and with the last one the sort.
 func (o *optimizer) pruneWindow(n *plan.Window, needed expr.ColumnSet) plan.Node {
-	window := &plan.Window{Calls: keep(n.Calls, n.Results(), needed)}
+	window := &plan.Window{Calls: keep(n.Calls, n.Results(), needed), Wanted: n.Wanted}
 	if len(window.Calls) == 0 {
 		return o.pruneBelow(n.Input, needed)
 	}

@@ -13,6 +13,9 @@ type Window struct {
 	Input Node
 	Keys  []SortKey
 	Calls []WindowCall
+	// Wanted, unless it is 0, lets the node leave out what follows so many rows
+	// of a partition and their peers. Only the optimizer sets it.
+	Wanted int
 }
 
 // WindowCall is a window function, or an aggregate, over input columns.

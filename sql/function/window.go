@@ -17,6 +17,8 @@ type Window struct {
 	// Streams marks a function that has no arguments and reads no Span's To, so
 	// that it can answer before its partition has ended.
 	Streams bool
+	// CountsRows marks a function whose result exceeds the number of rows before the row's peers.
+	CountsRows bool
 }
 
 // Span is the rows from From up to To, numbered in the window's order.

@@ -26,7 +26,13 @@ var spillingQueries = map[string]string{
 	"ordered calls":  `SELECT count(*) || ' ' || sum(d) || max(l) FROM (SELECT count(DISTINCT b) d, string_agg(b::text, '' ORDER BY id) l FROM t GROUP BY s) g`,
 	"distinct calls": `SELECT count(*) || ' ' || count(DISTINCT s) || ' ' || sum(DISTINCT n) FROM t`,
 	"sort":           `SELECT sum(position::numeric * id)::text FROM (SELECT id, k AS position FROM t ORDER BY s DESC, n OFFSET 70000 LIMIT 999) o`,
-	"shared CTE":     `WITH c AS (SELECT * FROM t) SELECT (SELECT max(s || n) FROM c) || (SELECT sum(k) FROM c)`,
+	"windows": `SELECT sum(id * (a + b + c))::text FROM (SELECT id::numeric, sum(n) OVER w a, lag(k, 2) OVER w b, max(k) OVER (w ROWS 40 PRECEDING) c, s
+		FROM t WINDOW w AS (PARTITION BY left(s, 2) ORDER BY id)) w`,
+	"numbered rows": `SELECT sum(id * (a + 3 * b + 7 * c))::text FROM (SELECT id::numeric, row_number() OVER (ORDER BY b, s, id) a,
+		rank() OVER (ORDER BY b, s) b, dense_rank() OVER (PARTITION BY b ORDER BY s) c FROM t) w`,
+	"one partition": `SELECT sum(a) || max(s) || sum(n) FROM (SELECT sum(id) OVER (ORDER BY s) a, s, n FROM t) w`,
+	"grouping sets": `SELECT count(*) || ' ' || sum(total * c) FROM (SELECT sum(n) total, count(k) c FROM t GROUP BY CUBE (s, b)) g`,
+	"shared CTE":    `WITH c AS (SELECT * FROM t) SELECT (SELECT max(s || n) FROM c) || (SELECT sum(k) FROM c)`,
 }
 
 func TestSpillingChangesNoAnswer(t *testing.T) {

@@ -1,5 +1,6 @@
 // Package rowsort orders rows by normalized keys: each row's sort columns
 // become one byte string, and a stable radix sort orders the strings.
+// Numbers whose ranges fit in one word together are sorted as that word.
 package rowsort
 
 import (
@@ -57,9 +58,23 @@ type sorter struct {
 // parallel calls work with each number below n and waits. If it skips some,
 // as it may on cancellation, the result is meaningless.
 func Order(keys []Key, batch *vector.Batch, parallel func(n int, work func(i int))) []uint32 {
-	s := sorter{pages: make([]page, batch.Rows>>pageBits+1), parallel: parallel}
-	entries := make([]entry, batch.Rows)
-	parallel(len(s.pages), func(i int) {
+	s, entries := sorter{parallel: parallel}, make([]entry, batch.Rows)
+	if pack(entries, keys, batch) {
+		s.sortWindows(entries, make([]entry, len(entries)), 0, true)
+	} else if s.encode(entries, keys, batch) {
+		s.sortFrom(entries, make([]entry, len(entries)), 0, true)
+	}
+	order := make([]uint32, batch.Rows)
+	for i, e := range entries {
+		order[i] = e.row
+	}
+	return order
+}
+
+// encode writes the key of every row, and reports false if it was cut short.
+func (s *sorter) encode(entries []entry, keys []Key, batch *vector.Batch) bool {
+	s.pages = make([]page, batch.Rows>>pageBits+1)
+	s.parallel(len(s.pages), func(i int) {
 		from, to := i<<pageBits, min((i+1)<<pageBits, batch.Rows)
 		p := page{ends: make([]int, 1, to-from+1)}
 		for row := from; row < to; row++ {
@@ -71,18 +86,14 @@ func Order(keys []Key, batch *vector.Batch, parallel func(n int, work func(i int
 		}
 		s.pages[i] = p
 	})
-	order := make([]uint32, batch.Rows)
-	if slices.ContainsFunc(s.pages, func(p page) bool { return p.ends == nil }) {
-		return order
-	}
-	s.sortFrom(entries, make([]entry, len(entries)), 0, true)
-	for i, e := range entries {
-		order[i] = e.row
-	}
-	return order
+	return !slices.ContainsFunc(s.pages, func(p page) bool { return p.ends == nil })
 }
 
+// key returns nothing if the windows hold the whole keys.
 func (s *sorter) key(row uint32) []byte {
+	if s.pages == nil {
+		return nil
+	}
 	p, i := &s.pages[row>>pageBits], row&(1<<pageBits-1)
 	return p.bytes[p.ends[i]:p.ends[i+1]]
 }

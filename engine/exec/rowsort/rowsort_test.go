@@ -2,6 +2,7 @@ package rowsort
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,9 +15,11 @@ import (
 func TestOrderMatchesAStableComparisonSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, rows := range []int{0, 1, 40, 1000, parallelRows + 1000} {
-		batch := vector.NewBatch([]vector.Kind{vector.Bytes, vector.Int64})
+		batch := vector.NewBatch([]vector.Kind{vector.Bytes, vector.Int64, vector.Int16, vector.Float64})
 		for batch.Rows = 0; batch.Rows < rows; batch.Rows++ {
 			batch.Columns[0].PushString(strings.Repeat("x", random.IntN(30)) + string(rune('a'+random.IntN(3))))
+			vector.Push(batch.Columns[2], int16(random.IntN(3)*32767-32767))
+			vector.Push(batch.Columns[3], []float64{math.NaN(), math.Inf(-1), math.Copysign(0, -1), 0, 1.5}[random.IntN(5)])
 			if random.IntN(10) == 0 {
 				batch.Columns[1].PushNull()
 			} else {
@@ -26,6 +29,10 @@ func TestOrderMatchesAStableComparisonSort(t *testing.T) {
 		for _, keys := range [][]Key{
 			{{Column: 0, Type: types.Text}, {Column: 1, Type: types.Int8, Descending: true}},
 			{{Column: 1, Type: types.Int8, NullsFirst: true}},
+			{{Column: 2, Type: types.Int2, Descending: true}, {Column: 1, Type: types.Int8, Descending: true}},
+			{{Column: 1, Type: types.Int8, Descending: true, NullsFirst: true}, {Column: 2, Type: types.Int2}},
+			{{Column: 3, Type: types.Float8, Descending: true}},
+			{{Column: 2, Type: types.Int2}, {Column: 3, Type: types.Float8}},
 			{{Column: 0, Type: types.Text, Descending: true}},
 		} {
 			encoded := make([][]byte, rows)

@@ -17,3 +17,10 @@ EXPLAIN SELECT count(*) FROM fact WHERE day < date '2024-01-01' - interval '1 mo
 EXPLAIN WITH w AS (SELECT * FROM fact) SELECT id FROM w WHERE shop = 3 ORDER BY amount LIMIT 5;
 EXPLAIN SELECT amount * id + 1, amount * id + 2 FROM fact;
 EXPLAIN SELECT shop, count(DISTINCT item) FROM fact GROUP BY shop;
+-- A shared CTE computes only the rows that some reader keeps.
+EXPLAIN WITH w AS (SELECT shop, item, sum(amount) AS total FROM fact GROUP BY 1, 2) SELECT FROM w a JOIN w b USING (item) WHERE a.shop = 1 AND a.total > 5 AND b.shop = 2;
+-- Windows share a sort with each other and with ORDER BY, and a filter on the partition goes below them.
+EXPLAIN SELECT * FROM (SELECT shop, day, rank() OVER (PARTITION BY shop ORDER BY day), sum(amount) OVER (PARTITION BY shop), lag(id) OVER (ORDER BY shop, day, id) FROM fact) s ORDER BY shop, day;
+EXPLAIN SELECT * FROM (SELECT shop, row_number() OVER (PARTITION BY shop ORDER BY day DESC) AS n FROM fact) s WHERE shop < 5 AND n <= 2;
+EXPLAIN SELECT (SELECT max(n) FROM (SELECT sum(amount) OVER (ORDER BY id ROWS 2 PRECEDING) AS n FROM fact WHERE item = i.id) s) FROM item i;
+EXPLAIN SELECT count(*) FROM fact GROUP BY shop, ROLLUP (item, day) HAVING shop = 1 AND item IS NULL;

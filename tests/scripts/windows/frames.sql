@@ -84,6 +84,12 @@ FROM (SELECT id::numeric,
   sum(v / 7::float8) OVER (ORDER BY id) AS j
 FROM big) s;
 
+-- The first rows of each partition are found without sorting the rest.
+SELECT count(*), sum(id) FROM (SELECT id, row_number() OVER (PARTITION BY id % 100 ORDER BY v DESC, id) AS n FROM big) s WHERE n <= 3;
+SELECT count(*), sum(d) FROM (SELECT rank() OVER w AS n, dense_rank() OVER w AS d FROM big WINDOW w AS (PARTITION BY p ORDER BY v)) s WHERE n < 40;
+SELECT id FROM (SELECT id, row_number() OVER (ORDER BY v::text DESC NULLS LAST, id) AS n FROM big) s WHERE 50 = n;
+SELECT count(*) FROM (SELECT dense_rank() OVER (ORDER BY v) AS n FROM big) s WHERE n <= 2;
+
 \set VERBOSITY default
 SELECT count(*) OVER (ROWS -1 PRECEDING) FROM t;
 SELECT count(*) OVER (ROWS BETWEEN CURRENT ROW AND NULL FOLLOWING) FROM t;

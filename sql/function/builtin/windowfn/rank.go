@@ -14,8 +14,8 @@ func declare(name string, result *types.Type, window function.Window, args ...*t
 }
 
 func init() {
-	declare("row_number", types.Int8, function.Window{Kernel: rowNumber, Streams: true})
-	declare("rank", types.Int8, function.Window{Kernel: rank, Streams: true})
+	declare("row_number", types.Int8, function.Window{Kernel: rowNumber, Streams: true, CountsRows: true})
+	declare("rank", types.Int8, function.Window{Kernel: rank, Streams: true, CountsRows: true})
 	declare("dense_rank", types.Int8, function.Window{Kernel: denseRank, Streams: true})
 	declare("percent_rank", types.Float8, function.Window{Kernel: percentRank})
 	declare("cume_dist", types.Float8, function.Window{Kernel: cumulativeDistribution})
