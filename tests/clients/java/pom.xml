@@ -14,6 +14,11 @@
       <artifactId>hibernate-core</artifactId>
       <version>7.4.17.Final</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+    </dependency>
   </dependencies>
   <build>
     <plugins>

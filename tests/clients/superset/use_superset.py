@@ -1,5 +1,6 @@
 """Sets Superset up in SUPERSET_HOME, and drives its REST API as its own pages do."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -12,9 +13,10 @@ admin = "--username admin --password admin --firstname A --lastname B --email ad
 for command in ("db upgrade", f"fab create-admin {admin}", "init"):
     subprocess.run([Path(sys.executable).with_name("superset"), *command.split()], check=True, stdout=sys.stderr)
 
-from superset.app import create_app  # noqa: E402
+with contextlib.redirect_stdout(sys.stderr):
+    from superset.app import create_app
 
-browser = create_app().test_client()
+    browser = create_app().test_client()
 browser.post("/login/", data={"username": "admin", "password": "admin"})
 
 
