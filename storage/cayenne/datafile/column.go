@@ -28,6 +28,7 @@ type Column struct {
 	decoded          vortex.Vector
 	dictionarySource *vortex.Vector
 	dictionary       *vector.Vector
+	lists            *listReader
 }
 
 // Unbind makes c ready for another column.
@@ -136,6 +137,8 @@ func (c *Column) Read(start int, rows []uint32, out *vector.Vector) error {
 func (c *Column) convert(v *vortex.Vector, out *vector.Vector) error {
 	kind := c.typ.Kind
 	switch {
+	case c.stored.Kind == vortex.List:
+		return c.convertLists(v, out)
 	case kind != vector.Bytes && (c.stored.Kind == vortex.Utf8 || c.stored.Kind == vortex.Binary):
 		return c.parse(v, out)
 	case v.Form == vortex.Dictionary:

@@ -92,6 +92,8 @@ func digits(value vector.Value) int {
 // holds reports whether storedType may choose a Vortex type for a SQL type.
 func holds(stored vortex.DType, t *types.Type) bool {
 	switch stored.Kind {
+	case vortex.List:
+		return t.IsPlainArray() && holds(*stored.Elem, t.Element)
 	case vortex.Date:
 		return t == types.Date && stored.Unit == vortex.Days
 	case vortex.Time:
@@ -136,10 +138,7 @@ func narrowed(v *vector.Vector) *vector.Vector {
 
 // export returns a flat vector in a stored type. It may share v's memory.
 func export(v *vector.Vector, stored vortex.DType) vortex.Vector {
-	valid := v.Valid
-	if v.NullCount() == 0 {
-		valid = nil
-	}
+	valid := validity(v)
 	switch shift := epochShift(stored.Kind); {
 	case stored.Kind == vortex.Date:
 		return vortex.NewVector(shifted(make([]int32, v.Len()), vector.Values[int32](v), shift), valid)
@@ -155,6 +154,13 @@ func export(v *vector.Vector, stored vortex.DType) vortex.Vector {
 		v = strings
 	}
 	return vortex.Vector{Len: v.Len(), Validity: valid, Width: v.Kind.Width(), Data: v.Raw(), Buffers: v.Buffers}
+}
+
+func validity(v *vector.Vector) vector.Bitmap {
+	if v.NullCount() == 0 {
+		return nil
+	}
+	return v.Valid
 }
 
 func shifted[T int32 | int64](dst, src []T, by int64) []T {

@@ -37,10 +37,10 @@ func Encode(table *schema.Table, batch *vector.Batch, compression vortex.Compres
 	for i := range table.Columns {
 		column, values := &table.Columns[i], narrowed(batch.Columns[i])
 		summary := stats.Summarize(column.Type, values)
-		stored := storedType(column, values, summary.Bounds)
+		stored, exported := exportColumn(column, values, summary.Bounds)
 		chunk.summaries = append(chunk.summaries, summary)
 		chunk.fields = append(chunk.fields, vortex.Field{Name: column.Name, Type: stored})
-		columns[i] = export(values, stored)
+		columns[i] = exported
 	}
 	for i := range table.Indexes {
 		chunk.runs = append(chunk.runs, index.NewRun(table, &table.Indexes[i], batch, 0))

@@ -21,6 +21,8 @@
     </dependency>
   </dependencies>
   <build>
+    <sourceDirectory>.</sourceDirectory>
+    <directory>../../../.cache/java</directory>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

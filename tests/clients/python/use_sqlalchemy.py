@@ -66,7 +66,9 @@ with orm.Session(engine) as session:
     upsert = postgresql.insert(Author).values([{"email": "a@example.com"}, {"email": "b@example.com"}])
     upsert = upsert.on_conflict_do_update(index_elements=["email"], set_={"email": upsert.excluded.email})
     print(session.execute(upsert.returning(Author.id, sa.literal_column("xmax = 0"))).all())
-    ranked = sa.select(Book.id, Book.details["by"][0].astext, Book.tags[2], sa.func.sum(Book.price).over(order_by=Book.id))
+    ranked = sa.select(
+        Book.id, Book.details["by"][0].astext, Book.tags[2], sa.func.sum(Book.price).over(order_by=Book.id)
+    )
     print(session.execute(ranked.where(Book.details["rank"].as_integer() > 1, Book.tags.contains(["a"]))).all())
     session.rollback()
     print([len(a.books) for a in session.scalars(sa.select(Author).options(orm.selectinload(Author.books)))])

@@ -36,7 +36,12 @@ for schema in ("public", "shop"):
         name = table["value"]
         print(name, table["type"], call(f"database/{database}/table_metadata/?name={name}&schema={schema}"))
         datasets[name] = call("dataset/", {"database": database, "schema": schema, "table_name": name})["id"]
-        print([(c["column_name"], c["type"], c["is_dttm"]) for c in call(f"dataset/{datasets[name]}")["result"]["columns"]])
+        print(
+            [
+                (c["column_name"], c["type"], c["is_dttm"])
+                for c in call(f"dataset/{datasets[name]}")["result"]["columns"]
+            ]
+        )
 
 for grain in ("PT15M", "PT1H", "P1D", "P1W", "P1M", "P3M"):
     axis = {"columnType": "BASE_AXIS", "sqlExpression": "placed", "label": "placed", "timeGrain": grain}
