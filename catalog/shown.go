@@ -1,0 +1,97 @@
+package catalog
+
+import (
+	"slices"
+
+	"pimento/catalog/form"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// HasFixedText reports whether the text of t's values means the same under any settings and in any catalog.
+func HasFixedText(t *types.Type) bool {
+	return t.Fields != nil || t.ParseBinary == nil || !t.Contains(func(part *types.Type) bool {
+		return part.Names != 0 || part == types.Float4 || part == types.Float8 || part == types.Bytea ||
+			slices.Contains([]types.Category{types.CategoryDatetime, types.CategoryTimespan, types.CategoryEnum}, part.Category)
+	})
+}
+
+func hasEnum(t *types.Type) bool {
+	return t.Contains(func(part *types.Type) bool { return part.Category == types.CategoryEnum })
+}
+
+// EncodeValue returns the stored form of a value that is not NULL. That is its
+// binary form, except for an enum, whose labels can be renamed.
+func EncodeValue(t *types.Type, value vector.Value) []byte {
+	if hasEnum(t) {
+		return slices.Clone(value.Data)
+	}
+	v := vector.New(t.Kind)
+	v.PushValue(value)
+	return t.AppendBinary(types.DefaultEnv(), []byte{}, v, 0)
+}
+
+// DecodeValue is the inverse of EncodeValue.
+func DecodeValue(t *types.Type, data []byte) (vector.Value, error) {
+	if hasEnum(t) {
+		return vector.StringValue(string(data)), nil
+	}
+	v := vector.New(t.Kind)
+	if err := t.ParseBinary(types.DefaultEnv(), data, types.NoMod, v); err != nil {
+		return vector.Value{}, err
+	}
+	return v.Get(0), nil
+}
+
+// Show returns the text of a form that belongs to a table or a view, as a statement with this scope and env would spell it.
+func (s *Scope) Show(env *types.Env, f form.Form, owner *Table, style form.Style) string {
+	return f.Print(formNames{s, env, owner}, uint32(owner.OID), style)
+}
+
+type formNames struct {
+	scope *Scope
+	env   *types.Env
+	owner *Table
+}
+
+func (n formNames) Relation(oid uint32) form.Shape {
+	table := n.owner
+	if OID(oid) != table.OID {
+		if table = n.scope.TableByOID(table.Database, OID(oid)); table == nil {
+			return form.Shape{}
+		}
+	}
+	shape := form.Shape{Name: table.Name, Spelling: n.scope.Shorten(Name{table.Database, table.Schema, table.Name}).Quoted(), IDs: table.ColumnIDs()}
+	for _, column := range table.Columns {
+		shape.Columns = append(shape.Columns, column.Name)
+	}
+	return shape
+}
+
+func (n formNames) Type(oid uint32, mod int32) string {
+	switch t := types.ByOID(oid); {
+	case t == nil:
+		return "???"
+	case mod == types.NoMod && t == types.Bpchar: // character alone has length 1
+		return t.Name
+	case mod == types.NoMod && t.Element == types.Bpchar:
+		return t.Element.Name + "[]"
+	default:
+		return t.Format(mod)
+	}
+}
+
+func (n formNames) Constant(typeOID uint32, data []byte) string {
+	if t := types.ByOID(typeOID); t != nil {
+		if value, err := DecodeValue(t, data); err == nil {
+			return t.Text(n.env, value)
+		}
+	}
+	return "???"
+}
+
+// NextValueForm is the form of NextValue.
+func NextValueForm(sequence OID) form.Form {
+	name := EncodeValue(types.Regclass, vector.ValueOf(vector.Int64, int64(sequence)))
+	return form.Form{{Text: "nextval("}, {Kind: form.Quoted, OID: types.Regclass.OID, Value: name}, {Text: "::regclass)"}}
+}

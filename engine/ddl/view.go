@@ -1,0 +1,224 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/engine/settings"
+	"pimento/planner/bind"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+)
+
+const notForViews = "This operation is not supported for views."
+
+// viewCommand returns nil unless the statement names VIEW as its kind of object.
+func viewCommand(statement *parse.Statement) *Command {
+	const kind = pg_query.ObjectType_OBJECT_VIEW
+	switch node := statement.Node; {
+	case node.GetViewStmt() != nil:
+		return &Command{Tag: "CREATE VIEW", Run: func(c *Context) error { return c.createView(node.GetViewStmt(), statement) }}
+	case node.GetDropStmt().GetRemoveType() == kind:
+		return command("DROP VIEW", (*Context).dropTables, node.GetDropStmt())
+	case node.GetAlterTableStmt().GetObjtype() == kind:
+		return alterViewCommand((*Context).alterTable, node.GetAlterTableStmt())
+	case node.GetRenameStmt().GetRenameType() == kind, node.GetRenameStmt().GetRelationType() == kind:
+		return alterViewCommand((*Context).rename, node.GetRenameStmt())
+	case node.GetAlterObjectSchemaStmt().GetObjectType() == kind:
+		return alterViewCommand((*Context).setSchema, node.GetAlterObjectSchemaStmt())
+	}
+	return nil
+}
+
+// alterViewCommand is a form of ALTER TABLE that takes only a view.
+func alterViewCommand[S interface{ GetRelation() *pg_query.RangeVar }](run func(*Context, S) error, statement S) *Command {
+	return &Command{Tag: "ALTER VIEW", Run: func(c *Context) error {
+		name := bind.TableName(statement.GetRelation())
+		holder, _ := c.Scope.Holder(name) // run reports a name that cannot be resolved
+		if table, ok := holder.(*catalog.Table); holder != nil && (!ok || !table.IsView()) {
+			return notView(name.Object)
+		}
+		return run(c, statement)
+	}}
+}
+
+func notView(name string) *pgerror.Error {
+	return pgerror.New(pgerror.WrongObjectType, `"%s" is not a view`, name)
+}
+
+// createView runs a CREATE VIEW that is, or is a part of, the statement source.
+func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Statement) error {
+	name := bind.TableName(statement.View)
+	m, err := c.Scope.Mount(name)
+	if err != nil {
+		return err
+	}
+	query, columns, err := bind.ViewQuery(bind.Config{Catalog: c.Exec.Catalog, Env: c.Env}, m.Name, statement.Query.GetSelectStmt(), names(statement.Aliases))
+	if err != nil {
+		return err
+	}
+	query.Source, query.At = source.Text, statement.View.Location-int32(source.Start)
+	if _, err := query.Select(); err != nil {
+		return err
+	}
+	definition := &catalog.ViewDefinition{ViewQuery: query}
+	options := statement.Options
+	if level := checkOptionLevels[statement.WithCheckOption]; level != "" {
+		options = append(slices.Clip(options), pg_query.MakeSimpleDefElemNode(catalog.CheckOption, pg_query.MakeStrNode(level), -1))
+	}
+	if err := setViewOptions(definition, options); err != nil {
+		return err
+	}
+	place, err := c.placeOfView(statement.View, m, query)
+	if err != nil {
+		return err
+	}
+	if statement.Replace {
+		if schema, _ := (&draft{Context: c, mount: m}).schemaFor(name, place.Relpersistence); schema != nil {
+			if holder := m.Catalog.Holder(catalog.Key{Parent: schema.OID, Name: name.Object}); holder != nil {
+				return c.replaceView(holder, name.Object, definition, columns)
+			}
+		}
+	}
+	t, err := c.startTable(&pg_query.IntoClause{Rel: place}, false)
+	if err != nil {
+		return unplaced(err)
+	}
+	if definition.Rule, err = c.Txn.NewOID(); err != nil {
+		return err
+	}
+	t.View = definition
+	for _, column := range columns {
+		if err := t.addColumn(column); err != nil {
+			return err
+		}
+	}
+	return t.finish(parse.TableClauses{})
+}
+
+var checkOptionLevels = map[pg_query.ViewCheckOption]string{
+	pg_query.ViewCheckOption_LOCAL_CHECK_OPTION: "local", pg_query.ViewCheckOption_CASCADED_CHECK_OPTION: "cascaded",
+}
+
+// placeOfView returns a view's name with its persistence. It cannot outlast what it reads.
+func (c *Context) placeOfView(name *pg_query.RangeVar, m catalog.Mount, query *catalog.ViewQuery) (*pg_query.RangeVar, error) {
+	switch {
+	case name.Relpersistence == unlogged:
+		return nil, pgerror.New(pgerror.SyntaxError, "views cannot be unlogged because they do not have storage")
+	case name.Relpersistence == temporary:
+	case slices.ContainsFunc(query.Needs, func(r catalog.Reference) bool { return catalog.IsTemporary(m.Catalog.Object(r.OID)) }):
+		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, `view "%s" will be a temporary view`, name.Relname))
+		return &pg_query.RangeVar{Catalogname: name.Catalogname, Schemaname: name.Schemaname, Relname: name.Relname, Relpersistence: temporary}, nil
+	}
+	return name, nil
+}
+
+// replaceView gives a view another query, which may only add columns.
+func (c *Context) replaceView(holder catalog.Object, name string, definition *catalog.ViewDefinition, columns []catalog.Column) error {
+	old, ok := holder.(*catalog.Table)
+	if !ok || !old.IsView() {
+		return notView(name)
+	} else if err := c.CheckOwner("view", old); err != nil {
+		return err
+	}
+	t, err := c.edit(old, lock.AccessExclusive)
+	if err != nil {
+		return err
+	} else if len(columns) < len(old.Columns) {
+		return pgerror.New(pgerror.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.Columns {
+		switch column := columns[i]; {
+		case column.Name != was.Name:
+			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, column.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case column.Type != was.Type || column.Mod != was.Mod:
+			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
+				was.Name, was.Type.Format(was.Mod), column.Type.Format(column.Mod))
+		}
+	}
+	for _, column := range columns[len(old.Columns):] {
+		if t.Column(column.Name) != nil {
+			return t.duplicateColumn(column.Name)
+		} else if err := t.addColumn(column); err != nil {
+			return err
+		}
+	}
+	t.View, definition.Rule = definition, old.View.Rule
+	return c.save()
+}
+
+// setViewOptions checks options and adds them to a definition, in place of any of the same names.
+func setViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) error {
+	invalid := func(format string, args ...any) *pgerror.Error {
+		return pgerror.New(pgerror.InvalidParameterValue, format, args...)
+	}
+	resetViewOptions(view, options)
+	for _, node := range options {
+		option := node.GetDefElem()
+		name, value := option.Defname, OptionText(option)
+		_, isBool := settings.ParseBool(value)
+		switch {
+		case option.Defnamespace != "":
+			return invalid(`unrecognized parameter namespace "%s"`, option.Defnamespace)
+		case name != catalog.CheckOption && name != catalog.SecurityBarrier && name != catalog.SecurityInvoker:
+			return invalid(`unrecognized parameter "%s"`, name)
+		case view.Option(name) != "":
+			return invalid(`parameter "%s" specified more than once`, name)
+		case name == catalog.CheckOption && !strings.EqualFold(value, "local") && !strings.EqualFold(value, "cascaded"):
+			return invalid(`invalid value for enum option "%s": %s`, name, value).WithDetail(`Valid values are "local" and "cascaded".`)
+		case name != catalog.CheckOption && (!isBool || value != strings.TrimSpace(value)):
+			return invalid(`invalid value for boolean option "%s": %s`, name, value)
+		}
+		view.Options = append(view.Options, name+"="+value)
+	}
+	if reason := view.WhyReadOnly(true); reason != "" && view.Option(catalog.CheckOption) != "" {
+		return pgerror.New(pgerror.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", reason)
+	}
+	return nil
+}
+
+func resetViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) {
+	view.Options = slices.DeleteFunc(slices.Clone(view.Options), func(held string) bool {
+		return slices.ContainsFunc(options, func(option *pg_query.Node) bool { return strings.HasPrefix(held, option.GetDefElem().Defname+"=") })
+	})
+}
+
+// viewActionOf is actionOf for a view.
+func viewActionOf(view *catalog.Table, cmd *pg_query.AlterTableCmd) (action, error) {
+	switch cmd.Subtype {
+	case pg_query.AlterTableType_AT_ColumnDefault, pg_query.AlterTableType_AT_ChangeOwner:
+		return actionOf(cmd), nil
+	case pg_query.AlterTableType_AT_SetRelOptions, pg_query.AlterTableType_AT_ResetRelOptions:
+		return action{passLast, lock.AccessExclusive, (*draft).alterViewOptions}, nil
+	}
+	name, known := actionWords[cmd.Subtype]
+	if !known {
+		name = actionName(cmd)
+	}
+	return action{}, pgerror.New(pgerror.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, name, view.Name).WithDetail(notForViews)
+}
+
+// actionWords has the actions that errors do not call by the names of their nodes.
+var actionWords = map[pg_query.AlterTableType]string{
+	pg_query.AlterTableType_AT_AlterColumnType: "ALTER COLUMN ... SET DATA TYPE",
+	pg_query.AlterTableType_AT_SetNotNull:      "ALTER COLUMN ... SET NOT NULL",
+	pg_query.AlterTableType_AT_DropNotNull:     "ALTER COLUMN ... DROP NOT NULL",
+	pg_query.AlterTableType_AT_SetStatistics:   "ALTER COLUMN ... SET STATISTICS",
+	pg_query.AlterTableType_AT_SetStorage:      "ALTER COLUMN ... SET STORAGE",
+	pg_query.AlterTableType_AT_DropExpression:  "ALTER COLUMN ... DROP EXPRESSION",
+	pg_query.AlterTableType_AT_SetUnLogged:     "SET UNLOGGED",
+}
+
+func (t *draft) alterViewOptions(cmd *pg_query.AlterTableCmd) error {
+	definition := *t.View
+	if t.View = &definition; cmd.Subtype == pg_query.AlterTableType_AT_SetRelOptions {
+		return setViewOptions(t.View, cmd.Def.GetList().Items)
+	}
+	resetViewOptions(t.View, cmd.Def.GetList().Items)
+	return nil
+}
