@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 )
 
@@ -61,7 +62,9 @@ type Check struct {
 	Condition *expr.Expr
 	// NotValid means that rows older than the constraint may break it.
 	NotValid, NoInherit bool
-	Comment             string
+	// Form shows Condition.
+	Form    form.Form
+	Comment string
 }
 
 // ForeignKey is a FOREIGN KEY constraint. The referencing table holds it.

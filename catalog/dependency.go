@@ -38,8 +38,10 @@ func (t *Table) References() []Reference {
 	return nil
 }
 
-// neededLink leads from an object to its dependents.
-const neededLink = "needed"
+const (
+	neededLink = "needed" // from an object to its dependents
+	ruleLink   = "rule"   // from a rule to its view
+)
 
 func dependencyLinks(object Object) (links []link) {
 	if dependent, ok := object.(Dependent); ok {
@@ -47,6 +49,9 @@ func dependencyLinks(object Object) (links []link) {
 		for _, reference := range dependent.References() {
 			links = append(links, link{Key{reference.OID, neededLink}, own})
 		}
+	}
+	if view, ok := object.(*Table); ok && view.IsView() {
+		links = append(links, link{Key{view.View.Rule, ruleLink}, view.OID})
 	}
 	return links
 }

@@ -28,7 +28,7 @@ func (linkOrder) Compare(a, b link) int {
 
 func linksOf(object Object) []link {
 	if t, ok := object.(*Table); ok {
-		return t.links()
+		return append(t.links(), dependencyLinks(t)...)
 	} else if t, ok := object.(*Type); ok {
 		return []link{{Key{t.ArrayOID, arrayLink}, t.OID}}
 	} else if s, ok := object.(*Sequence); ok && s.Owner.Table != 0 {

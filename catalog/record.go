@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -51,6 +52,7 @@ type columnRecord struct {
 	Default    storedExpr    `json:"default,omitempty"`
 	Missing    storedExpr    `json:"missing,omitempty"`
 	Generated  storedExpr    `json:"generated,omitempty"`
+	Form       form.Form     `json:"form,omitempty"`
 	Collation  string        `json:"collation,omitempty"`
 	Identity   Identity      `json:"identity,omitempty"`
 	DefaultOID OID           `json:"default_oid,omitempty"`
@@ -63,6 +65,7 @@ type checkRecord struct {
 	Condition storedExpr `json:"condition"`
 	NotValid  bool       `json:"not_valid,omitempty"`
 	NoInherit bool       `json:"no_inherit,omitempty"`
+	Form      form.Form  `json:"form,omitempty"`
 	Comment   string     `json:"comment,omitempty"`
 }
 
@@ -123,7 +126,7 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	for _, c := range t.Columns {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 	}
 	r.View = t.View
 	r.Unlogged, r.OnCommit = t.Unlogged, t.OnCommit
@@ -131,7 +134,7 @@ func (r *record) putTable(t *Table) (err error) {
 		r.LastColumn = t.LastColumn
 	}
 	for _, c := range t.Checks {
-		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Comment})
+		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
 	r.Indexes, r.ForeignKeys, r.ClusterBy, r.PartitionBy = t.Indexes, t.ForeignKeys, t.ClusterBy, store(t.PartitionBy)
 	return err
@@ -218,11 +221,11 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 			return nil, err
 		}
 		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	for _, c := range r.Checks {
-		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Comment})
+		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
 	t.PartitionBy, t.View = load(r.PartitionBy), r.View
 	t.Unlogged, t.OnCommit = r.Unlogged, r.OnCommit

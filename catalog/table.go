@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/types"
@@ -60,7 +61,9 @@ type Column struct {
 	Missing *expr.Expr
 	// Generated is nil, or computes the column from others of its row.
 	Generated *expr.Expr
-	Identity  Identity
+	// Form shows Default or Generated, if the column has one.
+	Form     form.Form
+	Identity Identity
 	// DefaultOID identifies Default or Generated in pg_attrdef.
 	DefaultOID OID
 	// ACL holds the grants on this column alone.
@@ -100,6 +103,9 @@ func (t *Table) ColumnIDs() []expr.ColumnID {
 
 // lastOID returns the greatest OID of the table's defaults, indexes and constraints.
 func (t *Table) lastOID() (last OID) {
+	if t.IsView() {
+		last = t.View.Rule
+	}
 	for _, column := range t.Columns {
 		last = max(last, column.DefaultOID)
 	}
@@ -139,6 +145,8 @@ type View interface {
 	// Table resolves a name by the connection's database and search path. It
 	// fails with PostgreSQL's error if there is no such table.
 	Table(name Name) (*Table, error)
+	// TableByOID returns a table, a view or the table of a sequence, or nil.
+	TableByOID(database string, oid OID) *Table
 	// Sequence returns the sequence of a name, or nil.
 	Sequence(name Name) *Sequence
 	// CheckSchema fails with PostgreSQL's error if a name's database or schema does not exist.

@@ -154,3 +154,11 @@ func (q *ViewQuery) WhyReadOnly(assigns bool) string {
 	}
 	return q.ReadOnly
 }
+
+// ViewWithRule returns the view that has a rule, or nil.
+func (c *Catalog) ViewWithRule(rule OID) *Table {
+	for _, view := range linked[*Table](c, Key{rule, ruleLink}) {
+		return view
+	}
+	return nil
+}

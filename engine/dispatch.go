@@ -141,7 +141,10 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 	if command.Alone {
 		return command.Tag, x.alone(cmp.Or(command.Name, command.Tag), run)
 	}
-	return command.Tag, run()
+	if err = run(); err == nil && len(st.Node.GetCreateSchemaStmt().GetSchemaElts()) > 0 {
+		err = x.fillSchema(st.Statement)
+	}
+	return command.Tag, err
 }
 
 func (x *execution) runDDL(command string, run func(*ddl.Context) error) error {

@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
@@ -26,12 +27,7 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 		for _, name := range statement.Relations {
 			table, err := x.view().Table(bind.TableName(name.GetRangeVar()))
 			if err == nil {
-				err = x.checkLock(table, lock.Mode(statement.Mode))
-			}
-			if err == nil && statement.Nowait {
-				err = x.txn.TryLockTable(table, lock.Mode(statement.Mode))
-			} else if err == nil {
-				err = x.txn.Lock(x.env.Context, table.Database, txn.Object(table.OID, lock.Mode(statement.Mode)))
+				err = x.lockTable(table, 0, statement, map[catalog.OID]bool{})
 			}
 			if err != nil {
 				return err
@@ -39,6 +35,24 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 		}
 		return nil
 	})
+}
+
+// lockTable locks a table, or a view and all that it reads, unless that is among those seen.
+func (x *execution) lockTable(table *catalog.Table, statement *pg_query.LockStmt, seen map[catalog.OID]bool) (err error) {
+	if seen[table.OID] = true; statement.Nowait {
+		err = x.txn.TryLockTable(table, lock.Mode(statement.Mode))
+	} else {
+		err = x.txn.Lock(x.env.Context, table.Database, txn.Object(table.OID, lock.Mode(statement.Mode)))
+	}
+	if !table.IsView() {
+		return err
+	}
+	for _, pinned := range table.View.Pins.Relations {
+		if read := x.view().TableByOID(table.Database, pinned.OID); err == nil && !seen[pinned.OID] && read.Sequence == nil {
+			err = x.lockTable(read, statement, seen)
+		}
+	}
+	return err
 }
 
 // lockForMarks takes the table locks under which a query locks rows.

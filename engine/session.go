@@ -24,6 +24,8 @@ import (
 // Session is one connection's state. Only Cancel may be called while another method runs.
 // A method that fails aborts the transaction, and none panics.
 type Session struct {
+	// newSchema is set while the statements inside a CREATE SCHEMA run.
+	newSchema  string
 	engine     *Engine
 	client     Client
 	processID  int32
@@ -220,7 +222,7 @@ func (s *Session) flushNotices() {
 
 // view returns the catalog as the current statement sees it.
 func (s *Session) view() *txn.View {
-	return s.txn.View(s.connection.Database, s.actor(), s.settings.Values().SearchPath)
+	return s.txn.View(s.connection.Database, s.actor(), s.searchPath())
 }
 
 // functionSession is the types.Session that a statement's functions see.

@@ -15,7 +15,7 @@ func unsupportedStatement(node *pg_query.Node) error {
 
 // commandNames has the statements whose nodes are not named after their keywords.
 var commandNames = map[string]string{
-	"view": "CREATE VIEW", "rule": "CREATE RULE",
+	"rule":        "CREATE RULE",
 	"create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
 	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE",
 	"create_range": "CREATE TYPE", "create_stats": "CREATE STATISTICS",

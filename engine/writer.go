@@ -11,6 +11,7 @@ import (
 	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
+	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -29,6 +30,9 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 	err = untilLocked(func() error {
 		if table, err = x.view().Table(bind.TableName(name)); err != nil {
 			return err
+		} else if table.IsView() {
+			return pgerror.New(pgerror.WrongObjectType, `cannot copy to view "%s"`, table.Name).
+				WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 		}
 		return x.lockForWrite(command, table)
 	})

@@ -126,6 +126,7 @@ func init() {
 	define("pg_attrdef", overClasses(defaults, classKeys{oid: "adrelid"}, size{0, 1}, columns{
 		"oid":     func(a attribute) any { return a.DefaultOID },
 		"adrelid": func(a attribute) any { return a.of.OID },
+		"adbin":   func(a attribute) any { return nodeTree(a.Form) },
 		"adnum":   func(a attribute) any { return a.number },
 	}))
 }

@@ -134,12 +134,18 @@ func init() {
 			}
 			return 0
 		},
-		"confrelid":      ofForeignKey(0, func(f *catalog.ForeignKey) any { return f.Table }),
-		"confupdtype":    ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnUpdate }),
-		"confdeltype":    ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnDelete }),
-		"confmatchtype":  ofForeignKey(" ", func(f *catalog.ForeignKey) any { return choose(f.MatchFull, "f", "s") }),
-		"conislocal":     true,
-		"connoinherit":   func(k constraint) any { return k.check == nil || k.check.NoInherit },
+		"confrelid":     ofForeignKey(0, func(f *catalog.ForeignKey) any { return f.Table }),
+		"confupdtype":   ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnUpdate }),
+		"confdeltype":   ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnDelete }),
+		"confmatchtype": ofForeignKey(" ", func(f *catalog.ForeignKey) any { return choose(f.MatchFull, "f", "s") }),
+		"conislocal":    true,
+		"connoinherit":  func(k constraint) any { return k.check == nil || k.check.NoInherit },
+		"conbin": func(k constraint) any {
+			if k.check == nil {
+				return nil
+			}
+			return nodeTree(k.check.Form)
+		},
 		"conkey":         func(k constraint) any { return k.columns },
 		"confkey":        ofForeignKey(nil, func(f *catalog.ForeignKey) any { return f.References }),
 		"conpfeqop":      equalityOperators(true, false),

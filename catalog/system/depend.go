@@ -90,6 +90,9 @@ func classDependencies(c *Context, r class) []dependency {
 		for _, k := range constraintsOf(c, r) {
 			list.addConstraint(k)
 		}
+		if r.IsView() {
+			list.addRule(r.Table)
+		}
 	}
 	return list
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/types"
 )
 
@@ -60,6 +61,7 @@ func init() {
 		"schemaname": classSchema,
 		"tablename":  func(r class) any { return r.Name },
 		"indexname":  className,
+		"indexdef":   func(c *Context, r class) any { return c.indexDefinition(r, form.Style{}) },
 	}))
 
 	inCatalog := func(prefix string) columns {

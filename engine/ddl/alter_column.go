@@ -56,7 +56,7 @@ func (t *draft) dropColumn(cmd *pg_query.AlterTableCmd) error {
 }
 
 func (t *draft) describeColumn(column *catalog.Column) string {
-	return "column " + column.Name + " of table " + t.describe(t.old)
+	return "column " + column.Name + " of " + t.describeRelation(t.old)
 }
 
 // removeColumn takes out a column and all that needs it.
@@ -82,6 +82,9 @@ func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
 				return err
 			}
 		}
+	}
+	if err := t.removeNeeding(gone, t.Database, t.OID, id, object); err != nil {
+		return err
 	}
 	if err := t.removeOwned(gone, t.Table, func(owner catalog.Owner) bool { return owner.Column == id }); err != nil {
 		return err
@@ -119,7 +122,7 @@ func (t *draft) alterDefault(cmd *pg_query.AlterTableCmd) error {
 		column.Default = nil
 		return nil
 	}
-	column.Default, err = bind.Default(t.Env, cmd.Def, column)
+	column.Default, column.Form, err = bind.Default(t.Env, cmd.Def, column)
 	return unplaced(err)
 }
 

@@ -27,17 +27,16 @@ func (c *Context) dropIndexes(statement *pg_query.DropStmt) error {
 		if err != nil {
 			return err
 		}
+		if err := c.checkKindToDrop(name, "index"); err != nil {
+			return err
+		}
 		switch table, err := c.findRelation(name, "index"); {
-		case c.Scope.Sequence(name) != nil:
-			return pgerror.New(pgerror.WrongObjectType, `"%s" is not an index`, name.Object).WithHint("Use DROP SEQUENCE to remove a sequence.")
 		case err != nil:
 			if err := c.skipMissing(err, statement.MissingOk); pgerror.Is(err, pgerror.UndefinedTable) {
 				return pgerror.New(pgerror.UndefinedObject, `index "%s" does not exist`, name.Object)
 			} else if err != nil {
 				return err
 			}
-		case table.Name == name.Object:
-			return notIndex(name.Object).WithHint("Use DROP TABLE to remove a table.")
 		default:
 			if err := c.dropIndex(table, table.Index(name.Object), &gone); err != nil {
 				return err
@@ -68,6 +67,11 @@ func (c *Context) dropIndex(table *catalog.Table, index *catalog.Index, gone *re
 // removeIndex takes an index out, with the foreign keys that rest on it.
 func (t *draft) removeIndex(index catalog.Index, gone *removal) error {
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(i catalog.Index) bool { return i.OID == index.OID })
+	if err := t.removeNeeding(gone, t.Database, index.Constraint, 0, t.describeConstraint(t.old, index.Name)); err != nil {
+		return err
+	} else if err := t.removeNaming(gone, t.Database, index.OID, t.describeIndex(t.old, &index)); err != nil {
+		return err
+	}
 	return t.removeReferences(gone, t.describeIndex(t.old, &index), func(key *catalog.ForeignKey) bool { return key.Index == index.OID })
 }
 
@@ -156,7 +160,7 @@ func (c *Context) tablesToReindex(statement *pg_query.ReindexStmt) (tables []*ca
 			return nil, err
 		case wantsIndex && table.Name == name.Object:
 			return nil, notIndex(name.Object)
-		case !wantsIndex && table.Name != name.Object:
+		case !wantsIndex && (table.Name != name.Object || table.IsView()):
 			return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is not a table or materialized view`, name.Object)
 		}
 		return []*catalog.Table{table}, nil
@@ -178,7 +182,7 @@ func (c *Context) tablesToReindex(statement *pg_query.ReindexStmt) (tables []*ca
 		return nil, nil
 	}
 	for _, object := range withDescendants(m.Catalog, parent) {
-		if table, ok := object.(*catalog.Table); ok && m.Shows(table) {
+		if table, ok := object.(*catalog.Table); ok && m.Shows(table) && !table.IsView() {
 			tables = append(tables, table)
 		}
 	}

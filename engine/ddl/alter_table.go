@@ -100,8 +100,10 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	}
 	var mode lock.Mode
 	for _, node := range statement.Cmds {
-		a := actionOf(node.GetAlterTableCmd())
-		if a.run == nil {
+		a, err := actionOn(table, node.GetAlterTableCmd())
+		if err != nil {
+			return err
+		} else if a.run == nil {
 			return unsupportedAction("TABLE", node.GetAlterTableCmd())
 		}
 		mode = max(mode, a.mode)
@@ -115,7 +117,7 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	}
 	for _, node := range statement.Cmds {
 		cmd := node.GetAlterTableCmd()
-		a := actionOf(cmd)
+		a, _ := actionOn(table, cmd)
 		t.during(a.pass, func() error { return a.run(t, cmd) })
 	}
 	return c.save()

@@ -25,6 +25,9 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		return pgerror.New(pgerror.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
 			WithDetail(`Column "%s" is a generated column.`, column.Name)
 	}
+	if err := t.checkRetypable(column); err != nil {
+		return err
+	}
 	for _, other := range t.Columns {
 		if reads(other.Generated, column.ID) {
 			return pgerror.New(pgerror.FeatureNotSupported, "cannot alter type of a column used by a generated column").
@@ -73,7 +76,7 @@ func (t *draft) followType(id expr.ColumnID) (err error) {
 	}
 	for i := range t.Checks {
 		if check := &t.Checks[i]; reads(check.Condition, id) {
-			if check.Condition, err = bind.RetypeCheck(t.Env, check.Condition, t.Table); err != nil {
+			if err := t.rebindCheck(check); err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -16,7 +18,7 @@ func (t *draft) declareCheck(c constraint) {
 		p = passColumnAttributes
 	}
 	t.during(p, func() error {
-		condition, err := bind.Check(t.Env, c.RawExpr, t.Table)
+		condition, shown, err := bind.Check(t.Env, c.RawExpr, t.Table)
 		if err != nil && t.old != nil {
 			return unplaced(err)
 		} else if err != nil {
@@ -25,8 +27,18 @@ func (t *draft) declareCheck(c constraint) {
 		if t.old == nil && t.Check(c.Conname) != nil {
 			return pgerror.New(pgerror.DuplicateObject, `check constraint "%s" already exists`, c.Conname)
 		}
-		return t.addCheck(catalog.Check{Name: c.Conname, Condition: condition, NotValid: c.SkipValidation && t.old != nil, NoInherit: c.IsNoInherit})
+		return t.addCheck(catalog.Check{Name: c.Conname, Condition: condition, Form: shown, NotValid: c.SkipValidation && t.old != nil, NoInherit: c.IsNoInherit})
 	})
+}
+
+// rebindCheck chooses a check's operators and functions again, for columns that
+// have other types. As in PostgreSQL, it reads the text that shows the check.
+func (t *draft) rebindCheck(check *catalog.Check) error {
+	node, err := parse.Expr(t.Scope.Show(t.Env, check.Form, t.Table, form.Style{}))
+	if err == nil {
+		check.Condition, check.Form, err = bind.Check(t.Env, node, t.Table)
+	}
+	return unplaced(err)
 }
 
 // addCheck gives a check its OID, and a name if it has none.

@@ -69,6 +69,9 @@ func Find(statement *parse.Statement) *Command {
 	if command := typeCommand(statement); command != nil {
 		return command
 	}
+	if command := viewCommand(statement); command != nil {
+		return command
+	}
 	switch n := statement.Node.Node.(type) {
 	case *pg_query.Node_CreateStmt:
 		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}

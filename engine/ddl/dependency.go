@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"slices"
+	"strings"
 
 	"pimento/catalog"
 	"pimento/sql/expr"
@@ -49,10 +50,10 @@ func (t *draft) checkRetypable(column *catalog.Column) error {
 	return nil
 }
 
-// wrongKindToDrop is the error for a relation that DROP calls a kind that it is not, or nil.
-// holder holds the relation's name, and is nil if there is none.
-func wrongKindToDrop(holder catalog.Object, name catalog.Name, kind string) *pgerror.Error {
-	actual, command := "", map[string]string{"table": "TABLE", "view": "VIEW", "index": "INDEX", "sequence": "SEQUENCE"}
+// checkKindToDrop fails if a relation exists and is not of the kind that DROP names.
+func (c *Context) checkKindToDrop(name catalog.Name, kind string) error {
+	var actual string
+	holder, _ := c.Scope.Holder(name) // the caller reports a name that cannot be resolved
 	switch holder := holder.(type) {
 	case *catalog.Sequence:
 		actual = "sequence"
@@ -71,5 +72,5 @@ func wrongKindToDrop(holder catalog.Object, name catalog.Name, kind string) *pge
 		return "a " + noun
 	}
 	return pgerror.New(pgerror.WrongObjectType, `"%s" is not %s`, name.Object, article(kind)).
-		WithHint("Use DROP %s to remove %s.", command[actual], article(actual))
+		WithHint("Use DROP %s to remove %s.", strings.ToUpper(actual), article(actual))
 }

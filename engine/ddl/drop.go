@@ -43,20 +43,23 @@ func (c *Context) drop(database string, objects []catalog.Object) error {
 
 func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 	var tables []*catalog.Table
+	kind := "table"
+	if statement.RemoveType == pg_query.ObjectType_OBJECT_VIEW {
+		kind = "view"
+	}
 	for _, node := range statement.Objects {
 		name, err := catalog.NameOf(names(node.GetList().Items))
 		if err != nil {
 			return err
 		}
-		switch table, err := c.findRelation(name, "table"); {
-		case c.Scope.Sequence(name) != nil:
-			return notTable(name).WithHint("Use DROP SEQUENCE to remove a sequence.")
+		if err := c.checkKindToDrop(name, kind); err != nil {
+			return err
+		}
+		switch table, err := c.findRelation(name, kind); {
 		case err != nil:
 			if err := c.skipMissing(err, statement.MissingOk); err != nil {
 				return err
 			}
-		case table.Name != name.Object:
-			return notTable(name).WithHint("Use DROP INDEX to remove an index.")
 		case !slices.Contains(tables, table):
 			tables = append(tables, table)
 		}
@@ -66,7 +69,7 @@ func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 	}
 	var gone removal
 	for _, table := range slices.Backward(tables) { // PostgreSQL's order in messages
-		gone.objects = append(gone.objects, "table "+c.describe(table))
+		gone.objects = append(gone.objects, c.describeRelation(table))
 		if err := c.removeDependents(&gone, table); err != nil {
 			return err
 		}
@@ -102,7 +105,7 @@ func (c *Context) removeDependents(gone *removal, table *catalog.Table) error {
 	if err := c.removeReferencesTo(table, gone); err != nil {
 		return err
 	}
-	return c.removeNaming(gone, table.Database, table.OID, "table "+c.describe(table))
+	return c.removeNaming(gone, table.Database, table.OID, c.describeRelation(table))
 }
 
 func (c *Context) dropDoomed() error {
@@ -121,7 +124,7 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 		table, err := c.findRelation(name, "relation")
 		if err != nil {
 			return err
-		} else if table.Name != name.Object {
+		} else if table.Name != name.Object || table.IsView() {
 			return notTable(name)
 		}
 		tables = append(tables, table)

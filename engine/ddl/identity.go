@@ -68,7 +68,7 @@ func (t *draft) giveValues(column *catalog.Column, clause *pg_query.Constraint) 
 		column.Generated = expr.Null(column.Type) // until the columns that it reads are known
 		t.during(passAddColumn, func() (err error) {
 			column := t.columnByID(id)
-			if column.Generated, err = bind.Generation(t.Env, clause.RawExpr, t.Table, column); t.old != nil {
+			if column.Generated, column.Form, err = bind.Generation(t.Env, clause.RawExpr, t.Table, column); t.old != nil {
 				return unplaced(err)
 			}
 			return err
@@ -76,7 +76,7 @@ func (t *draft) giveValues(column *catalog.Column, clause *pg_query.Constraint) 
 	case clause.RawExpr == nil:
 		_, err = t.addSequence(column, "", nil)
 	default:
-		column.Default, err = bind.Default(t.Env, clause.RawExpr, column)
+		column.Default, column.Form, err = bind.Default(t.Env, clause.RawExpr, column)
 	}
 	return err
 }
@@ -97,7 +97,7 @@ func (t *draft) addSequence(column *catalog.Column, name string, options sequenc
 	if err := s.configure(options, column.Type); err != nil {
 		return nil, err
 	}
-	column.Default = catalog.NextValue(oid, column.Type)
+	column.Default, column.Form = catalog.NextValue(oid, column.Type), catalog.NextValueForm(oid)
 	return s, nil
 }
 

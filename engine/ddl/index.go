@@ -30,6 +30,8 @@ func (c *Context) createIndex(statement *pg_query.IndexStmt) error {
 	} else if table.Name != statement.Relation.Relname {
 		return pgerror.New(pgerror.WrongObjectType, `cannot open relation "%s"`, statement.Relation.Relname).
 			WithDetail("This operation is not supported for indexes.")
+	} else if table.IsView() {
+		return pgerror.New(pgerror.WrongObjectType, `cannot create index on relation "%s"`, table.Name).WithDetail(notForViews)
 	}
 	if err := c.checkIdle("CREATE INDEX", table); err != nil {
 		return err

@@ -90,6 +90,9 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 		if options&likeGenerated != 0 {
 			column.Generated = c.expr(original.Generated)
 		}
+		if column.Default != nil || column.Generated != nil {
+			column.Form = original.Form.WithColumns(c.id)
+		}
 		err := t.addColumn(column)
 		if err == nil && options&likeIdentity != 0 && original.Identity != "" {
 			err = t.copyIdentity(t.Column(column.Name), source, &original)
@@ -100,7 +103,7 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	}
 	if options&likeConstraints != 0 {
 		for _, check := range source.Checks {
-			check.Condition, check.NotValid = c.expr(check.Condition), false
+			check.Condition, check.Form, check.NotValid = c.expr(check.Condition), check.Form.WithColumns(c.id), false
 			check.Comment = comment(check.Comment)
 			t.during(passOtherConstraints, func() error { return t.addCheck(check) })
 		}

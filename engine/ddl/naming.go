@@ -21,7 +21,7 @@ func (c *Context) removeOwned(gone *removal, table *catalog.Table, wanted func(c
 }
 
 // removeNaming takes out the defaults, generated columns and checks that have a
-// regclass constant for a relation, which on describes.
+// regclass constant for a relation, which on describes, and the objects that refer to it.
 func (c *Context) removeNaming(gone *removal, database string, relation catalog.OID, on string) error {
 	m, err := c.Scope.Open(database)
 	if err != nil {
@@ -55,7 +55,7 @@ func (c *Context) removeNaming(gone *removal, database string, relation catalog.
 		}
 		t.Checks = slices.DeleteFunc(t.Checks, func(check catalog.Check) bool { return isNamedBy(check.Condition) })
 	}
-	return nil
+	return c.removeNeeding(gone, database, relation, 0, on)
 }
 
 // lockNamed keeps the relations that the table's expressions name from being dropped before it commits.
@@ -63,6 +63,9 @@ func (t *draft) lockNamed() error {
 	var requests []txn.Request
 	for _, relation := range t.Named() {
 		requests = append(requests, txn.Object(relation, lock.AccessShare))
+	}
+	for _, reference := range t.References() {
+		requests = append(requests, txn.Object(reference.OID, lock.AccessShare))
 	}
 	return t.lock(t.Database, requests...)
 }

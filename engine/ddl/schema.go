@@ -14,9 +14,6 @@ import (
 )
 
 func (c *Context) createSchema(statement *pg_query.CreateSchemaStmt) error {
-	if len(statement.SchemaElts) > 0 {
-		return pgerror.Unsupported("CREATE SCHEMA with statements inside it")
-	}
 	owner := c.Scope.Actor.Role
 	if statement.Authrole != nil {
 		var err error
@@ -120,7 +117,7 @@ func (c *Context) doomContents(m catalog.Mount, schema *catalog.Schema) ([]catal
 
 func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 	if table, ok := object.(*catalog.Table); ok {
-		gone.dependents = append(gone.dependents, dependent{"table " + c.describe(table), "schema " + table.Schema})
+		gone.dependents = append(gone.dependents, dependent{c.describeRelation(table), "schema " + table.Schema})
 		return c.removeDependents(gone, table)
 	}
 	if t, ok := object.(*catalog.Type); ok {

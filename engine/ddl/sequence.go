@@ -254,13 +254,10 @@ func (c *Context) sequenceToDrop(parts []string) (*sequenceDraft, error) {
 	} else if s := c.Scope.Sequence(name); s != nil {
 		return c.editSequence(s, lock.AccessExclusive)
 	}
-	switch table, err := c.findRelation(name, "sequence"); {
-	case err != nil:
+	if _, err := c.findRelation(name, "sequence"); err != nil {
 		return nil, err
-	case table.Name != name.Object:
-		return nil, catalog.NotSequence(name.Object).WithHint("Use DROP INDEX to remove an index.")
 	}
-	return nil, catalog.NotSequence(name.Object).WithHint("Use DROP TABLE to remove a table.")
+	return nil, c.checkKindToDrop(name, "sequence")
 }
 
 func (s *sequenceDraft) refuseAsIdentity() error {

@@ -150,7 +150,7 @@ func (c *Context) vacuumTargets(relations []*pg_query.Node, tag string) (tables 
 			return nil, err
 		}
 		for _, object := range withDescendants(m.Catalog, m.Database) {
-			if table, ok := object.(*catalog.Table); ok && m.Shows(table) {
+			if table, ok := object.(*catalog.Table); ok && m.Shows(table) && !table.IsView() {
 				tables = append(tables, table)
 			}
 		}
@@ -161,7 +161,7 @@ func (c *Context) vacuumTargets(relations []*pg_query.Node, tag string) (tables 
 		case errors.Is(err, catalog.ErrSystemRelation):
 		case err != nil && c.Scope.Sequence(name) == nil:
 			return nil, err
-		case table == nil || table.Name != name.Object:
+		case table == nil || table.Name != name.Object || table.IsView():
 			c.notify(pgerror.Warning(pgerror.WarningCode, `skipping "%s" --- cannot %s non-tables or special system tables`, name.Object, strings.ToLower(tag)))
 		default:
 			if err := checkAnalyzedColumns(table, names(node.GetVacuumRelation().VaCols)); err != nil {

@@ -188,8 +188,11 @@ func resetViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) {
 	})
 }
 
-// viewActionOf is actionOf for a view.
-func viewActionOf(view *catalog.Table, cmd *pg_query.AlterTableCmd) (action, error) {
+// actionOn is actionOf for a relation that may be a view.
+func actionOn(view *catalog.Table, cmd *pg_query.AlterTableCmd) (action, error) {
+	if !view.IsView() {
+		return actionOf(cmd), nil
+	}
 	switch cmd.Subtype {
 	case pg_query.AlterTableType_AT_ColumnDefault, pg_query.AlterTableType_AT_ChangeOwner:
 		return actionOf(cmd), nil

@@ -14,14 +14,14 @@ import (
 // locks on its new names. A new unique index may fail with *cayenne.DuplicateKeyError.
 func (t *Txn) Alter(ctx context.Context, old, table *catalog.Table) error {
 	part, err := t.changeObject(table.Database, table, spicepod.ReadWriteCreate)
-	if err != nil || reflect.DeepEqual(old, table) {
+	if err != nil || !table.IsView() && reflect.DeepEqual(old, table) {
 		return err
 	}
 	record, err := catalog.Encode(table)
 	if err != nil {
 		return err
 	}
-	if stored := schemaOf(table); !reflect.DeepEqual(schemaOf(old), stored) {
+	if stored := schemaOf(table); !table.IsView() && !reflect.DeepEqual(schemaOf(old), stored) {
 		if err := part.AlterTable(ctx, cayenne.TableID(table.OID), stored); err != nil {
 			return err
 		}

@@ -63,7 +63,7 @@ func create(part *cayenne.Txn, object catalog.Object) error {
 		return err
 	}
 	part.Put(catalog.RecordKey(object), record)
-	if table, ok := object.(*catalog.Table); ok {
+	if table, ok := object.(*catalog.Table); ok && !table.IsView() {
 		return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
 	}
 	return nil
@@ -99,7 +99,7 @@ func (t *Txn) Drop(database string, object catalog.Object) error {
 	}
 	t.trackCounter(object)
 	part.Delete(catalog.RecordKey(object))
-	if table, ok := object.(*catalog.Table); ok {
+	if table, ok := object.(*catalog.Table); ok && !table.IsView() {
 		return part.DropTable(cayenne.TableID(table.OID))
 	}
 	return nil

@@ -105,6 +105,9 @@ type binder struct {
 	topWith *pg_query.WithClause
 	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
 	mergeAction *expr.Expr
+	views       viewState
+	// notes is nil unless what is bound is a definition that is to be stored.
+	notes *notes
 	// witnessed holds the FROM items that need a column to tell a row from an outer join's padding.
 	// That shows only after they are bound, so again then asks for another pass.
 	witnessed map[*pg_query.Node]bool

@@ -47,7 +47,7 @@ func builtinName(nodes []*pg_query.Node, at int32) (string, bool) {
 
 // checkSchema fails if a name is qualified by a schema or a database that does not exist.
 func (b *binder) checkSchema(nodes []*pg_query.Node, at int32) {
-	if len(nodes) == 1 || len(nodes) > 3 || b.Catalog == nil {
+	if len(nodes) == 1 || len(nodes) > 3 || b.Catalog == nil || b.views.current() != nil {
 		return
 	}
 	parts := append(make([]string, 3-len(nodes)), namesOf(nodes)...)

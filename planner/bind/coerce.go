@@ -57,7 +57,7 @@ func isTemporal(t *types.Type) bool {
 }
 
 func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.Expr {
-	v, err := t.Parse(b.Env, text, mod)
+	v, err := b.parseLiteral(text, t, mod)
 	if err != nil {
 		fail(located(err, at))
 	}
@@ -156,7 +156,7 @@ func (b *binder) resolved(v value) value {
 
 // anyType is resolved for a place that takes any type, and so says nothing of a parameter's.
 func (b *binder) anyType(v value) value {
-	if v.Op == expr.OpParam {
+	if b.notes.conversion(v, v.Type); v.Op == expr.OpParam {
 		return v
 	}
 	return b.resolved(v)

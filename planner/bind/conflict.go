@@ -26,15 +26,16 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 		for i := range fields {
 			fields[i].Expr = b.declareCollation(b.statement.Columns.Ref(node.Proposed[i]), target.table.Columns[i].Collation)
 		}
-		excluded = b.addItem(&fromItem{name: "excluded", fields: fields, table: target.table, aliased: true}, nil, "table")
-		b.needToRead(target.table, fields, false)
+		excluded = b.addItem(&fromItem{name: "excluded", fields: b.shownRow(target, fields), table: target.shown().table,
+			aliased: true, isJoin: target.through != nil}, nil, "table")
+		b.needToReadTarget(target, fields)
 	}
 	node.Arbiters = b.arbiters(target, n.Infer)
 	if updates {
-		b.scope.visible = []*fromItem{target, excluded}
+		b.scope.visible = []*fromItem{target.shown(), excluded}
 		node.Existing, node.Update = columnsOf(target.fields), b.updatedRow(target, n.TargetList)
 		node.Conditions = b.conditions(inWhere, "WHERE", n.WhereClause)
-		b.scope.visible = []*fromItem{target}
+		b.scope.visible = []*fromItem{target.shown()}
 	}
 	if n.Infer != nil && len(node.Arbiters) == 0 {
 		failAt(nowhere, pgerror.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
@@ -52,7 +53,7 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 			failAt(nowhere, pgerror.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, table.Name)
 		}
 		if index := table.Index(name); index != nil && index.IsConstraint() {
-			b.need(table, catalog.Select, index.Columns...)
+			b.needOf(target, catalog.Select, index.Columns...)
 			return []*catalog.Index{index}
 		}
 		failAt(nowhere, pgerror.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")

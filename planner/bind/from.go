@@ -86,6 +86,7 @@ func (b *binder) source(node *pg_query.Node) (s source) {
 		unsupported(node.GetRangeTableFunc().GetLocation(), "XMLTABLE")
 	}
 	b.addWitness(&s, node)
+	b.notes.source(node, s.item)
 	s.correlated, s.firstColumn = b.correlations != before, firstColumn
 	return s
 }
@@ -95,19 +96,18 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 		return b.cteSource(c, n)
 	}
 	table := b.table(n)
+	if b.expands(table) {
+		return b.viewSource(table, n)
+	}
 	item := b.tableItem(table, n.Alias)
-	b.needToRead(table, item.fields, true)
+	b.needToRead(table, item.columns(), true)
 	return sourceOf(b.markRows(b.scan(item), item), item)
 }
 
 func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
-	table, err := b.Catalog.Table(TableName(n))
+	table, err := b.lookUp(TableName(n))
 	if err == nil {
 		return table
-	} else if pgerror.Is(err, pgerror.WrongObjectType) {
-		if s := b.Catalog.Sequence(TableName(n)); s != nil {
-			return s.AsTable()
-		}
 	}
 	e := located(err, n.Location)
 	if c := b.findCTE(n); c != nil && !c.isBound() && e.Code == pgerror.UndefinedTable {
@@ -124,14 +124,15 @@ func (b *binder) tableItem(table *catalog.Table, alias *pg_query.Alias) *fromIte
 		fields[i] = field{name: c.Name,
 			value: value{Expr: b.declareCollation(b.newColumn(c.Name, c.Type), c.Collation), mod: c.Mod, table: table.OID, number: int16(c.ID)}}
 	}
-	return b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, alias, "table")
+	item := &fromItem{name: table.Name, fields: fields, table: table}
+	return b.addItem(item, b.asPinned(item, alias), "table")
 }
 
 func (b *binder) scan(item *fromItem) *plan.Scan {
 	if !slices.ContainsFunc(b.statement.Reads, item.isTable) {
 		b.statement.Reads = append(b.statement.Reads, item.table)
 	}
-	scan := &plan.Scan{Table: item.table, Output: columnsOf(item.fields), Positions: make([]int, len(item.fields))}
+	scan := &plan.Scan{Table: item.table, Output: columnsOf(item.columns()), Positions: make([]int, len(item.columns()))}
 	if item.aliased {
 		scan.Alias = item.name
 	}

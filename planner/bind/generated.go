@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
@@ -14,9 +15,9 @@ var inGeneration = &clause{name: "column generation expressions", standalone: "c
 
 // Generation binds the expression of a generated column of table, with the
 // column's type and modifier. It names table's columns by their persistent IDs.
-func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, column *catalog.Column) (_ *expr.Expr, err error) {
+func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, column *catalog.Column) (_ *expr.Expr, _ form.Form, err error) {
 	defer catch(&err)
-	b := newTableBinder(env, table)
+	b := newTableBinder(env, table).takeNotes()
 	v := b.exprIn(inGeneration, node)
 	for _, id := range v.Columns().List() {
 		if used := &table.Columns[table.Position(id)]; used.Generated != nil {
@@ -31,7 +32,7 @@ func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, colum
 	if !isUntyped(v.Expr) {
 		v.at = nowhere
 	}
-	return b.assign(markWritten(v), column, "default expression"), nil
+	return b.assign(markWritten(v), column, "default expression"), b.formOf(node, column.Type), nil
 }
 
 // generate recomputes the generated columns of a row that p outputs, in the table's order, and returns the projection that then does.

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -93,6 +94,7 @@ func (g *grouping) ungrouped(use *expr.Expr, inSubquery bool) *expr.Expr {
 		for i, set := range g.sets {
 			g.sets[i] = append(set, len(g.keys))
 		}
+		g.notes.need(catalog.ConstraintClass, info.item.table.PrimaryKey().Constraint, 0)
 		return g.addKey(info.name, use)
 	case inSubquery:
 		failAt(g.locate(use), pgerror.GroupingError, `subquery uses ungrouped column "%s.%s" from outer query`, info.item.name, info.name)
@@ -108,7 +110,7 @@ func (g *grouping) hasPrimaryKeyOf(item *fromItem) bool {
 		return false
 	}
 	return !slices.ContainsFunc(item.table.PrimaryKey().Columns, func(id expr.ColumnID) bool {
-		key := g.keyNumber(item.fields[item.table.Position(id)].Expr)
+		key := g.keyNumber(item.columns()[item.table.Position(id)].Expr)
 		return key < 0 || !plan.InEverySet(g.sets, key)
 	})
 }

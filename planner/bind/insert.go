@@ -14,8 +14,8 @@ import (
 
 func (b *binder) insert(n *pg_query.InsertStmt) query {
 	b.with(n.WithClause)
-	target := b.target(n.Relation)
-	columns := newInsertColumns(target.table, n.Cols, n.Override)
+	target := b.target(n.Relation, plan.Insert)
+	columns := target.insertedColumns(n)
 
 	var input plan.Node
 	var given []*expr.Expr
@@ -30,7 +30,7 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	}
 	write := b.write(b.project(input), target, b.completeRow(columns, given))
 	write.Action = plan.Insert
-	b.scope.visible, target.isInserted = []*fromItem{target}, true
+	b.scope.visible, target.isInserted = []*fromItem{target.shown()}, true
 	if n.OnConflictClause != nil {
 		b.onConflict(write, target, n.OnConflictClause)
 		target.upsertAction = b.statement.Columns.Ref(write.ActionColumn)
@@ -54,6 +54,8 @@ type insertColumns struct {
 	overriding pg_query.OverridingKind
 	// explicit says which of the table's columns get a value other than DEFAULT in some row.
 	explicit []bool
+	// beyond, if set, is why a view takes no value past positions.
+	beyond *pgerror.Error
 }
 
 func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg_query.OverridingKind) *insertColumns {
@@ -138,7 +140,9 @@ func (b *binder) assignOrDefault(v value, column *catalog.Column) *expr.Expr {
 }
 
 func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
-	if len(row) > len(c.positions) {
+	if len(row) > len(c.positions) && c.beyond != nil {
+		fail(c.beyond)
+	} else if len(row) > len(c.positions) {
 		failAt(row[len(c.positions)].at, pgerror.SyntaxError, "INSERT has more expressions than target columns")
 	}
 	if len(row) < len(c.written) {

@@ -41,7 +41,7 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 	}
 	b.with(n.WithClause)
 	arms := mergeArms(n, dialect.BySource)
-	target := b.target(n.Relation)
+	target := b.target(n.Relation, 0)
 	source := b.source(n.SourceRelation)
 	if source.item.name == target.name {
 		fail(pgerror.New(pgerror.DuplicateAlias, `name "%s" specified more than once`, target.name).

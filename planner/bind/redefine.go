@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -21,10 +22,10 @@ var (
 )
 
 // Check binds a CHECK's condition. It names table's columns by their persistent IDs.
-func Check(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
+func Check(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, _ form.Form, err error) {
 	defer catch(&err)
-	b := newTableBinder(env, table)
-	return b.boolean(b.exprIn(inCheck, node), "CHECK"), nil
+	b := newTableBinder(env, table).takeNotes()
+	return b.boolean(b.exprIn(inCheck, node), "CHECK"), b.formOf(node, types.Bool), nil
 }
 
 // Conversion binds the values that ALTER COLUMN TYPE gives to one of table's
@@ -197,15 +198,6 @@ func (r retyper) rebuild(e *expr.Expr, args []value) value {
 	}
 	n.Args = exprsOf(args)
 	return computed(n, nowhere)
-}
-
-// RetypeCheck is Retype for the condition of a CHECK.
-func RetypeCheck(env *types.Env, condition *expr.Expr, table *catalog.Table) (_ *expr.Expr, err error) {
-	if condition, err = Retype(env, condition, table); err != nil {
-		return nil, err
-	}
-	defer catch(&err)
-	return newBinder(Config{Env: env}).boolean(computed(condition, nowhere), "CHECK"), nil
 }
 
 // Rows plans a query for the given columns of each row of a table. A column

@@ -65,11 +65,11 @@ func (b *binder) wholeRow(item *fromItem, at int32) value {
 	}
 	t := item.rowType
 	if item.table != nil {
-		t = recordOf(item.fields)
+		t = recordOf(item.columns())
 	} else if t == nil {
 		t = recordOf(item.fields)
 	}
-	row := callAs(t, nested.Row, mapSlice(item.fields, func(f field) *expr.Expr { return b.use(f, at).Expr })...)
+	row := callAs(t, nested.Row, mapSlice(item.columns(), func(f field) *expr.Expr { return b.use(f, at).Expr })...)
 	if witness := b.witness(item); witness != nil {
 		row = expr.Case(expr.IsNull(b.use(*witness, at).Expr), expr.Null(t), row)
 	}
@@ -83,7 +83,7 @@ func (b *binder) witness(item *fromItem) *field {
 	}
 	if item.table != nil {
 		if i := slices.IndexFunc(item.table.Columns, func(c catalog.Column) bool { return c.NotNull }); i >= 0 {
-			return &item.fields[i]
+			return &item.columns()[i]
 		}
 	}
 	if item.witness == nil && !b.witnessed[item.written] {

@@ -46,6 +46,10 @@ type scope struct {
 type fromItem struct {
 	name   string
 	fields []field
+	// stored has a relation's columns as they are now, if fields has them as a view's query first saw them.
+	stored []field
+	// through is set for a target that the statement changes through views.
+	through *viewPath
 	// table is set for a table; aliased says that name is not its own.
 	table   *catalog.Table
 	aliased bool
@@ -134,7 +138,7 @@ func (b *binder) addItem(item *fromItem, alias *pg_query.Alias, kind string) *fr
 		}
 	}
 	if !item.isJoin {
-		for _, f := range item.fields {
+		for _, f := range slices.Concat(item.stored, item.fields) {
 			b.columns[f.Column] = columnInfo{depth: b.scope.depth, item: item, name: f.name}
 			if d, ok := b.collations[f.Column]; ok {
 				b.collations[f.Column] = d.implicit()
@@ -184,6 +188,10 @@ func (b *binder) noteUse(s *scope, item *fromItem, at int32) {
 
 // use returns a field's value as it is written at one place.
 func (b *binder) use(f field, at int32) field {
+	if again := b.views.rebind[f.Expr]; again != nil {
+		f.Expr = again()
+	}
+	b.notes.column(f.value)
 	e := *f.Expr
 	f.Expr, f.at = &e, at
 	b.references = append(b.references, reference{use: &e, at: at})
@@ -312,7 +320,7 @@ func (b *binder) tableOrNil(names []string) *catalog.Table {
 	}
 	var parts [3]string
 	copy(parts[len(parts)-len(names):], names)
-	table, err := b.Catalog.Table(catalog.Name{Database: parts[0], Schema: parts[1], Object: parts[2]})
+	table, err := b.lookUp(catalog.Name{Database: parts[0], Schema: parts[1], Object: parts[2]})
 	if err != nil {
 		return nil
 	}
@@ -332,5 +340,5 @@ func (b *binder) expandStar(n *pg_query.ColumnRef) (fields []field) {
 			fields = append(fields, b.use(f, n.Location))
 		}
 	}
-	return fields
+	return b.notes.star(n, fields)
 }

@@ -73,6 +73,7 @@ func (b *binder) level(n *pg_query.SelectStmt, keepUntyped bool) query {
 	b.addRowKeys(s, n)
 	q := b.planSelection(s)
 	q.node = b.withCTEs(q.node)
+	b.notes.result(n, q.fields)
 	return q
 }
 

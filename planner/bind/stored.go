@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
@@ -13,14 +14,14 @@ import (
 )
 
 // Default binds a column's DEFAULT, with the column's type and modifier.
-func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ *expr.Expr, err error) {
+func Default(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ *expr.Expr, _ form.Form, err error) {
 	defer catch(&err)
-	b := newBinder(Config{Env: env})
+	b := newBinder(Config{Env: env}).takeNotes()
 	v := b.exprIn(inDefault, node)
 	if !isUntyped(v.Expr) {
 		v.at = nowhere // PostgreSQL points only at a bad literal
 	}
-	return b.assign(markWritten(v), column, "default expression"), nil
+	return b.assign(markWritten(v), column, "default expression"), b.formOf(node, column.Type), nil
 }
 
 // Assigned converts a value for storing in a column.

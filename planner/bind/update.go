@@ -13,7 +13,7 @@ import (
 
 func (b *binder) update(n *pg_query.UpdateStmt) query {
 	b.with(n.WithClause)
-	target := b.target(n.Relation)
+	target := b.target(n.Relation, plan.Update)
 	input, rowID := b.targetRows(target, n.FromClause, n.WhereClause)
 	target.returned = plan.Update
 	returning := b.returningList(n.ReturningList)
@@ -26,8 +26,8 @@ func (b *binder) update(n *pg_query.UpdateStmt) query {
 
 func (b *binder) delete(n *pg_query.DeleteStmt) query {
 	b.with(n.WithClause)
-	target := b.target(n.Relation)
-	b.need(target.table, catalog.Delete)
+	target := b.target(n.Relation, plan.Delete)
+	b.needOf(target, catalog.Delete)
 	input, rowID := b.targetRows(target, n.UsingClause, n.WhereClause)
 	write := &plan.Write{Input: input, Table: target.table, Action: plan.Delete, RowID: rowID.Column, Repeats: repeatsWith(n.UsingClause)}
 	target.returned = plan.Delete
@@ -41,14 +41,19 @@ func repeatsWith(joined []*pg_query.Node) plan.Repeats {
 	return plan.NoRepeats
 }
 
-// target resolves the table that a statement changes. It is not visible yet.
-func (b *binder) target(n *pg_query.RangeVar) *fromItem {
-	item := b.tableItem(b.table(n), n.Alias)
+// target resolves the table that a statement changes. It is not visible yet. action is 0 for MERGE.
+func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
+	var item *fromItem
+	if table := b.table(n); table.IsView() {
+		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
+	} else {
+		item = b.tableItem(table, n.Alias)
+	}
 	if item.table.Sequence != nil {
 		failAt(nowhere, pgerror.WrongObjectType, `cannot change sequence "%s"`, item.table.Name)
 	}
 	item.isTarget = true
-	b.needToRead(item.table, item.fields, false)
+	b.needToReadTarget(item, item.fields)
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
 }
@@ -62,7 +67,7 @@ func (b *binder) scanTarget(target *fromItem) (plan.Node, *expr.Expr) {
 // targetRows is scanTarget, joined with a FROM list and filtered.
 func (b *binder) targetRows(target *fromItem, from []*pg_query.Node, where *pg_query.Node) (plan.Node, *expr.Expr) {
 	node, rowID := b.scanTarget(target)
-	b.scope.visible = []*fromItem{target}
+	node, b.scope.visible = target.through.visibleRows(node), []*fromItem{target.shown()}
 	restrictToLateral(b.scope.visible, true, true)
 	if current := where.GetCurrentOfExpr(); current != nil {
 		return b.from(b.currentOf(current, node, target, rowID), from), rowID
@@ -82,6 +87,7 @@ func targetPosition(table *catalog.Table, n *pg_query.ResTarget) int {
 // updatedRow returns the whole row that a SET list makes.
 func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Expr {
 	defer b.enter(inUpdate)()
+	table, list := target.assigned(list, plan.Update)
 	values := make([]value, 0, len(list))
 	for _, node := range list {
 		source := node.GetResTarget().Val
@@ -95,10 +101,10 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 	assigned := make([]*pg_query.ResTarget, len(row))
 	for i, node := range list {
 		n := node.GetResTarget()
-		position := targetPosition(target.table, n)
-		column := &target.table.Columns[position]
-		if b.need(target.table, catalog.Update, column.ID); len(node.GetResTarget().Indirection) > 0 {
-			b.use(target.fields[position], nowhere) // the rest of the value is read
+		position := targetPosition(table, n)
+		column := &table.Columns[position]
+		if b.needOf(target, catalog.Update, column.ID); len(n.Indirection) > 0 {
+			b.needOf(target, catalog.Select, column.ID) // the rest of the value is read
 		}
 		if row[position] = b.replacePart(row[position], n.Indirection, b.assignToPart(values[i], column, n)); clash(assigned[position], n) {
 			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
@@ -171,8 +177,9 @@ func (b *binder) returningList(list []*pg_query.Node) []field {
 
 // returning computes fields over a Write, with the target's columns standing for the new row.
 func (b *binder) returning(write *plan.Write, target *fromItem, fields []field) query {
+	node := b.checkOptions(write, target)
 	if len(fields) == 0 {
-		return query{node: write}
+		return query{node: node}
 	}
 	newRow := make(map[expr.ColumnID]*expr.Expr, len(write.Values))
 	for i, id := range write.Values {
@@ -181,5 +188,5 @@ func (b *binder) returning(write *plan.Write, target *fromItem, fields []field) 
 	for i := range fields {
 		fields[i].Expr = fields[i].Substitute(newRow)
 	}
-	return b.materialize(write, fields)
+	return b.materialize(node, fields)
 }

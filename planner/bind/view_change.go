@@ -93,13 +93,15 @@ func (b *binder) pathThrough(view *catalog.Table, action plan.Action) *viewPath 
 	return p
 }
 
-// showThrough makes the views' columns stand for those of the target, which is the path's table.
-func (b *binder) showThrough(p *viewPath, target *fromItem, alias *pg_query.Alias) {
+// targetThrough returns the path's table as a target, for whose columns the first view's stand.
+func (b *binder) targetThrough(p *viewPath, alias *pg_query.Alias) *fromItem {
+	target := b.tableItem(p.table, nil)
 	b.scope.items = slices.DeleteFunc(b.scope.items, func(item *fromItem) bool { return item == target })
 	p.face = &fromItem{name: p.views[0].Name, table: p.views[0], isJoin: true, isTarget: true}
 	p.face.fields, p.conditions = b.rowThrough(p.views, p.table, target.fields)
 	b.addItem(p.face, alias, "table")
 	target.through = p
+	return target
 }
 
 // rowThrough returns the first view's columns, and each view's conditions, over a row of the table below them all.

@@ -171,7 +171,9 @@ func (d *deparser) values(n *pg_query.SelectStmt, out outputs) form.Form {
 	return cat("SELECT", d.selectList(out), clause(" FROM ", 2), "(", f, ")", values.alias())
 }
 
-func fieldNames(fields []Field) []string { return mapSlice(fields, func(f Field) string { return f.Name }) }
+func fieldNames(fields []Field) []string {
+	return mapSlice(fields, func(f Field) string { return f.Name })
+}
 
 func (d *deparser) selectClauses(n *pg_query.SelectStmt, out outputs) form.Form {
 	from := d.from(n.FromClause)
