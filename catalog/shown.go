@@ -69,7 +69,7 @@ func (n formNames) Relation(oid uint32) form.Shape {
 }
 
 func (n formNames) Type(oid uint32, mod int32) string {
-	switch t := types.ByOID(oid); {
+	switch t := n.scope.TypeByOID(oid); {
 	case t == nil:
 		return "???"
 	case mod == types.NoMod && t == types.Bpchar: // character alone has length 1
@@ -77,12 +77,12 @@ func (n formNames) Type(oid uint32, mod int32) string {
 	case mod == types.NoMod && t.Element == types.Bpchar:
 		return t.Element.Name + "[]"
 	default:
-		return t.Format(mod)
+		return n.scope.TypeName(t, mod)
 	}
 }
 
 func (n formNames) Constant(typeOID uint32, data []byte) string {
-	if t := types.ByOID(typeOID); t != nil {
+	if t := n.scope.TypeByOID(typeOID); t != nil {
 		if value, err := DecodeValue(t, data); err == nil {
 			return t.Text(n.env, value)
 		}

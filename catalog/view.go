@@ -48,7 +48,7 @@ type ViewQuery struct {
 // Pins is what the names and the literals of a stored text stood for when it was stored.
 type Pins struct {
 	Relations []PinnedRelation `json:"relations,omitempty"`
-	// Types has the OIDs of the types that are not built in, by their names as written.
+	// Types has the OIDs of the types that are not built in, or of the tables whose row types they are, by their names as written.
 	Types    map[string]OID  `json:"types,omitempty"`
 	Literals []PinnedLiteral `json:"literals,omitempty"`
 }

@@ -259,7 +259,7 @@ func (c *Context) removeType(gone *removal, t *catalog.Type) error {
 	c.doomedTypes = append(c.doomedTypes, t)
 	for _, sql := range []*types.Type{t.SQL.Array, t.SQL} {
 		for _, table := range m.Catalog.UsingType(t.OID) {
-			if c.doomed[table.OID] != nil {
+			if c.doomed[table.OID] != nil || slices.Contains(table.References(), catalog.Reference{Class: catalog.TypeClass, OID: t.OID}) {
 				continue
 			}
 			user, err := c.edit(table, lock.AccessExclusive)
@@ -271,7 +271,7 @@ func (c *Context) removeType(gone *removal, t *catalog.Type) error {
 			}
 		}
 	}
-	return nil
+	return c.removeNeeding(gone, t.Database, t.OID, 0, c.describeType(t.SQL))
 }
 
 // removeUses takes out the columns, defaults and checks that need a type.

@@ -21,7 +21,7 @@ func isUntyped(e *expr.Expr) bool {
 
 // cast converts v to a type to which a cast is known to exist.
 func (b *binder) cast(v value, t *types.Type) value {
-	if v.Type == t || t == types.Record && v.Type.IsRecord() {
+	if b.notes.conversion(v, t); v.Type == t || t == types.Record && v.Type.IsRecord() {
 		return v
 	}
 	converted := value{Expr: v.Expr, mod: types.NoMod, at: v.at}

@@ -27,7 +27,7 @@ type notes struct {
 // takeNotes makes the binder record what it resolves.
 func (b *binder) takeNotes() *binder {
 	b.notes = &notes{unplaced: map[*expr.Expr]*deparse.Value{}, needed: map[catalog.Reference]bool{}, Notes: deparse.Notes{
-		Env: b.Env, Operands: operandTypes, TypeOf: typeName,
+		Env: b.Env, Operands: operandTypes, TypeOf: b.typeName, RowTypes: map[*types.Type]catalog.OID{},
 		Values: map[*pg_query.Node]*deparse.Value{}, Stars: map[*pg_query.ColumnRef][]deparse.Field{},
 		Sources: map[*pg_query.Node]deparse.Source{}, Results: map[*pg_query.SelectStmt][]deparse.Field{},
 	}}

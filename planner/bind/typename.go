@@ -65,10 +65,14 @@ func (b *binder) findType(names []*pg_query.Node, at int32) *types.Type {
 		return nil
 	}
 	name, _ := catalog.NameOf(namesOf(names)) // builtinName has counted the parts
+	if view := b.views.current(); view != nil {
+		return b.pinnedType(view, name, resolver)
+	}
 	t, err := resolver.Type(name)
 	if err != nil {
 		fail(located(err, at))
 	}
+	b.pinType(name, t)
 	return t
 }
 

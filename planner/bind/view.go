@@ -58,6 +58,7 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 			names = append(names, f.name)
 		}
 		columns[i] = catalog.Column{Name: names[i], Type: f.Type, Mod: f.mod}
+		b.notes.needTypes(f.Type)
 	}
 	if view.ReadOnly = b.whyReadOnly(n, q.node); view.ReadOnly == "" {
 		view.Base = b.notes.Sources[n.FromClause[0]].Table.OID
@@ -107,6 +108,56 @@ func (n *notes) pinRelation(name catalog.Name, table *catalog.Table) error {
 	return nil
 }
 
+// pinType records what the name of a type, which may be nil, means in a new view's query.
+func (b *binder) pinType(name catalog.Name, t *types.Type) {
+	n := b.notes
+	if n == nil || n.view == nil || t == nil {
+		return
+	}
+	oid := catalog.OID(t.OID)
+	if t.Fields != nil {
+		table, err := b.lookUp(name)
+		if err != nil {
+			unsupported(nowhere, "an array of a table's row type in a view")
+		}
+		for _, column := range table.Columns {
+			n.need(catalog.RelationClass, table.OID, column.ID)
+		}
+		oid, n.RowTypes[t] = table.OID, table.OID
+	} else if n.needTypes(t); !catalog.IsUserType(t) {
+		return
+	}
+	if n.view.Pins.Types == nil {
+		n.view.Pins.Types = map[string]catalog.OID{}
+	}
+	n.view.Pins.Types[name.Quoted()] = oid
+}
+
+func (n *notes) needTypes(t *types.Type) {
+	for _, oid := range catalog.TypesIn(t) {
+		n.need(catalog.TypeClass, oid, 0)
+	}
+}
+
+// pinnedType resolves the name of a type in a view's query, or returns nil.
+func (b *binder) pinnedType(view *catalog.Table, name catalog.Name, resolver catalog.TypeResolver) *types.Type {
+	oid, isPinned := view.View.Pins.Types[name.Quoted()]
+	if !isPinned {
+		return types.ByName(name.Object)
+	} else if table := b.Catalog.TableByOID(view.Database, oid); table != nil {
+		return types.RecordOf(mapSlice(pinnedRelation(view, oid).Columns, func(pinned catalog.PinnedColumn) types.Field {
+			column := table.Columns[table.Position(pinned.ID)]
+			return types.Field{Name: pinned.Name, Type: column.Type, Mod: column.Mod}
+		}))
+	}
+	return resolver.TypeByOID(uint32(oid))
+}
+
+func pinnedRelation(view *catalog.Table, oid catalog.OID) catalog.PinnedRelation {
+	pins := view.View.Pins.Relations
+	return pins[slices.IndexFunc(pins, func(p catalog.PinnedRelation) bool { return p.OID == oid })]
+}
+
 // asPinned shows the current view's query a relation under the name, and with the columns, that it first had.
 // It returns the alias without the names of columns that have been dropped since.
 func (b *binder) asPinned(item *fromItem, alias *pg_query.Alias) *pg_query.Alias {
@@ -114,8 +165,7 @@ func (b *binder) asPinned(item *fromItem, alias *pg_query.Alias) *pg_query.Alias
 	if view == nil {
 		return alias
 	}
-	pins := view.View.Pins.Relations
-	pinned := pins[slices.IndexFunc(pins, func(p catalog.PinnedRelation) bool { return p.OID == item.table.OID })]
+	pinned := pinnedRelation(view, item.table.OID)
 	item.name, item.stored, item.fields = pinned.Name.Object, item.fields, nil
 	var names []*pg_query.Node
 	for i, column := range pinned.Columns {

@@ -29,6 +29,8 @@ type Notes struct {
 	Results map[*pg_query.SelectStmt][]Field
 	// Operands returns the types to which an operator converts arguments of the given types, or nil.
 	Operands func(symbol string, args ...*types.Type) []*types.Type
+	// RowTypes has the tables whose names the tree uses as types.
+	RowTypes map[*types.Type]catalog.OID
 	TypeOf   func(*pg_query.TypeName) (*types.Type, int32)
 }
 
@@ -172,6 +174,14 @@ func shift(by int8) form.Piece { return form.Piece{Kind: form.Shift, Indent: [3]
 // enclosed puts a form in parentheses that are text of the given kind.
 func enclosed(kind form.Kind, parts ...any) form.Form {
 	return extend(extend(cat(form.Piece{Kind: kind, Text: "("}), parts...), form.Piece{Kind: kind, Text: ")"})
+}
+
+// typeName also knows the names of row types.
+func (d *deparser) typeName(t *types.Type, mod int32) form.Piece {
+	if table, ok := d.RowTypes[t]; ok {
+		return form.Piece{Kind: form.Relation, OID: uint32(table)}
+	}
+	return typeName(t, mod)
 }
 
 func typeName(t *types.Type, mod int32) form.Piece {

@@ -112,7 +112,7 @@ func (d *deparser) constantOf(t *types.Type, mod int32, value vector.Value) *ter
 	c := &term{class: constant, typ: t, mod: mod, value: value}
 	var labelled bool
 	if c.form, labelled = d.literal(c); labelled {
-		c.form = extend(c.form, "::", typeName(t, mod))
+		c.form = extend(c.form, "::", d.typeName(t, mod))
 	}
 	return c
 }
@@ -169,7 +169,7 @@ func (d *deparser) cast(t *term, to *types.Type, mod int32) *term {
 	} else {
 		converted.form = enclosed(form.PlainText, t.operand(t.withoutCasts()))
 	}
-	converted.form = extend(converted.form, "::", typeName(to, mod))
+	converted.form = extend(converted.form, "::", d.typeName(to, mod))
 	if mod == types.NoMod && !isCastByFunction(t.typ, to) {
 		if converted.class = bracketed; t.class > selected {
 			converted.class = loose
