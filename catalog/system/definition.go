@@ -1,0 +1,142 @@
+package system
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"pimento/catalog"
+	"pimento/catalog/form"
+	"pimento/sql/expr"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+func init() {
+	for _, pretty := range [][]*types.Type{nil, {types.Bool}} {
+		declare("pg_get_expr", types.Text, getExpression, append([]*types.Type{types.ByName("pg_node_tree"), types.OID}, pretty...)...)
+		declare("pg_get_constraintdef", types.Text, func(c *Context, args Args) any {
+			for _, k := range c.constraintsWithOID(args.OID(0)) {
+				return c.constraintDefinition(k, styleAt(args, 1))
+			}
+			return nil
+		}, append([]*types.Type{types.OID}, pretty...)...)
+	}
+	declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID)
+	declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID, types.Int4, types.Bool)
+}
+
+// styleAt reads the argument "pretty", which a call may lack.
+func styleAt(args Args, i int) form.Style { return form.Style{Pretty: i < args.Len() && args.Bool(i)} }
+
+// nodeTree returns a form as a value of type pg_node_tree.
+func nodeTree(f form.Form) any {
+	text, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	return string(text)
+}
+
+func getExpression(c *Context, args Args) any {
+	var f form.Form
+	if err := json.Unmarshal([]byte(args.Text(0)), &f); err != nil {
+		return pgerror.New(pgerror.InvalidParameterValue, "input is not an expression")
+	} else if len(f) > 0 && f[0].Kind == form.Query {
+		return pgerror.New(pgerror.InvalidParameterValue, "input is a query rather than an expression")
+	}
+	table := c.Scope.TableByOID(c.Name, args.OID(1))
+	if args.OID(1) == 0 {
+		if table = (&catalog.Table{Database: c.Name}); slices.ContainsFunc(f, func(p form.Piece) bool { return p.Kind == form.Column }) {
+			return pgerror.New(pgerror.InvalidParameterValue, "expression contains variables")
+		}
+	} else if table == nil {
+		return nil
+	}
+	return c.Scope.Show(c.Env, f, table, styleAt(args, 2))
+}
+
+// show returns the plain text of a table's expression or of a view's query.
+func (c *Context) show(f form.Form, owner *catalog.Table) string {
+	return c.Scope.Show(c.Env, f, owner, form.Style{})
+}
+
+// spelling returns a relation's name, with its schema unless that may be left out and is on the search path.
+func (c *Context) spelling(table *catalog.Table, mayShorten bool) string {
+	if mayShorten {
+		return c.relationName(table.OID)
+	}
+	return catalog.Name{Schema: table.Schema, Object: table.Name}.Quoted()
+}
+
+func columnList(table *catalog.Table, ids []expr.ColumnID) string {
+	return "(" + form.List(mapList(ids, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name })) + ")"
+}
+
+// words joins those of some parts that are not empty.
+func words(parts ...string) string {
+	return strings.Join(where(parts, func(part string) bool { return part != "" }), " ")
+}
+
+func included(table *catalog.Table, index *catalog.Index) string {
+	return choose(len(index.Include) > 0, "INCLUDE "+columnList(table, index.Include), "")
+}
+
+func nullsNotDistinct(index *catalog.Index) string {
+	return choose(index.NullsNotDistinct, "NULLS NOT DISTINCT", "")
+}
+
+var actionWords = map[catalog.Action]string{
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+}
+
+func (c *Context) constraintDefinition(k constraint, style form.Style) string {
+	var text string
+	switch f := k.foreign; {
+	case k.check != nil:
+		text = words("CHECK ("+c.Scope.Show(c.Env, k.check.Form, k.table, style)+")", choose(k.check.NoInherit, "NO INHERIT", ""))
+	case k.key != nil:
+		text = words(choose(k.key.Primary, "PRIMARY KEY", "UNIQUE"), nullsNotDistinct(k.key), columnList(k.table, k.columns), included(k.table, k.key))
+	default:
+		on := func(event string, action catalog.Action) string {
+			return choose(actionWords[action] != "", event+actionWords[action], "")
+		}
+		parent := c.referenced(k).Table
+		text = words("FOREIGN KEY", columnList(k.table, k.columns), "REFERENCES", c.spelling(parent, true)+columnList(parent, f.References),
+			choose(f.MatchFull, "MATCH FULL", ""), on("ON UPDATE ", f.OnUpdate), on("ON DELETE ", f.OnDelete),
+			choose(len(f.SetColumns) > 0, columnList(k.table, f.SetColumns), ""))
+	}
+	return words(text, choose(k.Deferrable, "DEFERRABLE", ""), choose(k.InitiallyDeferred, "INITIALLY DEFERRED", ""), choose(k.notValid, "NOT VALID", ""))
+}
+
+func getIndexDefinition(c *Context, args Args) any {
+	r, found := c.class(args.OID(0))
+	if !found || r.index == nil {
+		return nil
+	} else if args.Len() == 1 || args.Int(1) == 0 {
+		return c.indexDefinition(r, styleAt(args, 2))
+	}
+	if ids, number := slices.Concat(r.index.Columns, r.index.Include), int(args.Int(1)); number > 0 && number <= len(ids) {
+		return parse.QuoteIdentifier(r.Columns[r.Position(ids[number-1])].Name)
+	}
+	return ""
+}
+
+func (c *Context) indexDefinition(r class, style form.Style) string {
+	keys := make([]string, len(r.index.Columns))
+	for i, id := range r.index.Columns {
+		column := &r.Columns[r.Position(id)]
+		keys[i] = parse.QuoteIdentifier(column.Name)
+		if len(r.index.Order) == 0 {
+			continue
+		}
+		order, method := r.index.Order[i], indexMethod(r.index)
+		isDefault := findOperatorClass(method, order.OperatorClass, column.Type) == findOperatorClass(method, "", column.Type)
+		keys[i] = words(keys[i], choose(isDefault, "", order.OperatorClass), choose(order.Descending, "DESC", ""),
+			choose(order.NullsFirst == order.Descending, "", choose(order.NullsFirst, "NULLS FIRST", "NULLS LAST")))
+	}
+	return words("CREATE", choose(r.index.Unique, "UNIQUE", ""), "INDEX", parse.QuoteIdentifier(r.index.Name), "ON", c.spelling(r.Table, style.Pretty),
+		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index))
+}
