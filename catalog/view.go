@@ -126,8 +126,13 @@ func (v *ViewDefinition) IsOn(name string) bool {
 	return value != "" && slices.ContainsFunc([]string{"true", "yes", "1"}, func(word string) bool { return strings.HasPrefix(word, value) }) || value == "on"
 }
 
-// SecurityInvoker reports whether the view reads with its caller's privileges rather than its owner's.
-func (v *ViewDefinition) SecurityInvoker() bool { return v.IsOn(SecurityInvoker) }
+// CheckedRole returns the role whose privileges a view's query has, or 0 for the current user.
+func (t *Table) CheckedRole() OID {
+	if t.View.IsOn(SecurityInvoker) {
+		return 0
+	}
+	return t.OwnerRole
+}
 
 // TableByOID implements View.
 func (s *Scope) TableByOID(database string, oid OID) *Table {

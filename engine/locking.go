@@ -38,7 +38,11 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 }
 
 // lockTable locks a table, or a view and all that it reads, unless that is among those seen.
-func (x *execution) lockTable(table *catalog.Table, statement *pg_query.LockStmt, seen map[catalog.OID]bool) (err error) {
+// The privileges are role's, or the user's if that is 0.
+func (x *execution) lockTable(table *catalog.Table, role catalog.OID, statement *pg_query.LockStmt, seen map[catalog.OID]bool) (err error) {
+	if err := x.checkLock(table, role, lock.Mode(statement.Mode)); err != nil {
+		return err
+	}
 	if seen[table.OID] = true; statement.Nowait {
 		err = x.txn.TryLockTable(table, lock.Mode(statement.Mode))
 	} else {
@@ -49,7 +53,7 @@ func (x *execution) lockTable(table *catalog.Table, statement *pg_query.LockStmt
 	}
 	for _, pinned := range table.View.Pins.Relations {
 		if read := x.view().TableByOID(table.Database, pinned.OID); err == nil && !seen[pinned.OID] && read.Sequence == nil {
-			err = x.lockTable(read, statement, seen)
+			err = x.lockTable(read, table.CheckedRole(), statement, seen)
 		}
 	}
 	return err

@@ -147,8 +147,8 @@ func (s *Session) checkSequence(sequence *catalog.Sequence, privileges catalog.P
 	return actor.Check(sequence, privileges)
 }
 
-// checkLock fails unless the user may take a lock on a table: any if it may change the rows, and weak ones if it may add or read them.
-func (s *Session) checkLock(table *catalog.Table, mode lock.Mode) error {
+// checkLock fails unless a role, or the user if that is 0, may take a lock on a table: any if it may change the rows, and weak ones if it may add or read them.
+func (s *Session) checkLock(table *catalog.Table, role catalog.OID, mode lock.Mode) error {
 	enough := catalog.Update | catalog.Delete | catalog.Truncate
 	if mode <= lock.RowExclusive {
 		enough |= catalog.Insert
@@ -159,6 +159,8 @@ func (s *Session) checkLock(table *catalog.Table, mode lock.Mode) error {
 	actor, err := s.enter(s.actor(), table.Database)
 	if err != nil {
 		return err
+	} else if role != 0 {
+		actor = actor.As(role)
 	}
 	return actor.Check(table, enough)
 }

@@ -26,9 +26,9 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 		for i := range fields {
 			fields[i].Expr = b.declareCollation(b.statement.Columns.Ref(node.Proposed[i]), target.table.Columns[i].Collation)
 		}
+		b.needToReadTarget(target, fields)
 		excluded = b.addItem(&fromItem{name: "excluded", fields: b.shownRow(target, fields), table: target.shown().table,
 			aliased: true, isJoin: target.through != nil}, nil, "table")
-		b.needToReadTarget(target, fields)
 	}
 	node.Arbiters = b.arbiters(target, n.Infer)
 	if updates {

@@ -15,7 +15,7 @@ import (
 func (b *binder) insert(n *pg_query.InsertStmt) query {
 	b.with(n.WithClause)
 	target := b.target(n.Relation, plan.Insert)
-	columns := target.insertedColumns(n)
+	columns := newInsertColumns(target, n.Cols, n.Override)
 
 	var input plan.Node
 	var given []*expr.Expr
@@ -47,6 +47,8 @@ func isPlainValues(n *pg_query.SelectStmt) bool {
 
 // insertColumns is the column list of an INSERT.
 type insertColumns struct {
+	into *fromItem
+	// table is into's, with the defaults of any views before it.
 	table     *catalog.Table
 	positions []int
 	// written is nil if the statement has no list.
@@ -58,8 +60,9 @@ type insertColumns struct {
 	beyond *pgerror.Error
 }
 
-func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg_query.OverridingKind) *insertColumns {
-	c := &insertColumns{table: table, written: list, overriding: overriding, explicit: make([]bool, len(table.Columns))}
+func newInsertColumns(into *fromItem, list []*pg_query.Node, overriding pg_query.OverridingKind) *insertColumns {
+	table, list := into.assigned(list, plan.Insert)
+	c := &insertColumns{into: into, table: table, written: list, overriding: overriding, explicit: make([]bool, len(table.Columns))}
 	for _, node := range list {
 		n := node.GetResTarget()
 		position := targetPosition(table, n)
@@ -68,7 +71,9 @@ func newInsertColumns(table *catalog.Table, list []*pg_query.Node, overriding pg
 		}
 		c.positions = append(c.positions, position)
 	}
-	if len(list) == 0 {
+	if len(list) == 0 && into.through != nil {
+		c.positions, c.beyond = into.through.leadingPositions()
+	} else if len(list) == 0 {
 		for i := range table.Columns {
 			c.positions = append(c.positions, i)
 		}

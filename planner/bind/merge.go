@@ -100,7 +100,7 @@ func (b *binder) mergeArm(arm *mergeArm, target *fromItem, n *pg_query.MergeWhen
 	switch n.CommandType {
 	case pg_query.CmdType_CMD_INSERT:
 		defer b.enter(inValues)()
-		columns := newInsertColumns(target.table, n.TargetList, n.Override)
+		columns := newInsertColumns(target, n.TargetList, n.Override)
 		arm.action, arm.row = plan.Insert, b.completeRow(columns, b.assignRow(columns, b.exprList(n.Values, b.exprOrDefault)))
 	case pg_query.CmdType_CMD_UPDATE:
 		arm.action, arm.row = plan.Update, b.updatedRow(target, n.TargetList)

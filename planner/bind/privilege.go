@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -20,6 +22,8 @@ type tableRead struct {
 	ids []expr.ColumnID
 	// always is set unless the item is a target, which needs no SELECT if nothing reads it.
 	always bool
+	// since is how many references came before the item. A view shares its columns with what it reads.
+	since int
 }
 
 func (b *binder) need(table *catalog.Table, privilege catalog.Privilege, columns ...expr.ColumnID) {
@@ -28,26 +32,54 @@ func (b *binder) need(table *catalog.Table, privilege catalog.Privilege, columns
 
 // needToRead notes that fields stand for a table's columns.
 func (b *binder) needToRead(table *catalog.Table, fields []field, always bool) {
-	b.reads = append(b.reads, tableRead{plan.Need{Table: table, Role: b.checkAs, Privilege: catalog.Select}, columnsOf(fields[:len(table.Columns)]), always})
+	b.reads = append(b.reads, tableRead{plan.Need{Table: table, Role: b.checkAs, Privilege: catalog.Select}, columnsOf(fields[:len(table.Columns)]), always, len(b.references)})
+}
+
+// needToReadTarget is needToRead for a row of a statement's target. Behind views, only the last of them reads it.
+func (b *binder) needToReadTarget(target *fromItem, fields []field) {
+	b.needToRead(target.table, fields, false)
+	if p := target.through; p != nil {
+		b.reads[len(b.reads)-1].Role = p.views[len(p.views)-1].CheckedRole()
+	}
+}
+
+// needOf is need for some columns of a statement's target. The user needs the privilege
+// on the view that the statement names, and each view's owner on what that selects from.
+func (b *binder) needOf(target *fromItem, privilege catalog.Privilege, columns ...expr.ColumnID) {
+	table := target.table
+	if p := target.through; p != nil {
+		for _, view := range slices.Backward(p.views) {
+			b.statement.Needs = append(b.statement.Needs, plan.Need{Table: table, Role: view.CheckedRole(), Privilege: privilege, Columns: columns})
+			table, columns = view, slices.DeleteFunc(view.ColumnIDs(), func(id expr.ColumnID) bool {
+				return !slices.Contains(columns, view.View.BaseColumns[view.Position(id)])
+			})
+		}
+	}
+	b.need(table, privilege, columns...)
 }
 
 // needToInsert notes the first count columns of an INSERT's list.
 func (b *binder) needToInsert(c *insertColumns, count int) {
-	b.need(c.table, catalog.Insert, mapSlice(c.positions[:count], func(position int) expr.ColumnID { return c.table.Columns[position].ID })...)
+	b.needOf(c.into, catalog.Insert, mapSlice(c.positions[:count], func(position int) expr.ColumnID { return c.table.Columns[position].ID })...)
 }
 
 // finishNeeds adds the SELECT privileges.
 func (b *binder) finishNeeds() {
 	var used expr.ColumnSet
-	for _, r := range b.references {
-		r.use.AddColumns(&used)
-	}
-	for _, read := range b.reads {
+	references := b.references
+	for at := len(b.reads) - 1; at >= 0; at-- {
+		read := &b.reads[at]
+		for _, r := range references[read.since:] {
+			r.use.AddColumns(&used)
+		}
+		references = references[:read.since]
 		for i, id := range read.ids {
 			if used.Has(id) {
 				read.Columns = append(read.Columns, read.Table.Columns[i].ID)
 			}
 		}
+	}
+	for _, read := range b.reads {
 		if read.always || len(read.Columns) > 0 {
 			b.statement.Needs = append(b.statement.Needs, read.Need)
 		}

@@ -188,8 +188,8 @@ func (b *binder) noteUse(s *scope, item *fromItem, at int32) {
 
 // use returns a field's value as it is written at one place.
 func (b *binder) use(f field, at int32) field {
-	if again := b.views.rebind[f.Expr]; again != nil {
-		f.Expr = again()
+	if use := b.views.onUse[f.Expr]; use != nil {
+		f.Expr = use()
 	}
 	b.notes.column(f.value)
 	e := *f.Expr

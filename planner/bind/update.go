@@ -48,12 +48,12 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
 	} else {
 		item = b.tableItem(table, n.Alias)
+		b.needToReadTarget(item, item.fields)
 	}
 	if item.table.Sequence != nil {
 		failAt(nowhere, pgerror.WrongObjectType, `cannot change sequence "%s"`, item.table.Name)
 	}
 	item.isTarget = true
-	b.needToReadTarget(item, item.fields)
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
 }

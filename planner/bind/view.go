@@ -25,8 +25,8 @@ type viewState struct {
 	// open lists the views whose queries are being bound, the innermost last.
 	open       []*catalog.Table
 	expansions int
-	// rebind gives another copy of a view's column that may appear only once in a plan.
-	rebind map[*expr.Expr]func() *expr.Expr
+	// onUse gives what stands for each use of a column of a view through which rows are changed.
+	onUse map[*expr.Expr]func() *expr.Expr
 }
 
 // current returns the view whose query is being bound, or nil.
@@ -218,13 +218,13 @@ func (b *binder) inView(view *catalog.Table, bind func(*pg_query.SelectStmt)) {
 	}
 	n, err := view.View.Select()
 	if err == nil {
-		outer := b.scope
-		b.scope, s.open = &scope{depth: outer.depth}, append(s.open, view)
+		outer, role := b.scope, b.checkAs
+		b.scope, b.checkAs, s.open = &scope{depth: outer.depth}, view.CheckedRole(), append(s.open, view)
 		func() {
 			defer catch(&err)
 			bind(n)
 		}()
-		b.scope, s.open = outer, s.open[:len(s.open)-1]
+		b.scope, b.checkAs, s.open = outer, role, s.open[:len(s.open)-1]
 	}
 	if err != nil {
 		e := *pgerror.From(err)
@@ -258,6 +258,9 @@ func (b *binder) viewSource(view *catalog.Table, n *pg_query.RangeVar) source {
 		q = b.query(n)
 	})
 	item := &fromItem{name: view.Name, table: view, fields: viewFields(view, q.fields)}
+	if b.needToRead(view, item.fields, true); locking.Strength != 0 {
+		b.need(view, catalog.Update)
+	}
 	return sourceOf(behindBarrier(view, q.node), b.addItem(item, b.asPinned(item, n.Alias), "table"))
 }
 

@@ -96,11 +96,12 @@ func (b *binder) pathThrough(view *catalog.Table, action plan.Action) *viewPath 
 // targetThrough returns the path's table as a target, for whose columns the first view's stand.
 func (b *binder) targetThrough(p *viewPath, alias *pg_query.Alias) *fromItem {
 	target := b.tableItem(p.table, nil)
+	target.through = p
+	b.needToReadTarget(target, target.fields)
 	b.scope.items = slices.DeleteFunc(b.scope.items, func(item *fromItem) bool { return item == target })
 	p.face = &fromItem{name: p.views[0].Name, table: p.views[0], isJoin: true, isTarget: true}
 	p.face.fields, p.conditions = b.rowThrough(p.views, p.table, target.fields)
 	b.addItem(p.face, alias, "table")
-	target.through = p
 	return target
 }
 
@@ -121,19 +122,24 @@ func (b *binder) rowThrough(views []*catalog.Table, table *catalog.Table, row []
 		}
 		conditions = slices.Insert(conditions, 0, b.conditions(inWhere, "WHERE", n.WhereClause))
 	})
-	if b.views.rebind == nil {
-		b.views.rebind = map[*expr.Expr]func() *expr.Expr{}
+	if b.views.onUse == nil {
+		b.views.onUse = map[*expr.Expr]func() *expr.Expr{}
 	}
 	fields = viewFields(views[0], fields)
-	for i, f := range fields {
-		if f.Any(func(e *expr.Expr) bool { return e.Op == expr.OpSubquery || e.Op == expr.OpLet }) {
-			b.views.rebind[f.Expr] = func() *expr.Expr {
-				open := b.views.open
-				defer func() { b.views.open = open }()
-				b.views.open = nil
-				again, _ := b.rowThrough(views, table, row)
-				return again[i].Expr
+	for i := range fields {
+		own := *fields[i].Expr
+		fields[i].Expr = &own
+		b.views.onUse[&own] = func() *expr.Expr {
+			b.need(views[0], catalog.Select, views[0].Columns[i].ID)
+			if !own.Any(func(e *expr.Expr) bool { return e.Op == expr.OpSubquery || e.Op == expr.OpLet }) {
+				return &own
 			}
+			// The columns that it defines can be in the plan only once.
+			open := b.views.open
+			defer func() { b.views.open = open }()
+			b.views.open = nil
+			again, _ := b.rowThrough(views, table, row)
+			return again[i].Expr
 		}
 	}
 	return fields, conditions
@@ -218,22 +224,18 @@ func (item *fromItem) assigned(list []*pg_query.Node, action plan.Action) (*cata
 	})
 }
 
-// insertedColumns is newInsertColumns for a target that may be behind views.
-func (item *fromItem) insertedColumns(n *pg_query.InsertStmt) *insertColumns {
-	table, list := item.assigned(n.Cols, plan.Insert)
-	c := newInsertColumns(table, list, n.Override)
-	if p := item.through; p != nil && len(list) == 0 {
-		c.positions = nil
-		for i := 0; i < len(p.views[0].Columns) && c.beyond == nil; i++ {
-			var position int
-			if position, c.beyond = p.basePosition(i, plan.Insert); c.beyond == nil && slices.Contains(c.positions, position) {
-				c.beyond = pgerror.New(pgerror.SyntaxError, `multiple assignments to same column "%s"`, table.Columns[position].Name)
-			} else if c.beyond == nil {
-				c.positions = append(c.positions, position)
-			}
+// leadingPositions returns the places in the table of the first view's columns, up to one that takes no value, and why that does not.
+func (p *viewPath) leadingPositions() (positions []int, _ *pgerror.Error) {
+	for i := range p.views[0].Columns {
+		position, err := p.basePosition(i, plan.Insert)
+		if err != nil {
+			return positions, err
+		} else if slices.Contains(positions, position) {
+			return positions, pgerror.New(pgerror.SyntaxError, `multiple assignments to same column "%s"`, p.table.Columns[position].Name)
 		}
+		positions = append(positions, position)
 	}
-	return c
+	return positions, nil
 }
 
 // checkOptions makes a Write fail on a new row that a view WITH CHECK OPTION would not show.
@@ -250,26 +252,34 @@ func (b *binder) checkOptions(write *plan.Write, target *fromItem) (node plan.No
 	cascaded := slices.IndexFunc(p.views, func(v *catalog.Table) bool { return v.View.Option(catalog.CheckOption) == "cascaded" })
 	for i, view := range slices.Backward(p.views) {
 		if len(conditions[i]) > 0 && (view.View.Option(catalog.CheckOption) != "" || cascaded >= 0 && cascaded < i) {
-			violation := expr.Call(checkOptionViolation(view.Name), exprsOf(valuesOf(row))...)
+			violation := expr.Call(checkOptionViolation(view.Name, p.table), exprsOf(valuesOf(row))...)
 			node = filter(node, []*expr.Expr{expr.Case(expr.And(conditions[i]...), expr.True, violation)})
 		}
 	}
 	return node
 }
 
+// limitedReader is a session whose user may be barred from the values that an error would show.
+type limitedReader interface {
+	MayRead(table *catalog.Table, columns ...expr.ColumnID) bool
+}
+
 // maxShownBytes is how much of a value an error shows.
 const maxShownBytes = 64
 
 // checkOptionViolation returns a function that fails on the row that it is given.
-func checkOptionViolation(view string) *function.Def {
+func checkOptionViolation(view string, table *catalog.Table) *function.Def {
 	return &function.Def{Name: "violates_check_option", Args: function.Args(types.Any), Variadic: true, Result: types.Bool, Volatility: function.Volatile,
 		Kernel: func(c *function.Call) error {
+			err := pgerror.New(pgerror.WithCheckOptionViolation, `new row violates check option for view "%s"`, view)
+			if reader, ok := c.Env.Session.(limitedReader); ok && !reader.MayRead(table, table.ColumnIDs()...) {
+				return err
+			}
 			values := make([]string, len(c.Args))
 			for i, arg := range c.Args {
 				values[i] = shownValue(c.Env, c.ArgTypes[i], arg.Get(0))
 			}
-			return pgerror.New(pgerror.WithCheckOptionViolation, `new row violates check option for view "%s"`, view).
-				WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+			return err.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
 		}}
 }
 

@@ -120,6 +120,8 @@ func isInlined(arm *pg_query.SelectStmt) bool { return arm.Larg != nil && !hasOw
 func (d *deparser) setOperation(n *pg_query.SelectStmt, out outputs) form.Form {
 	if fields := d.Results[n]; fields != nil {
 		out.fields = fields
+	} else if out.fields == nil { // a recursive query has the types of its first arm
+		out.fields = d.Results[n.Larg]
 	}
 	f := d.arm(n.Larg, out)
 	if isInlined(n.Larg) && (n.Larg.Op != n.Op || n.Larg.All != n.All) {
