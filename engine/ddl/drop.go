@@ -68,11 +68,13 @@ func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 		return err
 	}
 	var gone removal
-	for _, table := range slices.Backward(tables) { // PostgreSQL's order in messages
-		gone.objects = append(gone.objects, c.describeRelation(table))
-		if err := c.removeDependents(&gone, table); err != nil {
+	for _, table := range tables {
+		var own removal
+		if err := c.removeDependents(&own, table); err != nil {
 			return err
 		}
+		gone.objects = append(gone.objects, c.describeRelation(table))
+		gone.dependents = append(own.dependents, gone.dependents...) // PostgreSQL's order in messages
 	}
 	if err := c.permit(gone, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
 		return err
