@@ -58,9 +58,12 @@ func getExpression(c *Context, args Args) any {
 	return c.Scope.Show(c.Env, f, table, styleAt(args, 2))
 }
 
-// show returns the plain text of a table's expression or of a view's query.
-func (c *Context) show(f form.Form, owner *catalog.Table) string {
-	return c.Scope.Show(c.Env, f, owner, form.Style{})
+// shownIf returns the text of a column's default or generation expression if a condition holds, or else NULL.
+func (c *Context) shownIf(condition bool, a attribute) any {
+	if !condition {
+		return nil
+	}
+	return c.Scope.Show(c.Env, a.Form, a.of.Table, form.Style{})
 }
 
 // spelling returns a relation's name, with its schema unless that may be left out and is on the search path.

@@ -62,9 +62,6 @@ func (c *Context) shownSchemas() []*catalog.Schema {
 	})
 }
 
-// takesRows reports whether INSERT, UPDATE and DELETE work on a relation.
-func takesRows(r class) bool { return r.isTable() }
-
 func init() {
 	defineStandard("information_schema_catalog_name", relation[Row]{all: func(c *Context) []Row { return []Row{{"catalog_name": c.Name}} }})
 	defineStandard("character_sets", relation[Row]{all: func(c *Context) []Row {
@@ -89,7 +86,7 @@ func init() {
 			"table_type": func(r class) any {
 				return choose(r.IsTemporary(), "LOCAL TEMPORARY", choose(r.isTable(), "BASE TABLE", "VIEW"))
 			},
-			"is_insertable_into": func(r class) any { return takesRows(r) },
+			"is_insertable_into": func(c *Context, r class) any { return c.changesAllowed(r.Table, 0)&inserts != 0 },
 			"is_typed":           false,
 		}))
 	defineStandard("sequences", overClasses(func(c *Context, r class) []class { return optional(r, c.showsSequence(r)) },

@@ -71,13 +71,15 @@ func init() {
 			"identity_generation": func(a attribute) any {
 				return map[catalog.Identity]any{catalog.IdentityAlways: "ALWAYS", catalog.IdentityByDefault: "BY DEFAULT"}[a.Identity]
 			},
-			"identity_start":     ofIdentity(func(s *catalog.Sequence) any { return s.Start }, nil),
-			"identity_increment": ofIdentity(func(s *catalog.Sequence) any { return s.Increment }, nil),
-			"identity_maximum":   ofIdentity(func(s *catalog.Sequence) any { return s.Max }, nil),
-			"identity_minimum":   ofIdentity(func(s *catalog.Sequence) any { return s.Min }, nil),
-			"identity_cycle":     ofIdentity(func(s *catalog.Sequence) any { return s.Cycle }, false),
-			"is_generated":       func(a attribute) any { return choose(a.Generated != nil, "ALWAYS", "NEVER") },
-			"is_updatable":       func(a attribute) any { return takesRows(a.of) },
+			"identity_start":        ofIdentity(func(s *catalog.Sequence) any { return s.Start }, nil),
+			"identity_increment":    ofIdentity(func(s *catalog.Sequence) any { return s.Increment }, nil),
+			"identity_maximum":      ofIdentity(func(s *catalog.Sequence) any { return s.Max }, nil),
+			"identity_minimum":      ofIdentity(func(s *catalog.Sequence) any { return s.Min }, nil),
+			"identity_cycle":        ofIdentity(func(s *catalog.Sequence) any { return s.Cycle }, false),
+			"is_generated":          func(a attribute) any { return choose(a.Generated != nil, "ALWAYS", "NEVER") },
+			"is_updatable":          func(c *Context, a attribute) any { return c.changesAllowed(a.of.Table, a.ID) == allChanges },
+			"column_default":        func(c *Context, a attribute) any { return c.shownIf(a.expression() != nil && a.Generated == nil, a) },
+			"generation_expression": func(c *Context, a attribute) any { return c.shownIf(a.Generated != nil, a) },
 		}))
 	defineStandard("column_udt_usage", overClasses(ownedColumns(func(*Context, attribute) bool { return true }), standardKeys, rows, column,
 		fullName("udt", func(c *Context, a attribute) (string, string) { return c.nameOfType(typeOID(a.Type)) })))

@@ -3,8 +3,10 @@ package system
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 )
 
@@ -126,5 +128,5 @@ func checkClause(c *Context, k constraint) any {
 	if k.check == nil {
 		return k.table.Columns[k.table.Position(k.columns[0])].Name + " IS NOT NULL"
 	}
-	return nil
+	return strings.TrimPrefix(c.constraintDefinition(k, form.Style{}), "CHECK ")
 }

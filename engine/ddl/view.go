@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -139,6 +140,9 @@ func (c *Context) replaceView(holder catalog.Object, name string, definition *ca
 		case column.Type != was.Type || column.Mod != was.Mod:
 			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
 				was.Name, was.Type.Format(was.Mod), column.Type.Format(column.Mod))
+		case column.Collation != was.Collation:
+			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change collation of view column "%s" from "%s" to "%s"`,
+				was.Name, cmp.Or(was.Collation, "default"), cmp.Or(column.Collation, "default"))
 		}
 	}
 	for _, column := range columns[len(old.Columns):] {

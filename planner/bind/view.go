@@ -57,7 +57,7 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 		if i == len(names) {
 			names = append(names, f.name)
 		}
-		columns[i] = catalog.Column{Name: names[i], Type: f.Type, Mod: f.mod}
+		columns[i] = catalog.Column{Name: names[i], Type: f.Type, Mod: f.mod, Collation: b.fieldCollation(f)}
 		b.notes.needTypes(f.Type)
 	}
 	if view.ReadOnly = b.whyReadOnly(n, q.node); view.ReadOnly == "" {
