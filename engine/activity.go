@@ -2,10 +2,12 @@ package engine
 
 import (
 	"cmp"
+	"crypto/tls"
 	"fmt"
 	"maps"
 	"net"
 	"slices"
+	"strings"
 
 	"pimento/catalog"
 	"pimento/catalog/system"
@@ -23,7 +25,7 @@ const maxShownQueryBytes = 1023
 // register makes a new session known to the others.
 func (s *Session) register(link Link, role catalog.OID) {
 	s.backend = &activity.Backend{ProcessID: s.processID, Database: s.connection.DatabaseOID(), DatabaseName: s.connection.Database, Role: role,
-		Client: link.Client, Server: link.Server, Cancel: s.Cancel, ApplicationName: func() string { return s.settings.Values().ApplicationName }}
+		Client: link.Client, Server: link.Server, TLS: link.TLS, Cancel: s.Cancel, ApplicationName: func() string { return s.settings.Values().ApplicationName }}
 	s.backend.Terminate = func() {
 		reason := pgerror.New(pgerror.AdminShutdown, "terminating connection due to administrator command")
 		if link.Terminate != nil {
@@ -174,13 +176,20 @@ func (s functionSession) Activity() (rows []system.Row) {
 	return rows
 }
 
-// addDetails fills the columns of pg_stat_activity that other roles do not see.
+// addDetails fills the columns of pg_stat_activity and pg_stat_ssl that other roles do not see.
 func addDetails(row system.Row, b *activity.Backend, status activity.Status, awaitedLock string) {
 	maps.Copy(row, system.Row{"backend_type": "client backend", "backend_start": b.Started, "state": string(status.State),
 		"query": parse.Clip(parse.Redact(status.Query), maxShownQueryBytes), "xact_start": timestamp(status.TransactionStart),
 		"query_start": timestamp(status.QueryStart), "state_change": timestamp(status.StateStart)})
 	if row["client_addr"], row["client_port"] = system.SplitAddress(b.Client); row["client_port"] == nil {
 		row["client_port"] = -1
+	}
+	if row["ssl"] = b.TLS != nil; b.TLS != nil {
+		cipher := tls.CipherSuiteName(b.TLS.CipherSuite)
+		row["version"], row["cipher"], row["bits"] = strings.Replace(tls.VersionName(b.TLS.Version), " ", "v", 1), cipher, 256
+		if strings.Contains(cipher, "AES_128") {
+			row["bits"] = 128
+		}
 	}
 	switch {
 	case status.State != activity.Active:

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/tls"
 	"io"
 	"net"
 
@@ -22,6 +23,8 @@ type Login struct {
 type Link struct {
 	// Client and Server are the ends of the socket.
 	Client, Server net.Addr
+	// TLS is nil unless the connection is encrypted.
+	TLS *tls.ConnectionState
 	// Terminate has the front end close the session soon.
 	Terminate func(reason error)
 	// Notify sends a notification.

@@ -77,7 +77,9 @@ func (c *connection) logIn(version uint32, parameters []byte) error {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	login.Link = c.link()
+	if login.Link = c.link(); c.encrypted != nil {
+		login.Link.TLS = new(c.encrypted.ConnectionState())
+	}
 	session, err := c.server.engine.Connect(login, c)
 	if err != nil {
 		return err

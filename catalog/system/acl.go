@@ -71,11 +71,12 @@ func init() {
 			}), err
 		}).As("@>"),
 		function.Strict("makeaclitem", function.Immutable, function.Args(types.OID, types.OID, types.Text, types.Bool), types.ACLItem,
-			function.PerRow(func(call *function.Call, row int) ([]byte, error) {
+			function.EachRow(func(call *function.Call, row int) error {
 				args := Args{call, row}
 				asked, err := parsePrivileges(args.Text(2), ^catalog.Privilege(0))
 				item := catalog.ACLItem{Grantee: args.OID(0), Grantor: args.OID(1), Privileges: asked.privileges, Grantable: choose(args.Bool(3), asked.privileges, 0)}
-				return grantOf(item).Append(nil), err
+				call.Out.PushBytes(grantOf(item).Append(nil))
+				return err
 			})),
 	)
 	declareRows("aclexplode", fields("grantor", types.OID, "grantee", types.OID, "privilege_type", types.Text, "is_grantable", types.Bool),

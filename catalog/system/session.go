@@ -39,7 +39,7 @@ type Live interface {
 }
 
 func init() {
-	for name, list := range map[string]func(Live) []Row{"pg_settings": Live.Settings, "pg_stat_activity": Live.Activity,
+	for name, list := range map[string]func(Live) []Row{"pg_settings": Live.Settings, "pg_stat_activity": Live.Activity, "pg_stat_ssl": Live.Activity,
 		"pg_locks": Live.Locks, "pg_cursors": Live.Cursors, "pg_prepared_statements": Live.PreparedStatements} {
 		defineRows(name, func(c *Context) []Row { return list(c.Session) })
 	}

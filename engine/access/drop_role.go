@@ -138,6 +138,9 @@ func contentsOf(m catalog.Mount) (objects []catalog.Owned) {
 
 func (c *change) ownUses(m catalog.Mount, object catalog.Owned, role catalog.OID) (uses []use) {
 	oid, _ := object.Identity()
+	if s, ok := object.(*catalog.Sequence); ok && s.Owner.Table != 0 {
+		oid = s.Owner.Table - 1 // PostgreSQL makes it before its table, and lists it so
+	}
 	if object.Access().OwnerRole == role {
 		return []use{{oid, "owner of " + c.describe(m, object)}}
 	} else if object.Access().ACL.Mentions(role) {

@@ -189,9 +189,10 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 	}
 	scope := *c.Scope
 	scope.Actor = catalog.System
-	inner := &ddl.Context{Txn: c.Txn, Scope: &scope, Env: c.Env, Exec: c.Exec, Keys: c.Keys}
-	err = ddl.Find(&parse.Statement{Node: &pg_query.Node{Node: &pg_query.Node_DropStmt{DropStmt: drop}}}).Run(inner)
-	c.Notices = append(c.Notices, inner.Notices...)
+	inner := *c.Context // which has no drafts
+	inner.Scope = &scope
+	err = ddl.Find(&parse.Statement{Node: &pg_query.Node{Node: &pg_query.Node_DropStmt{DropStmt: drop}}}).Run(&inner)
+	c.Notices = inner.Notices
 	return err
 }
 

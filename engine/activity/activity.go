@@ -6,6 +6,7 @@
 package activity
 
 import (
+	"crypto/tls"
 	"maps"
 	"net"
 	"slices"
@@ -37,6 +38,7 @@ type Backend struct {
 	DatabaseName   string
 	// Client and Server are the ends of its socket, or nil.
 	Client, Server net.Addr
+	TLS            *tls.ConnectionState
 	Started        time.Time
 	// Cancel stops its statement and Terminate ends it. They and ApplicationName may be called from any goroutine.
 	Cancel, Terminate func()

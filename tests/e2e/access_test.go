@@ -114,7 +114,8 @@ func TestTLS(t *testing.T) {
 	s := server.Start(t, "--tls-cert", certFile, "--tls-key", keyFile, "--tls-required", "--password-file", writeFile(t, "password", []byte("secret")))
 	wantLoginError(t, as(s, "postgres", "secret"), "28000")
 	wantLoginError(t, as(s, "postgres", "wrong", "sslmode=require"), "28P01")
-	server.Connect(t, as(s, "postgres", "secret", "sslmode=require channel_binding=disable"))
+	wantOutput(t, as(s, "postgres", "secret", "sslmode=require channel_binding=disable"),
+		"SELECT ssl, version FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "ssl|version t|TLSv1.3 (1 row)")
 	conn := server.Connect(t, as(s, "postgres", "secret", "sslmode=verify-full channel_binding=require sslrootcert="+certFile)).PgConn()
 	ended := make(chan error)
 	go func() { ended <- conn.Exec(t.Context(), "SELECT pg_sleep(600)").Close() }()
