@@ -53,6 +53,9 @@ func (a *Actor) HeldOnColumn(table *Table, column *Column) (privileges, grantabl
 	return privileges, grantable
 }
 
+// WholeTable is the ID of no column, so only a privilege on the table covers it.
+const WholeTable expr.ColumnID = 0
+
 // HasOnColumns reports whether the actor has a privilege on each of some columns or, if none is given, on any.
 func (a *Actor) HasOnColumns(table *Table, privilege Privilege, columns []expr.ColumnID) bool {
 	has := func(column *Column) bool {

@@ -61,7 +61,11 @@ func (e *Engine) prepareLogins(password string) error {
 		role.LoginSecret = []byte(rand.Text())
 	}
 	if password != "" {
-		role.Password, role.ValidUntil, role.Login = scram.NewVerifier(password).String(), nil, true
+		// A salt that changed at each start would tell this role from unknown ones.
+		if stored, _ := scram.ParseVerifier(role.Password); !stored.IsOf(password) {
+			role.Password = scram.NewVerifier(password).String()
+		}
+		role.ValidUntil, role.Login = nil, true
 	}
 	t := e.stores.Begin(0)
 	defer t.Rollback()

@@ -106,7 +106,7 @@ func (c *Checker) withRow(e *pgerror.Error, rows *vector.Batch, row int) *pgerro
 		}
 		names, values = append(names, column.Name), append(values, value)
 	}
-	if MayRead(c.env, c.table, wholeTable) {
+	if MayRead(c.env, c.table, catalog.WholeTable) {
 		return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
 	} else if len(names) == 0 {
 		return e
@@ -120,9 +120,6 @@ type Reader interface {
 	// Supplied reports whether the running statement gives a column its values.
 	Supplied(table *catalog.Table, column expr.ColumnID) bool
 }
-
-// wholeTable is the ID of no column, so only a privilege on the table covers it.
-const wholeTable expr.ColumnID = 0
 
 // MayRead reports whether an error may show the values of some columns.
 func MayRead(env *types.Env, table *catalog.Table, columns ...expr.ColumnID) bool {

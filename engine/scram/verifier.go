@@ -48,6 +48,11 @@ func derive(password string, salt []byte, rounds int) Verifier {
 	return Verifier{rounds, salt, storedKey[:], sign(salted, "Server Key")}
 }
 
+// IsOf reports whether the verifier is one that NewVerifier could have made from a password.
+func (v Verifier) IsOf(password string) bool {
+	return v.iterations == iterations && hmac.Equal(derive(password, v.salt, iterations).storedKey, v.storedKey)
+}
+
 func sign(key []byte, message string) []byte {
 	mac := hmac.New(sha256.New, key)
 	mac.Write([]byte(message))

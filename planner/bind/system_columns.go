@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -44,6 +45,7 @@ func (b *binder) column(item *fromItem, name string, at int32) *field {
 }
 
 func (b *binder) systemColumn(item *fromItem, name string, at int32) *expr.Expr {
+	b.need(item.table, catalog.Select, catalog.WholeTable)
 	number := func(t *types.Type, x int64) *expr.Expr { return expr.Const(t, vector.ValueOf(vector.Int64, x)) }
 	// Transactions have no numbers, so xmax is 1 wherever it is not 0.
 	oid, live, gone := number(types.OID, int64(item.table.OID)), number(types.XID, 0), number(types.XID, 1)

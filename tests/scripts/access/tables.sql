@@ -46,6 +46,8 @@ SELECT id, open FROM t ORDER BY id;
 SELECT count(*) FROM t;
 SELECT * FROM t;
 SELECT t FROM t;
+SELECT ctid FROM t;
+WITH d AS (DELETE FROM t RETURNING id) SELECT * FROM d;
 SELECT id FROM t WHERE secret = 's';
 SELECT id FROM t ORDER BY secret;
 SELECT id FROM (SELECT * FROM t) s;
@@ -125,7 +127,9 @@ CREATE TABLE mine (id int REFERENCES t);
 CREATE TABLE mine (m mood);
 CREATE TABLE mine (id int);
 ALTER TABLE mine SET SCHEMA hidden;
+\set VERBOSITY sqlstate
 CREATE SCHEMA more;
+\set VERBOSITY default
 CREATE DATABASE at_more;
 RESET ROLE;
 RESET search_path;
