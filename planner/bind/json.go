@@ -125,7 +125,7 @@ func (b *binder) jsonOutput(output *pg_query.JsonOutput, args []value) (*types.T
 		if t == types.Bytea {
 			return b.recoded("convert_to", b.cast(v, types.Text))
 		}
-		return b.explicitCast(v, t, mod, v.at)
+		return b.explicitCast(v, t, mod, nowhere)
 	}
 }
 

@@ -109,10 +109,11 @@ func (b *Builder) Number(text []byte) {
 	const maxPlainBytes = decimal.MaxScale // no number this short breaks a limit of numeric
 	b.data = append(b.data, tagNumber)
 	switch {
+	case b.err != nil:
 	case len(text) > maxPlainBytes || slices.ContainsFunc(text, func(c byte) bool { return c > '9' }):
 		if n, err := decimal.Parse(string(text)); err != nil {
 			b.fail(err)
-		} else if b.err == nil {
+		} else {
 			b.data = n.AppendText(b.data)
 		}
 	case text[0] == '-' && len(bytes.TrimLeft(text, "-0.")) == 0:

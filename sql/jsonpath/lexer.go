@@ -149,7 +149,7 @@ func (l *lexer) quoted(kind tokenKind) (token, error) {
 		return token{}, err
 	}
 	if l.rest == "" {
-		return token{}, errSyntax("unexpected end of quoted string", "")
+		return token{}, errSyntax("unterminated quoted string", "")
 	}
 	return token{kind, text, l.take(1)}, nil
 }

@@ -23,6 +23,7 @@ SELECT t, t IS JSON, t IS JSON SCALAR, t IS NOT JSON ARRAY, t::bytea IS JSON OBJ
 SELECT * FROM json_to_record('{"a": "7", "b": [[1, 2], [3, null]], "c": {"x": 1}, "d": "q", "e": "{1}", "z": 0}') r(a int, b int[], c text, d json, e int[], f date);
 SELECT * FROM jsonb_to_recordset('[{"a": 1.25, "b": "x"}, {}]') r(a numeric(3, 1), b char(3)) ORDER BY a;
 SELECT jsonb_populate_record(ROW(1, 'kept'::text, 3), '{"f1": 5, "f3": null}');
+SELECT * FROM json_to_record('{"one": {"id": 1}, "many": [{"name": "n"}, null, "(2,,,,,)"]}') r(one items, many items[]);
 SELECT * FROM json_populate_record(NULL::items, '{"id": 9, "tags": ["a"], "extra": "s"}');
 SELECT r.* FROM items i, jsonb_populate_recordset(i, '[{"id": 7}, {"id": 8, "name": null}]') r WHERE i.id = 1 ORDER BY 1;
 \set VERBOSITY terse

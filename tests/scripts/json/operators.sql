@@ -6,6 +6,7 @@ UPDATE docs SET b = j;
 SELECT id, j -> 'a', j ->> 'ab', j -> 0, j ->> -1, j #> '{a,b,1}', j #>> '{a,b,-2}', j #>> '{}', json_typeof(j), json_strip_nulls(j) FROM docs ORDER BY id;
 SELECT id, b -> 'a', b ->> 'n', b -> 0, b ->> -1, b #> '{1,0}', b #>> '{a,NULL}', b #>> '{}', jsonb_typeof(b), jsonb_strip_nulls(b) FROM docs ORDER BY id;
 SELECT id, json_extract_path(j, 'a', 'b'), jsonb_extract_path_text(b, VARIADIC '{1,1}'), b['a']['b'][0], b[-1], b[NULL] FROM docs ORDER BY id;
+SELECT j -> 'a', j #> '{a,b}', j #> '{a,c}' FROM (VALUES ('{"a": {"b": 1, "c": 2}, "a": {"c": 3}}'::json)) v(j);
 SELECT id, b ? 'a', b ?| '{n,zz,NULL}', b ?& '{a,n}', b @> '"a"', b @> '[[2]]', b @> '{"a": {"b": [10.0]}}', b <@ '["a"]', b @> '{}' FROM docs ORDER BY id;
 SELECT id, b || '{"a": 0}', '[0]' || b FROM docs ORDER BY id;
 SELECT id, b - 'a', b - '{n,ab}'::text[], b #- '{1,0}', b #- '{2,a}' FROM docs WHERE id IN (1, 2, 6, 7) ORDER BY id;

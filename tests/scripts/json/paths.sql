@@ -30,6 +30,7 @@ SELECT ''::jsonpath;
 SELECT '$.a +'::jsonpath;
 SELECT '$ ? (@.a)'::jsonpath;
 SELECT '(1 > 2) + 3'::jsonpath;
+SELECT '$."a'::jsonpath;
 SELECT '1x'::jsonpath;
 SELECT '@.a'::jsonpath;
 SELECT 'last'::jsonpath;

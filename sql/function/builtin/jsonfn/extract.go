@@ -49,7 +49,7 @@ func extracting(find func(x *extractor, root node, c *function.Call, row int) no
 }
 
 func byKey(x *extractor, root node, c *function.Call, row int) node {
-	return root.field(c.Args[1].Bytes(row), &x.scratch)
+	return root.field(c.Args[1].Bytes(row), nil, &x.scratch)
 }
 
 // byIndex takes a jsonb scalar for an array of itself, as PostgreSQL does.

@@ -141,16 +141,21 @@ func (n node) length() (count int) {
 	return count
 }
 
-// field returns the last value of a key.
-func (n node) field(key []byte, scratch *[]byte) (found node) {
+// field finds the value of a key and follows the rest of a path from there. If
+// json has the key twice, the last value that leads anywhere counts.
+func (n node) field(key []byte, rest []step, scratch *[]byte) (found node) {
 	if n.binary {
-		return node{json.Value(n.data).Field(key), true}
+		return node{json.Value(n.data).Field(key), true}.follow(rest, scratch)
 	}
-	if n.kind() == json.Object {
-		for name, value := range n.all() {
-			if bytes.Equal(json.Unquote(name, scratch), key) {
-				found = value
-			}
+	if n.kind() != json.Object {
+		return node{}
+	}
+	for c := (cursor{container: n}); c.next(); {
+		if !bytes.Equal(json.Unquote(c.key, scratch), key) {
+			continue
+		}
+		if end := c.value.follow(rest, scratch); end.data != nil {
+			found = end
 		}
 	}
 	return found
@@ -176,17 +181,15 @@ func (n node) element(index int) node {
 }
 
 func (n node) follow(path []step, scratch *[]byte) node {
-	for _, s := range path {
-		switch {
-		case n.data == nil || s.isNull:
-			return node{}
-		case s.isIndex && n.kind() == json.Array:
-			n = n.element(s.index)
-		default:
-			n = n.field(s.key, scratch)
-		}
+	switch {
+	case len(path) == 0 || n.data == nil:
+		return n
+	case path[0].isNull:
+		return node{}
+	case path[0].isIndex && n.kind() == json.Array:
+		return n.element(path[0].index).follow(path[1:], scratch)
 	}
-	return n
+	return n.field(path[0].key, path[1:], scratch)
 }
 
 // source returns n as JSON text, which may lie in scratch.
