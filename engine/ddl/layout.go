@@ -41,7 +41,7 @@ func (t *draft) setPartitionKey(key *expr.Expr) error {
 	}
 	if !isDiscrete(key) {
 		return pgerror.New(pgerror.InvalidObjectDefinition, "cannot partition by an expression of type %s", key.Type).
-			WithDetail("A partition expression gives a string, an integer, a boolean, a date or a timestamp.").
+			WithDetail("A partition expression gives a string, an enum, an integer, a boolean, a date or a timestamp.").
 			WithHint("Use bucket(n, column) to spread a column of any type over n partitions.")
 	}
 	t.PartitionBy = key
@@ -55,7 +55,7 @@ var (
 )
 
 func isDiscrete(key *expr.Expr) bool {
-	return key.Type.Category == types.CategoryString || slices.Contains(partitionTypes, key.Type) ||
+	return key.Type.Category == types.CategoryString || key.Type.Category == types.CategoryEnum || slices.Contains(partitionTypes, key.Type) ||
 		key.Op == expr.OpCall && slices.Contains(steppedFunctions, key.Func.Name)
 }
 
@@ -63,6 +63,9 @@ func isDiscrete(key *expr.Expr) bool {
 // bucket(0, id) or id % 0. It tries two values, and blames the expression only
 // if both meet the same complaint about an argument.
 func checkConstantArguments(key *expr.Expr, column *catalog.Column) error {
+	if t := column.Type; t.Kind == vector.Bytes && t.Category != types.CategoryString && t != types.Bytea {
+		return nil // not all bytes are a value of the type
+	}
 	try := func(sample vector.Value) error {
 		_, err := expr.Evaluate(key, &expr.Scope{Env: types.DefaultEnv(), Outer: map[expr.ColumnID]vector.Value{column.ID: sample}})
 		return err
