@@ -106,7 +106,10 @@ func (b *binder) groupKeys(s *selection, c *groupClause, node *pg_query.Node) []
 	b.groupable(&s.targets[target], at)
 	key := s.targets[target]
 	s.targets = s.targets[:before]
-	i := slices.IndexFunc(c.keys, func(other field) bool { return b.equal(other.Expr, key.Expr) })
+	// Targets that are written alike are still keys of their own, which a set may hold one of.
+	i := slices.IndexFunc(c.keys, func(other field) bool {
+		return other.Expr == key.Expr || target >= before && b.equal(other.Expr, key.Expr)
+	})
 	if i < 0 {
 		i, c.keys = len(c.keys), append(c.keys, key)
 	}

@@ -10,6 +10,8 @@ SELECT count(*) FROM (SELECT FROM sales GROUP BY DISTINCT ROLLUP (region, item),
 SELECT count(*) FROM (SELECT FROM sales GROUP BY GROUPING SETS (ROLLUP ((region, item), id), GROUPING SETS (CUBE (item), ()))) s;
 SELECT upper(region) || '!', id % 2 AS odd, sum(id) FROM sales GROUP BY ROLLUP (upper(region), odd) ORDER BY 1, 2, 3;
 SELECT 'all' AS label, count(*) FROM sales GROUP BY ROLLUP (1) ORDER BY 1;
+SELECT id AS a, id AS b FROM sales WHERE id < 3 GROUP BY a, ROLLUP (b) ORDER BY 1, 2;
+SELECT region, region, count(*) FROM sales GROUP BY 2, 1, region ORDER BY 1;
 SELECT region, GROUPING(region) FROM sales GROUP BY region ORDER BY 1;
 SELECT region, (SELECT GROUPING(region) * 10), (SELECT region) FROM sales GROUP BY ROLLUP (region) ORDER BY 2, 1;
 SELECT id, region, item FROM sales WHERE id < 3 GROUP BY id, ROLLUP (item) ORDER BY 1, 3;
