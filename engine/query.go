@@ -62,7 +62,7 @@ func (x *execution) bind(q *query) error {
 		return err
 	}
 	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
-		ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
+		RestrictsViews: planning.RestrictsViews, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
 	if err != nil {
 		return err
 	}

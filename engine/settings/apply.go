@@ -46,7 +46,10 @@ type Values struct {
 
 // Planning compares equal for settings under which a plan stays right. As in
 // PostgreSQL, literals keep the meaning that they had when they were bound.
-type Planning struct{ searchPath, disabledRules string }
+type Planning struct {
+	searchPath, disabledRules string
+	RestrictsViews            bool
+}
 
 // Mode is a transaction's characteristics.
 type Mode struct {
@@ -94,9 +97,10 @@ var effects = map[string]effect{
 	"lc_numeric":       applyLocale("lc_numeric"),
 	"lc_time":          applyLocale("lc_time"),
 
-	"standard_conforming_strings": plain(func(v *Values, s string) { v.BackslashEscapes = s == "off" }),
-	"escape_string_warning":       plain(func(v *Values, s string) { v.WarnsOfEscapes = s == "on" }),
-	"session_replication_role":    plain(func(v *Values, s string) { v.IsReplica = s == "replica" }),
+	"restrict_nonsystem_relation_kind": applyRestrictedKinds,
+	"standard_conforming_strings":      plain(func(v *Values, s string) { v.BackslashEscapes = s == "off" }),
+	"escape_string_warning":            plain(func(v *Values, s string) { v.WarnsOfEscapes = s == "on" }),
+	"session_replication_role":         plain(func(v *Values, s string) { v.IsReplica = s == "replica" }),
 
 	"bytea_output":        plain(func(v *Values, s string) { v.ByteaEscape = s == "escape" }),
 	"client_min_messages": plain(func(v *Values, s string) { v.leastSeverity = slices.Index(severities, s) }),
@@ -195,5 +199,20 @@ func applyDisabledRules(v *Values, value string) (string, error) {
 		}
 	}
 	v.Planning.disabledRules, v.DisabledRules = value, rules
+	return value, nil
+}
+
+func applyRestrictedKinds(v *Values, value string) (string, error) {
+	const name = "restrict_nonsystem_relation_kind"
+	kinds, ok := parse.SplitIdentifiers(value, ',')
+	if !ok {
+		return "", invalidValue(name, value).WithDetail("List syntax is invalid.")
+	}
+	for _, kind := range kinds {
+		if kind != "view" && kind != "foreign-table" {
+			return "", invalidValue(name, value).WithDetail(`Unrecognized key word: "%s".`, kind)
+		}
+	}
+	v.Planning.RestrictsViews = slices.Contains(kinds, "view")
 	return value, nil
 }

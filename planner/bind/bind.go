@@ -20,6 +20,8 @@ type Config struct {
 	// that are nil, unknown or missing are inferred.
 	AllowParams bool
 	Params      []*types.Type
+	// RestrictsViews refuses the views that users have defined.
+	RestrictsViews bool
 	// ForCursor asks for the statement's RowKeys.
 	ForCursor bool
 	// OnlyKeys narrows a query that would have LocksLate to the row with these values in its RowKeys, which it locks itself.

@@ -100,6 +100,9 @@ func (b *binder) currentOf(n *pg_query.CurrentOfExpr, input plan.Node, target *f
 	if b.CurrentOf == nil {
 		unsupported(nowhere, "WHERE CURRENT OF in this place")
 	}
+	if target.shown() != target {
+		failAt(nowhere, pgerror.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
+	}
 	b.statement.ReadCursor = true
 	values, err := b.CurrentOf(n.CursorName, target.table)
 	if err != nil {

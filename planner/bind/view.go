@@ -211,6 +211,9 @@ func (b *binder) parseLiteral(text string, t *types.Type, mod int32) (vector.Val
 
 // inView calls bind with a view's query, in a scope from which nothing of the statement can be seen.
 func (b *binder) inView(view *catalog.Table, bind func(*pg_query.SelectStmt)) {
+	if b.RestrictsViews && view.OID >= catalog.FirstOID {
+		failAt(nowhere, pgerror.ObjectNotInPrerequisiteState, `access to non-system view "%s" is restricted`, view.Name)
+	}
 	s := &b.views
 	checkNotOpen(s.open, view)
 	if s.expansions++; s.expansions > maxViewExpansions {

@@ -126,3 +126,5 @@ COMMIT;
 SELECT * FROM t ORDER BY 1;
 SELECT * FROM bag ORDER BY 2;
 SELECT name, statement, parameter_types, result_types, from_sql FROM pg_prepared_statements;
+CREATE VIEW v AS TABLE t;
+DELETE FROM v WHERE CURRENT OF c;

@@ -37,3 +37,10 @@ SET session_replication_role = replica;
 INSERT INTO child VALUES (1);
 RESET session_replication_role;
 INSERT INTO child VALUES (2);
+
+CREATE VIEW v AS TABLE parent;
+SET restrict_nonsystem_relation_kind = 'view, foreign-table';
+TABLE v;
+INSERT INTO v VALUES (1);
+SELECT pg_get_viewdef('v'), count(*) FROM pg_views WHERE viewname = 'v';
+SET restrict_nonsystem_relation_kind = 'index';
