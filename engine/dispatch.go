@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog"
 	"pimento/engine/access"
 	"pimento/engine/ddl"
 	"pimento/engine/txn"
@@ -157,6 +158,10 @@ func (x *execution) runDDL(command string, run func(*ddl.Context) error) error {
 func (x *execution) runUtility(run func(*ddl.Context) error) error {
 	var c ddl.Context
 	err := untilLocked(func() error {
+		// A lock notices changes only to the catalogs that have been consulted, and the roles are in this one.
+		if _, err := x.txn.Mount(catalog.DefaultDatabase); err != nil {
+			return err
+		}
 		view := x.view()
 		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys(),
 			EndSessions: x.endSessions, IsInCursor: x.isInCursor, Settings: x.settings, KeepsPassword: x.engine.keepsPassword}

@@ -173,10 +173,11 @@ func (c *change) alterRole(statement *pg_query.AlterRoleStmt) error {
 	if err == nil {
 		err = c.checkAlteration(role, options)
 	}
+	if err == nil {
+		err = c.changeMembers(role, options.list("rolemembers"), memberChange{isGrant: statement.Action > 0})
+	}
 	if err != nil {
 		return err
-	} else if options["rolemembers"] != nil {
-		return c.changeMembers(role, options.list("rolemembers"), memberChange{isGrant: statement.Action > 0})
 	}
 	if role, err = locked(c, catalog.DefaultDatabase, role); err != nil {
 		return err

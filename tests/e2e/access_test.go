@@ -203,3 +203,29 @@ func TestRolesSpanMetastores(t *testing.T) {
 		REVOKE CREATE ON DATABASE lake FROM ann; DROP ROLE ann;`, "count 0 (1 row) ERROR: 2BP01")
 	wantOutput(t, s.URL("lake"), "DROP OWNED BY ann; DROP ROLE ann;", "")
 }
+
+// A change to a role waits for another, and then starts from its outcome.
+func TestConcurrentRoleChanges(t *testing.T) {
+	t.Parallel()
+	s := server.Start(t)
+	first, second := server.Connect(t, s.URL("postgres")), server.Connect(t, s.URL("postgres"))
+	race := func(held, waiting string) error {
+		must(t, first.PgConn().Exec(t.Context(), "BEGIN; "+held).Close())
+		ended := make(chan error)
+		go func() { ended <- second.PgConn().Exec(t.Context(), waiting).Close() }()
+		for waits := false; !waits; {
+			must(t, first.QueryRow(t.Context(), "SELECT count(*) > 0 FROM pg_locks WHERE NOT granted").Scan(&waits))
+		}
+		must(t, first.PgConn().Exec(t.Context(), "COMMIT").Close())
+		return <-ended
+	}
+	wantOutput(t, s.URL("postgres"), "CREATE ROLE ann; CREATE TABLE t ();", "")
+	must(t, race("ALTER ROLE ann LOGIN", "ALTER ROLE ann CREATEDB"))
+	wantOutput(t, s.URL("postgres"), "SELECT rolcanlogin AND rolcreatedb AS kept FROM pg_roles WHERE rolname = 'ann'", "kept t (1 row)")
+	if race("GRANT SELECT ON t TO ann", "DROP ROLE ann") == nil {
+		t.Error("a role with a privilege was dropped")
+	}
+	if race("DROP OWNED BY ann; DROP ROLE ann", "CREATE SCHEMA AUTHORIZATION ann") == nil {
+		t.Error("a dropped role got a schema")
+	}
+}
