@@ -46,7 +46,7 @@ func (b *binder) needToReadTarget(target *fromItem, fields []field) {
 // needOf is need for some columns of a statement's target. The user needs the privilege
 // on the view that the statement names, and each view's owner on what that selects from.
 func (b *binder) needOf(target *fromItem, privilege catalog.Privilege, columns ...expr.ColumnID) {
-	table := target.table
+	table, first := target.table, len(b.statement.Needs)
 	if p := target.through; p != nil {
 		for _, view := range slices.Backward(p.views) {
 			b.statement.Needs = append(b.statement.Needs, plan.Need{Table: table, Role: view.CheckedRole(), Privilege: privilege, Columns: columns})
@@ -56,6 +56,7 @@ func (b *binder) needOf(target *fromItem, privilege catalog.Privilege, columns .
 		}
 	}
 	b.need(table, privilege, columns...)
+	slices.Reverse(b.statement.Needs[first:]) // an error must not name what is behind a view that the user cannot use
 }
 
 // needToInsert notes the first count columns of an INSERT's list.
