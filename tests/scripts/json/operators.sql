@@ -11,8 +11,8 @@ SELECT id, b ? 'a', b ?| '{n,zz,NULL}', b ?& '{a,n}', b @> '"a"', b @> '[[2]]', 
 SELECT id, b || '{"a": 0}', '[0]' || b FROM docs ORDER BY id;
 SELECT id, b - 'a', b - '{n,ab}'::text[], b #- '{1,0}', b #- '{2,a}' FROM docs WHERE id IN (1, 2, 6, 7) ORDER BY id;
 SELECT jsonb_pretty(b) FROM docs WHERE id IN (1, 3, 6) ORDER BY id;
-SELECT e.* FROM docs, json_each(j) e WHERE id = 1 ORDER BY key;
-SELECT e.* FROM docs, jsonb_each_text(b) e WHERE id = 1 ORDER BY key;
+SELECT e.* FROM json_each((SELECT j FROM docs WHERE id = 1)) e ORDER BY key;
+SELECT e.* FROM jsonb_each_text((SELECT b FROM docs WHERE id = 1)) e ORDER BY key;
 SELECT json_object_keys(j), jsonb_object_keys(b) FROM docs WHERE id = 1;
 SELECT json_array_elements(j), jsonb_array_elements_text(b), json_array_length(j) FROM docs WHERE id = 2;
 SELECT count(*), sum(value::int) FROM jsonb_array_elements((SELECT jsonb_agg(g) FROM generate_series(1, 10000) g));
