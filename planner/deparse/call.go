@@ -30,15 +30,20 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 	} else if len(n.AggOrder) > 0 {
 		f = extend(f, " ORDER BY ", d.orderBy(n.AggOrder, d.ownKey))
 	}
-	if n.AggFilter != nil {
-		f = extend(f, ") FILTER (WHERE ", d.condition(n.AggFilter).withoutCasts())
+	return newTerm(call, nil, d.closeCall(f, n.AggFilter, n.Over))
+}
+
+// closeCall ends a call's arguments, and adds its FILTER and OVER.
+func (d *deparser) closeCall(f form.Form, filter *pg_query.Node, over *pg_query.WindowDef) form.Form {
+	if filter != nil {
+		f = extend(f, ") FILTER (WHERE ", d.condition(filter).withoutCasts())
 	}
-	if f = extend(f, ")"); n.Over.GetName() != "" {
-		f = extend(f, " OVER ", parse.QuoteIdentifier(n.Over.Name))
-	} else if n.Over != nil {
-		f = extend(f, " OVER ", d.window(n.Over))
+	if f = extend(f, ")"); over.GetName() != "" {
+		f = extend(f, " OVER ", parse.QuoteIdentifier(over.Name))
+	} else if over != nil {
+		f = extend(f, " OVER ", d.window(over))
 	}
-	return newTerm(call, nil, f)
+	return f
 }
 
 // sqlSyntax returns a call that SQL writes with keywords, or nil if it is printed as any other.

@@ -85,6 +85,9 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 	case *pg_query.Node_AIndirection:
 		return d.indirection(n.AIndirection)
 	}
+	if t := d.sqlJSON(node, v); t != nil {
+		return t
+	}
 	return asWritten(node)
 }
 
