@@ -116,7 +116,7 @@ func systemColumnType(name string) (*types.Type, int32) {
 	case "time_stamp":
 		return types.Timestamptz, 2
 	}
-	return cmp.Or(types.ByName(name), statisticsTypes[name], types.Text.Array), types.NoMod
+	return cmp.Or(types.ByName(name), statisticsTypes[name]), types.NoMod
 }
 
 // statisticsTypes are those that only PostgreSQL's planner statistics have. Their columns are in empty relations.

@@ -78,6 +78,7 @@ const (
 	globalTablespace  catalog.OID = 1664
 	internalLanguage  catalog.OID = 12
 	plpgsqlExtension  catalog.OID = 12756
+	plpgsqlHandler    catalog.OID = 12757
 	plpgsqlLanguage   catalog.OID = 12760
 	defaultCollation  catalog.OID = 100
 	cCollation        catalog.OID = 950

@@ -110,9 +110,9 @@ func routineOf(d *function.Def) *routine {
 
 func typeOID(t *types.Type) catalog.OID { return catalog.OID(t.OID) }
 
-// routines holds each registered function, and those that pg_type and pg_am name.
+// routines holds each registered function, and those that pg_type, pg_am and pg_language name.
 var routines = sync.OnceValue(func() *routineSet {
-	named := map[catalog.OID]bool{}
+	named := map[catalog.OID]bool{plpgsqlHandler: true}
 	for _, t := range append(slices.Clone(builtinTypes().list), &builtinTypes().enumModel) {
 		for _, oid := range []catalog.OID{t.subscript, t.input, t.output, t.receive, t.send, t.modIn, t.modOut, t.analyze} {
 			named[oid] = true

@@ -28,7 +28,8 @@ func init() {
 	})
 	defineRows("pg_language", func(*Context) []Row {
 		language := func(oid catalog.OID, name string, trusted bool) Row {
-			return Row{"oid": oid, "lanname": name, "lanowner": catalog.BootstrapRole, "lanispl": oid == plpgsqlLanguage, "lanpltrusted": trusted}
+			return Row{"oid": oid, "lanname": name, "lanowner": catalog.BootstrapRole, "lanispl": oid == plpgsqlLanguage, "lanpltrusted": trusted,
+				"lanplcallfoid": choose(oid == plpgsqlLanguage, plpgsqlHandler, 0)}
 		}
 		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(14, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
 	})

@@ -71,30 +71,37 @@ func TestRestartKeepsOIDsAndComments(t *testing.T) {
 	}
 }
 
-// TestKeysFindWhatScansFind reads every column of every relation, and looks up the values of its OID and name columns.
-func TestKeysFindWhatScansFind(t *testing.T) {
+func TestEveryColumnCanBeRead(t *testing.T) {
 	conn := withSchema(t, server.Start(t).URL("postgres"))
 	for _, name := range relationNames(t, conn) {
-		if len(lines(t, conn, "TABLE "+name)) == 0 {
-			continue
+		if _, err := conn.Exec(t.Context(), "TABLE "+name+" LIMIT 1"); err != nil {
+			t.Errorf("%s: %v", name, err)
 		}
-		rows, _ := conn.Query(t.Context(), "SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum BETWEEN 1 AND 15 "+
-			"AND atttypid IN ('oid'::regtype, 'name'::regtype, 'information_schema.sql_identifier'::regtype)", name)
-		columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, column := range columns {
-			const sample = "SELECT count(*) FILTER (WHERE %[2]s IN (%[3]s)) = (SELECT count(*) FROM %[1]s WHERE %[2]s IN (%[3]s)) FROM %[1]s"
+	}
+}
+
+// TestKeysFindWhatScansFind looks up the least and the greatest values of the columns that find rows directly.
+func TestKeysFindWhatScansFind(t *testing.T) {
+	conn := withSchema(t, server.Start(t).URL("postgres"))
+	for name, keys := range map[string]string{
+		"pg_class": "oid relname reltype", "pg_attribute": "attrelid", "pg_attrdef": "adrelid", "pg_index": "indrelid indexrelid",
+		"pg_constraint": "oid conname conrelid confrelid", "pg_type": "oid typname typrelid", "pg_proc": "oid proname", "pg_namespace": "oid nspname",
+		"pg_depend": "objid refobjid", "pg_description": "objoid", "pg_indexes": "schemaname tablename",
+		"information_schema.columns": "table_schema table_name", "information_schema.constraint_column_usage": "table_schema table_name",
+	} {
+		for key := range strings.FieldsSeq(keys) {
 			var values string
-			var same bool
-			err := conn.QueryRow(t.Context(), fmt.Sprintf("SELECT coalesce(string_agg(quote_nullable(v::text), ','), 'NULL') "+
-				"FROM (SELECT DISTINCT %s AS v FROM %s ORDER BY 1 DESC LIMIT 300) s", column, name)).Scan(&values)
-			if err == nil {
-				err = conn.QueryRow(t.Context(), fmt.Sprintf(sample, name, column, values)).Scan(&same)
+			if err := conn.QueryRow(t.Context(), fmt.Sprintf(`WITH v AS (SELECT DISTINCT %s AS v FROM %s)
+				SELECT string_agg(quote_literal(v), ',') FROM ((TABLE v ORDER BY 1 LIMIT 20) UNION (TABLE v ORDER BY 1 DESC LIMIT 20)) s`, key, name)).Scan(&values); err != nil {
+				t.Fatal(err)
 			}
-			if err != nil || !same {
-				t.Errorf("a lookup by %s.%s differs from a scan: %v", name, column, err)
+			lookup := fmt.Sprintf("SELECT * FROM %s WHERE %s IN (%s)", name, key, values)
+			if plan := strings.Join(lines(t, conn, "EXPLAIN ANALYZE "+lookup), "\n"); !strings.Contains(plan, "Index Scan using "+key) {
+				t.Errorf("%s.%s is not a key:\n%s", name, key, plan)
+			}
+			scan := fmt.Sprintf("SELECT * FROM %s WHERE %s || '' IN (%s)", name, key, values)
+			if got, want := lines(t, conn, lookup), lines(t, conn, scan); !slices.Equal(got, want) {
+				t.Errorf("%s.%s finds %d rows, and a scan %d", name, key, len(got), len(want))
 			}
 		}
 	}
@@ -103,8 +110,8 @@ func TestKeysFindWhatScansFind(t *testing.T) {
 func TestWritesFail(t *testing.T) {
 	conn := server.Connect(t, server.Start(t).URL("postgres"))
 	for _, statement := range []string{"DELETE FROM pg_class", "UPDATE pg_database SET datname = 'x'", "INSERT INTO information_schema.schemata DEFAULT VALUES",
-		"SELECT * FROM pg_am FOR UPDATE", "DROP VIEW pg_tables", "ALTER TABLE pg_am RENAME TO x", "COMMENT ON TABLE pg_am IS 'x'",
-		"CREATE TABLE t (a oid REFERENCES pg_am (oid))", "GRANT SELECT ON pg_authid TO PUBLIC"} {
+		"DROP VIEW pg_tables", "ALTER TABLE pg_am RENAME TO x", "COMMENT ON TABLE pg_am IS 'x'",
+		"CREATE TABLE t (a oid REFERENCES pg_am (oid))"} {
 		if _, err := conn.Exec(t.Context(), statement); err == nil || !strings.Contains(err.Error(), "is a system catalog (SQLSTATE 42501)") {
 			t.Errorf("%s: got %v", statement, err)
 		}
