@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,6 +38,9 @@ func attributes(_ *Context, r class) (list []attribute) {
 		for i, id := range slices.Concat(r.index.Columns, r.index.Include) {
 			column := r.Columns[r.Position(id)]
 			column.NotNull, column.Default, column.Missing, column.Generated, column.Identity, column.ACL = false, nil, nil, nil, "", nil
+			if i < len(r.index.Order) {
+				column.Collation = cmp.Or(r.index.Order[i].Collation, column.Collation)
+			}
 			list = append(list, attribute{&column, r, i + 1})
 		}
 		return list

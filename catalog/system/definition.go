@@ -91,10 +91,6 @@ func nullsNotDistinct(index *catalog.Index) string {
 	return choose(index.NullsNotDistinct, "NULLS NOT DISTINCT", "")
 }
 
-var actionWords = map[catalog.Action]string{
-	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
-}
-
 func (c *Context) constraintDefinition(k constraint, style form.Style) string {
 	var text string
 	switch f := k.foreign; {
@@ -104,7 +100,7 @@ func (c *Context) constraintDefinition(k constraint, style form.Style) string {
 		text = words(choose(k.key.Primary, "PRIMARY KEY", "UNIQUE"), nullsNotDistinct(k.key), columnList(k.table, k.columns), included(k.table, k.key))
 	default:
 		on := func(event string, action catalog.Action) string {
-			return choose(actionWords[action] != "", event+actionWords[action], "")
+			return choose(action != catalog.NoAction, event+actionNames[action], "")
 		}
 		parent := c.referenced(k).Table
 		text = words("FOREIGN KEY", columnList(k.table, k.columns), "REFERENCES", c.spelling(parent, true)+columnList(parent, f.References),
@@ -137,6 +133,9 @@ func (c *Context) indexDefinition(r class, style form.Style) string {
 		}
 		order, method := r.index.Order[i], indexMethod(r.index)
 		isDefault := findOperatorClass(method, order.OperatorClass, column.Type) == findOperatorClass(method, "", column.Type)
+		if own := collationOr(column.Collation, c.typeRowOf(column.Type).collation); collationOr(order.Collation, own) != own {
+			keys[i] += " COLLATE " + parse.QuoteIdentifier(order.Collation)
+		}
 		keys[i] = words(keys[i], choose(isDefault, "", order.OperatorClass), choose(order.Descending, "DESC", ""),
 			choose(order.NullsFirst == order.Descending, "", choose(order.NullsFirst, "NULLS FIRST", "NULLS LAST")))
 	}

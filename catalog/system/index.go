@@ -45,9 +45,7 @@ func init() {
 		"indisprimary":        func(r class) any { return r.index.Primary },
 		"indimmediate":        func(r class) any { return !r.index.Deferrable },
 		"indkey":              func(r class) any { return slices.Concat(r.index.Columns, r.index.Include) },
-		"indcollation": indexKeys(func(c *Context, _ class, a attribute, order catalog.KeyOrder) catalog.OID {
-			return collationOr(order.Collation, a.collation(c))
-		}),
+		"indcollation":        indexKeys(func(c *Context, _ class, a attribute, _ catalog.KeyOrder) catalog.OID { return a.collation(c) }),
 		"indclass": indexKeys(func(_ *Context, r class, a attribute, order catalog.KeyOrder) catalog.OID {
 			return findOperatorClass(indexMethod(r.index), order.OperatorClass, a.Type)
 		}),

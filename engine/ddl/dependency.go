@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -52,6 +53,9 @@ func (t *draft) checkRetypable(column *catalog.Column) error {
 
 // checkKindToDrop fails if a relation exists and is not of the kind that DROP names.
 func (c *Context) checkKindToDrop(name catalog.Name, kind string) error {
+	if _, err := c.Scope.Relation(name); errors.Is(err, catalog.ErrSystemRelation) {
+		return err
+	}
 	var actual string
 	holder, _ := c.Scope.Holder(name) // the caller reports a name that cannot be resolved
 	switch holder := holder.(type) {

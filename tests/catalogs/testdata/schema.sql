@@ -23,7 +23,7 @@ CREATE TABLE shop.sale (
   PRIMARY KEY (id, line)
 );
 CREATE UNLOGGED TABLE "Odd Name" ("select" char(2));
-CREATE INDEX customer_name ON customer (name DESC NULLS LAST, email varchar_pattern_ops) INCLUDE (mood);
+CREATE INDEX customer_name ON customer (name DESC NULLS LAST, email COLLATE "C" varchar_pattern_ops) INCLUDE (mood);
 CREATE INDEX ON shop.sale USING hash (customer);
 CREATE SEQUENCE ticket AS integer START 10 INCREMENT 5 CYCLE;
 CREATE VIEW spending WITH (security_barrier) AS
