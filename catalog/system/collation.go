@@ -15,7 +15,7 @@ func init() {
 		columns: columns{
 			"oid":                 func(c *collation.Collation) any { return catalog.OID(c.OID) },
 			"collname":            func(c *collation.Collation) any { return c.Name },
-			"collnamespace":       catalog.OID(11),
+			"collnamespace":       catalog.PgCatalog.OID,
 			"collowner":           catalog.BootstrapRole,
 			"collprovider":        func(c *collation.Collation) any { return string(rune(c.Provider)) },
 			"collisdeterministic": true,

@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
 	"pimento/planner/plan"
+	"pimento/sql/collation"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -66,11 +68,29 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 	}
 	for i := range table.Indexes {
 		index := &table.Indexes[i]
-		if key := expr.SetOf(index.Columns...); index.Unique && (n == nil || key.Within(named) && named.Within(key)) {
+		if key := expr.SetOf(index.Columns...); index.Unique && (n == nil || key.Within(named) && named.Within(key) && hasCollations(table, index, n)) {
 			indexes = append(indexes, index)
 		}
 	}
 	return indexes
+}
+
+// hasCollations reports whether an index has each collation that a conflict target names.
+func hasCollations(table *catalog.Table, index *catalog.Index, n *pg_query.InferClause) bool {
+	return !slices.ContainsFunc(n.IndexElems, func(node *pg_query.Node) bool {
+		element := node.GetIndexElem()
+		column := table.Column(element.Name)
+		if len(element.Collation) == 0 {
+			return false
+		} else if column == nil {
+			unsupported(n.Location, "a collation on an expression in ON CONFLICT")
+		}
+		own := cmp.Or(column.Collation, collation.Default.Name)
+		if len(index.Order) > 0 {
+			own = cmp.Or(index.Order[slices.Index(index.Columns, column.ID)].Collation, own)
+		}
+		return findCollation(element.Collation, column.Type, n.Location).Name != own
+	})
 }
 
 // inferredColumn returns the ID of the table's column that an item of a conflict target is, or 0, which no index has.
@@ -80,8 +100,8 @@ func (b *binder) inferredColumn(target *fromItem, n *pg_query.IndexElem, at int3
 		failAt(at, pgerror.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause")
 	case n.NullsOrdering != pg_query.SortByNulls_SORTBY_NULLS_DEFAULT:
 		failAt(at, pgerror.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
-	case len(n.Collation) > 0 || len(n.Opclass) > 0:
-		unsupported(at, "a collation or an operator class in ON CONFLICT")
+	case len(n.Opclass) > 0:
+		unsupported(at, "an operator class in ON CONFLICT")
 	}
 	node := n.Expr
 	if node == nil {

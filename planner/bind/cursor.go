@@ -9,7 +9,6 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
-	"pimento/sql/scan"
 	"pimento/sql/types"
 )
 
@@ -32,18 +31,11 @@ func rowKey(item *fromItem, address func() *expr.Expr) (key []*expr.Expr) {
 }
 
 // noteCursorScan remembers a table on whose rows the cursor may be positioned.
-func (b *binder) noteCursorScan(node *plan.Scan, item *fromItem) {
+func (b *binder) noteCursorScan(item *fromItem) {
 	if !b.ForCursor || b.scope.depth != 1 || item.table.Sequence != nil || item.table.CheckNotSystem() != nil {
 		return
 	}
-	b.cursorScans = append(b.cursorScans, keyedScan{item, rowKey(item, func() *expr.Expr {
-		if at := slices.Index(node.Positions, scan.RowID); at >= 0 {
-			return b.statement.Columns.Ref(node.Output[at])
-		}
-		address := b.newColumn("rowid", types.Int8)
-		node.Output, node.Positions = append(node.Output, address.Column), append(node.Positions, scan.RowID)
-		return address
-	})})
+	b.cursorScans = append(b.cursorScans, keyedScan{item, rowKey(item, func() *expr.Expr { return b.address(item) })})
 }
 
 // addRowKeys gives a cursor's query hidden fields for WHERE CURRENT OF: the keys of the

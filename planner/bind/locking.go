@@ -78,7 +78,7 @@ func (b *binder) markRows(node *plan.Scan, item *fromItem) *plan.Scan {
 		mark := plan.RowMark{Table: item.table, RowID: b.address(item).Column, Locking: locking}
 		b.scope.marks, b.statement.Locks = append(b.scope.marks, mark), append(b.statement.Locks, mark)
 	}
-	b.noteCursorScan(node, item)
+	b.noteCursorScan(item)
 	return node
 }
 

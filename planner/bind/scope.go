@@ -29,6 +29,9 @@ type scope struct {
 	readsRound bool
 	// carried then has that round's SEARCH and CYCLE columns, which follow the select list.
 	carried []field
+	// sharesRows is set where SET (a, b) = (SELECT …) may add to assignedRows.
+	sharesRows   bool
+	assignedRows []assignedRow
 
 	aggregates []*aggregate
 	groupings  []groupingCall

@@ -40,6 +40,7 @@ func (b *binder) column(item *fromItem, name string, at int32) *field {
 	if number == 0 || item.table == nil || item.table.View != nil || item.scan == nil && !item.isTarget {
 		return nil
 	}
+	b.need(item.table, catalog.Select)
 	e := b.systemColumn(item, name, at)
 	return &field{name: name, value: value{Expr: e, mod: types.NoMod, table: item.table.OID, number: number}}
 }

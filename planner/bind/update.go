@@ -18,7 +18,15 @@ func (b *binder) update(n *pg_query.UpdateStmt) query {
 	target.returned = plan.Update
 	returning := b.returningList(n.ReturningList)
 	target.returned = 0
+	b.scope.sharesRows = true
 	row := b.updatedRow(target, n.TargetList)
+	if len(b.scope.assignedRows) > 0 {
+		shared := b.extend(input)
+		for _, let := range b.scope.assignedRows {
+			shared.output, shared.exprs = append(shared.output, let.column), append(shared.exprs, let.value)
+		}
+		input = shared.node()
+	}
 	write := b.write(b.extend(input), target, row)
 	write.Action, write.RowID, write.Repeats = plan.Update, rowID.Column, repeatsWith(n.FromClause)
 	return b.returning(write, target, returning)
@@ -144,11 +152,30 @@ func (b *binder) multipleValues(n *pg_query.MultiAssignRef) (values []value) {
 		checkCount(len(q.fields), link.Location)
 		v := b.scalar(q, q.fields[i].value)
 		if n.Ncolumns > 1 && v.IsVolatile() {
-			unsupported(link.Location, "a volatile subquery as the source of a multiple-column assignment")
+			return b.sharedRow(q)
 		}
 		values = append(values, v)
 	}
 	return values
+}
+
+// assignedRow is a record that an UPDATE computes once for each row, ahead of its new values.
+type assignedRow struct {
+	column expr.ColumnID
+	value  *expr.Expr
+}
+
+// sharedRow returns the columns of a subquery that must run only once for all of them.
+func (b *binder) sharedRow(q closedQuery) []value {
+	at := q.source.link.Location
+	if !b.scope.sharesRows {
+		unsupported(at, "a volatile subquery as the source of a multiple-column assignment outside UPDATE")
+	}
+	q.query = b.materialize(q.node, []field{{value: b.rowOf(valuesOf(q.fields), at), name: anonymous}})
+	row := b.scalar(q, q.fields[0].value)
+	column := b.newColumn(anonymous, row.Type)
+	b.scope.assignedRows = append(b.scope.assignedRows, assignedRow{column.Column, row.Expr})
+	return valuesOf(b.fieldsOf(computed(column, at)))
 }
 
 // write finishes p with the new row, and returns a Write of it that lacks only its action.

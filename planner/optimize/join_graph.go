@@ -160,7 +160,7 @@ func (g *joinGraph) equate(a, b *expr.Expr, ofA, ofB relationSet) bool {
 
 func (g *joinGraph) classOf(e *expr.Expr, of relationSet) int {
 	for i, class := range g.classes {
-		if slices.ContainsFunc(class.members, func(m member) bool { return m.expr.Equal(e) }) {
+		if class.relations&of != 0 && class.memberIn(of).expr.Equal(e) {
 			return i
 		}
 	}

@@ -17,3 +17,5 @@ SELECT keys, count(*) FROM ONLY a GROUP BY keys UNION ALL VALUES ('{9}'::int[], 
 SELECT unnest(keys) % 2 AS odd, count(*) FROM a GROUP BY odd ORDER BY 1;
 SELECT id FROM a WHERE id = 1 ORDER BY unnest(keys);
 UPDATE a SET (name, keys) = (SELECT max(note), array_agg(id ORDER BY id) FROM b WHERE b.a = a.id) WHERE id = 1 RETURNING *;
+CREATE SEQUENCE s;
+UPDATE b SET (id, note) = (SELECT n + b.id * 0, n::text FROM nextval('s') n) RETURNING id::text = note;
