@@ -58,6 +58,9 @@ func (b *binder) orderedSetCall(n *pg_query.FuncCall, def *function.Def, args []
 	flags := expr.Const(types.Bytea, vector.Value{Kind: vector.Bytes, Data: mapSlice(s.order, orderKey.flags)})
 	e := expr.Call(def.OrderedSet.Final, append([]*expr.Expr{sorted.Expr, flags}, exprsOf(args[:direct])...)...)
 	e.Type = result
+	if c := b.collationOf(a.inputs...).Collation; c != nil && isCollatable(result) {
+		e.Collation = c.OID
+	}
 	return computed(e, n.Location)
 }
 

@@ -19,6 +19,7 @@ SELECT rank(1) WITHIN GROUP (ORDER BY x), dense_rank(1) WITHIN GROUP (ORDER BY x
 FROM m WHERE false;
 SELECT p, (SELECT percentile_cont(p) WITHIN GROUP (ORDER BY x) FROM m) FROM (VALUES (0.1::float8), (0.75)) v(p) ORDER BY p;
 SELECT g, (SELECT rank(3) WITHIN GROUP (ORDER BY i.x) FROM m i WHERE i.g = o.g + 1) FROM (SELECT DISTINCT g FROM m) o ORDER BY g;
+SELECT pg_collation_for(mode() WITHIN GROUP (ORDER BY s COLLATE "POSIX")), upper(mode() WITHIN GROUP (ORDER BY s || 'é' COLLATE "C")) FROM m;
 SELECT (SELECT mode() WITHIN GROUP (ORDER BY x)) FROM m;
 SELECT percentile_cont(0.999) WITHIN GROUP (ORDER BY g % 977), mode() WITHIN GROUP (ORDER BY g % 977) FROM generate_series(1, 30000) g;
 
