@@ -19,6 +19,7 @@ type storedExpr []storedNode
 type storedNode struct {
 	Op         string        `json:"op"`
 	Type       uint32        `json:"type"`
+	Row        *storedRow    `json:"row,omitempty"`
 	Operands   int           `json:"operands,omitempty"`
 	Column     expr.ColumnID `json:"column,omitempty"`
 	Comparison string        `json:"comparison,omitempty"`
@@ -71,7 +72,7 @@ func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 	for _, arg := range e.Args {
 		s = s.add(arg, env)
 	}
-	node := storedNode{Type: e.Type.OID, Operands: len(e.Args), Column: e.Column}
+	node := storedNode{Type: e.Type.OID, Row: storeRow(e.Type), Operands: len(e.Args), Column: e.Column}
 	if int(e.Op) < len(opNames) {
 		node.Op = opNames[e.Op]
 	}
@@ -124,7 +125,7 @@ func (n *storedNode) load(args []*expr.Expr, env *types.Env, find typeFinder) (_
 		return nil, fmt.Errorf("operation %q is unknown", n.Op)
 	}
 	e := &expr.Expr{Op: expr.Op(op), Args: args, Column: n.Column}
-	if e.Type, err = storedType(n.Type, find); err != nil {
+	if e.Type, err = n.Row.load(n.Type, find); err != nil {
 		return nil, err
 	}
 	for _, known := range function.ComparisonSuffixes {

@@ -94,12 +94,12 @@ func (c *Catalog) UserType(oid OID) *Type {
 
 // TypeByOID returns a built-in or a user's type, or nil.
 func (c *Catalog) TypeByOID(oid uint32) *types.Type {
-	if OID(oid) < FirstOID {
-		return types.ByOID(oid)
+	if t := types.ByOID(oid); t != nil || oid == 0 {
+		return t
 	}
 	switch t := c.UserType(OID(oid)); {
 	case t == nil:
-		return nil
+		return c.rowTypeByOID(OID(oid))
 	case t.OID == OID(oid):
 		return t.SQL
 	default:
@@ -140,7 +140,7 @@ func TypesIn(t *types.Type) (used []OID) {
 	switch {
 	case t.Element != nil:
 		return TypesIn(t.Element)
-	case IsUserType(t):
+	case IsUserType(t) && t.Fields == nil:
 		return []OID{OID(t.OID)}
 	}
 	for _, field := range t.Fields {
@@ -158,15 +158,6 @@ func TypesOf(e *expr.Expr) (used []OID) {
 		})
 	}
 	return used
-}
-
-// RowType returns the type of a table's rows.
-func (t *Table) RowType() *types.Type {
-	fields := make([]types.Field, len(t.Columns))
-	for i, column := range t.Columns {
-		fields[i] = types.Field{Name: column.Name, Type: column.Type, Mod: column.Mod}
-	}
-	return types.RecordOf(fields)
 }
 
 // TypeResolver finds types as one statement sees them. A Scope is one, and so is the Session of a connection's types.Env.

@@ -136,6 +136,8 @@ func systemColumnName(name string) error {
 func checkColumnType(column *catalog.Column) error {
 	if column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown {
 		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+	} else if catalog.RecordIn(column.Type) != nil {
+		return pgerror.Unsupported("a column of a table's row type")
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (b *binder) wholeRow(item *fromItem, at int32) value {
 	}
 	t := item.rowType
 	if item.table != nil {
-		t = recordOf(item.columns())
+		t = item.table.RowType()
 	} else if t == nil {
 		t = recordOf(item.fields)
 	}

@@ -115,7 +115,7 @@ func (b *binder) pinType(name catalog.Name, t *types.Type) {
 		return
 	}
 	oid := catalog.OID(t.OID)
-	if t.Fields != nil {
+	if catalog.RecordIn(t) != nil {
 		table, err := b.lookUp(name)
 		if err != nil {
 			unsupported(nowhere, "an array of a table's row type in a view")

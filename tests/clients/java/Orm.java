@@ -47,8 +47,8 @@ public final class Orm {
                     + "listagg(cast(b.id as string), ',') within group (order by b.id) "
                     + "from Book b where year(b.released) = :year group by b.format, b.version order by 3", Object[].class)
                     .setParameter("year", 2024).list().forEach(Orm::show);
-                // Hibernate reads no array of two dimensions without a mapping.
-                session.createNativeMutationQuery("ALTER TABLE every_type DROP c_grid").executeUpdate();
+                // Hibernate reads neither of these arrays without a mapping.
+                session.createNativeMutationQuery("ALTER TABLE every_type DROP c_grid, DROP c_moods").executeUpdate();
                 session.createNativeQuery("SELECT * FROM every_type ORDER BY id", Object[].class).list().forEach(Orm::show);
             });
             factory.getSchemaManager().dropMappedObjects(false);

@@ -30,3 +30,15 @@ SELECT * FROM ROWS FROM (generate_series(1, 2), upper('a')) WITH ORDINALITY;
 SELECT * FROM coalesce(ROW(1, 'a'::text)) AS r (a int, b text);
 SELECT * FROM coalesce(ROW(1, 2)) AS r (a int, b text);
 SELECT * FROM generate_series(1, 2) AS g (a int);
+-- A table's row type has its name.
+SELECT pg_typeof(t), pg_typeof(ARRAY[t]), pg_typeof(ROW(1)), '(7,seven)'::t, ROW('8', NULL)::t, ('{"(9,x)"}'::t[])[1].name FROM t WHERE id = 1;
+SELECT ROW(1)::t;
+SELECT ROW(1, 2, 3)::t;
+SELECT '(1'::t;
+SELECT t::u FROM t;
+SELECT * FROM unnest(ARRAY(SELECT t FROM t ORDER BY id));
+CREATE VIEW whole AS SELECT (t).id, to_json(t)::text AS doc, (ROW(id, 'x')::t).name FROM t;
+SELECT * FROM whole ORDER BY id;
+CREATE TABLE kept (a int, b text DEFAULT ROW(1, 'a b')::text, CHECK (to_json(ARRAY[ROW(a, b)])::text <> '[{"f1":0,"f2":""}]'));
+INSERT INTO kept (a) VALUES (1) RETURNING *;
+INSERT INTO kept VALUES (0, '');
