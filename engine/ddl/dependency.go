@@ -62,7 +62,9 @@ func (c *Context) checkKindToDrop(name catalog.Name, kind string) error {
 	case *catalog.Sequence:
 		actual = "sequence"
 	case *catalog.Table:
-		if actual = holder.Kind(); holder.Name != name.Object {
+		if holder.System != nil {
+			return holder.CheckNotSystem()
+		} else if actual = holder.Kind(); holder.Name != name.Object {
 			actual = "index"
 		}
 	}

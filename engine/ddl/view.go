@@ -40,7 +40,7 @@ func alterViewCommand[S interface{ GetRelation() *pg_query.RangeVar }](run func(
 	return &Command{Tag: "ALTER VIEW", Run: func(c *Context) error {
 		name := bind.TableName(statement.GetRelation())
 		holder, _ := c.Scope.Holder(name) // run reports a name that cannot be resolved
-		if table, ok := holder.(*catalog.Table); holder != nil && (!ok || !table.IsView()) {
+		if table, ok := holder.(*catalog.Table); holder != nil && (!ok || !table.IsView() && table.System == nil) {
 			return notView(name.Object)
 		}
 		return run(c, statement)

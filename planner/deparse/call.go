@@ -26,9 +26,9 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 		f = extend(f, when(i > 0, ", "), when(n.FuncVariadic && i == len(n.Args)-1, "VARIADIC "), d.withCasts(arg))
 	}
 	if n.AggWithinGroup {
-		f = extend(f, ") WITHIN GROUP (ORDER BY ", d.orderBy(n.AggOrder, d.placedKey))
+		f = extend(f, ") WITHIN GROUP (ORDER BY ", d.distinctKeys(n.AggOrder, d.placedKey))
 	} else if len(n.AggOrder) > 0 {
-		f = extend(f, " ORDER BY ", d.orderBy(n.AggOrder, d.ownKey))
+		f = extend(f, " ORDER BY ", d.distinctKeys(n.AggOrder, d.ownKey))
 	}
 	return newTerm(call, nil, d.closeCall(f, n.AggFilter, n.Over))
 }
@@ -109,18 +109,16 @@ func (d *deparser) key(t *term) form.Form {
 	return enclosed(form.PrettyText, t.form)
 }
 
-func (d *deparser) ownKey(node *pg_query.Node) form.Form { return d.key(d.term(node)) }
+func (d *deparser) ownKey(node *pg_query.Node) form.Form { return d.orderingKey(d.term(node)) }
 
-func (d *deparser) placedKey(node *pg_query.Node) form.Form { return d.key(d.placed(node)) }
+func (d *deparser) placedKey(node *pg_query.Node) form.Form { return d.orderingKey(d.placed(node)) }
 
-func (d *deparser) orderBy(items []*pg_query.Node, key func(*pg_query.Node) form.Form) form.Form {
-	return list(items, ", ", func(item *pg_query.Node) form.Form {
-		n := item.GetSortBy()
-		if n.SortbyDir == pg_query.SortByDir_SORTBY_DESC || n.SortbyDir == pg_query.SortByDir_SORTBY_USING && lastName(n.UseOp) == ">" {
-			return cat(key(n.Node), " DESC", when(n.SortbyNulls == pg_query.SortByNulls_SORTBY_NULLS_LAST, " NULLS LAST"))
-		}
-		return cat(key(n.Node), when(n.SortbyNulls == pg_query.SortByNulls_SORTBY_NULLS_FIRST, " NULLS FIRST"))
-	})
+// direction returns what follows the key in an item of ORDER BY, which may be nil.
+func direction(n *pg_query.SortBy) string {
+	if n.GetSortbyDir() == pg_query.SortByDir_SORTBY_DESC || n.GetSortbyDir() == pg_query.SortByDir_SORTBY_USING && lastName(n.UseOp) == ">" {
+		return " DESC" + when(n.SortbyNulls == pg_query.SortByNulls_SORTBY_NULLS_LAST, " NULLS LAST")
+	}
+	return when(n.GetSortbyNulls() == pg_query.SortByNulls_SORTBY_NULLS_FIRST, " NULLS FIRST")
 }
 
 // The bits of a window's frame options.
@@ -162,10 +160,10 @@ func (d *deparser) window(n *pg_query.WindowDef) form.Form {
 		parts = append(parts, cat(parse.QuoteIdentifier(n.Refname)))
 	}
 	if len(n.PartitionClause) > 0 {
-		parts = append(parts, cat("PARTITION BY ", list(n.PartitionClause, ", ", d.ownKey)))
+		parts = append(parts, cat("PARTITION BY ", d.distinctKeys(n.PartitionClause, d.ownKey)))
 	}
 	if len(n.OrderClause) > 0 {
-		parts = append(parts, cat("ORDER BY ", d.orderBy(n.OrderClause, d.ownKey)))
+		parts = append(parts, cat("ORDER BY ", d.distinctKeys(n.OrderClause, d.ownKey)))
 	}
 	for _, w := range frameWords {
 		switch has := n.FrameOptions & w.bit; {

@@ -90,6 +90,11 @@ func (d *deparser) from(nodes []*pg_query.Node) (f form.Form) {
 			f = extend(f, ", ", form.Piece{Kind: form.Wrapped, Body: d.source(node)})
 		}
 	}
+	for _, i := range d.level.items {
+		if d.level.mergedBare && i.Relation != 0 {
+			i.Reserved = d.level.merged
+		}
+	}
 	return f
 }
 
@@ -215,6 +220,8 @@ func (d *deparser) join(n *pg_query.JoinExpr, s Source) form.Form {
 		}
 	}
 	if n.Alias == nil {
+		d.level.merged = append(d.level.merged, using...)
+		d.level.mergedBare = d.level.mergedBare || slices.ContainsFunc(s.Fields[:len(using)], func(f Field) bool { return f.Op != expr.OpColumn })
 		return enclosed(form.PlainText, f)
 	}
 	return cat("(", f, ")", d.addAliased(s, n.Alias, true).alias())

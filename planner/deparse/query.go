@@ -23,6 +23,9 @@ type level struct {
 	// uses counts the references to the level's columns.
 	uses    int
 	targets []target
+	// merged has the names in the level's USING lists. mergedBare says that one is printed without an item, so no other column may have it.
+	merged     []string
+	mergedBare bool
 }
 
 type target struct {
@@ -57,30 +60,33 @@ func (d *deparser) query(n *pg_query.SelectStmt, out outputs) form.Form {
 		f = extend(f, shift(form.ClauseIndent), " ", d.selectClauses(n, out))
 	}
 	if len(n.SortClause) > 0 {
-		f = extend(f, clause(" ORDER BY ", 1), d.orderBy(d.distinctKeys(n.SortClause, key), key))
+		f = extend(f, clause(" ORDER BY ", 1), d.distinctKeys(n.SortClause, key))
 	}
 	f = extend(f, d.limit(n), d.locking(n.LockingClause))
+	l.qualifySorted(f)
 	return form.Form{{Kind: form.Query, Body: f, Items: mapSlice(l.items, func(i *item) form.Item { return i.Item })}}
 }
 
-// distinctKeys leaves out the items of GROUP BY or ORDER BY that repeat an earlier one.
-func (d *deparser) distinctKeys(items []*pg_query.Node, key func(*pg_query.Node) form.Form) (kept []*pg_query.Node) {
-	var seen []form.Form
-	for _, item := range items {
-		node, order := item, item.GetSortBy()
+// distinctKeys returns the items of GROUP BY, ORDER BY or PARTITION BY, without those that repeat an earlier one.
+func (d *deparser) distinctKeys(items []*pg_query.Node, key func(*pg_query.Node) form.Form) (f form.Form) {
+	type seenKey struct {
+		form   form.Form
+		target int
+	}
+	var seen []seenKey
+	for _, node := range items {
+		order := node.GetSortBy()
 		if order != nil {
 			node = order.Node
 		}
-		if node.GetSubLink() == nil {
-			f := cat(key(node), when(order.GetSortbyDir() == pg_query.SortByDir_SORTBY_DESC, " DESC"))
-			if slices.ContainsFunc(seen, func(other form.Form) bool { return reflect.DeepEqual(f, other) }) {
-				continue
-			}
-			seen = append(seen, f)
+		k := seenKey{key(node), d.namedTarget(node)}
+		if !slices.ContainsFunc(seen, func(other seenKey) bool {
+			return (k.target == other.target || min(k.target, other.target) < 0) && reflect.DeepEqual(k.form, other.form)
+		}) {
+			f, seen = extend(f, when(seen != nil, ", "), k.form, direction(order)), append(seen, k)
 		}
-		kept = append(kept, item)
 	}
-	return kept
+	return f
 }
 
 func (d *deparser) with(n *pg_query.WithClause) form.Form {
@@ -241,33 +247,50 @@ func (d *deparser) selectList(out outputs) (f form.Form) {
 	return f
 }
 
-// keyTerm resolves an item of ORDER BY, GROUP BY or DISTINCT ON. What the binder did not bind as an expression is an output column.
+// namedTarget returns the output column that an item of ORDER BY, GROUP BY or DISTINCT ON
+// gives by name or position, or -1. Such an item is one that the binder did not bind as an expression.
+func (d *deparser) namedTarget(node *pg_query.Node) int {
+	if d.Values[node] != nil {
+		return -1
+	} else if ref := node.GetColumnRef(); ref != nil {
+		return slices.IndexFunc(d.level.targets, func(t target) bool { return t.name == lastName(ref.Fields) })
+	}
+	return int(node.GetAConst().GetIval().GetIval()) - 1
+}
+
 func (d *deparser) keyTerm(node *pg_query.Node) *term {
-	if targets := d.level.targets; d.Values[node] == nil {
-		at := int(node.GetAConst().GetIval().GetIval()) - 1
-		if ref := node.GetColumnRef(); ref != nil {
-			at = slices.IndexFunc(targets, func(t target) bool { return t.name == lastName(ref.Fields) })
-		}
-		if at >= 0 && at < len(targets) {
-			return targets[at].term
-		}
+	if at := d.namedTarget(node); at >= 0 && at < len(d.level.targets) {
+		return d.level.targets[at].term
 	}
 	return d.term(node)
 }
 
 func (d *deparser) groupKey(node *pg_query.Node) form.Form { return d.key(d.keyTerm(node)) }
 
-// sortKey qualifies a column that would otherwise be taken for another output column.
-func (d *deparser) sortKey(node *pg_query.Node) form.Form {
-	t := d.keyTerm(node)
-	if t.class != variable || len(t.form) != 1 || t.form[0].Item == 0 {
+func (d *deparser) sortKey(node *pg_query.Node) form.Form { return d.orderingKey(d.keyTerm(node)) }
+
+// sortedColumn is the kind of a column in an ordering, until its level's output columns are known.
+const sortedColumn form.Kind = "sorted"
+
+func (d *deparser) orderingKey(t *term) form.Form {
+	if t.class != variable || len(t.form) != 1 || t.form[0].Item == 0 || d.level.qualifies {
 		return d.key(t)
 	}
 	column := t.form[0]
-	for _, other := range d.level.targets {
-		column.Flag = column.Flag || other.name == column.Text && !reflect.DeepEqual(other.form, t.form)
-	}
+	column.Kind = sortedColumn
 	return form.Form{column}
+}
+
+// qualifySorted qualifies, in place, the columns in orderings that would be taken for other output columns.
+func (l *level) qualifySorted(f form.Form) {
+	for i := range f {
+		if piece := &f[i]; piece.Kind == form.Output {
+			l.qualifySorted(piece.Body)
+		} else if piece.Kind == sortedColumn {
+			piece.Kind = form.Column
+			piece.Flag = slices.ContainsFunc(l.targets, func(t target) bool { return t.name == piece.Text && !reflect.DeepEqual(t.form, f[i:i+1]) })
+		}
+	}
 }
 
 func isImplicitRow(node *pg_query.Node) bool {
@@ -286,11 +309,30 @@ func flatKeys(nodes []*pg_query.Node) (flat []*pg_query.Node) {
 	return flat
 }
 
-func (d *deparser) groupBy(keys []*pg_query.Node) form.Form {
-	if !slices.ContainsFunc(keys, func(key *pg_query.Node) bool { return key.GetGroupingSet() != nil }) {
-		keys = d.distinctKeys(keys, d.groupKey)
+func (d *deparser) groupBy(items []*pg_query.Node) form.Form {
+	if keys, isOneSet := onlySet(items); isOneSet && len(keys) > 0 {
+		return d.distinctKeys(keys, d.groupKey)
 	}
-	return d.groupingSets(keys, false)
+	return d.groupingSets(items, false)
+}
+
+// onlySet returns the keys of a GROUP BY list that makes just one grouping set.
+func onlySet(items []*pg_query.Node) (keys []*pg_query.Node, ok bool) {
+	for _, item := range flatKeys(items) {
+		switch set := item.GetGroupingSet(); {
+		case set == nil:
+			keys = append(keys, item)
+		case set.Kind == pg_query.GroupingSetKind_GROUPING_SET_EMPTY:
+		case set.Kind != pg_query.GroupingSetKind_GROUPING_SET_SETS || len(set.Content) > 1:
+			return nil, false
+		default:
+			inner, ok := onlySet(set.Content)
+			if keys = append(keys, inner...); !ok {
+				return nil, false
+			}
+		}
+	}
+	return keys, true
 }
 
 // groupingSets returns the items of GROUP BY or of a grouping set. enclose puts even a single key in parentheses.
