@@ -26,7 +26,9 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 		f = extend(f, when(i > 0, ", "), when(n.FuncVariadic && i == len(n.Args)-1, "VARIADIC "), d.withCasts(arg))
 	}
 	if n.AggWithinGroup {
-		f = extend(f, ") WITHIN GROUP (ORDER BY ", d.distinctKeys(n.AggOrder, d.placedKey))
+		f = extend(f, ") WITHIN GROUP (ORDER BY ", list(n.AggOrder, ", ", func(item *pg_query.Node) form.Form {
+			return cat(d.orderingKey(d.placed(item.GetSortBy().Node)), direction(item.GetSortBy()))
+		}))
 	} else if len(n.AggOrder) > 0 {
 		f = extend(f, " ORDER BY ", d.distinctKeys(n.AggOrder, d.ownKey))
 	}
@@ -110,8 +112,6 @@ func (d *deparser) key(t *term) form.Form {
 }
 
 func (d *deparser) ownKey(node *pg_query.Node) form.Form { return d.orderingKey(d.term(node)) }
-
-func (d *deparser) placedKey(node *pg_query.Node) form.Form { return d.orderingKey(d.placed(node)) }
 
 // direction returns what follows the key in an item of ORDER BY, which may be nil.
 func direction(n *pg_query.SortBy) string {

@@ -197,7 +197,7 @@ func (d *deparser) typed(t *term, to *types.Type, mod int32) *term {
 
 // isCastByFunction reports whether a cast is neither a change of label nor made through text or element by element.
 func isCastByFunction(from, to *types.Type) bool {
-	if from == nil || from == to || to.Element != nil {
+	if from == nil || from == to || to.Element != nil || strings.HasPrefix(from.Name, "json") && strings.HasPrefix(to.Name, "json") {
 		return false
 	}
 	cast := function.FindCast(from, to)
