@@ -70,9 +70,6 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 		return newTerm(bracketed, types.Int4, "GROUPING(", list(mapSlice(n.GroupingFunc.Args, d.term), ", ", shown), ")")
 	case *pg_query.Node_NullTest:
 		return nullTest(d.term(n.NullTest.Arg), n.NullTest.Nulltesttype == pg_query.NullTestType_IS_NOT_NULL)
-	case *pg_query.Node_JsonIsPredicate:
-		arg, kind := d.placed(n.JsonIsPredicate.Expr), strings.TrimPrefix(n.JsonIsPredicate.ItemType.String(), "JS_TYPE_")
-		return infix(test, types.Bool, arg.operand(arg.form), " IS JSON", when(kind != "ANY", " "+kind), when(n.JsonIsPredicate.UniqueKeys, " WITH UNIQUE KEYS"))
 	case *pg_query.Node_BooleanTest:
 		arg := d.condition(n.BooleanTest.Arg)
 		return infix(test, types.Bool, arg.operand(arg.withoutCasts()), " ", strings.ReplaceAll(n.BooleanTest.Booltesttype.String(), "_", " "))

@@ -63,7 +63,7 @@ func (d *deparser) jsonValue(n *pg_query.JsonValueExpr) form.Form {
 
 func (d *deparser) jsonAggregate(f form.Form, options string, n *pg_query.JsonAggConstructor, v *Value) *term {
 	if len(n.AggOrder) > 0 {
-		f = extend(f, " ORDER BY ", d.orderBy(n.AggOrder, d.ownKey))
+		f = extend(f, " ORDER BY ", d.distinctKeys(n.AggOrder, d.ownKey))
 	}
 	return newTerm(call, nil, d.closeCall(extend(f, options, returning(n.Output, v)), n.AggFilter, n.Over))
 }
