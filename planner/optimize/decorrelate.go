@@ -88,8 +88,30 @@ func (h *hoister) joinable(e *expr.Expr) *plan.Subquery {
 	q, ok := e.Subquery.(*plan.Subquery)
 	if !ok || h.joined[q] || len(h.joined) >= maxJoinedSubqueries || e.IsVolatile() || slices.ContainsFunc(e.Args, isCostly) {
 		return nil
+	} else if q.Kind == plan.Scalar && isTiedByParams(q.Root, expr.SetOf(q.Params...)) {
+		return nil
 	}
 	return q
+}
+
+// isTiedByParams reports whether n joins two sides that only the outer row
+// connects, by a condition on each. Lifting those would leave their whole product.
+func isTiedByParams(n plan.Node, params expr.ColumnSet) bool {
+	var conditions []*expr.Expr
+	for ; ; n = n.Inputs()[0] {
+		switch n := n.(type) {
+		case *plan.Project:
+		case *plan.Filter:
+			conditions = append(conditions, n.Conditions...)
+		case *plan.Join:
+			left, right := reads(plan.ColumnSet(n.Left)), reads(plan.ColumnSet(n.Right))
+			correlated, local := partition(conjuncts(append(conditions, n.On...)), reads(params))
+			return n.Kind == plan.InnerJoin && slices.ContainsFunc(correlated, left) && slices.ContainsFunc(correlated, right) &&
+				!slices.ContainsFunc(local, func(e *expr.Expr) bool { return left(e) && right(e) })
+		default:
+			return false
+		}
+	}
 }
 
 // join adds a join with a subquery's lifted form, whose conditions read its parameters.
