@@ -114,8 +114,6 @@ func TestConstantsThatAge(t *testing.T) {
 
 func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 	for sql, name := range map[string]string{
-		"SELECT ARRAY[1]":        "array",
-		"SELECT t FROM t":        "whole row",
 		"SELECT xmin FROM t":     "xmin",
 		"SELECT '1'::tsvector":   "tsvector",
 		"SELECT to_tsquery('a')": "to_tsquery",

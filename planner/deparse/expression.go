@@ -235,8 +235,8 @@ func (d *deparser) caseExpr(n *pg_query.CaseExpr, t *types.Type) *term {
 		condition := d.term(arm.Expr)
 		if subject == nil {
 			condition = d.coerce(condition, types.Bool)
-		} else if _, compared := d.operands("=", subject, condition); compared.uncast == nil {
-			condition = compared
+		} else {
+			_, condition = d.operands("=", subject, condition)
 		}
 		f = extend(f, line("WHEN ", 0, 0, 0), condition.withoutCasts(), " THEN ", d.coerce(d.term(arm.Result), t).form)
 	}

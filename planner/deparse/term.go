@@ -166,6 +166,9 @@ func (d *deparser) cast(t *term, to *types.Type, mod int32) *term {
 	converted := &term{class: call, typ: to, mod: mod}
 	if t.class == constant && t.typ == to && t.mod == types.NoMod {
 		converted.form, _ = d.literal(t)
+	} else if mod != types.NoMod && t.typ != to && !isCastByFunction(t.typ, to) {
+		// The change of type is a hidden step of its own, with its own parentheses.
+		converted.form = enclosed(form.PlainText, t.operand(t.operand(t.withoutCasts())))
 	} else {
 		converted.form = enclosed(form.PlainText, t.operand(t.withoutCasts()))
 	}

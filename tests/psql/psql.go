@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Settings are sent at login, so that RESET returns to them.
 	Settings map[string]string
-	// Between is run after each statement that leaves no transaction open.
+	// Between is run after each statement that leaves no transaction open, on a connection of its own.
 	Between string
 }
 
@@ -46,14 +46,14 @@ func (t Transcript) String() string {
 }
 
 type session struct {
-	conn       *pgconn.PgConn
-	options    Options
-	scanner    *scanner
-	variables  map[string]string
-	bound      bool // \bind has asked for the extended protocol
-	parameters []string
-	previous   string // the last statement, which a bare \g repeats
-	out        strings.Builder
+	conn, between *pgconn.PgConn
+	options       Options
+	scanner       *scanner
+	variables     map[string]string
+	bound         bool // \bind has asked for the extended protocol
+	parameters    []string
+	previous      string // the last statement, which a bare \g repeats
+	out           strings.Builder
 }
 
 // Run runs script on a new connection. Errors that the server reports are
@@ -71,6 +71,12 @@ func Run(ctx context.Context, config *pgconn.Config, script string, options Opti
 	defer func() { _ = conn.Close(ctx) }()
 
 	s := &session{conn: conn, options: options, variables: map[string]string{"VERBOSITY": "sqlstate", "QUIET": "on"}}
+	if options.Between != "" {
+		if s.between, err = pgconn.ConnectConfig(ctx, config); err != nil {
+			return nil, err
+		}
+		defer func() { _ = s.between.Close(ctx) }()
+	}
 	s.scanner = newScanner(script, s.variables)
 	var transcript Transcript
 	for {
@@ -139,7 +145,7 @@ func (s *session) runStatement(ctx context.Context, sql string) error {
 	if s.options.Between == "" || s.conn.TxStatus() != 'I' {
 		return nil
 	}
-	if err := s.conn.Exec(ctx, s.options.Between).Close(); err != nil {
+	if err := s.between.Exec(ctx, s.options.Between).Close(); err != nil {
 		return fmt.Errorf("%s: %w", s.options.Between, err)
 	}
 	return nil

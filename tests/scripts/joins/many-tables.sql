@@ -1,4 +1,5 @@
--- Joins of 64 tables. A cross product in any of these plans would never end.
+-- Joins of 64 tables. A cross product in any of these plans would never end, so the optimizer stays on in every variant.
+SET pimento.disabled_rules = '';
 CREATE TABLE j (id int, next int);
 INSERT INTO j SELECT g, g % 500 + 1 FROM generate_series(1, 500) g;
 
