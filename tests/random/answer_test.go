@@ -53,14 +53,26 @@ func ask(ctx context.Context, conn *pgconn.PgConn, sql string) (answer, error) {
 	return a, nil
 }
 
-// undecided reports whether an error leaves nothing to compare.
-func undecided(c Case, got, want answer) bool {
+// undecided returns why an error leaves nothing to compare, or is empty.
+func undecided(c Case, got, want answer) string {
 	dependsOnOrder := func(a answer) bool {
-		return a.err != nil && c.Fallible && slices.Contains([]string{"21", "22", "23"}, a.err.Code[:2])
+		// A cast of NaN or infinity to an integer is a data error too, though of another class.
+		return a.err != nil && c.Fallible && (slices.Contains([]string{"21", "22", "23"}, a.err.Code[:2]) ||
+			a.err.Code == "0A000" && strings.HasPrefix(a.err.Message, "cannot convert "))
 	}
-	// PostgreSQL refuses some full joins, and either reference may be too slow.
-	gaveUp := want.err != nil && (want.err.Code == "57014" || want.err.Code == "0A000" && strings.HasPrefix(want.err.Message, "FULL JOIN"))
-	return !internal(got) && !internal(want) && (gaveUp || dependsOnOrder(got) || dependsOnOrder(want))
+	switch {
+	case internal(got), internal(want), got.err != nil && want.err != nil && got.err.Code == want.err.Code:
+		return ""
+	case dependsOnOrder(got), dependsOnOrder(want):
+		return "an error that depends on the order of evaluation"
+	case want.err == nil:
+		return ""
+	case want.err.Code == "57014":
+		return "too slow on the reference"
+	case want.err.Code == "0A000" && strings.HasPrefix(want.err.Message, "FULL JOIN"):
+		return "a full join that the reference refuses"
+	}
+	return ""
 }
 
 func internal(a answer) bool { return a.err != nil && strings.HasPrefix(a.err.Code, "XX") }

@@ -15,8 +15,28 @@ func (g *generator) expression(s scope, t *sqlType) string {
 		return g.scalarSubquery(s, t)
 	case g.spend(25):
 		return g.operation(s, t)
+	case g.spend(2):
+		return g.wholeRow(s, t)
 	}
 	return g.leaf(s, t, false)
+}
+
+// wholeRow reads a table's row as one value.
+func (g *generator) wholeRow(s scope, t *sqlType) string {
+	c := g.columnOf(s.local, func(c column) bool { return c.stored })
+	if c.typ == nil {
+		return g.leaf(s, t, false)
+	}
+	row, _, _ := strings.Cut(c.sql, ".")
+	switch t.name {
+	case "bool":
+		return "(" + row + g.oneOf(" IS NULL", " IS NOT NULL", " = "+row, " IS DISTINCT FROM NULL") + ")"
+	case "text":
+		return g.oneOf(row+"::text", "row_to_json("+row+")::text")
+	case "jsonb":
+		return "to_jsonb(" + row + ")"
+	}
+	return "(" + g.oneOf(row, "coalesce("+row+")") + ")." + t.column
 }
 
 func (g *generator) expressions(s scope, types []*sqlType) string {
@@ -40,6 +60,8 @@ func (g *generator) condition(s scope) string {
 		return g.operation(s, boolType)
 	case g.chance(8):
 		return g.leaf(s, boolType, false)
+	case g.spend(2):
+		return g.wholeRow(s, boolType)
 	}
 	return g.fill(s, boolType, testForms)
 }
@@ -163,7 +185,11 @@ func (g *generator) subqueryScope(s scope) scope {
 
 func (g *generator) scalarSubquery(s scope, t *sqlType) string {
 	types := []*sqlType{t}
+	element, isArray := strings.CutSuffix(t.name, "[]")
 	switch {
+	case isArray && g.chance(60):
+		types[0] = typeNamed(element)
+		return "ARRAY(" + g.selection(g.subqueryScope(s), types, pick(g, []shape{plainRows, distinctRows, groups})).sql + g.orderBy(types, 1) + " LIMIT 20)"
 	case g.risky && g.chance(30):
 		g.Fallible = true
 		return g.subquery(s, t)

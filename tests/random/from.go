@@ -10,7 +10,7 @@ const minBudget = 12
 
 func (g *generator) table(budget int) table {
 	return weighted(g, tables, func(t table) int {
-		if t.rows > max(budget, minBudget) {
+		if t.rows > max(budget, minBudget) || t.rows > usualWork && !g.large {
 			return 0
 		}
 		return t.weight
@@ -50,12 +50,24 @@ func (g *generator) fromItem(s scope) relation {
 		return g.derived(s)
 	case g.chance(3):
 		return g.values(s)
+	case g.chance(4):
+		return g.view(s)
+	case g.chance(1):
+		alias := g.name("t")
+		return relation{sql: "unnest(" + g.leaf(s, typeNamed("int4[]"), true) + ") WITH ORDINALITY " + alias + "(c1, c2)",
+			columns: outputs(alias+".", []*sqlType{intType, typeNamed("int8")}), rows: 5}
 	case g.chance(2):
 		alias := g.name("t")
 		bound := g.leaf(s, intType, false)
 		return relation{sql: "generate_series(0, " + bound + " % 5) " + alias + "(c1)", columns: outputs(alias+".", []*sqlType{intType}), rows: 5}
 	}
 	return g.aliased(g.table(s.budget))
+}
+
+func (g *generator) view(s scope) relation {
+	t := g.table(s.budget)
+	t.name += viewSuffix
+	return g.aliased(t)
 }
 
 func (g *generator) derived(s scope) relation {

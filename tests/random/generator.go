@@ -27,17 +27,20 @@ const (
 	maxNestedRuns = 3_000
 )
 
+// The last case of each group is the one before with other literals, which may meet its cached plan.
+const groupSize = 4
+
 // Generate returns the case with the given number. It does not depend on other cases.
-func Generate(seed uint64, number int) Case {
-	// Every fourth case is the one before with other literals, which may meet its cached plan.
+// Only largeShare percent of the cases may use the tables of thousands of rows, which take most of a run's time.
+func Generate(seed uint64, number, largeShare int) Case {
 	form := number
-	if number%4 == 3 {
+	if number%groupSize == groupSize-1 {
 		form--
 	}
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, ^uint64(form))), literals: rand.New(rand.NewPCG(^seed, uint64(number)))}
-	g.fuel, g.risky = 2+g.IntN(6)*g.IntN(6), g.chance(10)
+	g.fuel, g.risky, g.large = 2+g.IntN(6)*g.IntN(6), g.chance(10), g.chance(largeShare)
 	top := scope{budget: usualWork}
-	if g.chance(25) {
+	if g.large && g.chance(25) {
 		top.budget = maxWork
 	}
 	if g.chance(12) {
@@ -57,6 +60,8 @@ type generator struct {
 	fuel int
 	// risky allows expressions that can fail.
 	risky bool
+	// large allows the tables that have more than usualWork rows.
+	large bool
 	names int
 }
 

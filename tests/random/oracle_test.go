@@ -9,13 +9,17 @@ import (
 	"pimento/tests/server"
 )
 
-// TestOracle compares Pimento with PostgreSQL.
+// TestOracle compares Pimento, with its optimizer's rules and without them, with PostgreSQL.
 func TestOracle(t *testing.T) {
-	pimento := connect(t, server.Start(t).URL("postgres"))
-	oracle := connect(t, peers.StartOracle(t).URL("postgres"), "SET jit = off", "SET max_parallel_workers_per_gather = 0")
-	load(t, pimento, true)
-	load(t, oracle, false)
-	execute(t, oracle, "ANALYZE")
-	execute(t, oracle, "SET statement_timeout = '2s'")
-	compare(t, 3000, pimento, oracle)
+	url := server.Start(t).URL("postgres")
+	load(t, connect(t, url), true)
+	compare(t, 3000, loadedOracle(t), target{"rules on", url, nil}, target{"rules off", url, []string{rulesOff}})
+}
+
+func loadedOracle(t *testing.T) target {
+	url := peers.StartOracle(t).URL("postgres")
+	conn := connect(t, url)
+	load(t, conn, false)
+	execute(t, conn, "ANALYZE")
+	return target{"PostgreSQL", url, []string{"SET jit = off", "SET max_parallel_workers_per_gather = 0", "SET statement_timeout = '20s'"}}
 }

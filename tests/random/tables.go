@@ -42,6 +42,9 @@ var tables = []table{
 	{name: "large", rows: 70000, weight: 2, files: 1, changed: true},
 }
 
+// viewSuffix ends the name of the view that shows most of a table's rows.
+const viewSuffix = "_view"
+
 // Step is a statement that builds the tables. Data is the input of a COPY.
 type Step struct{ SQL, Data string }
 
@@ -54,6 +57,7 @@ func Setup(seed uint64, cayenne bool) []Step {
 	for i, t := range tables {
 		rng := rand.New(rand.NewPCG(seed, uint64(i)))
 		steps = append(steps, Step{SQL: t.definition(cayenne)})
+		steps = append(steps, Step{SQL: "CREATE VIEW " + t.name + viewSuffix + " AS SELECT * FROM " + t.name + " WHERE id % 5 <> 1 OR b"})
 		loads := t.files
 		if t.buffer {
 			loads++

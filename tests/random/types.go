@@ -32,7 +32,8 @@ var sqlTypes = []*sqlType{
 		"({bool} IS {TRUE|NOT TRUE|FALSE|NOT FALSE|UNKNOWN|NOT UNKNOWN})", "{int4}::bool",
 		"({jsonb} {@>|<@} {jsonb})", "({jsonb} ? {text})", "({jsonb} ?& ARRAY[{text}, 'a'])", "({text} IS JSON {VALUE|SCALAR|ARRAY})",
 		"({jsonb} {@?|@@} {'$.a == 1'|'strict $.b[*] ? (@ == 1)'|'$[*] > 1'|'exists($.ab.a)'})",
-		"({int4[]} {@>|<@|&&} {int4[]})", "({text[]} {@>|&&} {=text[]})", "({int4} {= ANY|<> ALL|< ANY} ({int4[]}))", "({inet} {<<|<<=|>>|&&} {inet})",
+		"({int4[]} {@>|<@|&&} {int4[]})", "({text[]} {@>|&&} {=text[]})", "({int4} {= ANY|<> ALL|< ANY|>= ALL} ({int4[]}))", "({text} {= ANY|<> ALL|> ALL} ({text[]}))",
+		"({text} {LIKE ANY|NOT LIKE ALL} (ARRAY['a%', {'%b'|NULL}]))", "({text} {~|!~|~*} {'^a'|'b$'|'(a)\\1'|'[^a-c]'})", "({inet} {<<|<<=|>>|&&} {inet})",
 	}},
 	{name: "int2", column: "i2", family: "number", weight: 2, common: list("0|1|2|3|-1|7"), edges: list("32767|-32768|255|256"), forms: []string{
 		"({int4} % 100)::int2", "!({int2} {+|-|*|/|%} {int2})", "!{int4}::int2", "!(- {int2})",
@@ -66,6 +67,7 @@ var sqlTypes = []*sqlType{
 			"({text} || {text})", "({text} || {int4})", "{upper|lower}({text})", "substr({text}, {1|2|0}, {0|1|3|14})", "{left|right}({text}, {1|2|-1})",
 			"concat({text}, {int8}, {bool})", "{bpchar}::text", "{varchar}::text", "{int8}::text", "{@numeric}::text", "{@float8}::text", "{date}::text", "{uuid}::text",
 			"({@jsonb} ->> {'a'|'b'|0})", "({@jsonb}::json ->> {'a'|'b'|0})", "jsonb_typeof({jsonb})", "{@jsonb}::text", "json_build_array({@jsonb}, {date})::text",
+			"({text[]})[{int4}]", "ROW({int4}, {text}, {bool})::text", "format('%s %L', {int4}, {text})",
 			"{mood}::text", "{host|abbrev}({inet})", "array_to_string({text[]}, ',')",
 		}},
 	{name: "varchar", column: "v", stored: "varchar(8)", family: "string", weight: 2, common: list("a|b|ab|abc|"), edges: list("a |ééééé|12345678"), forms: []string{
@@ -149,6 +151,8 @@ var testForms = []string{
 	"({U} IS {NULL|NOT NULL})", "({U} IS {DISTINCT|NOT DISTINCT} FROM {V})", "({U} {BETWEEN|NOT BETWEEN|BETWEEN SYMMETRIC} {=U} AND {V})",
 	"({U} {IN|NOT IN} ({=U}, {=U}, {=V}))", "({U} {IN|NOT IN} ({U}, {=U}))", "({U} = {=U} OR {1} = {=U})",
 	"(({U}, {int4}) " + comparisons + " ({V}, {int4}))", "(({U}, {int4}) {IN|NOT IN} (({=U}, {=int4}), ({=U}, {int4})))",
+	"(ROW({U}, {int4}) IS {NULL|NOT NULL})", "(({U}, {text}) IS {DISTINCT|NOT DISTINCT} FROM ({V}, {text}))",
+	"({int8} {= ANY|<> ALL|<= ALL} (ARRAY[{int4}, {=int8}]))",
 }
 
 var logicForms = []string{

@@ -5,37 +5,33 @@ package random
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"pimento/tests/peers"
 	"pimento/tests/server"
 )
 
 // TestViews makes a view of each query, and compares its rows and its definitions with PostgreSQL's.
 func TestViews(t *testing.T) {
 	pimento := connect(t, server.Start(t).URL("postgres"))
-	oracle := connect(t, peers.StartOracle(t).URL("postgres"), "SET jit = off", "SET max_parallel_workers_per_gather = 0")
 	load(t, pimento, true)
-	load(t, oracle, false)
-	execute(t, oracle, "ANALYZE")
-	execute(t, oracle, "SET statement_timeout = '2s'")
+	reference := loadedOracle(t)
+	oracle := connect(t, reference.url, reference.settings...)
 
 	first, count := setting(t, "PIMENTO_RANDOM_FIRST", 0), setting(t, "PIMENTO_RANDOM_COUNT", 1000)
 	var failures []string
 	compared := 0
 	for number := first; number < first+count; number++ {
-		c := Generate(seed(t), number)
+		c := Generate(seed(t), number, largeShare(t))
 		if c.Check != "" {
 			continue
 		}
 		want, wantText := throughView(t, oracle, c)
 		got, gotText := throughView(t, pimento, c)
 		problem := firstDifference(gotText, wantText)
-		if !undecided(c, got, want) {
+		if undecided(c, got, want) == "" {
 			problem = cmp.Or(difference(c, got, want), problem)
 		}
 		if wantText != "" {
@@ -45,10 +41,7 @@ func TestViews(t *testing.T) {
 			failures = append(failures, fmt.Sprintf("PIMENTO_RANDOM_SEED=%d PIMENTO_RANDOM_FIRST=%d PIMENTO_RANDOM_COUNT=1\n%s;\n%s", seed(t), number, c.SQL, problem))
 		}
 	}
-	slices.SortFunc(failures, func(a, b string) int { return len(a) - len(b) })
-	for _, failure := range failures[:min(len(failures), maxShown)] {
-		t.Error(failure)
-	}
+	showShortest(t, failures)
 	t.Logf("%d cases: %d made a view, %d differ", count, compared, len(failures))
 	if compared < count/2 {
 		t.Error("too few cases made a view")
