@@ -31,6 +31,8 @@ type Index struct {
 	Order   []KeyOrder      `json:"order,omitempty"`
 	Include []expr.ColumnID `json:"include,omitempty"`
 	Method  string          `json:"method,omitempty"`
+	// Parameters are name=value pairs.
+	Parameters []string `json:"parameters,omitempty"`
 
 	Comment           string `json:"comment,omitempty"`
 	ConstraintComment string `json:"constraint_comment,omitempty"`

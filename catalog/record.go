@@ -35,6 +35,7 @@ type record struct {
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
 	View        *ViewDefinition `json:"view,omitempty"`
 	Unlogged    bool            `json:"unlogged,omitempty"`
+	Parameters  []string        `json:"parameters,omitempty"`
 	OnCommit    OnCommit        `json:"on_commit,omitempty"`
 
 	Type     uint32           `json:"type,omitempty"`
@@ -129,7 +130,7 @@ func (r *record) putTable(t *Table) (err error) {
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 	}
 	r.View = t.View
-	r.Unlogged, r.OnCommit = t.Unlogged, t.OnCommit
+	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
 	}
@@ -228,7 +229,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
 	t.PartitionBy, t.View = load(r.PartitionBy), r.View
-	t.Unlogged, t.OnCommit = r.Unlogged, r.OnCommit
+	t.Unlogged, t.OnCommit, t.Parameters = r.Unlogged, r.OnCommit, r.Parameters
 	return t, err
 }
 

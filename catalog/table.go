@@ -38,6 +38,8 @@ type Table struct {
 	// Unlogged is only a hint: such a table is as durable as any.
 	Unlogged bool
 	OnCommit OnCommit
+	// Parameters are the name=value pairs of the storage parameters, which are hints.
+	Parameters []string
 	// Sequence is set if the table is only how a query sees a sequence.
 	Sequence *Sequence
 	// View is set if the table is a view.

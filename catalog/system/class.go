@@ -3,6 +3,7 @@ package system
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"pimento/catalog"
 	"pimento/sql/vector"
@@ -238,8 +239,12 @@ func hasTriggers(c *Context, r class) any {
 }
 
 func relationOptions(r class) any {
-	if r.IsView() && len(r.View.Options) > 0 {
-		return r.View.Options
+	// Those of a TOAST table belong to a row that there is not.
+	options := where(r.Parameters, func(pair string) bool { return !strings.HasPrefix(pair, "toast.") })
+	if r.index != nil {
+		options = r.index.Parameters
+	} else if r.IsView() {
+		options = r.View.Options
 	}
-	return nil
+	return choose[any](len(options) > 0, options, nil)
 }

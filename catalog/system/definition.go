@@ -140,5 +140,14 @@ func (c *Context) indexDefinition(r class, style form.Style) string {
 			choose(order.NullsFirst == order.Descending, "", choose(order.NullsFirst, "NULLS FIRST", "NULLS LAST")))
 	}
 	return words("CREATE", choose(r.index.Unique, "UNIQUE", ""), "INDEX", parse.QuoteIdentifier(r.index.Name), "ON", c.spelling(r.Table, style.Pretty),
-		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index))
+		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index), withParameters(r.index))
+}
+
+func withParameters(index *catalog.Index) string {
+	pairs := make([]string, len(index.Parameters))
+	for i, pair := range index.Parameters {
+		name, value, _ := strings.Cut(pair, "=")
+		pairs[i] = name + "=" + choose(parse.QuoteIdentifier(value) == value, value, "'"+value+"'")
+	}
+	return choose(len(pairs) > 0, "WITH ("+strings.Join(pairs, ", ")+")", "")
 }

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/ddl/parameter"
 	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/planner/bind"
@@ -92,19 +93,33 @@ func (c *Context) alterIndex(statement *pg_query.AlterTableStmt) error {
 	}
 	for _, node := range statement.Cmds {
 		switch cmd := node.GetAlterTableCmd(); cmd.Subtype {
-		case pg_query.AlterTableType_AT_SetRelOptions:
-			if err := checkIndexParameters(cmd.Def.GetList().Items); err != nil {
+		case pg_query.AlterTableType_AT_SetRelOptions, pg_query.AlterTableType_AT_ResetRelOptions:
+			if err := c.alterIndexParameters(table, statement.Relation.Relname, cmd); err != nil {
 				return err
 			}
 		case pg_query.AlterTableType_AT_ChangeOwner:
 			if err := c.keepIndexOwner(table, statement.Relation.Relname, cmd.Newowner); err != nil {
 				return err
 			}
-		case pg_query.AlterTableType_AT_ResetRelOptions:
 		default:
 			return unsupportedAction("INDEX", cmd)
 		}
 	}
+	return c.save()
+}
+
+func (c *Context) alterIndexParameters(table *catalog.Table, name string, cmd *pg_query.AlterTableCmd) error {
+	t, err := c.edit(table, lock.ShareUpdateExclusive)
+	if err != nil {
+		return err
+	}
+	index, options := t.Index(name), cmd.Def.GetList().Items
+	if index == nil {
+		return notIndex(name)
+	} else if cmd.Subtype == pg_query.AlterTableType_AT_SetRelOptions {
+		return setIndexParameters(index, options)
+	}
+	index.Parameters = parameter.Reset(index.Parameters, parametersOf(options))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/ddl/parameter"
 	"pimento/engine/lock"
 	"pimento/planner/bind"
 	"pimento/sql/pgerror"
@@ -58,7 +59,7 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 	case pg_query.AlterTableType_AT_SetRelOptions:
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).setParameters}
 	case pg_query.AlterTableType_AT_ResetRelOptions:
-		return action{passLast, lock.ShareUpdateExclusive, (*draft).alreadySo}
+		return action{passLast, lock.ShareUpdateExclusive, (*draft).resetParameters}
 	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
 		return action{passLast, lock.AccessExclusive, (*draft).setLogging}
 	case pg_query.AlterTableType_AT_DropOids:
@@ -133,9 +134,14 @@ func (c *Context) relationToAlter(relation *pg_query.RangeVar, ifExists bool) (*
 	return table, err
 }
 
-// setParameters checks storage parameters, which are hints.
-func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) error {
-	return checkStorageParameters(cmd.Def.GetList().Items)
+func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) (err error) {
+	t.Parameters, err = parameter.Set(t.Parameters, parameter.Table, parametersOf(cmd.Def.GetList().Items))
+	return err
+}
+
+func (t *draft) resetParameters(cmd *pg_query.AlterTableCmd) error {
+	t.Parameters = parameter.Reset(t.Parameters, parametersOf(cmd.Def.GetList().Items))
+	return nil
 }
 
 // alreadySo is an action that asks for what holds for every table.

@@ -1,12 +1,10 @@
 package ddl
 
 import (
-	"strconv"
-
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/engine/settings"
+	"pimento/engine/ddl/parameter"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
 	"pimento/sql/parse"
@@ -86,6 +84,9 @@ func (c *Context) startTable(into *pg_query.IntoClause, ifNotExists bool) (*draf
 	if t.Ownership, err = c.NewOwnership(m, schema, catalog.TableACL); err != nil {
 		return nil, pgerror.From(err).At(into.Rel.Location)
 	}
+	if t.Parameters, err = parameter.Set(nil, parameter.Table, parametersOf(into.Options)); err != nil {
+		return nil, err
+	}
 	if err := t.takePersistence(into); err != nil {
 		return nil, err
 	}
@@ -159,28 +160,14 @@ func checkTableOptions(into *pg_query.IntoClause) error {
 	case into.TableSpaceName != "":
 		return pgerror.Unsupported("TABLESPACE")
 	}
-	return checkStorageParameters(into.Options)
+	return nil
 }
 
-// checkStorageParameters accepts fillfactor, which is a hint, and OIDS = false.
-func checkStorageParameters(options []*pg_query.Node) error {
-	for _, node := range options {
+func parametersOf(nodes []*pg_query.Node) []parameter.Option {
+	options := make([]parameter.Option, len(nodes))
+	for i, node := range nodes {
 		option := node.GetDefElem()
-		switch name, value := (catalog.Name{Schema: option.Defnamespace, Object: option.Defname}).String(), OptionText(option); name {
-		case "fillfactor":
-			if percent, err := strconv.ParseFloat(value, 64); err != nil {
-				return pgerror.New(pgerror.InvalidParameterValue, `invalid value for integer option "fillfactor": %s`, value)
-			} else if !(percent >= 10 && percent <= 100) {
-				return pgerror.New(pgerror.InvalidParameterValue, `value %s out of bounds for option "fillfactor"`, value).
-					WithDetail(`Valid values are between "10" and "100".`)
-			}
-		case "oids":
-			if with, ok := settings.ParseBool(value); with || !ok {
-				return pgerror.New(pgerror.FeatureNotSupported, "tables declared WITH OIDS are not supported")
-			}
-		default:
-			return pgerror.Unsupported(`storage parameter "%s"`, name).At(option.Location)
-		}
+		options[i] = parameter.Option{Namespace: option.Defnamespace, Name: option.Defname, Value: OptionText(option)}
 	}
-	return nil
+	return options
 }

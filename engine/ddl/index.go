@@ -8,8 +8,8 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/ddl/parameter"
 	"pimento/engine/lock"
-	"pimento/engine/settings"
 	"pimento/planner/bind"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -61,6 +61,9 @@ func (t *draft) declaredIndex(statement *pg_query.IndexStmt) (index catalog.Inde
 	if statement.AccessMethod != btree {
 		index.Method = statement.AccessMethod
 	}
+	if err := setIndexParameters(&index, statement.Options); err != nil {
+		return index, err
+	}
 	for _, node := range statement.IndexParams {
 		column, order, err := t.indexElement(node.GetIndexElem(), statement.AccessMethod)
 		if err != nil {
@@ -110,7 +113,7 @@ func checkIndexForm(statement *pg_query.IndexStmt) error {
 	case len(statement.IndexParams) > 1:
 		return beyondHash("multicolumn indexes")
 	}
-	return checkIndexParameters(statement.Options)
+	return nil
 }
 
 func beyondHash(feature string) error {
@@ -205,23 +208,13 @@ func operatorClass(name, method string, t *types.Type) (string, error) {
 
 func isText(t *types.Type) bool { return t == types.Text || t == types.Varchar }
 
-// checkIndexParameters accepts an index's storage parameters, which are hints.
-func checkIndexParameters(options []*pg_query.Node) error {
-	for _, node := range options {
-		switch option := node.GetDefElem(); option.Defname {
-		case "fillfactor":
-			if err := checkStorageParameters([]*pg_query.Node{node}); err != nil {
-				return err
-			}
-		case "deduplicate_items":
-			if _, ok := settings.ParseBool(OptionText(option)); !ok {
-				return pgerror.New(pgerror.InvalidParameterValue, `invalid value for boolean option "deduplicate_items": %s`, OptionText(option))
-			}
-		default:
-			return pgerror.New(pgerror.InvalidParameterValue, `unrecognized parameter "%s"`, option.Defname)
-		}
+func setIndexParameters(index *catalog.Index, options []*pg_query.Node) (err error) {
+	kind := parameter.BTree
+	if index.Method == hash {
+		kind = parameter.Hash
 	}
-	return nil
+	index.Parameters, err = parameter.Set(index.Parameters, kind, parametersOf(options))
+	return err
 }
 
 // addIndex gives an index its OID, and a name if it has none.

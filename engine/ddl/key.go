@@ -26,7 +26,7 @@ func (t *draft) declareKey(c constraint) error {
 		return t.secondPrimaryKey().At(c.Location)
 	}
 	t.keys = append(t.keys, c)
-	return checkIndexParameters(c.Options)
+	return nil
 }
 
 func (t *draft) secondPrimaryKey() *pgerror.Error {
@@ -83,6 +83,9 @@ func (t *draft) addKey(key constraint, name string) error {
 		default:
 			index.Include = append(index.Include, column.ID)
 		}
+	}
+	if err := setIndexParameters(&index, key.Options); err != nil {
+		return err
 	}
 	return t.addIndex(index, true)
 }

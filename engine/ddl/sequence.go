@@ -57,6 +57,9 @@ func (c *Context) createSequence(statement *pg_query.CreateSeqStmt) error {
 	if place == nil {
 		return unplaced(err)
 	}
+	if err := place.checkRowTypeName(); err != nil {
+		return err
+	}
 	if err := place.newSequence(place.OID, place.Name).apply(statement.Options); err != nil {
 		return err
 	}

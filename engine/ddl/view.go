@@ -8,6 +8,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/ddl/parameter"
 	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/planner/bind"
@@ -161,7 +162,7 @@ func setViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) erro
 	invalid := func(format string, args ...any) *pgerror.Error {
 		return pgerror.New(pgerror.InvalidParameterValue, format, args...)
 	}
-	resetViewOptions(view, options)
+	view.Options = parameter.Reset(view.Options, parametersOf(options))
 	for _, node := range options {
 		option := node.GetDefElem()
 		name, value := option.Defname, OptionText(option)
@@ -184,12 +185,6 @@ func setViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) erro
 		return pgerror.New(pgerror.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", reason)
 	}
 	return nil
-}
-
-func resetViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) {
-	view.Options = slices.DeleteFunc(slices.Clone(view.Options), func(held string) bool {
-		return slices.ContainsFunc(options, func(option *pg_query.Node) bool { return strings.HasPrefix(held, option.GetDefElem().Defname+"=") })
-	})
 }
 
 // actionOn is actionOf for a relation that may be a view.
@@ -226,6 +221,6 @@ func (t *draft) alterViewOptions(cmd *pg_query.AlterTableCmd) error {
 	if t.View = &definition; cmd.Subtype == pg_query.AlterTableType_AT_SetRelOptions {
 		return setViewOptions(t.View, cmd.Def.GetList().Items)
 	}
-	resetViewOptions(t.View, cmd.Def.GetList().Items)
+	t.View.Options = parameter.Reset(t.View.Options, parametersOf(cmd.Def.GetList().Items))
 	return nil
 }

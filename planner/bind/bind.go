@@ -145,6 +145,8 @@ type value struct {
 type field struct {
 	value
 	name string
+	// onlyByName keeps a FROM item's field out of *.
+	onlyByName bool
 }
 
 // query is a plan and its result. Each field is a column of node, and no two

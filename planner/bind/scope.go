@@ -340,7 +340,9 @@ func (b *binder) expandStar(n *pg_query.ColumnRef) (fields []field) {
 	}
 	for _, item := range items {
 		for _, f := range item.fields {
-			fields = append(fields, b.use(f, n.Location))
+			if !f.onlyByName {
+				fields = append(fields, b.use(f, n.Location))
+			}
 		}
 	}
 	return b.notes.star(n, fields)

@@ -141,7 +141,7 @@ func (b *binder) cteSource(c *cte, n *pg_query.RangeVar) source {
 	fields := slices.Concat(c.fields, c.added)
 	source := columnsOf(fields)
 	for i, f := range fields {
-		fields[i].Expr = b.derivedColumn(f.name, f.Type, f.Expr)
+		fields[i].Expr, fields[i].onlyByName = b.derivedColumn(f.name, f.Type, f.Expr), i >= len(c.fields)
 	}
 	ref := &plan.CTERef{ID: c.id, Name: c.name, Output: columnsOf(fields), Source: source}
 	if c.rounds != nil {
@@ -149,7 +149,7 @@ func (b *binder) cteSource(c *cte, n *pg_query.RangeVar) source {
 	} else {
 		c.used = true
 	}
-	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields[:len(c.fields):len(c.fields)], isCTE: true}, n.Alias, "table"))
+	return sourceOf(ref, b.addItem(&fromItem{name: c.name, fields: fields, isCTE: true}, n.Alias, "table"))
 }
 
 // withCTEs puts the current level's WITH items that are used or change data around its plan.

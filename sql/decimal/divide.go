@@ -108,5 +108,5 @@ func (n Number) LCM(m Number) (Number, error) {
 	if divisor.Class != Finite || divisor.IsZero() {
 		return divisor, nil
 	}
-	return n.times(m).Abs().Quotient(divisor, divisor.Scale, TowardZero).Checked()
+	return n.Times(m).Abs().Quotient(divisor, divisor.Scale, TowardZero).Checked()
 }

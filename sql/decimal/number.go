@@ -161,18 +161,18 @@ func (n Number) Sub(m Number) Number { return n.Add(m.Neg()) }
 
 // Mul returns n × m, exact unless it has more than MaxScale fractional digits.
 func (n Number) Mul(m Number) Number {
+	product := n.Times(m)
+	return product.Round(min(product.Scale, MaxScale), HalfAwayFromZero)
+}
+
+// Times is the exact product, whose scale may be above MaxScale.
+func (n Number) Times(m Number) Number {
 	if n.Class != Finite || m.Class != Finite {
 		if sign := n.Sign() * m.Sign(); sign != 0 {
 			return signedInfinity(sign)
 		}
 		return notANumber
 	}
-	product := n.times(m)
-	return product.Round(min(product.Scale, MaxScale), HalfAwayFromZero)
-}
-
-// times is the exact product of finite numbers.
-func (n Number) times(m Number) Number {
 	return Number{Coefficient: new(big.Int).Mul(n.Coefficient, m.Coefficient), Scale: n.Scale + m.Scale}
 }
 

@@ -223,7 +223,7 @@ func (n Number) powGeneral(m Number) (Number, error) {
 	}
 	// PostgreSQL's estimate keeps about eight digits of the logarithm and of the product.
 	roughScale := max(8-n.lnExponent(), 0)
-	rough := fromFloat(logarithm(n.float(roughScale)), roughScale).times(m).Round(roughScale, HalfAwayFromZero).Float64()
+	rough := fromFloat(logarithm(n.float(roughScale)), roughScale).Times(m).Round(roughScale, HalfAwayFromZero).Float64()
 	switch {
 	case rough >= maxExpArgument:
 		return n, ErrOverflow()

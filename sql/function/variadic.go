@@ -9,6 +9,9 @@ import (
 
 const spreadSuffix = " variadic"
 
+// takesNullAsEmpty is the one function for which a NULL array is no arguments, not a NULL result.
+const takesNullAsEmpty = "format"
+
 // Spread returns the function for f(…, VARIADIC array), or nil if d is not variadic. Its last argument is the array.
 func (d *Def) Spread() *Def { return exactly(internal[d.Name+spreadSuffix], d.Args) }
 
@@ -22,7 +25,8 @@ func callSpread(d *Def, c *Call) error {
 	last := len(c.Args) - 1
 	var array types.ArrayValue
 	for row := range c.Rows {
-		if c.Args[last].IsNull(row) {
+		absent := c.Args[last].IsNull(row)
+		if absent && d.Name != takesNullAsEmpty {
 			c.Out.PushNull()
 			continue
 		}
@@ -35,10 +39,12 @@ func callSpread(d *Def, c *Call) error {
 		for i, arg := range c.Args[:last] {
 			pass(c.ArgTypes[i].Kind, arg.Get(row))
 		}
-		array.Decode(c.ArgTypes[last], c.Args[last].Bytes(row))
-		for i := range array.Elements.Len() {
-			one.ArgTypes = append(one.ArgTypes, c.ArgTypes[last].Element)
-			pass(c.ArgTypes[last].Element.Kind, array.Elements.Get(i))
+		if !absent {
+			array.Decode(c.ArgTypes[last], c.Args[last].Bytes(row))
+			for i := range array.Elements.Len() {
+				one.ArgTypes = append(one.ArgTypes, c.ArgTypes[last].Element)
+				pass(c.ArgTypes[last].Element.Kind, array.Elements.Get(i))
+			}
 		}
 		if d.Strict && array.Elements.NullCount() > 0 {
 			c.Out.PushNull()

@@ -198,6 +198,10 @@ func grammarError(e *parser.Error, text string) error {
 	}
 	if e.Cursorpos > 0 {
 		out.Offset = byteOffset(text, e.Cursorpos-1) + 1
+		// The same message is a syntax error in U&'…', whose escapes have no letter.
+		if rest := text[out.Offset-1:]; e.Message == "invalid Unicode escape" && (strings.HasPrefix(rest, `\u`) || strings.HasPrefix(rest, `\U`)) {
+			out.Code, out.Hint = pgerror.InvalidEscapeSequence, `Unicode escapes must be \uXXXX or \UXXXXXXXX.`
+		}
 	}
 	return out
 }

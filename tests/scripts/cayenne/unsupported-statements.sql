@@ -1,6 +1,5 @@
 \set VERBOSITY terse
 -- What is not built says so by name, and does nothing.
-CREATE TABLE t (a int) WITH (autovacuum_enabled = off);
 CREATE TABLE t (a int) INHERITS (u);
 CREATE MATERIALIZED VIEW t AS SELECT 1;
 TABLE t;

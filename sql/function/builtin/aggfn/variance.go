@@ -58,7 +58,7 @@ func (a *exactDispersion) Update(groups []uint32, args []*vector.Vector, rows in
 			a.squares.add(group, square, 2*scale, 1)
 		} else {
 			n := v.Number(row)
-			a.squares.addWide(group, n.Mul(n), 1)
+			a.squares.addWide(group, n.Times(n), 1)
 		}
 	}
 	return a.values.Update(groups, args, rows)
@@ -79,7 +79,7 @@ func (a *exactDispersion) Finish(from, to int, out *vector.Vector) error {
 			continue
 		}
 		n, sum := decimal.New(count, 0), a.values.total(group)
-		result := n.Mul(a.squares.total(group)).Sub(sum.Mul(sum)) // NaN if any input is not finite
+		result := n.Times(a.squares.total(group)).Sub(sum.Times(sum)) // NaN if any input is not finite
 		if result.Sign() > 0 {
 			var err error
 			if result, err = result.Div(n.Mul(decimal.New(count-a.correction, 0))); err != nil {

@@ -1,0 +1,21 @@
+-- Storage parameters are checked and recorded.
+CREATE TABLE p (a int PRIMARY KEY WITH (fillfactor = 60), b text) WITH (autovacuum_enabled = off, parallel_workers = 4, toast.vacuum_truncate = false, oids = false);
+CREATE INDEX p_b ON p (b) WITH (deduplicate_items = off, fillfactor = 70);
+CREATE TABLE q WITH (autovacuum_vacuum_scale_factor = 0.05, vacuum_index_cleanup = auto, user_catalog_table) AS SELECT 1 AS a;
+SELECT relname, reloptions FROM pg_class WHERE relname IN ('p', 'q', 'p_b', 'p_pkey') ORDER BY 1;
+ALTER TABLE p SET (autovacuum_enabled = true, log_autovacuum_min_duration = -1), RESET (parallel_workers, toast.vacuum_truncate);
+ALTER INDEX p_b SET (fillfactor = 50), RESET (deduplicate_items);
+ALTER INDEX p_pkey RESET (fillfactor);
+SELECT relname, reloptions FROM pg_class WHERE relname IN ('p', 'p_b', 'p_pkey') ORDER BY 1;
+SELECT pg_get_indexdef('p_b'::regclass);
+ALTER TABLE p SET (nothing = 1);
+ALTER TABLE p SET (other.fillfactor = 50);
+ALTER TABLE p SET (toast.fillfactor = 50);
+ALTER TABLE p SET (fillfactor = 50, fillfactor = 60);
+ALTER TABLE p SET (parallel_workers = 2000);
+ALTER TABLE p SET (autovacuum_enabled = 12);
+ALTER TABLE p SET (autovacuum_analyze_scale_factor = 110.0);
+ALTER TABLE p SET (autovacuum_analyze_scale_factor = 'x');
+ALTER TABLE p SET (vacuum_index_cleanup = sometimes);
+CREATE INDEX ON p USING hash (a) WITH (deduplicate_items = on);
+CREATE INDEX ON p (a) WITH (autovacuum_enabled = on);

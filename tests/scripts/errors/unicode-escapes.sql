@@ -1,0 +1,5 @@
+\set VERBOSITY sqlstate
+SELECT E'\u061';
+SELECT E'a\U0000061';
+SELECT U&'\061';
+SELECT E'\udb99';
