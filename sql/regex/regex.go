@@ -58,6 +58,8 @@ type Regex struct {
 	// plain is set if Go's regexp can tell whether a text matches.
 	plain   *regexp.Regexp
 	matcher *matcher
+	// candidates is set if the pattern has a back reference.
+	candidates *matcher
 	// The rest is for dissection.
 	whole      *fragment
 	translator *translator
@@ -81,6 +83,9 @@ func Compile(pattern string, options Options) (*Regex, error) {
 		return nil, err
 	}
 	r := &Regex{Groups: len(t.closed), matcher: m, whole: whole, translator: t}
+	if m.refersBack {
+		r.candidates = t.candidateMatcher(whole)
+	}
 	if len(t.constraints) == 0 {
 		if r.plain, err = regexp.Compile(t.flags() + whole.syntax); err != nil {
 			return nil, errTooComplex()
@@ -120,7 +125,7 @@ func (t *translator) compile(f *fragment) (*matcher, error) {
 func (r *Regex) Matches(ctx context.Context, text []byte) (matched bool, _ error) {
 	switch {
 	case r.plain == nil:
-		match, err := r.matcher.find(ctx, text, 0, anyMatch)
+		match, err := r.find(ctx, text, 0, anyMatch)
 		return match != nil, err
 	case len(text)*len(r.matcher.program.Inst) <= maxUncheckedSteps:
 		matched = r.plain.Match(text)
@@ -156,7 +161,7 @@ func (t cancellableText) ReadRune() (r rune, size int, err error) {
 func (r *Regex) Find(ctx context.Context, text []byte, from int, groups bool) (match []int, err error) {
 	m := r.matcher
 	if !groups || r.Groups == 0 || m.refersBack {
-		return m.find(ctx, text, from, bestMatch)
+		return r.find(ctx, text, from, bestMatch)
 	}
 	match, err = m.find(ctx, text, from, everyPath)
 	if match == nil || !m.ambiguous && !r.translator.repeatsGroup {
