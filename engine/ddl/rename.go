@@ -11,9 +11,11 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// renameCommand returns nil unless the statement renames a table or a part of one.
+// renameCommand returns nil unless the statement renames a schema, a table or a part of one.
 func renameCommand(statement *pg_query.RenameStmt) *Command {
 	switch kind := statement.RenameType; {
+	case kind == pg_query.ObjectType_OBJECT_SCHEMA:
+		return command("ALTER SCHEMA", (*Context).renameSchema, statement)
 	case kind == pg_query.ObjectType_OBJECT_INDEX:
 		return command("ALTER INDEX", (*Context).rename, statement)
 	case kind == pg_query.ObjectType_OBJECT_TABLE, kind == pg_query.ObjectType_OBJECT_TABCONSTRAINT,

@@ -30,7 +30,7 @@ func (c *Context) createSchema(statement *pg_query.CreateSchemaStmt) error {
 		return err
 	}
 	if m.Schema(schema.Name) != nil {
-		return c.skipExisting(pgerror.New(pgerror.DuplicateSchema, `schema "%s" already exists`, schema.Name), statement.IfNotExists)
+		return c.skipExisting(duplicateSchema(schema.Name), statement.IfNotExists)
 	}
 	return c.create(m.Name, schema)
 }
@@ -41,13 +41,28 @@ func (c *Context) newSchema(m catalog.Mount, name string, owner *catalog.Role) (
 		return nil, err
 	} else if err := c.HoldRoles(owner.OID); err != nil {
 		return nil, err
-	}
-	if strings.HasPrefix(name, "pg_") {
-		return nil, pgerror.New(pgerror.ReservedName, `unacceptable schema name "%s"`, name).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	} else if err := checkSchemaName(name); err != nil {
+		return nil, err
 	}
 	oid, err := c.Txn.NewOID()
 	return &catalog.Schema{OID: oid, Database: m.OID, Name: name, Ownership: catalog.NewOwnership(owner.OID, catalog.SchemaACL, m.DefaultACLs, nil)}, err
+}
+
+func checkSchemaName(name string) error {
+	if strings.HasPrefix(name, "pg_") {
+		return pgerror.New(pgerror.ReservedName, `unacceptable schema name "%s"`, name).
+			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	}
+	return nil
+}
+
+func duplicateSchema(name string) *pgerror.Error {
+	return pgerror.New(pgerror.DuplicateSchema, `schema "%s" already exists`, name)
+}
+
+func hidesTables(verb string, schema *catalog.Schema) error {
+	return pgerror.New(pgerror.DependentObjectsStillExist,
+		`cannot %s schema %s because it holds tables that the catalog's "include" patterns hide`, verb, schema.Name)
 }
 
 func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {
@@ -104,8 +119,7 @@ func (c *Context) doomContents(m catalog.Mount, schema *catalog.Schema) ([]catal
 	})
 	for _, child := range children {
 		if table, ok := child.(*catalog.Table); ok && !m.Shows(table) {
-			return nil, pgerror.New(pgerror.DependentObjectsStillExist,
-				`cannot drop schema %s because it holds tables that the catalog's "include" patterns hide`, schema.Name)
+			return nil, hidesTables("drop", schema)
 		} else if ok {
 			if err := c.doom(table); err != nil {
 				return nil, err

@@ -33,7 +33,7 @@ func (t *Txn) CurrentMounts() (mounts []catalog.Mount) {
 }
 
 // SetAccess stores a role, or an object of which only the owner, the privileges or the name of
-// its database differ. Even a read-only catalog takes that. The caller's lock keeps other DDL off it.
+// its database or schema differ. Even a read-only catalog takes that. The caller's lock keeps other DDL off it.
 func (t *Txn) SetAccess(database string, object catalog.Object) error {
 	part, err := t.change(database, spicepod.Read)
 	if err != nil {
