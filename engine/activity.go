@@ -242,7 +242,7 @@ func (s functionSession) Locks() (rows []system.Row) {
 func (s functionSession) Cursors() (rows []system.Row) {
 	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
 		p := s.portals[name]
-		rows = append(rows, system.Row{"name": name, "statement": p.Statement.SQL, "is_holdable": p.holdable, "creation_time": timestamp(p.created),
+		rows = append(rows, system.Row{"name": name, "statement": parse.Redact(p.Statement.SQL), "is_holdable": p.holdable, "creation_time": timestamp(p.created),
 			"is_binary": p.Statement.node().GetDeclareCursorStmt() != nil && p.Formats != nil, "is_scrollable": p.cursor != nil && p.cursor.Scrolls()})
 	}
 	return rows
@@ -262,7 +262,7 @@ func (s functionSession) PreparedStatements() (rows []system.Row) {
 			results = append(results, field.Type.OID)
 		}
 		// One plan serves all values of the parameters.
-		rows = append(rows, system.Row{"name": name, "statement": p.shownSQL, "prepare_time": timestamp(p.created), "parameter_types": params,
+		rows = append(rows, system.Row{"name": name, "statement": parse.Redact(p.shownSQL), "prepare_time": timestamp(p.created), "parameter_types": params,
 			"result_types": results, "from_sql": p.fromSQL, "generic_plans": p.runs, "custom_plans": 0})
 	}
 	return rows
