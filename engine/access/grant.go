@@ -82,7 +82,7 @@ func (c *change) grant(statement *pg_query.GrantStmt) error {
 			return pgerror.New(pgerror.FeatureNotSupported, "grantor must be current user")
 		}
 	}
-	targets, err := c.grantTargets(statement)
+	targets, fixed, err := c.grantTargets(statement)
 	if err != nil {
 		return err
 	}
@@ -91,6 +91,9 @@ func (c *change) grant(statement *pg_query.GrantStmt) error {
 		extra = catalog.Usage
 	}
 	request, err := c.readGrant(statement, extra)
+	if err == nil {
+		err = c.grantOnBuiltins(fixed, request)
+	}
 	for i := 0; err == nil && i < len(targets); i++ {
 		err = c.grantOn(targets[i], request)
 	}

@@ -18,23 +18,29 @@ func errSystemObject() error {
 	return pgerror.Unsupported("changing the owner or the privileges of a system object")
 }
 
-func (c *change) grantTargets(statement *pg_query.GrantStmt) (targets []target, _ error) {
+func (c *change) grantTargets(statement *pg_query.GrantStmt) (targets []target, fixed []builtin, _ error) {
 	for _, node := range statement.Objects {
+		if found, isBuiltin, err := c.builtins(statement, node); err != nil {
+			return nil, nil, err
+		} else if isBuiltin {
+			fixed = append(fixed, found...)
+			continue
+		}
 		if statement.Targtype != pg_query.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
 			t, err := c.find(statement.Objtype, node)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			targets = append(targets, t)
 			continue
 		}
 		place, err := c.find(pg_query.ObjectType_OBJECT_SCHEMA, node)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		schema := place.object.(*catalog.Schema)
 		if err := c.Scope.CheckUsage(place.Mount, schema); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for child := range place.Catalog.Children(schema.OID) {
 			table, isTable := child.(*catalog.Table)
@@ -43,7 +49,7 @@ func (c *change) grantTargets(statement *pg_query.GrantStmt) (targets []target, 
 			}
 		}
 	}
-	return targets, nil
+	return targets, fixed, nil
 }
 
 // find resolves the name of an object whose owner and privileges are stored.

@@ -1,0 +1,111 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/planner/bind"
+	"pimento/planner/bind/unbuilt"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+)
+
+// builtin is an object whose privileges are fixed.
+type builtin struct {
+	name string
+	// public is what every role has on it.
+	public catalog.Privilege
+}
+
+func systemRelation(table *catalog.Table) builtin {
+	b := builtin{name: table.Name}
+	for _, item := range table.ACL {
+		if item.Grantee == catalog.Public {
+			b.public |= item.Privileges
+		}
+	}
+	return b
+}
+
+// builtins returns the built-in objects that a name in a GRANT stands for. isBuiltin is false if it stands for others.
+func (c *change) builtins(statement *pg_query.GrantStmt, node *pg_query.Node) (found []builtin, isBuiltin bool, _ error) {
+	class := grantClasses[statement.Objtype]
+	switch inSchema := statement.Targtype == pg_query.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA; {
+	case inSchema || class == catalog.SchemaACL:
+		name := node.GetString_().GetSval()
+		if name != catalog.PgCatalog.Name && name != catalog.InformationSchema.Name {
+			return nil, false, nil
+		} else if !inSchema {
+			return []builtin{{name, catalog.Usage}}, true, nil
+		} else if class == catalog.FunctionACL {
+			return []builtin{{name, catalog.Execute}}, true, nil
+		}
+		for _, table := range catalog.SystemRelations() {
+			if table.Schema == name && class == catalog.TableACL {
+				found = append(found, systemRelation(table))
+			}
+		}
+		return found, true, nil
+	case class == catalog.TableACL:
+		holder, err := c.Scope.Holder(bind.TableName(node.GetRangeVar()))
+		if table, ok := holder.(*catalog.Table); ok && table.System != nil {
+			return []builtin{systemRelation(table)}, true, err
+		}
+	case class == catalog.TypeACL:
+		name, _ := catalog.NameOf(namesOf(node)) // findType reports a bad name
+		if t, _, _, _ := c.Scope.TypeHolder(name); t != nil {
+			return []builtin{{name.Object, catalog.Usage}}, true, nil
+		}
+	case class == catalog.FunctionACL:
+		b, err := builtinFunction(node.GetObjectWithArgs(), statement.Objtype == pg_query.ObjectType_OBJECT_PROCEDURE)
+		return []builtin{b}, true, err
+	case statement.Objtype == pg_query.ObjectType_OBJECT_LANGUAGE:
+		name := node.GetString_().GetSval()
+		if name != "sql" && name != "plpgsql" {
+			return nil, true, pgerror.New(pgerror.UndefinedObject, `language "%s" does not exist`, name)
+		}
+		return []builtin{{name, catalog.Usage}}, true, nil
+	}
+	return nil, false, nil
+}
+
+// builtinFunction goes by the name alone, since all functions of a name have the same privileges.
+func builtinFunction(named *pg_query.ObjectWithArgs, isProcedure bool) (builtin, error) {
+	name, err := catalog.NameOf(namesOf(pg_query.MakeListNode(named.Objname)))
+	switch searched := !isProcedure && (name.Schema == "" || name.Schema == catalog.PgCatalog.Name); {
+	case err != nil:
+		return builtin{}, err
+	case searched && len(function.Named(name.Object)) > 0:
+		return builtin{name.Object, catalog.Execute}, nil
+	case searched && unbuilt.IsFunction(name.Object):
+		return builtin{}, pgerror.Unsupported("function %s", name.Object)
+	}
+	return builtin{}, pgerror.New(pgerror.UndefinedFunction, `function "%s" does not exist`, name)
+}
+
+// grantOnBuiltins stores nothing. What every role has needs no grant, and the rest cannot be given, which a warning says.
+func (c *change) grantOnBuiltins(objects []builtin, r *grantRequest) error {
+	asked := r.privileges
+	for _, privileges := range r.columns {
+		asked |= privileges
+	}
+	if r.all {
+		asked = r.class.All()
+	}
+	var short []string
+	for _, b := range objects {
+		if !r.isGrant && !r.withOption && asked&b.public != 0 && slices.Contains(r.grantees, catalog.Public) {
+			return errSystemObject()
+		} else if r.isGrant && (asked&^b.public != 0 || r.withOption) {
+			short = append(short, `"`+b.name+`"`)
+		}
+	}
+	if len(short) > 0 {
+		c.notify(pgerror.Warning(pgerror.PrivilegeNotGranted, "not all privileges were granted for %s", strings.Join(short, ", ")).
+			WithDetail("The privileges on a system object are fixed."))
+	}
+	return nil
+}
