@@ -47,7 +47,7 @@ func getExpression(c *Context, args Args) any {
 	} else if len(f) > 0 && f[0].Kind == form.Query {
 		return pgerror.New(pgerror.InvalidParameterValue, "input is a query rather than an expression")
 	}
-	table := c.Scope.TableByOID(c.Name, args.OID(1))
+	table := c.reachableTable(args.OID(1))
 	if args.OID(1) == 0 {
 		if table = (&catalog.Table{Database: c.Name}); slices.ContainsFunc(f, func(p form.Piece) bool { return p.Kind == form.Column }) {
 			return pgerror.New(pgerror.InvalidParameterValue, "expression contains variables")

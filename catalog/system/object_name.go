@@ -87,10 +87,24 @@ func (c *Context) relationName(oid catalog.OID) string {
 			}
 		}
 	}
-	if !found {
+	if !found || !c.reaches(name.Database) {
 		return ""
 	}
 	return c.Scope.Shorten(name).Quoted()
+}
+
+// reaches reports whether the user may look into a database. OIDs are unique in the server, so one may lead anywhere.
+func (c *Context) reaches(database string) bool {
+	_, err := c.Scope.Mount(catalog.Name{Database: database})
+	return err == nil
+}
+
+// reachableTable returns a table, a view or a sequence by an OID that the user gave, or nil.
+func (c *Context) reachableTable(oid catalog.OID) *catalog.Table {
+	if table := c.Scope.TableByOID(c.Name, oid); table != nil && c.reaches(table.Database) {
+		return table
+	}
+	return nil
 }
 
 // searched returns the schemas in which a name is looked for.
@@ -100,7 +114,7 @@ func (c *Context) searched(name catalog.Name) ([]*catalog.Schema, error) {
 	} else if name.Schema == "" {
 		return c.path(), nil
 	} else if schema := c.Schema(name.Schema); schema != nil {
-		return []*catalog.Schema{schema}, nil
+		return []*catalog.Schema{schema}, c.Scope.CheckUsage(c.Mount, schema)
 	}
 	return nil, catalog.NoSuchSchema(name.Schema)
 }

@@ -66,7 +66,7 @@ func (c *Context) classAnywhere(oid catalog.OID) (r class, found bool) {
 	if r, found = c.class(oid); !found {
 		for _, m := range c.Session.Databases() {
 			if r, found = c.in(m).class(oid); found {
-				break
+				return r, c.reaches(m.Name)
 			}
 		}
 	}

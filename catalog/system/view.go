@@ -23,10 +23,10 @@ func init() {
 	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID)
 	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID, types.Bool)
 	declare("pg_relation_is_updatable", types.Int4, func(c *Context, args Args) any {
-		return c.changesAllowed(c.Scope.TableByOID(c.Name, args.OID(0)), 0)
+		return c.changesAllowed(c.reachableTable(args.OID(0)), 0)
 	}, types.Regclass, types.Bool)
 	declare("pg_column_is_updatable", types.Bool, func(c *Context, args Args) any {
-		return args.Int(1) > 0 && c.changesAllowed(c.Scope.TableByOID(c.Name, args.OID(0)), expr.ColumnID(args.Int(1))) == allChanges
+		return args.Int(1) > 0 && c.changesAllowed(c.reachableTable(args.OID(0)), expr.ColumnID(args.Int(1))) == allChanges
 	}, types.Regclass, types.Int2, types.Bool)
 
 	define("pg_rewrite", overClasses(classesThat(isUserView), classKeys{oid: "ev_class"}, size{0, 0.2}, columns{
@@ -118,7 +118,7 @@ func getViewDefinition(c *Context, args Args) any {
 		style = styleAt(args, 1)
 	}
 	if args.ArgTypes[0] != types.Text {
-		return c.viewDefinition(c.Scope.TableByOID(c.Name, args.OID(0)), style)
+		return c.viewDefinition(c.reachableTable(args.OID(0)), style)
 	}
 	oid, err := ObjectID(c.Session, types.Relations, args.Text(0))
 	if err != nil {
@@ -129,7 +129,7 @@ func getViewDefinition(c *Context, args Args) any {
 
 func getRuleDefinition(c *Context, args Args) any {
 	view, style := c.Catalog.ViewWithRule(args.OID(0)), styleAt(args, 1)
-	if view == nil {
+	if view == nil || !c.reaches(view.Database) {
 		return nil
 	}
 	return "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO " + c.spelling(view, style.Pretty) + " DO INSTEAD " + c.Scope.Show(c.Env, view.View.Form, view, style) + ";"

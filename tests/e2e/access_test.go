@@ -229,3 +229,15 @@ func TestConcurrentRoleChanges(t *testing.T) {
 		t.Error("a dropped role got a schema")
 	}
 }
+
+func TestOIDsDoNotLeadIntoClosedDatabases(t *testing.T) {
+	t.Parallel()
+	s := server.Start(t)
+	wantOutput(t, s.URL("postgres"), "CREATE USER bob; CREATE DATABASE closed; REVOKE CONNECT ON DATABASE closed FROM PUBLIC;", "")
+	wantOutput(t, s.URL("closed"), "CREATE VIEW v AS SELECT 1;", "")
+	var oid uint32
+	must(t, server.Connect(t, s.URL("closed")).QueryRow(t.Context(), "SELECT 'v'::regclass::oid").Scan(&oid))
+	query := fmt.Sprintf("SELECT pg_get_viewdef(%d) IS NULL AS text, %[1]d::regclass::text = '%[1]d' AS name", oid)
+	wantOutput(t, as(s, "bob", ""), query, "text|name t|t (1 row)")
+	wantOutput(t, s.URL("postgres"), query, "text|name f|f (1 row)")
+}
