@@ -100,6 +100,7 @@ func (c *comparison) try(ctx context.Context, conns []*pgconn.PgConn, number int
 			verdict = "left out, " + reason
 		} else if problem := cmp.Or(difference(tried, got, want), difference(tried, gotTable, wantTable)); problem != "" {
 			verdict, failures = "different", append(failures, report(problem))
+			c.t.Logf("case %d differs: %s", number, c.targets[i].name)
 		} else if want.err != nil {
 			verdict = "same error"
 		}
