@@ -27,7 +27,7 @@ func Authorize(c *ddl.Context, node *pg_query.Node) error {
 		return g.ownsRelation(n.IndexStmt.Relation, true)
 	case *pg_query.Node_ViewStmt:
 		if n.ViewStmt.Replace {
-			return g.ownsReplaced(bind.TableName(n.ViewStmt.View))
+			return g.ownsReplaced(n.ViewStmt.View)
 		}
 	case *pg_query.Node_RenameStmt:
 		if n.RenameStmt.RenameType == pg_query.ObjectType_OBJECT_SCHEMA {
@@ -92,8 +92,13 @@ func (g gate) ownsRelation(name *pg_query.RangeVar, addsName bool) error {
 }
 
 // ownsReplaced checks the relation that is where a new one of a name would go.
-func (g gate) ownsReplaced(name catalog.Name) error {
-	if m, err := g.Scope.Mount(name); err == nil && name.Schema == "" && len(g.Scope.Path(m)) > 0 {
+func (g gate) ownsReplaced(relation *pg_query.RangeVar) error {
+	name := bind.TableName(relation)
+	switch m, err := g.Scope.Mount(name); {
+	case err != nil || name.Schema != "":
+	case relation.Relpersistence == "t" || g.Scope.StartsWithTemporary(m):
+		name.Schema = catalog.TemporaryAlias
+	case len(g.Scope.Path(m)) > 0:
 		name.Schema = g.Scope.Path(m)[0].Name
 	}
 	if holder, schema := g.relation(name); holder != nil {

@@ -1,0 +1,14 @@
+-- Replacing a temporary view concerns the temporary schema alone.
+CREATE ROLE at_reader;
+CREATE VIEW v AS SELECT 1 AS n;
+CREATE TEMP VIEW theirs AS SELECT 1 AS n;
+SET ROLE at_reader;
+CREATE OR REPLACE VIEW v AS SELECT 2 AS n;
+CREATE OR REPLACE TEMP VIEW v AS SELECT 3 AS n;
+CREATE OR REPLACE TEMP VIEW v AS SELECT 4 AS n;
+SELECT * FROM v;
+CREATE OR REPLACE TEMP VIEW theirs AS SELECT 5 AS n;
+DROP VIEW v;
+RESET ROLE;
+SELECT * FROM v, theirs;
+DROP ROLE at_reader;
