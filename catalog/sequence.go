@@ -33,7 +33,7 @@ type SequenceOptions struct {
 	// first moves. A restart takes a new counter, so that a rollback finds the old.
 	Counter OID      `json:"counter"`
 	Initial Position `json:"initial"`
-	Owner   Owner    `json:"owner,omitzero"`
+	Owner   Owner    `json:"owned_by,omitzero"`
 }
 
 // Position is where a sequence stands. Unless Called, Last is still to be handed out.

@@ -53,7 +53,7 @@ func (q inquiry) isNamed(i int) bool { return q.ArgTypes[i].Category == types.Ca
 // oid returns the object's OID. A name is read as a value of a reg type.
 func (q inquiry) oid(alias *types.Type) (catalog.OID, error) {
 	if !q.isNamed(q.object) {
-		return q.Args.OID(q.object), nil
+		return q.OID(q.object), nil
 	}
 	oid, err := q.Session.ObjectID(alias.Names, q.Text(q.object))
 	return catalog.OID(oid), err
@@ -154,7 +154,7 @@ func heldOnAnyColumn(role *catalog.Actor, table *catalog.Table) rights {
 func onListed(noun string, l listing, ofPublic catalog.Privilege) func(inquiry) any {
 	return func(q inquiry) any {
 		for _, o := range q.listed(l) {
-			if q.isNamed(q.object) && o.name == q.Text(q.object) || !q.isNamed(q.object) && o.oid == q.Args.OID(q.object) {
+			if q.isNamed(q.object) && o.name == q.Text(q.object) || !q.isNamed(q.object) && o.oid == q.OID(q.object) {
 				return q.onBuiltin(ofPublic)
 			}
 		}
@@ -191,7 +191,7 @@ func init() {
 	declarePrivilege("schema", catalog.SchemaACL.All(), byNameOrOID, func(q inquiry) any {
 		var schema *catalog.Schema
 		if !q.isNamed(q.object) {
-			schema = q.schema(q.Args.OID(q.object))
+			schema = q.schema(q.OID(q.object))
 		} else if schema = q.Schema(q.Text(q.object)); schema == nil {
 			return catalog.NoSuchSchema(q.Text(q.object))
 		}
@@ -238,7 +238,7 @@ func heldOnDatabase(q inquiry) any {
 	var oid catalog.OID
 	name := ""
 	if !q.isNamed(q.object) {
-		oid = q.Args.OID(q.object)
+		oid = q.OID(q.object)
 	} else if m, err := q.Scope.Open(parse.TruncateIdentifier(q.Text(q.object))); err == nil {
 		oid = m.OID
 	} else {
@@ -258,7 +258,7 @@ func heldOnDatabase(q inquiry) any {
 func hasRole(q inquiry, privileges string) any {
 	var group catalog.OID
 	if !q.isNamed(q.object) {
-		group = q.Args.OID(q.object)
+		group = q.OID(q.object)
 	} else if role := q.role.Roles.Role(q.Text(q.object)); role != nil {
 		group = role.OID
 	} else {

@@ -240,7 +240,7 @@ func (p *Parser) describe(f *fault, line int64) error { return f.describe(p.tabl
 func (f *fault) describe(table string, line int64) error {
 	e := *pgerror.From(f.err)
 	if line != noLine {
-		e.Within(fmt.Sprintf("COPY %s, line %d%s", table, line, f.where))
+		_ = e.Within(fmt.Sprintf("COPY %s, line %d%s", table, line, f.where))
 	}
 	return &e
 }

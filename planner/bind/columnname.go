@@ -56,9 +56,10 @@ func (b *binder) ownName(node *pg_query.Node) string {
 		}
 		return "greatest"
 	case *pg_query.Node_SubLink:
-		if n.SubLink.SubLinkType == pg_query.SubLinkType_EXISTS_SUBLINK {
+		switch n.SubLink.SubLinkType {
+		case pg_query.SubLinkType_EXISTS_SUBLINK:
 			return "exists"
-		} else if n.SubLink.SubLinkType == pg_query.SubLinkType_ARRAY_SUBLINK {
+		case pg_query.SubLinkType_ARRAY_SUBLINK:
 			return "array"
 		}
 		return b.scalarNames[n.SubLink]

@@ -215,7 +215,7 @@ func testExportedSnapshots(t *testing.T, d database) {
 	await(t, importer, "100000", "SELECT count(*) FROM t WHERE v >= 0")
 	exec(t, importer, "COMMIT")
 	await(t, importer, "11", "SELECT count(*) FROM t")
-	failure(t, importer, adopt)
+	_ = failure(t, importer, adopt)
 }
 
 func testIdleTimeouts(t *testing.T, d database) {
