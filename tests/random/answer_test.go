@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,6 +118,8 @@ func (a answer) comparable(c Case) [][]string {
 	return a.rows
 }
 
+var stringOrFraction = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\d+\.\d+`)
+
 // canonical returns one text for all the values that equal the given one.
 func canonical(oid uint32, value string) string {
 	switch oid {
@@ -124,6 +127,13 @@ func canonical(oid uint32, value string) string {
 		if strings.Contains(value, ".") {
 			return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
 		}
+	case pgtype.JSONBOID:
+		return stringOrFraction.ReplaceAllStringFunc(value, func(token string) string {
+			if token[0] == '"' {
+				return token
+			}
+			return canonical(pgtype.NumericOID, token)
+		})
 	case pgtype.Float4OID, pgtype.Float8OID:
 		if value == "-0" {
 			return "0"
