@@ -73,6 +73,9 @@ func impliedBy(or *expr.Expr, side, other expr.ColumnSet) *expr.Expr {
 		}
 		arms[i] = expr.And(terms...)
 	}
+	if len(arms) == 1 {
+		return arms[0]
+	}
 	return factored(expr.Or(arms...))
 }
 
