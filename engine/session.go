@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -192,7 +191,7 @@ func (s *Session) timed(ctx context.Context, work func() error) error {
 func (s *Session) endCall(err *error) {
 	s.running.Store(nil)
 	if r := recover(); r != nil {
-		*err = pgerror.Internal("internal error: %w", &parallel.PanicError{Value: r, Stack: debug.Stack()})
+		*err = parallel.Recovered(r)
 	}
 	if *err, s.escapes = s.escapes.Locate(*err), nil; *err == nil {
 		return

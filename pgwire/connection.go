@@ -185,7 +185,11 @@ func (c *connection) handle(kind byte) (err error) {
 
 // recoverAs turns a panic into an error. It must be deferred directly.
 func (c *connection) recoverAs(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case *pgerror.Error: // from a type's output
+		*err = cause
+	default:
 		c.server.config.Log.Error().Any("panic", cause).Bytes("stack", debug.Stack()).Msg("recovered from a panic")
 		*err = pgerror.Internal("internal error: %v", cause)
 	}

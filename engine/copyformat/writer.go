@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync"
 
-	"pimento/sql/pgerror"
+	"pimento/engine/parallel"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -53,11 +53,7 @@ func (w *Writer) WriteRows(b *vector.Batch) error {
 	}
 	failures := make([]error, min(len(w.encoders), max(b.Rows/minShareRows, 1)))
 	encodeShare := func(i int) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failures[i] = pgerror.Internal("internal error: %v", cause)
-			}
-		}()
+		defer parallel.RecoverInto(&failures[i])
 		failures[i] = w.encoders[i].addRows(b, b.Rows*i/len(failures), b.Rows*(i+1)/len(failures))
 	}
 	var others sync.WaitGroup

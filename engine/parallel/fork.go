@@ -22,8 +22,16 @@ func (e *PanicError) Error() string { return fmt.Sprint(e.Value) }
 // RecoverInto, when deferred, turns a panic into an error.
 func RecoverInto(err *error) {
 	if value := recover(); value != nil {
-		*err = pgerror.Internal("internal error: %w", &PanicError{Value: value, Stack: debug.Stack()})
+		*err = Recovered(value)
 	}
+}
+
+// Recovered returns the error of a panic. Code that can return no error, such as a type's output, panics with one.
+func Recovered(value any) error {
+	if raised, ok := value.(*pgerror.Error); ok {
+		return raised
+	}
+	return pgerror.Internal("internal error: %w", &PanicError{Value: value, Stack: debug.Stack()})
 }
 
 // Fork runs work on n goroutines, one of them the caller's, and returns the

@@ -18,7 +18,7 @@ func (t *Type) appendArrayText(env *Env, dst []byte, v *vector.Vector, row int) 
 		if slices.ContainsFunc(a.Dims, func(d Dimension) bool { return d.Lower != 1 }) {
 			dst = append(AppendDims(dst, a.Dims), '=')
 		}
-		dst, _ = t.appendLevel(env, dst, a, a.Dims, 0)
+		dst, _ = t.appendLevel(env, dst, a, a.Dims, 0, len(dst)+MaxValueBytes)
 		return dst
 	})
 }
@@ -33,7 +33,7 @@ func AppendDims(dst []byte, dims []Dimension) []byte {
 }
 
 // appendLevel appends one pair of braces, which starts at element next, and returns the element after it.
-func (t *Type) appendLevel(env *Env, dst []byte, a *arrayScratch, dims []Dimension, next int) ([]byte, int) {
+func (t *Type) appendLevel(env *Env, dst []byte, a *arrayScratch, dims []Dimension, next, end int) ([]byte, int) {
 	dst = append(dst, '{')
 	for i := range dims[0].Length {
 		if i > 0 {
@@ -41,12 +41,13 @@ func (t *Type) appendLevel(env *Env, dst []byte, a *arrayScratch, dims []Dimensi
 		}
 		switch {
 		case len(dims) > 1:
-			dst, next = t.appendLevel(env, dst, a, dims[1:], next)
+			dst, next = t.appendLevel(env, dst, a, dims[1:], next, end)
 			continue
 		case a.Elements.IsNull(next):
 			dst = append(dst, "NULL"...)
 		default:
 			a.bytes = t.Element.AppendText(env, a.bytes[:0], &a.Elements, next)
+			checkRoom(a.bytes, end-len(dst))
 			dst = appendArrayElement(dst, a.bytes)
 		}
 		next++
@@ -55,6 +56,14 @@ func (t *Type) appendLevel(env *Env, dst []byte, a *arrayScratch, dims []Dimensi
 }
 
 func isNullWord(text []byte) bool { return len(text) == 4 && bytes.EqualFold(text, []byte("NULL")) }
+
+// checkRoom checks that a field or element has room with its escapes, which double at each level of nesting.
+// If not it panics with the statement's error, since AppendText returns none.
+func checkRoom(text []byte, room int) {
+	if 2*len(text) > room && len(text)+bytes.Count(text, []byte(`"`))+bytes.Count(text, []byte(`\`)) > room {
+		panic(pgerror.New(pgerror.ProgramLimitExceeded, "out of memory").WithDetail("A string can have at most %d bytes.", MaxValueBytes))
+	}
+}
 
 func appendArrayElement(dst, text []byte) []byte {
 	if len(text) > 0 && !isNullWord(text) && !bytes.ContainsAny(text, "\"\\{}, \t\n\r\v\f") {

@@ -199,6 +199,7 @@ func (t *Type) recordSortForm(dst, value []byte) []byte {
 }
 
 func (t *Type) appendRecordText(env *Env, dst []byte, v *vector.Vector, row int) []byte {
+	end := len(dst) + MaxValueBytes
 	dst = append(dst, '(')
 	t.eachField(v.Bytes(row), func(i int, of *Type, s *recordScratch) {
 		if i > 0 {
@@ -206,6 +207,7 @@ func (t *Type) appendRecordText(env *Env, dst []byte, v *vector.Vector, row int)
 		}
 		if !s.field.IsNull(0) {
 			s.text = of.AppendText(env, s.text[:0], &s.field, 0)
+			checkRoom(s.text, end-len(dst))
 			dst = appendRecordField(dst, s.text)
 		}
 	})
