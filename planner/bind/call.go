@@ -96,8 +96,10 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 			return b.cast(args[0], t)
 		}
 	}
-	if len(defs) == 0 && len(args) == 1 && len(n.Funcname) == 1 && fieldPlace(args[0].Type, name) >= 0 {
-		return b.selectField(args[0], name)
+	if chosen == nil && len(args) == 1 && len(n.Funcname) == 1 && fieldPlace(args[0].Type, name) >= 0 {
+		if def, _ := overload.Function(defs, typesOf(args)); def == nil {
+			return b.selectField(args[0], name)
+		}
 	}
 	if chosen == nil {
 		chosen = chooseFunction(n, defs, typesOf(args), names)
@@ -159,7 +161,10 @@ func arrange(def *function.Def, args []value, names []string) []value {
 // isCastCall reports whether a call of the function named like t, which may be nil, is a cast.
 func isCastCall(arg value, t *types.Type) bool {
 	isUntypedParam := arg.Op == expr.OpParam && arg.Type == types.Unknown
-	return t != nil && t.Category != types.CategoryPseudo && !isUntypedParam && overload.CanCast(arg.Type, t, function.Explicit)
+	if t == nil || arg.Type.IsRecord() && t.Category == types.CategoryString { // name(row) selects a field
+		return false
+	}
+	return t.Category != types.CategoryPseudo && !isUntypedParam && overload.CanCast(arg.Type, t, function.Explicit)
 }
 
 func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Type, names []string) *function.Def {
