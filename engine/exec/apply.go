@@ -10,14 +10,18 @@ import (
 
 // applier is one worker's instance of an Apply.
 type applier struct {
-	run                  *run
-	node                 *plan.Apply
-	next                 push
-	args                 *expr.List
-	on                   *expr.Program
-	repeated             []uint32
-	left, pair           vector.Batch
+	run        *run
+	node       *plan.Apply
+	next       push
+	args       *expr.List
+	on         *expr.Program
+	repeated   []uint32
+	left, pair vector.Batch
+	// accumulated holds the right rows for the left rows in sources. Those are not
+	// copied, since one may be a large document that the right side takes apart.
 	noMatch, accumulated *vector.Batch
+	sources              []uint32
+	passed, out          vector.Batch
 }
 
 func (r *run) apply(n *plan.Apply) (*stream, error) {
@@ -28,7 +32,7 @@ func (r *run) apply(n *plan.Apply) (*stream, error) {
 	left, columns := s.columns, slices.Concat(s.columns, n.Right.Columns())
 	return s.then(columns, func(next push) push {
 		a := &applier{run: r, node: n, next: next, args: r.newEvaluator(n.Args, left),
-			on: expr.Compile(expr.And(n.On...), r.scope(columns)), noMatch: r.nulls(n.Right.Columns(), 1), accumulated: r.newBatch(columns)}
+			on: expr.Compile(expr.And(n.On...), r.scope(columns)), noMatch: r.nulls(n.Right.Columns(), 1), accumulated: r.newBatch(n.Right.Columns())}
 		return a.push
 	}), nil
 }
@@ -53,7 +57,7 @@ func (a *applier) push(batch *vector.Batch) error {
 			return err
 		}
 	}
-	return a.flush()
+	return a.flush(batch)
 }
 
 func (a *applier) joinRow(batch *vector.Batch, row int, child *run) error {
@@ -63,18 +67,17 @@ func (a *applier) joinRow(batch *vector.Batch, row int, child *run) error {
 	}
 	matched := false
 	err = child.ordered(s.pick(a.node.Right.Columns()), func(right *vector.Batch) error {
-		pairs := a.pairs(batch, row, right)
-		rows, err := a.on.Select(pairs)
+		rows, err := a.on.Select(a.pairs(batch, row, right))
 		if err != nil {
 			return err
 		}
 		matched = matched || len(rows) > 0
-		return a.add(pairs, rows)
+		return a.add(batch, row, right, rows)
 	})
 	if err != nil || matched || a.node.Kind != plan.LeftJoin {
 		return err
 	}
-	return a.add(a.pairs(batch, row, a.noMatch), vector.Identity(1))
+	return a.add(batch, row, a.noMatch, vector.Identity(1))
 }
 
 func (a *applier) pairs(batch *vector.Batch, row int, right *vector.Batch) *vector.Batch {
@@ -86,20 +89,25 @@ func (a *applier) pairs(batch *vector.Batch, row int, right *vector.Batch) *vect
 	return sideBySide(&a.pair, &a.left, right)
 }
 
-func (a *applier) add(pairs *vector.Batch, rows []uint32) error {
+func (a *applier) add(batch *vector.Batch, row int, right *vector.Batch, rows []uint32) error {
 	if a.accumulated.Rows+len(rows) > vector.BatchRows {
-		if err := a.flush(); err != nil {
+		if err := a.flush(batch); err != nil {
 			return err
 		}
 	}
-	a.accumulated.AppendRows(pairs, rows)
+	a.accumulated.AppendRows(right, rows)
+	for range rows {
+		a.sources = append(a.sources, uint32(row))
+	}
 	return nil
 }
 
-func (a *applier) flush() error {
+func (a *applier) flush(batch *vector.Batch) error {
 	if a.accumulated.Rows == 0 {
 		return nil
 	}
 	defer a.accumulated.Reset()
-	return a.next(a.accumulated)
+	a.passed.Gather(batch, a.sources)
+	a.sources = a.sources[:0]
+	return a.next(sideBySide(&a.out, &a.passed, a.accumulated))
 }
