@@ -1,0 +1,19 @@
+package system
+
+import "pimento/catalog"
+
+// pg_dump leaves out the grants that pg_init_privs lists, as every server has them.
+func init() {
+	defineRows("pg_init_privs", func(c *Context) []Row {
+		row := func(object, class catalog.OID, acl catalog.ACL) Row {
+			return Row{"objoid": object, "classoid": class, "privtype": "i", "initprivs": aclItems(acl)}
+		}
+		rows := []Row{row(catalog.PgCatalog.OID, namespaceClass, catalog.PgCatalog.ACL)}
+		for _, r := range c.classesIn(catalog.PgCatalog) {
+			if r.ACL != nil {
+				rows = append(rows, row(r.OID, relationClass, r.ACL))
+			}
+		}
+		return rows
+	})
+}
