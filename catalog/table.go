@@ -54,6 +54,8 @@ type Column struct {
 	Type    *types.Type
 	Mod     int32
 	NotNull bool
+	// Domain is set if the column is declared with a domain or an array of one. Type and Mod are then those of its values.
+	Domain *types.Type
 	// Collation is a name, or empty for the default one.
 	Collation string
 	Comment   string

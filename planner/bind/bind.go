@@ -134,6 +134,8 @@ type reference struct {
 type value struct {
 	*expr.Expr
 	mod int32
+	// domain is set if the value is declared with one, of which Type is the base.
+	domain *types.Type
 	// at is the location of the expression's leftmost token.
 	at int32
 	// table and number are set if the value is a table's column.

@@ -21,6 +21,10 @@ func isUntyped(e *expr.Expr) bool {
 
 // cast converts v to a type to which a cast is known to exist.
 func (b *binder) cast(v value, t *types.Type) value {
+	if t.Domain != nil {
+		v, _ = b.toDomain(v, t, function.Explicit)
+		return v
+	}
 	if b.notes.conversion(v, t); v.Type == t || t == types.Record && v.Type.IsRecord() {
 		return v
 	}
@@ -71,6 +75,9 @@ func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.
 
 // coerce converts v to a type and a modifier, if context has such a cast.
 func (b *binder) coerce(v value, t *types.Type, mod int32, context function.CastContext) (value, bool) {
+	if t.Domain != nil {
+		return b.toDomain(v, t, context)
+	}
 	if isRowFor(v, t) {
 		return b.castRow(v, t, context), true
 	}
@@ -86,7 +93,8 @@ func (b *binder) coerce(v value, t *types.Type, mod int32, context function.Cast
 		toBits := function.FindCast(v.Type, t).Func
 		return value{Expr: &expr.Expr{Op: expr.OpCast, Type: t, Func: toBits, Args: []*expr.Expr{v.Expr, int4(mod)}}, mod: mod, at: v.at}, true
 	}
-	if v = b.cast(v, t); v.mod == mod {
+	v = b.cast(v, t)
+	if v.domain = nil; v.mod == mod {
 		return v, true
 	}
 	v.mod, v.table, v.number = mod, 0, 0
@@ -102,8 +110,9 @@ func (b *binder) typeCast(n *pg_query.TypeCast) value {
 	if at < 0 {
 		at = n.TypeName.Location
 	}
-	if array := n.Arg.GetAArrayExpr(); array != nil && t.IsPlainArray() {
-		return b.arrayExpr(array, t, mod)
+	if array := n.Arg.GetAArrayExpr(); array != nil && t.Base().IsPlainArray() {
+		base, baseMod := t.BaseWith(mod)
+		return b.explicitCast(b.arrayExpr(array, base, baseMod), t, mod, at)
 	}
 	return b.explicitCast(b.expr(n.Arg), t, mod, at)
 }
@@ -111,7 +120,7 @@ func (b *binder) typeCast(n *pg_query.TypeCast) value {
 func (b *binder) explicitCast(v value, t *types.Type, mod int32, at int32) value {
 	cast, ok := b.coerce(v, t, mod, function.Explicit)
 	if !ok {
-		failAt(at, pgerror.CannotCoerce, "cannot cast type %s to %s", v.Type, t)
+		failAt(at, pgerror.CannotCoerce, "cannot cast type %s to %s", v.declared(), t)
 	}
 	if !isUntyped(v.Expr) || cast.Op == expr.OpCast {
 		cast.at = leftmost(v.at, at)
@@ -121,9 +130,10 @@ func (b *binder) explicitCast(v value, t *types.Type, mod int32, at int32) value
 
 // assign converts v for storing in a column. source names v in the error.
 func (b *binder) assign(v value, column *catalog.Column, source string) *expr.Expr {
-	assigned, ok := b.coerce(v, column.Type, column.Mod, function.Assignment)
+	t, mod := column.Declared()
+	assigned, ok := b.coerce(v, t, mod, function.Assignment)
 	if !ok {
-		fail(pgerror.New(pgerror.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column.Name, column.Type, source, v.Type).
+		fail(pgerror.New(pgerror.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column.Name, t, source, v.declared()).
 			WithHint(rewriteOrCast).At(v.at))
 	}
 	return assigned.Expr

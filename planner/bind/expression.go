@@ -19,7 +19,9 @@ func (b *binder) exprIn(c *clause, node *pg_query.Node) value {
 	return b.expr(node)
 }
 
-func (b *binder) expr(node *pg_query.Node) value { return b.notes.value(node, b.exprByKind(node)) }
+func (b *binder) expr(node *pg_query.Node) value {
+	return b.notes.value(node, b.asBase(b.exprByKind(node)))
+}
 
 func (b *binder) exprByKind(node *pg_query.Node) value {
 	switch n := node.Node.(type) {

@@ -60,6 +60,9 @@ func FindCast(from, to *types.Type) *Cast {
 	if c := casts[[2]*types.Type{from, to}]; c != nil {
 		return c
 	}
+	if from.Domain != nil || to.Domain != nil {
+		return domainCast(from, to)
+	}
 	if c := nestedCast(from, to); c != nil {
 		return c
 	}
@@ -78,6 +81,14 @@ var (
 	immutableTextCast = Strict("cast_through_text", Immutable, Args(types.Any), types.Any, castThroughText)
 	stableTextCast    = Strict("stable_cast_through_text", Stable, Args(types.Any), types.Any, castThroughText)
 )
+
+// TextCast returns the cast of a value's text form to another type, or nil if either lacks that form.
+func TextCast(from, to *types.Type) *Def {
+	if from.AppendText == nil || to.ParseText == nil {
+		return nil
+	}
+	return throughText(from, to)
+}
 
 func throughText(from, to *types.Type) *Def {
 	for _, t := range Args(from, to) {

@@ -75,7 +75,7 @@ type Converter struct {
 func NewConverter(env *types.Env, from, to *types.Type) *Converter {
 	c := &Converter{call: Call{Env: env, ArgTypes: Args(from), Result: to}}
 	if from != to {
-		c.def = FindCast(from, to).Func
+		c.def, c.call.ArgTypes[0] = FindCast(from, to).Func, from.Base()
 	}
 	c.call.Args, c.call.Out = []*vector.Vector{&c.given}, &c.out
 	return c
@@ -101,6 +101,9 @@ func (c *Converter) Convert(v *vector.Vector) (*vector.Vector, error) {
 	c.rows, c.sources = c.rows[:0], c.sources[:0]
 	for row := range v.Len() {
 		if v.IsNull(row) {
+			if err := c.call.Result.CheckNull(c.call.Env); err != nil {
+				return nil, err
+			}
 			c.sources = append(c.sources, vector.NoRow)
 		} else {
 			c.rows, c.sources = append(c.rows, uint32(row)), append(c.sources, uint32(len(c.rows)))

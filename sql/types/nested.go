@@ -125,6 +125,7 @@ func (in *binaryInput) push(env *Env, t *Type, mod int32, out *vector.Vector) {
 	case in.err != nil:
 	case size == -1:
 		out.PushNull()
+		in.err = t.CheckNull(env)
 	case size < 0 || size > len(in.data):
 		in.err = errBinary("insufficient data left in message")
 	default:

@@ -247,7 +247,7 @@ func (t *Type) parseRecordText(env *Env, text []byte, _ int32, out *vector.Vecto
 			return malformed("Unexpected end of input.")
 		} else if len(rest) == before {
 			s.field.PushNull()
-			return nil
+			return t.Fields[i].Type.CheckNull(env)
 		}
 		return t.Fields[i].Type.ParseText(env, s.text, t.Fields[i].Mod, &s.field)
 	}, func() error {

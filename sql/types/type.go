@@ -65,6 +65,10 @@ type Type struct {
 	Fields []Field
 	// Labels holds the values of an enum.
 	Labels Enum
+	// Standalone marks a record type that is no table's.
+	Standalone bool
+	// Domain is set on a domain and on an array of one.
+	Domain *Domain
 	Codec
 }
 

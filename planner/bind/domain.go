@@ -1,0 +1,90 @@
+package bind
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/catalog/form"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// Convert is the one way to give a value any declared type: it casts as an
+// assignment does, or else through text, applies the modifier and makes a
+// domain's checks. The result's type is t.Base().
+func Convert(env *types.Env, e *expr.Expr, t *types.Type, mod int32) (_ *expr.Expr, err error) {
+	defer catch(&err)
+	b := newBinder(Config{Env: env})
+	v := b.asBase(computed(e, nowhere))
+	if converted, ok := b.coerce(v, t, mod, function.Assignment); ok {
+		return converted.Expr, nil
+	}
+	viaText := function.TextCast(v.Type, t.Base())
+	if viaText == nil {
+		failAt(nowhere, pgerror.CannotCoerce, "cannot cast type %s to %s", v.Type, t)
+	}
+	v = computed(&expr.Expr{Op: expr.OpCast, Type: t.Base(), Func: viaText, Args: []*expr.Expr{v.Expr}}, nowhere)
+	v, _ = b.coerce(v, t, mod, function.Assignment) // it has the base type
+	return v.Expr, nil
+}
+
+// DomainCheck binds a CHECK of a domain, in which VALUE is the one column of table.
+func DomainCheck(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, _ form.Form, err error) {
+	condition, shown, err := Check(env, node, table)
+	for i, piece := range shown {
+		if piece.Kind == form.Column {
+			shown[i] = form.Piece{Text: "VALUE"}
+		}
+	}
+	return condition, shown, err
+}
+
+// declared returns the type that v has in PostgreSQL: its domain, if it has one.
+func (v value) declared() *types.Type {
+	if v.domain != nil && v.domain.Base() == v.Type {
+		return v.domain
+	}
+	return v.Type
+}
+
+// declaredDomain is declared if that is a domain, and otherwise nil.
+func (v value) declaredDomain() *types.Type {
+	if v.Expr == nil || v.declared().Domain == nil {
+		return nil
+	}
+	return v.declared()
+}
+
+// asBase gives a value of a domain its base type.
+func (b *binder) asBase(v value) value {
+	if v.Expr == nil || v.Type.Domain == nil {
+		return v
+	}
+	d := v.Type.Domain
+	v.domain, v.mod, v.Expr = v.Type, d.Mod, relabel(v.Expr, d.Base)
+	return v
+}
+
+// toDomain is coerce for a type that has a Domain.
+func (b *binder) toDomain(v value, t *types.Type, context function.CastContext) (value, bool) {
+	if v.Op == expr.OpParam && v.Type == types.Unknown {
+		b.inferParam(v, t.Base())
+	}
+	converted, ok := b.coerce(v, t.Base(), t.Domain.Mod, context)
+	if !ok {
+		return v, false
+	}
+	return value{Expr: catalog.InDomain(converted.Expr, t), mod: t.Domain.Mod, domain: t, at: v.at}, true
+}
+
+// commonDomain returns the domain that all of some values have, or nil.
+func commonDomain(values []value) *types.Type {
+	for _, v := range values {
+		if v.declaredDomain() != values[0].declaredDomain() {
+			return nil
+		}
+	}
+	return values[0].declaredDomain()
+}
