@@ -34,7 +34,7 @@ func linksOf(object Object) []link {
 	} else if s, ok := object.(*Sequence); ok && s.Owner.Table != 0 {
 		return []link{{Key{s.Owner.Table, ownsLink}, s.OID}}
 	}
-	return nil
+	return dependencyLinks(object)
 }
 
 func (t *Table) links() (links []link) {

@@ -41,6 +41,8 @@ type record struct {
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
 	Defined  *TypeDefinition  `json:"defined,omitempty"`
+
+	Routine *RoutineDefinition `json:"routine,omitempty"`
 }
 
 type columnRecord struct {
@@ -92,6 +94,8 @@ func kindOf(object Object) (rank int, kind string) {
 		return 3, "type"
 	case *Sequence:
 		return 4, "sequence"
+	case *Routine:
+		return 4, "routine"
 	}
 	return 5, "table"
 }
@@ -112,6 +116,8 @@ func Encode(object Object) ([]byte, error) {
 		}
 	case *Type:
 		r.Defined = &object.TypeDefinition
+	case *Routine:
+		r.Routine = &object.RoutineDefinition
 	case *Sequence:
 		r.Type, r.Sequence = object.Type.OID, &object.SequenceOptions
 	}
@@ -198,6 +204,9 @@ func (r *record) object(c *Catalog) (Object, error) {
 		} else if ok && r.Defined != nil {
 			t := &Type{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name, TypeDefinition: *r.Defined}
 			return t, t.link()
+		} else if ok && r.Routine != nil {
+			return &Routine{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name,
+				RoutineDefinition: *r.Routine, resolved: &signatureCache{}}, nil
 		} else if ok && r.Kind == "sequence" && r.Sequence != nil {
 			t, err := storedType(r.Type, types.ByOID)
 			return &Sequence{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name,

@@ -28,6 +28,8 @@ type storedNode struct {
 	// Function and Signature, its declared argument types, identify an overload.
 	Function  string   `json:"function,omitempty"`
 	Signature []uint32 `json:"signature,omitempty"`
+	// Routine is set in place of Signature if the function is a user's.
+	Routine *storedCall `json:"routine,omitempty"`
 }
 
 var opNames = []string{
@@ -87,7 +89,9 @@ func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 		binary := e.Type.AppendBinary(env, []byte{}, v, 0)
 		node.Value = &binary
 	}
-	if e.Func != nil {
+	if e.Func != nil && e.Func.Routine != 0 {
+		node.Function, node.Routine = e.Func.Name, &storedCall{OID(e.Func.Routine), e.Func.Volatility}
+	} else if e.Func != nil {
 		node.Function = e.Func.Name
 		for _, t := range e.Func.Args {
 			node.Signature = append(node.Signature, t.OID)
@@ -145,7 +149,9 @@ func (n *storedNode) load(args []*expr.Expr, env *types.Env, find typeFinder) (_
 		}
 		e.Value = v.Get(0)
 	}
-	if n.Function != "" {
+	if n.Routine != nil {
+		e.Func = n.Routine.def(n.Function, e)
+	} else if n.Function != "" {
 		e.Func, err = n.function(e)
 	}
 	return e, err

@@ -48,7 +48,10 @@ const typePrefix = "\x00"
 func TypeKey(schema OID, name string) Key { return Key{schema, typePrefix + name} }
 
 // Identifier returns the name that a user gave.
-func (k Key) Identifier() string { return strings.TrimPrefix(k.Name, typePrefix) }
+func (k Key) Identifier() string {
+	name, _, _ := strings.Cut(strings.TrimLeft(k.Name, typePrefix), routineSuffix)
+	return name
+}
 
 // Identity implements Object.
 func (t *Type) Identity() (OID, Key) { return t.OID, TypeKey(t.Namespace, t.Name) }

@@ -36,7 +36,11 @@ func errorResponse(e *pgerror.Error, sql string) *pgproto3.ErrorResponse {
 		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, DataTypeName: e.DataType,
 		ConstraintName: e.Constraint, Routine: e.Routine,
 	}
-	if sql != "" && e.Offset > 0 && e.Offset <= len(sql)+1 {
+	if e.Query != "" {
+		if response.InternalQuery = printable(e.Query); e.Offset > 0 && e.Offset <= len(e.Query)+1 {
+			response.InternalPosition = int32(utf8.RuneCountInString(e.Query[:e.Offset-1]) + 1)
+		}
+	} else if sql != "" && e.Offset > 0 && e.Offset <= len(sql)+1 {
 		response.Position = int32(utf8.RuneCountInString(sql[:e.Offset-1]) + 1)
 	}
 	return response

@@ -47,6 +47,8 @@ type Context struct {
 	sequences   []*sequenceDraft
 	doomed      map[catalog.OID]*catalog.Table
 	doomedTypes []*catalog.Type
+	// doomedObjects has what it drops of other kinds.
+	doomedObjects []doomedObject
 }
 
 // Command is a statement that this package runs.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/engine/txn"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 )
@@ -20,17 +22,68 @@ func (c *Context) removeNeeding(gone *removal, database string, oid catalog.OID,
 	// PostgreSQL looks at the newest first, and so blames an object that it reaches in two ways on the nearer.
 	at := len(gone.dependents)
 	for _, object := range slices.Backward(m.Catalog.Dependents(oid, column)) {
-		view := object.(*catalog.Table) // the only kind of catalog.Dependent
-		if c.doomed[view.OID] != nil {
+		if c.isDoomed(object) {
 			continue
-		} else if err := c.doom(view); err != nil {
-			return err
 		}
-		own := removal{dependents: []dependent{{c.describeRelation(view), on}}}
-		if err := c.removeDependents(&own, view); err != nil {
+		name, remove := c.removerOf(object)
+		own := removal{dependents: []dependent{{name, on}}}
+		if err := remove(&own); err != nil {
 			return err
 		}
 		gone.dependents = slices.Insert(gone.dependents, at, own.dependents...)
+	}
+	return nil
+}
+
+// removerOf returns what messages call an object, and a function that dooms it and takes out all that needs it.
+// Each kind of catalog.Dependent has a case.
+func (c *Context) removerOf(object catalog.Object) (name string, remove func(*removal) error) {
+	switch object := object.(type) {
+	case *catalog.Table:
+		return c.describeRelation(object), func(gone *removal) error {
+			if err := c.doom(object); err != nil {
+				return err
+			}
+			return c.removeDependents(gone, object)
+		}
+	case *catalog.Type:
+		return c.describeType(object.SQL), func(gone *removal) error { return c.removeType(gone, object) }
+	case *catalog.Routine:
+		name := "function " + c.Scope.RoutineSignature(object)
+		return name, func(gone *removal) error { return c.removeObject(gone, object.Database, object, name) }
+	}
+	return "", func(*removal) error { return pgerror.Internal("cannot drop a %T", object) }
+}
+
+type doomedObject struct {
+	database string
+	catalog.Object
+}
+
+// removeObject locks an object that is only a record, for save to drop, and takes out all that needs it.
+func (c *Context) removeObject(gone *removal, database string, object catalog.Object, name string) error {
+	oid, _ := object.Identity()
+	if c.isDoomed(object) {
+		return nil
+	} else if err := c.lock(database, txn.Object(oid, lock.AccessExclusive)); err != nil {
+		return err
+	}
+	c.doomedObjects = append(c.doomedObjects, doomedObject{database, object})
+	return c.removeNaming(gone, database, oid, name)
+}
+
+// isDoomed reports whether the statement already drops an object.
+func (c *Context) isDoomed(object catalog.Object) bool {
+	oid, _ := object.Identity()
+	return c.doomed[oid] != nil || slices.ContainsFunc(c.doomedTypes, func(t *catalog.Type) bool { return t.OID == oid }) ||
+		slices.ContainsFunc(c.doomedObjects, func(d doomedObject) bool { return d.Object == object })
+}
+
+func (c *Context) dropDoomedObjects() error {
+	for _, d := range c.doomedObjects {
+		if err := c.Txn.Drop(d.database, d.Object); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -43,7 +96,11 @@ func (c *Context) describeRelation(table *catalog.Table) string {
 // checkRetypable refuses a new type for a column that another object refers to.
 func (t *draft) checkRetypable(column *catalog.Column) error {
 	for _, object := range t.mount.Catalog.Dependents(t.OID, column.ID) {
-		if view := object.(*catalog.Table); t.doomed[view.OID] == nil {
+		if r, ok := object.(*catalog.Routine); ok {
+			name, _ := t.removerOf(r)
+			return pgerror.New(pgerror.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
+				WithDetail(`%s depends on column "%s"`, name, column.Name)
+		} else if view, ok := object.(*catalog.Table); ok && t.doomed[view.OID] == nil {
 			return pgerror.New(pgerror.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
 				WithDetail(`rule _RETURN on %s depends on column "%s"`, t.describeRelation(view), column.Name)
 		}

@@ -138,6 +138,14 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 		gone.dependents = append(gone.dependents, dependent{c.describeType(t.SQL), "schema " + t.Schema})
 		return c.removeType(gone, t)
 	}
+	if r, ok := object.(*catalog.Routine); ok {
+		if c.isDoomed(r) {
+			return nil
+		}
+		name, remove := c.removerOf(r)
+		gone.dependents = append(gone.dependents, dependent{name, "schema " + r.Schema})
+		return remove(gone)
+	}
 	s, err := c.editSequence(object.(*catalog.Sequence), lock.AccessExclusive)
 	if err != nil || s.Owner.Table != 0 { // it goes with its table
 		return err

@@ -46,6 +46,8 @@ type Def struct {
 	Total bool
 	// DrawsRandom marks a function that uses the session's generator.
 	DrawsRandom bool
+	// Routine is the OID of a user's function. It runs statements in the session, so a plan that calls one has one worker.
+	Routine uint32
 
 	Kernel Kernel
 	// Comparison is set on the generic comparison operators of each ordered type.

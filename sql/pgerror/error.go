@@ -23,6 +23,8 @@ type Error struct {
 	// Offset is one more than the byte offset of the fault in the statement's
 	// text, or 0 if unknown. The protocol layer turns it into characters.
 	Offset int
+	// Query is set if the fault is in a text that the client did not send, such as a routine's. Offset is then into that.
+	Query string
 	// Where is the context line, such as a COPY's line and column.
 	Where string
 
