@@ -32,7 +32,7 @@ type Dependent interface {
 
 // References implements Dependent. Only a view has any: a table loses a part of itself instead.
 func (t *Table) References() []Reference {
-	if t.IsView() {
+	if t.View != nil {
 		return t.View.Needs
 	}
 	return nil
@@ -50,7 +50,7 @@ func dependencyLinks(object Object) (links []link) {
 			links = append(links, link{Key{reference.OID, neededLink}, own})
 		}
 	}
-	if view, ok := object.(*Table); ok && view.IsView() {
+	if view, ok := object.(*Table); ok && view.View != nil {
 		links = append(links, link{Key{view.View.Rule, ruleLink}, view.OID})
 	}
 	return links

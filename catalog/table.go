@@ -107,7 +107,7 @@ func (t *Table) ColumnIDs() []expr.ColumnID {
 
 // lastOID returns the greatest OID of the table's defaults, indexes and constraints.
 func (t *Table) lastOID() (last OID) {
-	if t.IsView() {
+	if t.View != nil {
 		last = t.View.Rule
 	}
 	for _, column := range t.Columns {

@@ -13,7 +13,8 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// ViewDefinition is what makes a Table a view. A view has no storage, indexes or constraints.
+// ViewDefinition is what makes a Table a view. A view has no constraints and, unless
+// it is materialized, no storage or indexes.
 //
 // A statement that reads a view binds the view's query as it was written. Its
 // Pins stand in for the catalog and the settings of that time, so the text keeps
@@ -25,6 +26,9 @@ type ViewDefinition struct {
 	Rule OID `json:"rule"`
 	// Options are the name=value pairs of pg_class.reloptions, in their order.
 	Options []string `json:"options,omitempty"`
+	// Materialized means that statements read stored rows, which only REFRESH changes. Unpopulated means that they cannot yet.
+	Materialized bool `json:"materialized,omitempty"`
+	Unpopulated  bool `json:"unpopulated,omitempty"`
 }
 
 // ViewQuery is a view's query.
@@ -79,8 +83,10 @@ func (q *ViewQuery) Select() (*pg_query.SelectStmt, error) {
 	q.parse.Do(func() {
 		statements, _ := parse.Parse(q.Source) // a failure leaves no statement
 		for _, statement := range statements {
-			for _, node := range append([]*pg_query.Node{statement.Node}, statement.Node.GetCreateSchemaStmt().GetSchemaElts()...) {
+			for _, node := range append([]*pg_query.Node{statement.Node, statement.Node.GetExplainStmt().GetQuery()}, statement.Node.GetCreateSchemaStmt().GetSchemaElts()...) {
 				if view := node.GetViewStmt(); view != nil && view.View.Location == q.At {
+					q.parsed = view.Query.GetSelectStmt()
+				} else if view := node.GetCreateTableAsStmt(); view != nil {
 					q.parsed = view.Query.GetSelectStmt()
 				}
 			}
@@ -92,13 +98,27 @@ func (q *ViewQuery) Select() (*pg_query.SelectStmt, error) {
 	return q.parsed, nil
 }
 
-// IsView reports whether t is a view.
-func (t *Table) IsView() bool { return t.View != nil }
+// IsView reports whether t is a view that is not materialized.
+func (t *Table) IsView() bool { return t.View != nil && !t.View.Materialized }
+
+// IsMaterialized reports whether t is a materialized view.
+func (t *Table) IsMaterialized() bool { return t.View != nil && t.View.Materialized }
+
+// CheckPopulated fails if t is a materialized view without data.
+func (t *Table) CheckPopulated() error {
+	if t.View != nil && t.View.Unpopulated {
+		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, t.Name).
+			WithHint("Use the REFRESH MATERIALIZED VIEW command.")
+	}
+	return nil
+}
 
 // Kind returns what messages call t.
 func (t *Table) Kind() string {
 	if t.IsView() {
 		return "view"
+	} else if t.IsMaterialized() {
+		return "materialized view"
 	}
 	return "table"
 }

@@ -151,8 +151,8 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeClauses) (source runnable, layout copyLayout, err error) {
 	if statement.Query == nil {
 		table, err := x.view().Table(bind.TableName(statement.Relation))
-		if err == nil && table.IsView() {
-			err = pgerror.New(pgerror.WrongObjectType, `cannot copy from view "%s"`, table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
+		if err == nil && table.View != nil {
+			err = pgerror.New(pgerror.WrongObjectType, `cannot copy from %s "%s"`, table.Kind(), table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 		} else if err == nil {
 			layout, err = x.newCopyLayout(statement, tableCopyColumns(table))
 		}

@@ -29,7 +29,7 @@ func (x *execution) createTableAs(create *pg_query.CreateTableAsStmt, st stateme
 	}
 	table, err := x.createTableFor(create, st, q)
 	if table == nil || err != nil {
-		return "CREATE TABLE AS", err
+		return creationTag(create), err
 	}
 	r, err := x.optimize(q)
 	if err != nil {
@@ -39,12 +39,16 @@ func (x *execution) createTableAs(create *pg_query.CreateTableAsStmt, st stateme
 	return countTag("SELECT", count), err
 }
 
+func creationTag(create *pg_query.CreateTableAsStmt) string {
+	if create.Objtype == pg_query.ObjectType_OBJECT_MATVIEW {
+		return "CREATE MATERIALIZED VIEW"
+	}
+	return "CREATE TABLE AS"
+}
+
 // createTableFor binds q and creates the table for its rows. It returns nil if there is none to fill.
 func (x *execution) createTableFor(create *pg_query.CreateTableAsStmt, st statement, q *query) (table *catalog.Table, err error) {
-	if create.Objtype != pg_query.ObjectType_OBJECT_TABLE {
-		return nil, pgerror.Unsupported("CREATE MATERIALIZED VIEW")
-	}
-	command := "CREATE TABLE AS"
+	command := creationTag(create)
 	if create.IsSelectInto {
 		command = "SELECT INTO"
 	}
@@ -58,7 +62,14 @@ func (x *execution) createTableFor(create *pg_query.CreateTableAsStmt, st statem
 		if q.plan.Command != "SELECT" {
 			return pgerror.New(pgerror.WrongObjectType, "prepared statement is not a SELECT")
 		}
-		table, err = c.CreateTableAs(create, st.Table, q.plan.Fields)
+		switch {
+		case create.Objtype == pg_query.ObjectType_OBJECT_TABLE:
+			table, err = c.CreateTableAs(create, st.Table, q.plan.Fields)
+		case len(q.plan.Params) > 0:
+			err = pgerror.New(pgerror.FeatureNotSupported, "materialized views may not be defined using bound parameters")
+		default:
+			table, err = c.CreateMaterializedView(create, st.Statement)
+		}
 		return err
 	})
 	if create.Into.SkipData {

@@ -110,6 +110,8 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 			return err
 		})
 		return tag, err
+	case *pg_query.Node_RefreshMatViewStmt:
+		return "REFRESH MATERIALIZED VIEW", x.txn.Attempt(x.env.Context, func() error { return x.refreshView(n.RefreshMatViewStmt) })
 	case *pg_query.Node_ConstraintsSetStmt:
 		return "SET CONSTRAINTS", x.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_PrepareStmt:

@@ -26,7 +26,10 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 	return untilLocked(func() error {
 		for _, name := range statement.Relations {
 			table, err := x.view().Table(bind.TableName(name.GetRangeVar()))
-			if err == nil {
+			if err == nil && table.IsMaterialized() {
+				return pgerror.New(pgerror.WrongObjectType, `cannot lock relation "%s"`, table.Name).
+					WithDetail("This operation is not supported for materialized views.")
+			} else if err == nil {
 				err = x.lockTable(table, 0, statement, map[catalog.OID]bool{})
 			}
 			if err != nil {
@@ -52,7 +55,7 @@ func (x *execution) lockTable(table *catalog.Table, role catalog.OID, statement 
 		return err
 	}
 	for _, pinned := range table.View.Pins.Relations {
-		if read := x.view().TableByOID(table.Database, pinned.OID); err == nil && !seen[pinned.OID] && read.Sequence == nil {
+		if read := x.view().TableByOID(table.Database, pinned.OID); err == nil && !seen[pinned.OID] && read.Sequence == nil && !read.IsMaterialized() {
 			err = x.lockTable(read, table.CheckedRole(), statement, seen)
 		}
 	}
@@ -62,6 +65,9 @@ func (x *execution) lockTable(table *catalog.Table, role catalog.OID, statement 
 // lockForMarks takes the table locks under which a query locks rows.
 func (x *execution) lockForMarks(marks []plan.RowMark) error {
 	for _, mark := range marks {
+		if mark.Table.IsMaterialized() {
+			return pgerror.New(pgerror.WrongObjectType, `cannot lock rows in materialized view "%s"`, mark.Table.Name)
+		}
 		if err := x.checkWritableObject("SELECT "+mark.Strength.String(), mark.Table); err != nil {
 			return err
 		}

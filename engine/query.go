@@ -25,6 +25,8 @@ import (
 type query struct {
 	node  *pg_query.Node
 	merge parse.MergeClauses
+	// materializes stands in for node if the query is a materialized view's own.
+	materializes *catalog.Table
 	// forCursor is set in a DECLARE.
 	forCursor bool
 	// onlyKeys is set when a locking cursor looks at a row again.
@@ -62,7 +64,7 @@ func (x *execution) bind(q *query) error {
 		return err
 	}
 	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
-		RestrictsViews: planning.RestrictsViews, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
+		RestrictsViews: planning.RestrictsViews, Materializes: q.materializes, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
 	if err != nil {
 		return err
 	}

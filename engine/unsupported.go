@@ -22,8 +22,7 @@ var commandNames = map[string]string{
 	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",
 	"create_fdw": "CREATE FOREIGN DATA WRAPPER", "alter_fdw": "ALTER FOREIGN DATA WRAPPER",
 	"create_table_space": "CREATE TABLESPACE", "drop_table_space": "DROP TABLESPACE", "sec_label": "SECURITY LABEL",
-	"refresh_mat_view": "REFRESH MATERIALIZED VIEW",
-	"grant":            "GRANT or REVOKE", "grant_role": "GRANT or REVOKE",
+	"grant": "GRANT or REVOKE", "grant_role": "GRANT or REVOKE",
 	"alter_owner": "ALTER ... OWNER TO", "alter_object_schema": "ALTER ... SET SCHEMA", "rename": "ALTER ... RENAME",
 	"alter_role_set": "ALTER ROLE ... SET", "alter_database_set": "ALTER DATABASE ... SET",
 }

@@ -33,6 +33,8 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 		} else if table.IsView() {
 			return pgerror.New(pgerror.WrongObjectType, `cannot copy to view "%s"`, table.Name).
 				WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
+		} else if table.IsMaterialized() {
+			return pgerror.New(pgerror.WrongObjectType, `cannot copy to materialized view "%s"`, table.Name)
 		}
 		return x.lockForWrite(command, table)
 	})

@@ -39,11 +39,19 @@ func (r class) kind() string {
 		return "S"
 	case r.IsView() || r.System != nil && r.System.IsView:
 		return "v"
+	case r.IsMaterialized():
+		return "m"
 	}
 	return "r"
 }
 
 func (r class) isTable() bool { return r.kind() == "r" }
+
+// hasRows reports whether r is a table or a materialized view.
+func (r class) hasRows() bool { return r.isTable() || r.kind() == "m" }
+
+// isStandard reports whether r is a table or a view as information_schema knows them.
+func (r class) isStandard() bool { return r.hasRowType() && !r.IsMaterialized() }
 
 // hasRowType reports whether r is a table or a view.
 func (r class) hasRowType() bool { return r.index == nil && r.Sequence == nil }
@@ -178,16 +186,16 @@ func init() {
 		"reltablespace":  func(r class) any { return choose(r.isShared(), globalTablespace, 0) },
 		"relpages":       pages,
 		"reltuples":      tuples,
-		"relhasindex":    func(r class) any { return r.isTable() && len(r.Indexes) > 0 },
+		"relhasindex":    func(r class) any { return r.hasRows() && len(r.Indexes) > 0 },
 		"relisshared":    func(r class) any { return r.isShared() },
 		"relpersistence": persistence,
 		"relkind":        func(r class) any { return r.kind() },
 		"relnatts":       attributeCount,
 		"relchecks":      func(r class) any { return choose(r.isTable(), len(r.Checks), 0) },
-		"relhasrules":    func(r class) any { return r.kind() == "v" },
+		"relhasrules":    func(r class) any { return r.kind() == "v" || r.kind() == "m" },
 		"relhastriggers": hasTriggers,
-		"relispopulated": true,
-		"relreplident":   func(r class) any { return choose(r.isTable() && r.System == nil, "d", "n") },
+		"relispopulated": isPopulated,
+		"relreplident":   func(r class) any { return choose(r.hasRows() && r.System == nil, "d", "n") },
 		"relacl":         func(r class) any { return choose(r.index == nil, aclItems(r.ACL), nil) },
 		"reloptions":     relationOptions,
 	})
@@ -223,7 +231,7 @@ func accessMethod(r class) any {
 	if r.index != nil {
 		return indexMethod(r.index)
 	}
-	return choose(r.isTable(), heapMethod, 0)
+	return choose(r.hasRows(), heapMethod, 0)
 }
 
 func attributeCount(r class) any {

@@ -90,7 +90,7 @@ func classDependencies(c *Context, r class) []dependency {
 		for _, k := range constraintsOf(c, r) {
 			list.addConstraint(k)
 		}
-		if r.IsView() {
+		if r.View != nil {
 			list.addRule(r.Table)
 		}
 	}

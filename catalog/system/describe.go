@@ -6,7 +6,7 @@ import (
 	"pimento/sql/types"
 )
 
-var relationNouns = map[string]string{"r": "table", "v": "view", "i": "index", "S": "sequence"}
+var relationNouns = map[string]string{"r": "table", "v": "view", "m": "materialized view", "i": "index", "S": "sequence"}
 
 // listedNouns has the kinds of built-in object that only a name describes.
 var listedNouns = map[catalog.OID]listing{

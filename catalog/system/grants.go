@@ -77,10 +77,10 @@ func init() {
 			}
 			define(name(kind), overClasses(rowsOf, classKeys{name: prefix + "_name", schema: prefix + "_schema"}, size{1000, 7}, grantColumns(prefix), more))
 		}
-		defineGrants("table", "table", class.hasRowType, func(c *Context, r class) []grant {
+		defineGrants("table", "table", class.isStandard, func(c *Context, r class) []grant {
 			return c.classGrants(r, r.Effective(catalog.TableACL), catalog.TableACL.All(), withPublic)
 		}, columns{"with_hierarchy": func(g grant) any { return g.privilege == catalog.Select }})
-		defineGrants("column", "table", class.hasRowType, func(c *Context, r class) []grant { return c.columnGrants(r, withPublic) },
+		defineGrants("column", "table", class.isStandard, func(c *Context, r class) []grant { return c.columnGrants(r, withPublic) },
 			columns{"column_name": func(g grant) any { return g.column }})
 		defineGrants("usage", "object", isSequence, func(c *Context, r class) []grant {
 			return c.classGrants(r, r.Effective(catalog.SequenceACL), catalog.Usage, withPublic)

@@ -35,7 +35,7 @@ func init() {
 
 	declare("pg_get_userbyid", types.Name, func(c *Context, args Args) any { return c.roleName(args.OID(0)) }, types.OID)
 	declare("pg_relation_is_publishable", types.Bool, ofClass(func(_ *Context, r class) any {
-		return isStoredTable(r) && r.Persistence() == "p"
+		return isStoredTable(r) && !r.IsMaterialized() && r.Persistence() == "p"
 	}), types.Regclass)
 	declare("pg_get_replica_identity_index", types.Regclass, ofClass(func(_ *Context, r class) any {
 		if key := r.PrimaryKey(); r.index == nil && key != nil {

@@ -34,7 +34,7 @@ var standardKeys = classKeys{name: "table_name", schema: "table_schema"}
 
 // holds reports whether the role owns a table or a view, or has one of some privileges on it or on any of its columns.
 func (c *Context) holds(r class, privileges catalog.Privilege) bool {
-	if !r.hasRowType() || c.isOthers(r.Schema) {
+	if !r.isStandard() || c.isOthers(r.Schema) {
 		return false
 	} else if c.actor().Owns(&r.Ownership) || c.actor().Has(&r.Ownership, catalog.TableACL, privileges) {
 		return true

@@ -8,7 +8,7 @@ import (
 )
 
 func shownColumns(c *Context, r class) []attribute {
-	if !r.hasRowType() || c.isOthers(r.Schema) {
+	if !r.isStandard() || c.isOthers(r.Schema) {
 		return nil
 	}
 	return where(liveAttributes(r), func(a attribute) bool { return c.holdsColumn(a, catalog.ColumnPrivileges) })

@@ -30,7 +30,7 @@ func init() {
 		"user": func(r class) bool { return r.System == nil },
 		"sys":  func(r class) bool { return r.System != nil },
 	} {
-		tables := classesThat(func(r class) bool { return r.isTable() && includes(r) })
+		tables := classesThat(func(r class) bool { return r.hasRows() && includes(r) })
 		indexes := func(c *Context, r class) []class { return where(indexesOf(c, r), includes) }
 		sequences := classesThat(func(r class) bool { return isSequence(r) && includes(r) })
 		define("pg_stat_"+scope+"_tables", overClasses(tables, keys, size{0, 1}, table, access,

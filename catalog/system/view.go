@@ -13,6 +13,10 @@ import (
 
 func isUserView(r class) bool { return r.IsView() }
 
+func hasRule(r class) bool { return r.index == nil && r.View != nil }
+
+func isPopulated(r class) any { return !hasRule(r) || !r.View.Unpopulated }
+
 // ruleClass is the OID of pg_rewrite.
 const ruleClass catalog.OID = 2618
 
@@ -29,7 +33,7 @@ func init() {
 		return args.Int(1) > 0 && c.changesAllowed(c.reachableTable(args.OID(0)), expr.ColumnID(args.Int(1))) == allChanges
 	}, types.Regclass, types.Int2, types.Bool)
 
-	define("pg_rewrite", overClasses(classesThat(isUserView), classKeys{oid: "ev_class"}, size{0, 0.2}, columns{
+	define("pg_rewrite", overClasses(classesThat(hasRule), classKeys{oid: "ev_class"}, size{0, 0.2}, columns{
 		"oid":        func(r class) any { return r.View.Rule },
 		"rulename":   "_RETURN",
 		"ev_class":   classOID,
@@ -44,6 +48,14 @@ func init() {
 		"viewname":   className,
 		"viewowner":  classOwnerName,
 		"definition": func(c *Context, r class) any { return c.viewDefinition(r.Table, form.Style{}) },
+	}))
+	define("pg_matviews", overClasses(classesThat(func(r class) bool { return r.kind() == "m" }), classKeys{name: "matviewname", schema: "schemaname"}, size{0, 0.1}, columns{
+		"schemaname":   classSchema,
+		"matviewname":  className,
+		"matviewowner": classOwnerName,
+		"hasindexes":   func(r class) any { return len(r.Indexes) > 0 },
+		"ispopulated":  isPopulated,
+		"definition":   func(c *Context, r class) any { return c.viewDefinition(r.Table, form.Style{}) },
 	}))
 	defineStandardViews()
 }
@@ -89,7 +101,7 @@ func (c *Context) usage(view *catalog.Table, byColumn bool) (rows []Row) {
 	var seen []catalog.OID
 	for _, need := range view.References() {
 		table, ok := c.Catalog.Object(need.OID).(*catalog.Table)
-		if !ok || !c.Scope.Actor.Owns(&table.Ownership) || choose(byColumn, need.Column == 0, slices.Contains(seen, need.OID)) {
+		if !ok || table.IsMaterialized() || !c.Scope.Actor.Owns(&table.Ownership) || choose(byColumn, need.Column == 0, slices.Contains(seen, need.OID)) {
 			continue
 		}
 		row := Row{"view_catalog": c.Name, "view_schema": view.Schema, "view_name": view.Name,
@@ -104,7 +116,7 @@ func (c *Context) usage(view *catalog.Table, byColumn bool) (rows []Row) {
 
 // viewDefinition is NULL unless the relation, which may be nil, is a view that SQL defines.
 func (c *Context) viewDefinition(view *catalog.Table, style form.Style) any {
-	if view == nil || !view.IsView() {
+	if view == nil || view.View == nil {
 		return nil
 	}
 	return c.Scope.Show(c.Env, view.View.Form, view, style) + ";"
@@ -158,7 +170,7 @@ func (c *Context) changesAllowed(table *catalog.Table, column expr.ColumnID) int
 			return nil
 		})
 	}
-	if table.Sequence != nil || table.System != nil && table.System.IsView {
+	if table.Sequence != nil || table.IsMaterialized() || table.System != nil && table.System.IsView {
 		return 0
 	}
 	return choose(len(assignable) > 0 || len(table.Columns) == 0, allChanges, deletes)

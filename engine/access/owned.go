@@ -169,7 +169,7 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 	}
 	drop := &pg_query.DropStmt{RemoveType: pg_query.ObjectType(pg_query.ObjectType_value["OBJECT_"+strings.ToUpper(kind)]), Behavior: behavior}
 	for _, object := range contentsOf(m) {
-		if _, own, name := catalog.Classify(object); own == kind && slices.Contains(former, object.Access().OwnerRole) {
+		if _, own, name := catalog.Classify(object); strings.TrimPrefix(own, "materialized ") == kind && slices.Contains(former, object.Access().OwnerRole) {
 			_, key := object.Identity()
 			schema, inSchema := m.Catalog.Object(key.Parent).(*catalog.Schema)
 			node := pg_query.MakeStrNode(name)

@@ -49,7 +49,7 @@ func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses p
 	}
 	given := names(statement.Into.ColNames)
 	if len(given) > len(fields) {
-		return nil, pgerror.New(pgerror.SyntaxError, "too many column names were specified")
+		return nil, errTooManyNames()
 	}
 	for i, field := range fields {
 		if i < len(given) {
@@ -60,6 +60,10 @@ func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses p
 		}
 	}
 	return t.Table, t.finish(clauses)
+}
+
+func errTooManyNames() error {
+	return pgerror.New(pgerror.SyntaxError, "too many column names were specified")
 }
 
 // startTable finds the place of a new table. It returns nil if the name is taken.

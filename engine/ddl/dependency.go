@@ -125,7 +125,8 @@ func (c *Context) checkKindToDrop(name catalog.Name, kind string) error {
 			actual = "index"
 		}
 	}
-	if actual == "" || actual == kind {
+	// DROP OWNED, which acts as the system, drops both kinds of view at once, since each may read the other.
+	if actual == "" || actual == kind || actual == "materialized view" && c.Scope.Actor == catalog.System {
 		return nil
 	}
 	article := func(noun string) string {

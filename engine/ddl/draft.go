@@ -140,7 +140,7 @@ func (t *draft) lockNewNames() error {
 
 // existingColumn returns the column that an action names.
 func (t *draft) existingColumn(name, verb string) (*catalog.Column, error) {
-	if t.View == nil && slices.Contains(systemColumns, name) {
+	if !t.IsView() && slices.Contains(systemColumns, name) {
 		return nil, pgerror.New(pgerror.FeatureNotSupported, `cannot %s system column "%s"`, verb, name)
 	}
 	if column := t.Column(name); column != nil {

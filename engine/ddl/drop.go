@@ -43,10 +43,7 @@ func (c *Context) drop(database string, objects []catalog.Object) error {
 
 func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 	var tables []*catalog.Table
-	kind := "table"
-	if statement.RemoveType == pg_query.ObjectType_OBJECT_VIEW {
-		kind = "view"
-	}
+	kind := cmp.Or(viewKinds[statement.RemoveType], "table")
 	for _, node := range statement.Objects {
 		name, err := catalog.NameOf(names(node.GetList().Items))
 		if err != nil {
@@ -126,7 +123,7 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 		table, err := c.findRelation(name, "relation")
 		if err != nil {
 			return err
-		} else if table.Name != name.Object || table.IsView() {
+		} else if table.Name != name.Object || table.View != nil {
 			return notTable(name)
 		}
 		tables = append(tables, table)

@@ -70,7 +70,7 @@ func (t *draft) lockReferenced(name catalog.Name) (*catalog.Table, error) {
 	}
 	parent, err := t.findRelation(name, "relation")
 	switch {
-	case t.Scope.Sequence(name) != nil, err == nil && parent.IsView():
+	case t.Scope.Sequence(name) != nil, err == nil && parent.View != nil:
 		return nil, pgerror.New(pgerror.WrongObjectType, `referenced relation "%s" is not a table`, name.Object)
 	case err != nil:
 		return nil, err

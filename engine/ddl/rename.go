@@ -67,7 +67,7 @@ func (t *draft) renameColumn(from, to string) error {
 		return pgerror.New(pgerror.UndefinedColumn, `column "%s" does not exist`, from)
 	case err != nil:
 		return err
-	case t.View == nil && slices.Contains(systemColumns, to):
+	case !t.IsView() && slices.Contains(systemColumns, to):
 		return systemColumnName(to)
 	case t.Column(to) != nil:
 		return t.duplicateColumn(to)

@@ -12,6 +12,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
+	"pimento/sql/types"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne"
 )
@@ -135,8 +136,13 @@ func (t *draft) describeDuplicate(err error) error {
 	if !ok {
 		return err
 	}
+	return DescribeDuplicate(t.Env, t.Table, duplicate)
+}
+
+// DescribeDuplicate is the error for an index that cannot be built over a table's rows.
+func DescribeDuplicate(env *types.Env, t *catalog.Table, duplicate *cayenne.DuplicateKeyError) error {
 	e := pgerror.New(pgerror.UniqueViolation, `could not create unique index "%s"`, duplicate.Index.Name).
-		WithDetail("Key %s is duplicated.", rowcheck.KeyText(t.Table, duplicate.Index.Columns, duplicate.Values, t.Env))
+		WithDetail("Key %s is duplicated.", rowcheck.KeyText(t, duplicate.Index.Columns, duplicate.Values, env))
 	e.Schema, e.Table, e.Constraint = t.Schema, t.Name, duplicate.Index.Name
 	return e
 }

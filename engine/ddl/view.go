@@ -18,38 +18,36 @@ import (
 
 const notForViews = "This operation is not supported for views."
 
-// viewCommand returns nil unless the statement names VIEW as its kind of object.
+// viewKinds has what messages call the kinds of view.
+var viewKinds = map[pg_query.ObjectType]string{pg_query.ObjectType_OBJECT_VIEW: "view", pg_query.ObjectType_OBJECT_MATVIEW: "materialized view"}
+
+// viewCommand returns nil unless the statement names VIEW or MATERIALIZED VIEW as its kind of object.
 func viewCommand(statement *parse.Statement) *Command {
-	const kind = pg_query.ObjectType_OBJECT_VIEW
-	switch node := statement.Node; {
-	case node.GetViewStmt() != nil:
+	node := statement.Node
+	if node.GetViewStmt() != nil {
 		return &Command{Tag: "CREATE VIEW", Run: func(c *Context) error { return c.createView(node.GetViewStmt(), statement) }}
-	case node.GetDropStmt().GetRemoveType() == kind:
-		return command("DROP VIEW", (*Context).dropTables, node.GetDropStmt())
-	case node.GetAlterTableStmt().GetObjtype() == kind:
-		return alterViewCommand((*Context).alterTable, node.GetAlterTableStmt())
-	case node.GetRenameStmt().GetRenameType() == kind, node.GetRenameStmt().GetRelationType() == kind:
-		return alterViewCommand((*Context).rename, node.GetRenameStmt())
-	case node.GetAlterObjectSchemaStmt().GetObjectType() == kind:
-		return alterViewCommand((*Context).setSchema, node.GetAlterObjectSchemaStmt())
+	} else if kind := viewKinds[node.GetDropStmt().GetRemoveType()]; kind != "" {
+		return command("DROP "+strings.ToUpper(kind), (*Context).dropTables, node.GetDropStmt())
+	} else if kind := viewKinds[node.GetAlterTableStmt().GetObjtype()]; kind != "" {
+		return alterViewCommand(kind, (*Context).alterTable, node.GetAlterTableStmt())
+	} else if kind := cmp.Or(viewKinds[node.GetRenameStmt().GetRenameType()], viewKinds[node.GetRenameStmt().GetRelationType()]); kind != "" {
+		return alterViewCommand(kind, (*Context).rename, node.GetRenameStmt())
+	} else if kind := viewKinds[node.GetAlterObjectSchemaStmt().GetObjectType()]; kind != "" {
+		return alterViewCommand(kind, (*Context).setSchema, node.GetAlterObjectSchemaStmt())
 	}
 	return nil
 }
 
-// alterViewCommand is a form of ALTER TABLE that takes only a view.
-func alterViewCommand[S interface{ GetRelation() *pg_query.RangeVar }](run func(*Context, S) error, statement S) *Command {
-	return &Command{Tag: "ALTER VIEW", Run: func(c *Context) error {
+// alterViewCommand is a form of ALTER TABLE that takes only one kind of view.
+func alterViewCommand[S interface{ GetRelation() *pg_query.RangeVar }](kind string, run func(*Context, S) error, statement S) *Command {
+	return &Command{Tag: "ALTER " + strings.ToUpper(kind), Run: func(c *Context) error {
 		name := bind.TableName(statement.GetRelation())
 		holder, _ := c.Scope.Holder(name) // run reports a name that cannot be resolved
-		if table, ok := holder.(*catalog.Table); holder != nil && (!ok || !table.IsView() && table.System == nil) {
-			return notView(name.Object)
+		if table, ok := holder.(*catalog.Table); holder != nil && (!ok || table.Name != name.Object || table.Kind() != kind && table.System == nil) {
+			return pgerror.New(pgerror.WrongObjectType, `"%s" is not a %s`, name.Object, kind)
 		}
 		return run(c, statement)
 	}}
-}
-
-func notView(name string) *pgerror.Error {
-	return pgerror.New(pgerror.WrongObjectType, `"%s" is not a view`, name)
 }
 
 // createView runs a CREATE VIEW that is, or is a part of, the statement source.
@@ -59,12 +57,8 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	if err != nil {
 		return err
 	}
-	query, columns, err := bind.ViewQuery(bind.Config{Catalog: c.Exec.Catalog, Env: c.Env}, m.Name, statement.Query.GetSelectStmt(), names(statement.Aliases))
+	query, columns, err := c.viewQuery(m, statement.Query, names(statement.Aliases), statement.View, source)
 	if err != nil {
-		return err
-	}
-	query.Source, query.At = source.Text, statement.View.Location-int32(source.Start)
-	if _, err := query.Select(); err != nil {
 		return err
 	}
 	definition := &catalog.ViewDefinition{ViewQuery: query}
@@ -90,7 +84,26 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	if err != nil {
 		return unplaced(err)
 	}
-	if definition.Rule, err = c.Txn.NewOID(); err != nil {
+	return t.finishView(definition, columns, parse.TableClauses{})
+}
+
+// viewQuery binds the query that the statement source gives the view of a name.
+func (c *Context) viewQuery(m catalog.Mount, node *pg_query.Node, aliases []string, name *pg_query.RangeVar, source *parse.Statement) (*catalog.ViewQuery, []catalog.Column, error) {
+	query, columns, err := bind.ViewQuery(bind.Config{Catalog: c.Exec.Catalog, Env: c.Env}, m.Name, node.GetSelectStmt(), aliases)
+	if err != nil {
+		return nil, nil, err
+	}
+	query.Source, query.At = source.Text, name.Location-int32(source.Start)
+	_, err = query.Select()
+	return query, columns, err
+}
+
+func readsTemporary(m catalog.Mount, query *catalog.ViewQuery) bool {
+	return slices.ContainsFunc(query.Needs, func(r catalog.Reference) bool { return catalog.IsTemporary(m.Catalog.Object(r.OID)) })
+}
+
+func (t *draft) finishView(definition *catalog.ViewDefinition, columns []catalog.Column, clauses parse.TableClauses) (err error) {
+	if definition.Rule, err = t.Txn.NewOID(); err != nil {
 		return err
 	}
 	t.View = definition
@@ -99,7 +112,7 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 			return err
 		}
 	}
-	return t.finish(parse.TableClauses{})
+	return t.finish(clauses)
 }
 
 var checkOptionLevels = map[pg_query.ViewCheckOption]string{
@@ -112,7 +125,7 @@ func (c *Context) placeOfView(name *pg_query.RangeVar, m catalog.Mount, query *c
 	case name.Relpersistence == unlogged:
 		return nil, pgerror.New(pgerror.SyntaxError, "views cannot be unlogged because they do not have storage")
 	case name.Relpersistence == temporary:
-	case slices.ContainsFunc(query.Needs, func(r catalog.Reference) bool { return catalog.IsTemporary(m.Catalog.Object(r.OID)) }):
+	case readsTemporary(m, query):
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, `view "%s" will be a temporary view`, name.Relname))
 		return &pg_query.RangeVar{Catalogname: name.Catalogname, Schemaname: name.Schemaname, Relname: name.Relname, Relpersistence: temporary}, nil
 	}
@@ -123,7 +136,7 @@ func (c *Context) placeOfView(name *pg_query.RangeVar, m catalog.Mount, query *c
 func (c *Context) replaceView(holder catalog.Object, name string, definition *catalog.ViewDefinition, columns []catalog.Column) error {
 	old, ok := holder.(*catalog.Table)
 	if !ok || !old.IsView() {
-		return notView(name)
+		return pgerror.New(pgerror.WrongObjectType, `"%s" is not a view`, name)
 	} else if err := c.CheckOwner("view", old); err != nil {
 		return err
 	}
@@ -189,8 +202,10 @@ func setViewOptions(view *catalog.ViewDefinition, options []*pg_query.Node) erro
 
 // actionOn is actionOf for a relation that may be a view.
 func actionOn(view *catalog.Table, cmd *pg_query.AlterTableCmd) (action, error) {
-	if !view.IsView() {
+	if view.View == nil || view.IsMaterialized() && slices.Contains(materializedActions, cmd.Subtype) {
 		return actionOf(cmd), nil
+	} else if view.IsMaterialized() {
+		return action{}, wrongAction(view, cmd)
 	}
 	switch cmd.Subtype {
 	case pg_query.AlterTableType_AT_ColumnDefault, pg_query.AlterTableType_AT_ChangeOwner:
@@ -198,16 +213,22 @@ func actionOn(view *catalog.Table, cmd *pg_query.AlterTableCmd) (action, error) 
 	case pg_query.AlterTableType_AT_SetRelOptions, pg_query.AlterTableType_AT_ResetRelOptions:
 		return action{passLast, lock.AccessExclusive, (*draft).alterViewOptions}, nil
 	}
+	return action{}, wrongAction(view, cmd)
+}
+
+func wrongAction(view *catalog.Table, cmd *pg_query.AlterTableCmd) error {
 	name, known := actionWords[cmd.Subtype]
 	if !known {
 		name = actionName(cmd)
 	}
-	return action{}, pgerror.New(pgerror.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, name, view.Name).WithDetail(notForViews)
+	return pgerror.New(pgerror.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, name, view.Name).
+		WithDetail("This operation is not supported for %ss.", view.Kind())
 }
 
 // actionWords has the actions that errors do not call by the names of their nodes.
 var actionWords = map[pg_query.AlterTableType]string{
 	pg_query.AlterTableType_AT_AlterColumnType: "ALTER COLUMN ... SET DATA TYPE",
+	pg_query.AlterTableType_AT_ColumnDefault:   "ALTER COLUMN ... SET DEFAULT",
 	pg_query.AlterTableType_AT_SetNotNull:      "ALTER COLUMN ... SET NOT NULL",
 	pg_query.AlterTableType_AT_DropNotNull:     "ALTER COLUMN ... DROP NOT NULL",
 	pg_query.AlterTableType_AT_SetStatistics:   "ALTER COLUMN ... SET STATISTICS",

@@ -51,11 +51,21 @@ func (s *Session) actor(role catalog.OID) *catalog.Actor {
 
 func (p *parameter) isIdentity() bool { return p.name == "role" || p.name == "session_authorization" }
 
+// Impersonate makes a role the current user, and fixes it so, until restore is called. That also undoes any SET.
+func (s *Session) Impersonate(role catalog.OID) (restore func()) {
+	before, wasRestricted := s.state, s.restricted
+	current := s.state.current
+	s.state.current, s.restricted = current.as(s.actor(current.Identity.Session).Role, s.actor(role).Role, current.get(byName["role"])), true
+	return func() { s.state, s.restricted = before, wasRestricted }
+}
+
 // setIdentity is set for role and session_authorization. An empty name means the role that logged in.
 func (s *Session) setIdentity(p *parameter, name string, local bool) error {
 	session, login := s.actor(s.state.current.Identity.Session), s.actor(s.login)
 	var apply func(*Values) *Values
 	switch target := session.Roles.Role(name); {
+	case s.restricted:
+		return pgerror.New(pgerror.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, p.name)
 	case p.name == "role" && name == "none":
 		apply = func(v *Values) *Values {
 			return v.as(s.actor(v.Identity.Session).Role, s.actor(v.Identity.Session).Role, name)

@@ -15,6 +15,8 @@ import (
 // Session is one connection's settings, which change with its transactions. It
 // is safe for concurrent use, as a statement's workers call set_config.
 type Session struct {
+	// restricted is set under Impersonate.
+	restricted bool
 	// Seed, if set, is what SET seed does.
 	Seed func(float64)
 

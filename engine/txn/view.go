@@ -95,6 +95,8 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 func (v *View) open(table *catalog.Table) (scan.Table, error) {
 	if table.System != nil {
 		return system.Contents(table, &v.Scope)
+	} else if err := table.CheckPopulated(); err != nil {
+		return nil, err
 	}
 	return v.txn.Contents(table)
 }

@@ -22,6 +22,8 @@ type Config struct {
 	Params      []*types.Type
 	// RestrictsViews refuses the views that users have defined.
 	RestrictsViews bool
+	// Materializes is the materialized view whose query is bound if no statement is given.
+	Materializes *catalog.Table
 	// ForCursor asks for the statement's RowKeys.
 	ForCursor bool
 	// OnlyKeys narrows a query that would have LocksLate to the row with these values in its RowKeys, which it locks itself.
@@ -53,7 +55,9 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 	s := b.statement
 	b.topWith = withClauseOf(node)
 	var q query
-	switch n := node.Node.(type) {
+	switch n := node.GetNode().(type) {
+	case nil:
+		s.Command, s.ReturnsRows, q = "SELECT", true, b.storedQuery(b.Materializes)
 	case *pg_query.Node_SelectStmt:
 		s.Command, s.ReturnsRows, q = "SELECT", true, b.query(n.SelectStmt)
 	case *pg_query.Node_InsertStmt:

@@ -37,7 +37,7 @@ func (b *binder) column(item *fromItem, name string, at int32) *field {
 		return f
 	}
 	number := systemColumns[name]
-	if number == 0 || item.table == nil || item.table.View != nil || item.scan == nil && !item.isTarget {
+	if number == 0 || item.table == nil || item.table.IsView() || item.scan == nil && !item.isTarget {
 		return nil
 	}
 	b.need(item.table, catalog.Select)

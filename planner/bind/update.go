@@ -60,6 +60,11 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 	}
 	if item.table.Sequence != nil {
 		failAt(nowhere, pgerror.WrongObjectType, `cannot change sequence "%s"`, item.table.Name)
+	} else if item.table.IsMaterialized() && action == 0 {
+		fail(pgerror.New(pgerror.FeatureNotSupported, `cannot execute MERGE on relation "%s"`, item.table.Name).
+			WithDetail("This operation is not supported for materialized views."))
+	} else if item.table.IsMaterialized() {
+		failAt(nowhere, pgerror.WrongObjectType, `cannot change materialized view "%s"`, item.table.Name)
 	}
 	item.isTarget = true
 	b.statement.Writes = append(b.statement.Writes, item.table)

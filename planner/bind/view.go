@@ -45,7 +45,7 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 	if n.IntoClause != nil {
 		failAt(nowhere, pgerror.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
-	if slices.ContainsFunc(n.WithClause.GetCtes(), func(c *pg_query.Node) bool { return c.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
+	if ChangesData(n) {
 		failAt(nowhere, pgerror.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
 	}
 	q := b.query(n)
@@ -70,6 +70,17 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 	})
 	view.Form, err = deparse.Query(&b.notes.Notes, n, names)
 	return view, columns, err
+}
+
+// ChangesData reports whether a query has a WITH query that is not a SELECT.
+func ChangesData(n *pg_query.SelectStmt) bool {
+	return slices.ContainsFunc(n.GetWithClause().GetCtes(), func(c *pg_query.Node) bool { return c.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil })
+}
+
+// storedQuery binds the query that gives a materialized view its rows.
+func (b *binder) storedQuery(view *catalog.Table) (q query) {
+	b.inView(view, func(n *pg_query.SelectStmt) { q = b.query(n) })
+	return query{q.node, viewFields(view, q.fields)}
 }
 
 // lookUp resolves a relation's name. In a view's query it means what it first meant.
@@ -211,7 +222,7 @@ func (b *binder) parseLiteral(text string, t *types.Type, mod int32) (vector.Val
 
 // inView calls bind with a view's query, in a scope from which nothing of the statement can be seen.
 func (b *binder) inView(view *catalog.Table, bind func(*pg_query.SelectStmt)) {
-	if b.RestrictsViews && view.OID >= catalog.FirstOID {
+	if b.RestrictsViews && view.IsView() && view.OID >= catalog.FirstOID {
 		failAt(nowhere, pgerror.ObjectNotInPrerequisiteState, `access to non-system view "%s" is restricted`, view.Name)
 	}
 	s := &b.views

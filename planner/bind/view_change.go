@@ -35,7 +35,8 @@ func (b *binder) whyReadOnly(n *pg_query.SelectStmt, node plan.Node) string {
 		obstacle = "containing LIMIT or OFFSET"
 	case len(n.FromClause) == 1 && n.FromClause[0].GetRangeTableSample() != nil:
 		obstacle = "containing TABLESAMPLE"
-	case len(n.FromClause) != 1 || n.FromClause[0].GetRangeVar() == nil || b.notes.Sources[n.FromClause[0]].Table.Sequence != nil:
+	case len(n.FromClause) != 1 || n.FromClause[0].GetRangeVar() == nil || b.notes.Sources[n.FromClause[0]].Table.Sequence != nil ||
+		b.notes.Sources[n.FromClause[0]].Table.IsMaterialized():
 		obstacle = notSingle
 	default:
 		for ; len(node.Inputs()) > 0; node = node.Inputs()[0] {

@@ -1,7 +1,6 @@
 \set VERBOSITY terse
 -- What is not built says so by name, and does nothing.
 CREATE TABLE t (a int) INHERITS (u);
-CREATE MATERIALIZED VIEW t AS SELECT 1;
 TABLE t;
 CREATE DATABASE d ENCODING 'LATIN1';
 DROP TRIGGER s ON t;
