@@ -75,6 +75,9 @@ func (t *Table) Identity() (OID, Key) { return t.OID, Key{t.Namespace, t.Name} }
 func Keys(object Object) []Key {
 	_, key := object.Identity()
 	keys := []Key{key}
+	if e, ok := object.(*Extension); ok && e.Members.Type != nil {
+		keys = append(keys, TypeKey(key.Parent, e.Members.Type.Name))
+	}
 	if table, ok := object.(*Table); ok {
 		keys = append(keys, TypeKey(key.Parent, key.Name))
 		for _, index := range table.Indexes {

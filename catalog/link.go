@@ -27,6 +27,9 @@ func (linkOrder) Compare(a, b link) int {
 }
 
 func linksOf(object Object) []link {
+	if e, ok := object.(*Extension); ok {
+		return []link{{Key{e.DatabaseOID, extensionLink}, e.OID}}
+	}
 	if t, ok := object.(*Table); ok {
 		return append(t.links(), dependencyLinks(t)...)
 	} else if t, ok := object.(*Type); ok {

@@ -24,6 +24,7 @@ type record struct {
 	Name    string `json:"name"`
 	Comment string `json:"comment,omitempty"`
 	accessRecord
+	ExtensionVersion string `json:"extension_version,omitempty"`
 
 	Columns []columnRecord `json:"columns,omitempty"`
 	// LastColumn is left out unless that column has been dropped.
@@ -90,6 +91,8 @@ func kindOf(object Object) (rank int, kind string) {
 		return 1, "database"
 	case *Schema:
 		return 2, "schema"
+	case *Extension:
+		return 3, "extension"
 	case *Type:
 		return 3, "type"
 	case *Sequence:
@@ -110,6 +113,8 @@ func Encode(object Object) ([]byte, error) {
 	}
 	r.putAccess(object)
 	switch object := object.(type) {
+	case *Extension:
+		r.Name, r.ExtensionVersion = object.Members.Name, object.Version
 	case *Table:
 		if err := r.putTable(object); err != nil {
 			return nil, err
@@ -201,6 +206,8 @@ func (r *record) object(c *Catalog) (Object, error) {
 	case *Schema:
 		if database, ok := c.Object(parent.Database).(*Database); ok && r.Kind == "table" {
 			return r.table(c, database, parent)
+		} else if ok && r.Kind == "extension" {
+			return r.extension(database, parent)
 		} else if ok && r.Defined != nil {
 			t := &Type{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name, TypeDefinition: *r.Defined}
 			return t, t.link()

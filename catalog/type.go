@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -205,6 +206,8 @@ func (s *Scope) Type(name Name) (*types.Type, error) {
 		t = holder.SQL
 	case *Table:
 		t = holder.RowType()
+	case *Extension:
+		t = holder.Members.Type
 	}
 	if isArray {
 		return t.Array, err
@@ -223,6 +226,9 @@ func (s *Scope) TypeByOID(oid uint32) *types.Type {
 
 // TypeName returns a type's SQL name with its modifier, and with its schema unless the search path finds it.
 func (s *Scope) TypeName(t *types.Type, mod int32) string {
+	if members := extension.OfType(t); members != nil {
+		return s.extensionTypeName(members, t)
+	}
 	m, err := s.Mount(Name{})
 	if err != nil || !IsUserType(t) {
 		return t.Format(mod)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"pimento/catalog"
+	"pimento/sql/extension"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -11,6 +12,16 @@ func (s functionSession) Type(name catalog.Name) (*types.Type, error) { return s
 
 // TypeByOID implements catalog.TypeResolver.
 func (s functionSession) TypeByOID(oid uint32) *types.Type { return s.view().TypeByOID(oid) }
+
+// Extensions implements catalog.ExtensionResolver.
+func (s functionSession) Extensions(name catalog.Name) ([]*catalog.Extension, error) {
+	return s.view().Extensions(name)
+}
+
+// Installed implements catalog.ExtensionResolver.
+func (s functionSession) Installed(e *extension.Extension) *catalog.Extension {
+	return s.view().Installed(e)
+}
 
 // typeByOID finds the type of a parameter as the next statement will see it, or returns nil.
 func (s *Session) typeByOID(oid uint32) *types.Type {

@@ -39,6 +39,9 @@ const (
 	Column Kind = "column"
 	Type   Kind = "type"     // type OID with modifier Mod
 	Quoted Kind = "constant" // Value, of type OID, in quotes
+	// MemberQualifier prints the schema of Extension, if the search path lacks it or Flag is set.
+	MemberQualifier Kind = "member"
+	MemberOperator  Kind = "member operator" // the operator Text of Extension
 )
 
 // Piece is one part of a form.
@@ -54,6 +57,8 @@ type Piece struct {
 	Value  []byte        `json:"value,omitempty"`
 	Items  []Item        `json:"items,omitempty"`
 	Body   Form          `json:"body,omitempty"`
+
+	Extension string `json:"extension,omitempty"`
 }
 
 // Item is an item of a FROM clause.

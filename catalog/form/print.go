@@ -19,6 +19,8 @@ type Names interface {
 	Type(oid uint32, mod int32) string
 	// Constant returns the text of a stored value.
 	Constant(typeOID uint32, value []byte) string
+	// Qualifier returns the schema and the dot that a member of an extension needs before its name, if any.
+	Qualifier(extension string, isShadowed bool) string
 }
 
 // Shape is a relation's names.
@@ -105,6 +107,14 @@ func (p *printer) form(f Form) {
 			p.write(parse.QuoteIdentifier(p.columnName(piece)))
 		case Type:
 			p.write(p.names.Type(piece.OID, piece.Mod))
+		case MemberQualifier:
+			p.write(p.names.Qualifier(piece.Extension, piece.Flag))
+		case MemberOperator:
+			if qualifier := p.names.Qualifier(piece.Extension, false); qualifier != "" {
+				p.write("OPERATOR(" + qualifier + piece.Text + ")")
+			} else {
+				p.write(piece.Text)
+			}
 		case Quoted:
 			p.write(Quote(p.names.Constant(piece.OID, piece.Value)))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 )
 
 // address is an object in a catalog, or with column a column of it.
@@ -27,7 +28,7 @@ const normal, automatic, internal = "n", "a", "i"
 type dependencies []dependency
 
 func (list *dependencies) add(from address, kind string, on address) {
-	if d := (dependency{from, on, kind}); on.object >= catalog.FirstOID && !slices.Contains(*list, d) {
+	if d := (dependency{from, on, kind}); on.object >= extension.FirstOID && !slices.Contains(*list, d) {
 		*list = append(*list, d)
 	}
 }
@@ -112,7 +113,7 @@ func typeDependencies(t *typeRow) []dependency {
 
 func (c *Context) dependencies() []dependency {
 	language := dependency{address{class: languageClass, object: plpgsqlLanguage}, address{class: extensionClass, object: plpgsqlExtension}, "e"}
-	return slices.Concat([]dependency{language}, flatMap(c.types(), typeDependencies),
+	return slices.Concat([]dependency{language}, c.extensionDependencies(), flatMap(c.types(), typeDependencies),
 		flatMap(c.classes(), func(r class) []dependency { return classDependencies(c, r) }))
 }
 

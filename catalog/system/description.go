@@ -18,7 +18,8 @@ func described(object, class catalog.OID, text string) []description {
 	return optional(description{object: object, class: class, text: text}, text != "")
 }
 
-var builtinDescriptions = slices.Concat(described(plpgsqlExtension, extensionClass, plpgsqlComment), described(plpgsqlLanguage, languageClass, plpgsqlComment))
+var builtinDescriptions = slices.Concat(described(plpgsqlExtension, extensionClass, catalog.ProceduralLanguageComment),
+	described(plpgsqlLanguage, languageClass, catalog.ProceduralLanguageComment))
 
 func describeSchema(s *catalog.Schema) []description {
 	return described(s.OID, namespaceClass, s.Comment)
@@ -43,14 +44,14 @@ func describeClass(r class) []description {
 func (c *Context) descriptions() []description {
 	classes := c.classes()
 	constraints := flatMap(classes, func(r class) []constraint { return constraintsOf(c, r) })
-	return slices.Concat(builtinDescriptions, flatMap(c.schemas(), describeSchema), flatMap(classes, describeClass),
+	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), flatMap(classes, describeClass),
 		flatMap(constraints, describeConstraint), flatMap(c.types(), describeType))
 }
 
 // descriptionsOf returns the comments on an object of the database, and on its columns.
 func (c *Context) descriptionsOf(oid catalog.OID) []description {
 	t := c.typeRow(oid)
-	return slices.Concat(where(builtinDescriptions, func(d description) bool { return d.object == oid }),
+	return slices.Concat(where(slices.Concat(builtinDescriptions, c.extensionDescriptions()), func(d description) bool { return d.object == oid }),
 		flatMap(c.schemasWithOID(oid), describeSchema), flatMap(c.classesWithOID(oid), describeClass),
 		flatMap(c.constraintsWithOID(oid), describeConstraint), flatMap(optional(t, t != nil), describeType))
 }

@@ -17,9 +17,6 @@ type method struct {
 
 var accessMethods = []method{{heapMethod, 3, "heap"}, {btreeMethod, 330, "btree"}, {hashMethod, 331, "hash"}}
 
-// plpgsqlComment describes the one extension and its language.
-const plpgsqlComment = "PL/pgSQL procedural language"
-
 func init() {
 	defineRows("pg_am", func(*Context) []Row {
 		return mapList(accessMethods, func(m method) Row {
@@ -33,16 +30,6 @@ func init() {
 		}
 		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(14, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
 	})
-	defineRows("pg_extension", func(*Context) []Row {
-		return []Row{{"oid": plpgsqlExtension, "extname": "plpgsql", "extowner": catalog.BootstrapRole, "extnamespace": catalog.PgCatalog.OID, "extversion": "1.0"}}
-	})
-	available := func(*Context) []Row {
-		return []Row{{"name": "plpgsql", "default_version": "1.0", "installed_version": "1.0", "version": "1.0", "installed": true,
-			"superuser": true, "trusted": true, "relocatable": false, "schema": catalog.PgCatalog.Name, "comment": plpgsqlComment}}
-	}
-	defineRows("pg_available_extensions", available)
-	defineRows("pg_available_extension_versions", available)
-	declareRows("pg_available_extensions", fields("name", types.Name, "default_version", types.Text, "comment", types.Text), withoutArgs(available))
 
 	defineRows("pg_timezone_names", timeZones)
 	declareRows("pg_timezone_names", fields("name", types.Text, "abbrev", types.Text, "utc_offset", types.Interval, "is_dst", types.Bool), withoutArgs(timeZones))

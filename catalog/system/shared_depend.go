@@ -48,6 +48,8 @@ func (u *roleUses) addContents(m catalog.Mount, parent catalog.OID) {
 			self.class = namespaceClass
 			u.addDefaults(child.DefaultACLs)
 			u.addContents(m, oid)
+		case *catalog.Extension:
+			self.class = extensionClass
 		case *catalog.Type:
 			self.class = typeClass
 		case *catalog.Table:

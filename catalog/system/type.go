@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"pimento/catalog"
+	"pimento/sql/extension"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 )
@@ -84,6 +85,8 @@ func (c *Context) typesOf(object catalog.Object) []*typeRow {
 	var t *typeRow
 	if r, ok := c.classOf(object); ok && r.hasRowType() {
 		t = builtinTypes().rowType(r.Table, c.schema(r.Namespace))
+	} else if e, ok := object.(*catalog.Extension); ok && e.Members.Type != nil && e.Database == c.Name {
+		t = c.extensionType(e)
 	} else if defined, ok := object.(*catalog.Type); ok && defined.Database == c.Name {
 		enum := builtinTypes().enumModel
 		enum.oid, enum.array, enum.name, enum.schema = defined.OID, defined.ArrayOID, defined.Name, c.schema(defined.Namespace)
@@ -107,8 +110,10 @@ func (c *Context) types() []*typeRow {
 
 // typeRow returns a type, or nil.
 func (c *Context) typeRow(oid catalog.OID) *typeRow {
-	if oid < catalog.FirstOID {
+	if oid < extension.FirstOID {
 		return builtinTypes().byOID[oid]
+	} else if oid < catalog.FirstOID {
+		return c.extensionTypeRow(oid)
 	}
 	object := c.Catalog.Object(oid - oid%catalog.OIDStep)
 	if defined := c.Catalog.UserType(oid); defined != nil {

@@ -139,7 +139,7 @@ func (c *change) dropOwned(statement *pg_query.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"view", "table", "sequence", "type", "schema"} { // each may need those after it
+	for _, kind := range []string{"view", "table", "sequence", "type", "extension", "schema"} { // each may need those after it
 		if err := c.dropOwnedOfKind(kind, former, statement.Behavior); err != nil {
 			return err
 		}
@@ -175,7 +175,7 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 			node := pg_query.MakeStrNode(name)
 			if inSchema && m.IsOthers(schema) {
 				continue
-			} else if inSchema {
+			} else if inSchema && kind != "extension" {
 				parts := []*pg_query.Node{pg_query.MakeStrNode(schema.Name), node}
 				if node = pg_query.MakeListNode(parts); kind == "type" {
 					node = &pg_query.Node{Node: &pg_query.Node_TypeName{TypeName: &pg_query.TypeName{Names: parts, Typemod: -1, Location: -1}}}

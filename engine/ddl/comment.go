@@ -38,6 +38,8 @@ func (c *Context) comment(statement *pg_query.CommentStmt) error {
 		return c.commentOnType(statement.Object.GetTypeName(), text)
 	case pg_query.ObjectType_OBJECT_SCHEMA:
 		return c.commentOnSchema(word, text)
+	case pg_query.ObjectType_OBJECT_EXTENSION:
+		return c.commentOnExtension(word, text)
 	case pg_query.ObjectType_OBJECT_DATABASE:
 		return c.commentOnDatabase(word, text)
 	case pg_query.ObjectType_OBJECT_ROLE:

@@ -47,6 +47,8 @@ type Context struct {
 	sequences   []*sequenceDraft
 	doomed      map[catalog.OID]*catalog.Table
 	doomedTypes []*catalog.Type
+
+	doomedExtensions []*catalog.Extension
 	// doomedObjects has what it drops of other kinds.
 	doomedObjects []doomedObject
 }
@@ -69,6 +71,9 @@ func Find(statement *parse.Statement) *Command {
 		return command
 	}
 	if command := typeCommand(statement); command != nil {
+		return command
+	}
+	if command := extensionCommand(statement.Node); command != nil {
 		return command
 	}
 	if command := viewCommand(statement); command != nil {

@@ -146,6 +146,10 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 		gone.dependents = append(gone.dependents, dependent{name, "schema " + r.Schema})
 		return remove(gone)
 	}
+	if e, ok := object.(*catalog.Extension); ok {
+		gone.dependents = append(gone.dependents, dependent{"extension " + e.Members.Name, "schema " + e.Schema})
+		return c.removeExtension(gone, e)
+	}
 	s, err := c.editSequence(object.(*catalog.Sequence), lock.AccessExclusive)
 	if err != nil || s.Owner.Table != 0 { // it goes with its table
 		return err

@@ -10,6 +10,7 @@ import (
 	"pimento/engine/lock"
 	"pimento/engine/txn"
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -77,7 +78,8 @@ func duplicateType(name string) *pgerror.Error {
 
 // checkRowTypeName fails if a type has the name that the table's row type needs.
 func (t *draft) checkRowTypeName() error {
-	if _, taken := t.mount.Catalog.Holder(catalog.TypeKey(t.Namespace, t.Name)).(*catalog.Type); !taken {
+	switch t.mount.Catalog.Holder(catalog.TypeKey(t.Namespace, t.Name)).(type) {
+	case nil, *catalog.Table:
 		return nil
 	}
 	err := duplicateType(t.Name)
@@ -214,6 +216,8 @@ func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
 			return err
 		case found.table != nil:
 			return requiredBy(found.name, "table "+found.name)
+		case extension.OfType(found.sql) != nil:
+			return requiredBy(found.name, "extension "+extension.OfType(found.sql).Name)
 		case found.defined == nil:
 			return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop type %s because it is required by the database system", found.name)
 		case found.sql != found.defined.SQL:
@@ -276,8 +280,12 @@ func (c *Context) removeType(gone *removal, t *catalog.Type) error {
 
 // removeUses takes out the columns, defaults and checks that need a type.
 func (t *draft) removeUses(gone *removal, sql *types.Type) error {
-	on := t.describeType(sql)
-	uses := func(e *expr.Expr) bool { return e != nil && e.Any(func(n *expr.Expr) bool { return n.Type == sql }) }
+	return t.removeMatching(gone, t.describeType(sql), sql, func(n *expr.Expr) bool { return n.Type == sql })
+}
+
+// removeMatching takes out the columns of a type, which may be nil, and all that has an expression with a node that matches.
+func (t *draft) removeMatching(gone *removal, on string, sql *types.Type, matches func(*expr.Expr) bool) error {
+	uses := func(e *expr.Expr) bool { return e != nil && e.Any(matches) }
 	for _, column := range slices.Backward(slices.Clone(t.Columns)) {
 		switch {
 		case t.Position(column.ID) < 0: // it was generated from one that is gone
@@ -286,7 +294,7 @@ func (t *draft) removeUses(gone *removal, sql *types.Type) error {
 			if err := t.removeColumn(column, gone); err != nil {
 				return err
 			}
-		case uses(column.Default) && column.Type.Element != sql && column.Type.Array != sql:
+		case uses(column.Default) && (sql == nil || column.Type.Element != sql && column.Type.Array != sql):
 			gone.dependents = append(gone.dependents, dependent{"default value for " + t.describeColumn(&column), on})
 			t.columnByID(column.ID).Default = nil
 		}

@@ -77,6 +77,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	} else if len(defs) == 0 && unbuilt.IsFunction(name) && types.ByName(name) == nil {
 		unsupported(n.Location, "function %s", name)
 	}
+	defs = append(slices.Clip(defs), b.extensionFunctions(n.Funcname, n.Location)...)
 
 	series := len(b.scope.series)
 	args, names := b.callArguments(argumentNodes(n))
@@ -104,6 +105,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	if chosen == nil {
 		chosen = chooseFunction(n, defs, typesOf(args), names)
 	}
+	b.notes.memberCall(n, chosen.Via)
 	at := leftmost(n.Location, firstLocation(args))
 	args = arrange(chosen.Via, args, names)
 	if n.AggWithinGroup || chosen.Via.OrderedSet != nil {

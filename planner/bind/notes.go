@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
@@ -27,7 +29,8 @@ type notes struct {
 // takeNotes makes the binder record what it resolves.
 func (b *binder) takeNotes() *binder {
 	b.notes = &notes{unplaced: map[*expr.Expr]*deparse.Value{}, needed: map[catalog.Reference]bool{}, Notes: deparse.Notes{
-		Env: b.Env, Operands: operandTypes, TypeOf: b.typeName, RowTypes: map[*types.Type]catalog.OID{},
+		Env: b.Env, Operands: b.operandTypes, TypeOf: b.typeName, RowTypes: map[*types.Type]catalog.OID{},
+		MemberCalls: map[*pg_query.FuncCall]*function.Def{}, MemberOperators: map[deparse.OperatorUse]*function.Def{},
 		Values: map[*pg_query.Node]*deparse.Value{}, Stars: map[*pg_query.ColumnRef][]deparse.Field{},
 		Sources: map[*pg_query.Node]deparse.Source{}, Results: map[*pg_query.SelectStmt][]deparse.Field{},
 	}}
@@ -43,9 +46,9 @@ func (b *binder) formOf(node *pg_query.Node, t *types.Type) form.Form {
 	return f
 }
 
-func operandTypes(symbol string, args ...*types.Type) []*types.Type {
+func (b *binder) operandTypes(symbol string, args ...*types.Type) []*types.Type {
 	def, _ := overload.Operator(function.Operators(symbol), args)
-	if def == nil {
+	if def = cmp.Or(b.notes.MemberOperators[deparse.OperatorUseOf(symbol, args...)], def); def == nil {
 		return nil
 	}
 	deduced, _ := overload.Deduce(def, args)

@@ -32,6 +32,9 @@ func (b *binder) operatorExpr(n *pg_query.A_Expr) value {
 		return b.between(n)
 	}
 	if n.Lexpr.GetRowExpr() == nil {
+		if len(n.Name) > 1 { // with pg_catalog, which leaves out the operators of extensions
+			symbol = dotted(n.Name[len(n.Name)-2:])
+		}
 		return b.operator(symbol, at, b.expr(n.Lexpr), b.expr(n.Rexpr))
 	}
 	if link := n.Rexpr.GetSubLink(); link.GetSubLinkType() == pg_query.SubLinkType_EXPR_SUBLINK {
@@ -47,7 +50,7 @@ func (b *binder) operatorExpr(n *pg_query.A_Expr) value {
 func operatorName(name []*pg_query.Node, at int32) string {
 	symbol, isBuiltin := builtinName(name, at)
 	if !isBuiltin {
-		return dotted(name)
+		return dotted(name[len(name)-2:])
 	}
 	return symbol
 }
@@ -58,7 +61,7 @@ func (b *binder) operator(symbol string, at int32, args ...value) value {
 }
 
 func (b *binder) findOperator(symbol string, at int32, args ...value) *function.Def {
-	def, ambiguous := overload.Operator(function.Operators(symbol), typesOf(args))
+	def, ambiguous := b.chooseOperator(symbol, at, typesOf(args))
 	if def != nil {
 		return def
 	}

@@ -9,6 +9,7 @@ import (
 	"pimento/planner/deparse"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -135,7 +136,7 @@ func (b *binder) pinType(name catalog.Name, t *types.Type) {
 			n.need(catalog.RelationClass, table.OID, column.ID)
 		}
 		oid, n.RowTypes[t] = table.OID, table.OID
-	} else if n.needTypes(t); !catalog.IsUserType(t) {
+	} else if n.needTypes(t); !catalog.IsUserType(t) && extension.OfType(t) == nil {
 		return
 	}
 	if n.view.Pins.Types == nil {
@@ -145,6 +146,7 @@ func (b *binder) pinType(name catalog.Name, t *types.Type) {
 }
 
 func (n *notes) needTypes(t *types.Type) {
+	n.needExtension(extension.OfType(t))
 	for _, oid := range catalog.TypesIn(t) {
 		n.need(catalog.TypeClass, oid, 0)
 	}

@@ -21,7 +21,7 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 	if v != nil && len(n.Args) == 1 && name == v.Type.Name && (v.Op != expr.OpCall || v.Func.Name != name) {
 		return d.cast(d.term(n.Args[0]), v.Type, types.NoMod)
 	}
-	f := cat(parse.QuoteIdentifier(name), "(", when(n.AggDistinct, "DISTINCT "), when(n.AggStar, "*"))
+	f := cat(d.memberQualifier(n), parse.QuoteIdentifier(name), "(", when(n.AggDistinct, "DISTINCT "), when(n.AggStar, "*"))
 	for i, arg := range n.Args {
 		f = extend(f, when(i > 0, ", "), when(n.FuncVariadic && i == len(n.Args)-1, "VARIADIC "), d.withCasts(arg))
 	}

@@ -15,6 +15,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/sql/expr"
+	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -29,6 +30,9 @@ type Notes struct {
 	Results map[*pg_query.SelectStmt][]Field
 	// Operands returns the types to which an operator converts arguments of the given types, or nil.
 	Operands func(symbol string, args ...*types.Type) []*types.Type
+	// MemberCalls and MemberOperators have what resolved to the functions of extensions.
+	MemberCalls     map[*pg_query.FuncCall]*function.Def
+	MemberOperators map[OperatorUse]*function.Def
 	// RowTypes has the tables whose names the tree uses as types.
 	RowTypes map[*types.Type]catalog.OID
 	TypeOf   func(*pg_query.TypeName) (*types.Type, int32)

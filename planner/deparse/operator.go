@@ -12,8 +12,9 @@ import (
 func (d *deparser) operatorExpr(n *pg_query.A_Expr) *term {
 	symbol := lastName(n.Name)
 	if n.Lexpr == nil {
-		arg := d.converted(symbol, d.term(n.Rexpr))[0]
-		return infix(operation, nil, symbol, " ", arg.operand(arg.form))
+		given := d.term(n.Rexpr)
+		arg := d.converted(symbol, given)[0]
+		return infix(operation, nil, d.operatorName(symbol, given.typ), " ", arg.operand(arg.form))
 	}
 	switch n.Kind {
 	case pg_query.A_Expr_Kind_AEXPR_OP_ANY, pg_query.A_Expr_Kind_AEXPR_OP_ALL:
@@ -52,8 +53,9 @@ func (d *deparser) operands(symbol string, left, right *term) (_, _ *term) {
 
 // operator applies an infix operator. Where the binder has not noted its type, it is a comparison.
 func (d *deparser) operator(symbol string, left, right *term) *term {
+	name := d.operatorName(symbol, left.typ, right.typ)
 	left, right = d.operands(symbol, left, right)
-	t := infix(operation, types.Bool, left.operandOf(symbol, true), " "+symbol+" ", right.operandOf(symbol, false))
+	t := infix(operation, types.Bool, left.operandOf(symbol, true), " ", name, " ", right.operandOf(symbol, false))
 	t.symbol = symbol
 	return t
 }
@@ -197,12 +199,13 @@ func (d *deparser) quantified(symbol string, isAll bool, left, right *term) *ter
 	if element != nil && element != types.Unknown {
 		element = element.Element
 	}
+	name := d.operatorName(symbol, left.typ, element)
 	if left.typ != nil && element != nil {
 		if taken := d.Operands(symbol, left.typ, element); taken != nil {
 			left, right = d.coerce(left, taken[0]), d.coerce(right, taken[1].Array)
 		}
 	}
-	return infix(loose, types.Bool, left.operand(left.form), " "+symbol, anyOrAll(isAll), "(", right.operand(right.form), ")")
+	return infix(loose, types.Bool, left.operand(left.form), " ", name, anyOrAll(isAll), "(", right.operand(right.form), ")")
 }
 
 func anyOrAll(isAll bool) string {

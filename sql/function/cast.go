@@ -38,6 +38,9 @@ func RegisterRelabel(context CastContext, from, to *types.Type) {
 	casts[[2]*types.Type{from, to}] = &Cast{From: from, To: to, Context: context}
 }
 
+// AddCast adds a cast, and gives its function no name.
+func AddCast(c Cast) { casts[[2]*types.Type{c.From, c.To}] = &c }
+
 // RegisterModifier adds the function that applies a type's modifier. It takes
 // the value, the modifier as a constant int4, and a constant boolean that is
 // true in an explicit cast.

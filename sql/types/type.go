@@ -210,6 +210,13 @@ func Define(t Type, arrayName string) *Type {
 	return &t
 }
 
+// Extend is Define for an extension's type. ByOID finds it, but it has a name only where a database has installed it.
+func Extend(described Type) *Type {
+	t := Define(described, "_"+described.Name)
+	byOID[t.OID], byOID[t.ArrayOID] = t, t.Array
+	return t
+}
+
 // All returns the built-in types, arrays among them.
 func All() []*Type { return slices.Clone(all) }
 

@@ -2,6 +2,9 @@
 package builtin
 
 import (
+	_ "pimento/sql/extension/pgcrypto" // the extensions
+	_ "pimento/sql/extension/uuidossp"
+
 	_ "pimento/sql/function/builtin/aggfn"       // aggregates
 	_ "pimento/sql/function/builtin/arrayfn"     // arrays
 	_ "pimento/sql/function/builtin/bitfn"       // bit strings

@@ -1,0 +1,20 @@
+-- uuid-ossp and pgcrypto.
+CREATE EXTENSION "uuid-ossp";
+CREATE EXTENSION pgcrypto;
+SELECT uuid_nil(), uuid_ns_dns(), uuid_ns_url(), uuid_ns_oid(), uuid_ns_x500();
+SELECT uuid_generate_v3(uuid_ns_url(), 'é'), uuid_generate_v5(name => 'example.com', namespace => uuid_ns_dns());
+SELECT substr(uuid_generate_v1()::text, 15, 1), substr(uuid_generate_v1mc()::text, 15, 1), substr(uuid_generate_v4()::text, 15, 1);
+SELECT count(DISTINCT uuid_generate_v1()), count(DISTINCT uuid_generate_v4()), count(DISTINCT public.gen_random_uuid()) FROM generate_series(1, 5000);
+SELECT a, digest('abc', a), hmac('abc', 'key', a) FROM unnest('{md5,SHA1,sha224,sha256,sha384,sha512,sha3-256}'::text[]) a;
+SELECT digest('\x00ff'::bytea, 'md5'), hmac('\x00'::bytea, '\x01', 'sha1'), digest(NULL, 'md5');
+SELECT digest('a', 'Nothing');
+SELECT length(gen_random_bytes(1024)), gen_random_bytes(16) = gen_random_bytes(16);
+SELECT gen_random_bytes(0);
+SELECT p, crypt(p, '$2a$04$abcdefghijklmnopqrstuv'), crypt(p, '$1$saltsalty'), crypt(p, '$1$a$b') FROM unnest(ARRAY['', 'pässword', repeat('x', 80)]) p;
+SELECT crypt('a', h) = h, crypt('b', h) = h, left(h, 3), length(h) FROM (VALUES (crypt('a', gen_salt('bf'))), (crypt('a', gen_salt('md5')))) v (h);
+SELECT left(gen_salt('bf', 10), 7), left(gen_salt('BF'), 7);
+SELECT gen_salt('md5', 3);
+SELECT gen_salt('bf', 3);
+SELECT gen_salt('rot13');
+SELECT crypt('a', '$2a$04$short');
+SELECT crypt('a', '');
