@@ -3,16 +3,11 @@
 package clients
 
 import (
-	"context"
 	_ "embed"
 	"fmt"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"pimento/tests/peers"
 	"pimento/tests/server"
@@ -30,12 +25,20 @@ func TestClients(t *testing.T) {
 	servers := startServers(t)
 	for name, run := range map[string]client{
 		"pgx": runPgx, "gorm": runGORM,
-		"psycopg": python("use_psycopg.py"), "asyncpg": python("use_asyncpg.py"), "sqlalchemy": python("use_sqlalchemy.py"),
-		"django": python("use_django.py"), "odbc": runODBC,
-		"nodepostgres": node("node-postgres.js"), "typeorm": node("typeorm.js"),
-		"pgjdbc": java("Jdbc"), "hibernate": java("Orm"),
+		"psycopg": python("python/use_psycopg.py").run, "asyncpg": python("python/use_asyncpg.py").run, "sqlalchemy": python("python/use_sqlalchemy.py").run,
+		"django": python("python/use_django.py").run, "odbc": program(odbc).run,
+		"nodepostgres": node("node/node-postgres.js").run, "typeorm": node("node/typeorm.js").run,
+		"pgjdbc": java("Jdbc").run, "hibernate": java("Orm").run,
 	} {
-		t.Run(name, func(t *testing.T) { servers.compare(t, name, run) })
+		t.Run(name, func(t *testing.T) { servers.compare(t, name, withSchema(run)) })
+	}
+}
+
+// withSchema gives a client the tables of schema.sql.
+func withSchema(run client) client {
+	return func(t *testing.T, database *url.URL) string {
+		execute(t, database.String(), schema)
+		return run(t, database)
 	}
 }
 
@@ -66,7 +69,6 @@ func (servers pair) compare(t *testing.T, name string, run client) {
 			t.Fatal(err)
 		}
 		database.User = url.UserPassword(user, password)
-		execute(t, database.String(), schema)
 		t.Logf("running against %s", [...]string{"PostgreSQL", "Pimento"}[i])
 		transcripts[i] = strings.Split(run(t, database), "\n")
 	}
@@ -79,49 +81,6 @@ func (servers pair) compare(t *testing.T, name string, run client) {
 			shown++
 			t.Errorf("line %d:\nPostgreSQL: %s\nPimento:    %s", i+1, want[i], got[i])
 		}
-	}
-}
-
-// output runs a client's program with the connection in libpq's variables.
-func output(t *testing.T, database *url.URL, env []string, program string, args ...string) string {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, program, args...)
-	secret, _ := database.User.Password()
-	cmd.Env = append(append(os.Environ(), env...), "TZ=UTC", "LC_ALL=C.UTF-8", "PGHOST="+database.Hostname(), "PGPORT="+database.Port(),
-		"PGUSER="+database.User.Username(), "PGPASSWORD="+secret, "PGDATABASE="+database.Path[1:])
-	var problems strings.Builder
-	cmd.Stderr = &problems
-	printed, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%v\n%s\n%s", err, printed[max(0, len(printed)-1000):], problems.String())
-	}
-	return string(printed)
-}
-
-func python(script string, env ...string) client {
-	return func(t *testing.T, database *url.URL) string {
-		bin := peers.Venv(t, "python-clients", "python/requirements.txt")
-		return output(t, database, env, filepath.Join(bin, "python"), filepath.Join("python", script))
-	}
-}
-
-func runODBC(t *testing.T, database *url.URL) string {
-	lib := filepath.Join(peers.Conda(t, "psqlodbc", "17_00_0002"), "lib")
-	return python("use_odbc.py", "LD_LIBRARY_PATH="+lib, "ODBC_DRIVER="+filepath.Join(lib, "psqlodbcw.so"))(t, database)
-}
-
-func node(script string) client {
-	return func(t *testing.T, database *url.URL) string {
-		return output(t, database, []string{"NODE_PATH=" + peers.NodeModules(t, "node-clients", "node/package.json")}, "node", filepath.Join("node", script))
-	}
-}
-
-func java(class string) client {
-	return func(t *testing.T, database *url.URL) string {
-		jars, classes := peers.Classpath(t, "java-clients", "java/pom.xml"), t.TempDir()
-		output(t, database, nil, "javac", "-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror", "-cp", jars, "-d", classes, filepath.Join("java", class+".java"))
-		return output(t, database, nil, "java", "-XX:TieredStopAtLevel=1", "-cp", jars+string(os.PathListSeparator)+classes, class)
 	}
 }
 

@@ -17,10 +17,11 @@ func TestSuperset(t *testing.T) {
 	for _, address := range servers {
 		execute(t, address("postgres"), fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", reader, password))
 	}
-	servers.compare(t, "superset", func(t *testing.T, database *url.URL) string {
+	servers.compare(t, "superset", withSchema(func(t *testing.T, database *url.URL) string {
 		execute(t, database.String(), fmt.Sprintf("GRANT USAGE ON SCHEMA shop TO %[1]s; GRANT SELECT ON ALL TABLES IN SCHEMA shop, public TO %[1]s", reader))
 		database.User = url.UserPassword(reader, password)
 		bin := peers.Venv(t, "superset", "superset/requirements.txt")
-		return output(t, database, []string{"SUPERSET_HOME=" + t.TempDir()}, filepath.Join(bin, "python"), "superset/use_superset.py")
-	})
+		superset := command{[]string{filepath.Join(bin, "python"), "superset/use_superset.py"}, []string{"SUPERSET_HOME=" + t.TempDir()}}
+		return superset.output(t, database)
+	}))
 }

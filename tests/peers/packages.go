@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pimento/tests/process"
@@ -90,9 +92,28 @@ func Conda(t testing.TB, name, version string) string {
 
 func condaInstall(prefix, spec string) error {
 	for _, tool := range []string{"micromamba", "mamba", "conda"} {
-		if path, err := exec.LookPath(tool); err == nil {
-			return process.Run(exec.Command(path, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec))
+		if found, err := exec.LookPath(tool); err == nil {
+			return process.Run(exec.Command(found, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec))
 		}
 	}
 	return fmt.Errorf("installing %s from conda-forge needs micromamba, mamba or conda", spec)
+}
+
+// GoProgram returns the path of a command, given as package@version, after building it with some tags.
+func GoProgram(t testing.TB, command, tags string) string {
+	t.Helper()
+	name := path.Base(command)
+	program, _, _ := strings.Cut(name, "@")
+	dir, err := Cached(name, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, program))
+		return err == nil
+	}, func(dir string) error {
+		install := exec.Command("go", "install", "-tags", tags, command)
+		install.Env = append(os.Environ(), "GOBIN="+dir)
+		return process.Run(install)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(dir, program)
 }

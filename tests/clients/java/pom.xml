@@ -19,6 +19,11 @@
       <artifactId>jackson-databind</artifactId>
       <version>2.23.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>13.13.0</version>
+    </dependency>
   </dependencies>
   <build>
     <sourceDirectory>.</sourceDirectory>
