@@ -16,17 +16,21 @@ type Deferral struct {
 // Index is an index's definition, and that of the PRIMARY KEY or UNIQUE
 // constraint that it backs, which has the same name.
 type Index struct {
-	OID     OID             `json:"oid"`
-	Name    string          `json:"name"`
-	Columns []expr.ColumnID `json:"columns"`
-	Unique  bool            `json:"unique,omitempty"`
-	Primary bool            `json:"primary,omitempty"`
+	OID  OID    `json:"oid"`
+	Name string `json:"name"`
+	// Columns has 0 in the place of each of Expressions.
+	Columns     []expr.ColumnID `json:"columns"`
+	Expressions []IndexExpr     `json:"expressions,omitempty"`
+	// Predicate is nil unless the index is partial.
+	Predicate *IndexExpr `json:"predicate,omitempty"`
+	Unique    bool       `json:"unique,omitempty"`
+	Primary   bool       `json:"primary,omitempty"`
 	// Constraint is the constraint's OID, or 0 for an index on its own.
 	Constraint OID `json:"constraint,omitempty"`
 	Deferral
 	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
 
-	// The rest is kept as declared, and has no bearing on what is stored.
+	// The rest is kept as declared, and has no bearing on how a built index is stored.
 	// Order is empty if all of Columns have the default, and Method is empty for btree.
 	Order   []KeyOrder      `json:"order,omitempty"`
 	Include []expr.ColumnID `json:"include,omitempty"`
@@ -46,14 +50,16 @@ type KeyOrder struct {
 	Collation string `json:"collation,omitempty"`
 	// OperatorClass is empty for the type's default.
 	OperatorClass string `json:"operator_class,omitempty"`
+	// ClassOptions are the class's name=value pairs, with commas between.
+	ClassOptions string `json:"class_options,omitempty"`
 }
 
 // IsConstraint reports whether the index backs a constraint.
 func (i *Index) IsConstraint() bool { return i.Primary || i.Constraint != 0 }
 
-// Covers reports whether the index has a column, in its key or included.
+// Covers reports whether the index needs a column: in its key, its expressions or its predicate, or included.
 func (i *Index) Covers(column expr.ColumnID) bool {
-	return slices.Contains(i.Columns, column) || slices.Contains(i.Include, column)
+	return slices.Contains(i.Columns, column) || slices.Contains(i.Include, column) || i.Reads(column)
 }
 
 // Check is a CHECK constraint.

@@ -29,7 +29,8 @@ type record struct {
 	Columns []columnRecord `json:"columns,omitempty"`
 	// LastColumn is left out unless that column has been dropped.
 	LastColumn  expr.ColumnID   `json:"last_column,omitempty"`
-	Indexes     []Index         `json:"indexes,omitempty"`
+	LastHidden  expr.ColumnID   `json:"last_hidden,omitempty"`
+	Indexes     []indexRecord   `json:"indexes,omitempty"`
 	Checks      []checkRecord   `json:"checks,omitempty"`
 	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
@@ -148,7 +149,8 @@ func (r *record) putTable(t *Table) (err error) {
 	for _, c := range t.Checks {
 		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
-	r.Indexes, r.ForeignKeys, r.ClusterBy, r.PartitionBy = t.Indexes, t.ForeignKeys, t.ClusterBy, store(t.PartitionBy)
+	r.Indexes, r.LastHidden = storeIndexes(t.Indexes, store), t.LastHidden
+	r.ForeignKeys, r.ClusterBy, r.PartitionBy = t.ForeignKeys, t.ClusterBy, store(t.PartitionBy)
 	return err
 }
 
@@ -231,7 +233,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		return e
 	}
 	t := &Table{OID: r.OID, Namespace: schema.OID, Database: database.Name, Schema: schema.Name, Name: r.Name,
-		LastColumn: r.LastColumn, Indexes: r.Indexes, ForeignKeys: r.ForeignKeys, ClusterBy: r.ClusterBy}
+		LastColumn: r.LastColumn, ForeignKeys: r.ForeignKeys, ClusterBy: r.ClusterBy}
 	for _, c := range r.Columns {
 		columnType, err := storedType(c.Type, defined.TypeByOID)
 		if err != nil {
@@ -241,6 +243,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
+	t.Indexes, t.LastHidden = loadIndexes(r.Indexes, load), r.LastHidden
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}

@@ -86,6 +86,11 @@ func (t *Table) Named() (relations []OID) {
 	for _, check := range t.Checks {
 		relations = append(relations, NamedBy(check.Condition)...)
 	}
+	for _, index := range t.Indexes {
+		for _, e := range index.Exprs() {
+			relations = append(relations, NamedBy(e)...)
+		}
+	}
 	return relations
 }
 

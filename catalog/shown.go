@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pimento/catalog/form"
+	"pimento/sql/parse"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -94,4 +95,16 @@ func (n formNames) Constant(typeOID uint32, data []byte) string {
 func NextValueForm(sequence OID) form.Form {
 	name := EncodeValue(types.Regclass, vector.ValueOf(vector.Int64, int64(sequence)))
 	return form.Form{{Text: "nextval("}, {Kind: form.Quoted, OID: types.Regclass.OID, Value: name}, {Text: "::regclass)"}}
+}
+
+// ShowKey returns the column or the expression at a place in an index's key, as CREATE INDEX takes it.
+func (s *Scope) ShowKey(env *types.Env, table *Table, index *Index, place int, style form.Style) string {
+	switch key := index.Expression(place); {
+	case key == nil:
+		return parse.QuoteIdentifier(table.KeyColumn(index, place).Name)
+	case key.IsCall:
+		return s.Show(env, key.Form, table, style)
+	default:
+		return "(" + s.Show(env, key.Form, table, style) + ")"
+	}
 }

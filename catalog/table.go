@@ -28,6 +28,8 @@ type Table struct {
 	Columns []Column
 	// LastColumn is the greatest ID that a column has had, dropped ones included.
 	LastColumn expr.ColumnID
+	// LastHidden is the same for the hidden columns of indexes, or 0.
+	LastHidden expr.ColumnID
 	Indexes    []Index
 	// Checks are in the order of their names, in which they are tried.
 	Checks      []Check

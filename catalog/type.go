@@ -136,6 +136,11 @@ func (t *Table) Types() (used []OID) {
 	for _, check := range t.Checks {
 		used = append(used, TypesOf(check.Condition)...)
 	}
+	for _, index := range t.Indexes {
+		for _, e := range index.Exprs() {
+			used = append(used, TypesOf(e)...)
+		}
+	}
 	return append(used, TypesOf(t.PartitionBy)...)
 }
 

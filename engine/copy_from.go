@@ -161,7 +161,7 @@ type loadWorker struct {
 
 func (l *load) newWorker() parallel.Producer {
 	w := &loadWorker{load: l, checker: rowcheck.New(l.table, l.env), parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
-	w.keys = l.keyLines.newNoter()
+	w.keys = l.keyLines.newNoter(l.env)
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
 	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
 	if l.where != nil {

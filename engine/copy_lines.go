@@ -9,6 +9,7 @@ import (
 	"pimento/engine/copyformat"
 	"pimento/engine/exec/hashtable"
 	"pimento/engine/exec/spill"
+	"pimento/engine/indexkey"
 	"pimento/sql/expr"
 	"pimento/sql/memory"
 	"pimento/sql/types"
@@ -46,10 +47,15 @@ type keyNoter struct {
 	*keyLines
 	hasher hashtable.Hasher
 	batch  *vector.Batch
+	keys   []*indexkey.Maker
 }
 
-func (k *keyLines) newNoter() *keyNoter {
-	return &keyNoter{keyLines: k, batch: vector.NewBatch(slices.Repeat([]vector.Kind{vector.Int64}, len(k.indexes)+1))}
+func (k *keyLines) newNoter(env *types.Env) *keyNoter {
+	n := &keyNoter{keyLines: k, batch: vector.NewBatch(slices.Repeat([]vector.Kind{vector.Int64}, len(k.indexes)+1))}
+	for i := range k.indexes {
+		n.keys = append(n.keys, indexkey.New(env, k.table, &k.indexes[i]))
+	}
+	return n
 }
 
 // note takes rows of the table, which are the kept ones of the parser's batch.
@@ -57,12 +63,12 @@ func (n *keyNoter) note(rows *vector.Batch, parser *copyformat.Parser, kept []ui
 	if len(n.indexes) == 0 || rows.Rows == 0 {
 		return nil
 	}
-	for i, index := range n.indexes {
-		var key []*vector.Vector
-		for _, id := range index.Columns {
-			key = append(key, rows.Columns[n.table.Position(id)])
+	for i, maker := range n.keys {
+		key, err := maker.Of(rows)
+		if err != nil {
+			return err
 		}
-		copy(vector.Alloc[uint64](n.batch.Columns[i], vector.Int64, rows.Rows), n.hasher.Hash(n.keyTypes(index), key, rows.Rows))
+		copy(vector.Alloc[uint64](n.batch.Columns[i], vector.Int64, rows.Rows), n.hasher.Hash(maker.Types, key.Columns, rows.Rows))
 	}
 	lines := vector.Alloc[int64](n.batch.Columns[len(n.indexes)], vector.Int64, rows.Rows)
 	for i := range lines {
@@ -75,8 +81,8 @@ func (n *keyNoter) note(rows *vector.Batch, parser *copyformat.Parser, kept []ui
 }
 
 func (k *keyLines) keyTypes(index catalog.Index) (list []*types.Type) {
-	for _, id := range index.Columns {
-		list = append(list, k.table.Columns[k.table.Position(id)].Type)
+	for _, column := range k.table.StoredKey(&index) {
+		list = append(list, column.Type)
 	}
 	return list
 }

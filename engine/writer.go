@@ -9,6 +9,7 @@ import (
 	"pimento/engine/exec"
 	"pimento/engine/keys"
 	"pimento/engine/rowcheck"
+	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -70,7 +71,7 @@ func (x *execution) watchKeys(w *checkedWriter) (exec.Writer, error) {
 
 // openCheckedWriter is openWriter without foreign and deferrable keys. contents is nil for the statement's snapshot.
 func (x *execution) openCheckedWriter(table *catalog.Table, contents scan.Table) (*checkedWriter, error) {
-	w, err := x.txn.OpenWriterOn(x.env.Context, table, contents)
+	w, err := x.txn.OpenWriterOn(x.env, table, contents)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (x *execution) openCheckedWriter(table *catalog.Table, contents scan.Table)
 }
 
 type checkedWriter struct {
-	*cayenne.Writer
+	*txn.Writer
 	table   *catalog.Table
 	env     *types.Env
 	checker *rowcheck.Checker

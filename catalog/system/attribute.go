@@ -36,11 +36,14 @@ func liveAttributes(r class) []attribute {
 func attributes(_ *Context, r class) (list []attribute) {
 	if r.index != nil {
 		for i, id := range slices.Concat(r.index.Columns, r.index.Include) {
-			column := r.Columns[r.Position(id)]
-			column.NotNull, column.Default, column.Missing, column.Generated, column.Identity, column.ACL = false, nil, nil, nil, "", nil
-			if i < len(r.index.Order) {
-				column.Collation = cmp.Or(r.index.Order[i].Collation, column.Collation)
+			var column catalog.Column
+			if id == 0 {
+				column = r.KeyColumn(r.index, i)
+			} else {
+				column = r.Columns[r.Position(id)]
 			}
+			column.NotNull, column.Default, column.Missing, column.Generated, column.Identity, column.ACL = false, nil, nil, nil, "", nil
+			column.Collation = cmp.Or(r.index.OrderAt(i).Collation, column.Collation)
 			list = append(list, attribute{&column, r, i + 1})
 		}
 		return list

@@ -117,37 +117,45 @@ func getIndexDefinition(c *Context, args Args) any {
 	} else if args.Len() == 1 || args.Int(1) == 0 {
 		return c.indexDefinition(r, styleAt(args, 2))
 	}
-	if ids, number := slices.Concat(r.index.Columns, r.index.Include), int(args.Int(1)); number > 0 && number <= len(ids) {
-		return parse.QuoteIdentifier(r.Columns[r.Position(ids[number-1])].Name)
+	if number := int(args.Int(1)); number > 0 && number <= len(r.index.Columns) {
+		return c.Scope.ShowKey(c.Env, r.Table, r.index, number-1, styleAt(args, 2))
+	} else if number -= len(r.index.Columns); number > 0 && number <= len(r.index.Include) {
+		return parse.QuoteIdentifier(r.Columns[r.Position(r.index.Include[number-1])].Name)
 	}
 	return ""
 }
 
 func (c *Context) indexDefinition(r class, style form.Style) string {
 	keys := make([]string, len(r.index.Columns))
-	for i, id := range r.index.Columns {
-		column := &r.Columns[r.Position(id)]
-		keys[i] = parse.QuoteIdentifier(column.Name)
-		if len(r.index.Order) == 0 {
-			continue
-		}
-		order, method := r.index.Order[i], indexMethod(r.index)
+	for i := range keys {
+		column, order, method := r.KeyColumn(r.index, i), r.index.OrderAt(i), indexMethod(r.index)
+		keys[i] = c.Scope.ShowKey(c.Env, r.Table, r.index, i, style)
 		isDefault := findOperatorClass(method, order.OperatorClass, column.Type) == findOperatorClass(method, "", column.Type)
 		if own := collationOr(column.Collation, c.typeRowOf(column.Type).collation); collationOr(order.Collation, own) != own {
 			keys[i] += " COLLATE " + parse.QuoteIdentifier(order.Collation)
 		}
-		keys[i] = words(keys[i], choose(isDefault, "", order.OperatorClass), choose(order.Descending, "DESC", ""),
+		keys[i] = words(keys[i], choose(isDefault && order.ClassOptions == "", "", order.OperatorClass),
+			choose(order.ClassOptions == "", "", optionList(strings.Split(order.ClassOptions, ","))), choose(order.Descending, "DESC", ""),
 			choose(order.NullsFirst == order.Descending, "", choose(order.NullsFirst, "NULLS FIRST", "NULLS LAST")))
 	}
+	var predicate string
+	if r.index.Predicate != nil {
+		predicate = "WHERE " + c.Scope.Show(c.Env, r.index.Predicate.Form, r.Table, style)
+	}
 	return words("CREATE", choose(r.index.Unique, "UNIQUE", ""), "INDEX", parse.QuoteIdentifier(r.index.Name), "ON", c.spelling(r.Table, style.Pretty),
-		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index), withParameters(r.index))
+		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index), withParameters(r.index), predicate)
 }
 
 func withParameters(index *catalog.Index) string {
-	pairs := make([]string, len(index.Parameters))
-	for i, pair := range index.Parameters {
+	return choose(len(index.Parameters) > 0, "WITH "+optionList(index.Parameters), "")
+}
+
+// optionList spells name=value pairs, in parentheses.
+func optionList(options []string) string {
+	pairs := make([]string, len(options))
+	for i, pair := range options {
 		name, value, _ := strings.Cut(pair, "=")
 		pairs[i] = name + "=" + choose(parse.QuoteIdentifier(value) == value, value, "'"+value+"'")
 	}
-	return choose(len(pairs) > 0, "WITH ("+strings.Join(pairs, ", ")+")", "")
+	return "(" + strings.Join(pairs, ", ") + ")"
 }

@@ -49,6 +49,20 @@ func (list *dependencies) addExpression(from address, table catalog.OID, e *expr
 	}
 }
 
+func (list *dependencies) addIndex(self address, r class) {
+	columns := where(slices.Concat(r.index.Columns, r.index.Include), func(id expr.ColumnID) bool { return id != 0 })
+	if list.addColumns(self, automatic, r.OID, columns); len(columns) == 0 {
+		list.add(self, automatic, address{class: relationClass, object: r.OID})
+	}
+	var needed dependencies
+	for _, e := range r.index.Exprs() {
+		needed.addExpression(self, r.OID, e)
+	}
+	for _, d := range needed {
+		list.add(self, choose(d.on.object == r.OID, automatic, d.kind), d.on)
+	}
+}
+
 func (list *dependencies) addConstraint(k constraint) {
 	self := address{class: constraintClass, object: k.oid}
 	list.addColumns(self, automatic, k.table.OID, k.columns)
@@ -74,7 +88,7 @@ func classDependencies(c *Context, r class) []dependency {
 	case r.index != nil && r.index.IsConstraint():
 		list.add(self, internal, address{class: constraintClass, object: r.index.Constraint})
 	case r.index != nil:
-		list.addColumns(self, automatic, r.OID, slices.Concat(r.index.Columns, r.index.Include))
+		list.addIndex(self, r)
 	case r.Sequence != nil:
 		list.add(self, normal, address{class: namespaceClass, object: r.Namespace})
 		owner := r.Sequence.Owner

@@ -74,6 +74,10 @@ const (
 	heapMethod        catalog.OID = 2
 	btreeMethod       catalog.OID = 403
 	hashMethod        catalog.OID = 405
+	gistMethod        catalog.OID = 783
+	ginMethod         catalog.OID = 2742
+	brinMethod        catalog.OID = 3580
+	spgistMethod      catalog.OID = 4000
 	defaultTablespace catalog.OID = 1663
 	globalTablespace  catalog.OID = 1664
 	internalLanguage  catalog.OID = 12

@@ -2,7 +2,6 @@ package system
 
 import (
 	"slices"
-	"sync"
 
 	"pimento/catalog"
 	"pimento/catalog/form"
@@ -10,7 +9,7 @@ import (
 )
 
 func indexMethod(index *catalog.Index) catalog.OID {
-	return choose(index.Method == "hash", hashMethod, btreeMethod)
+	return methodNamed(index.Method)
 }
 
 // indexesOf returns a table's indexes.
@@ -25,13 +24,20 @@ func indexesOf(_ *Context, r class) (list []class) {
 func indexKeys[V any](value func(*Context, class, attribute, catalog.KeyOrder) V) func(*Context, class) any {
 	return func(c *Context, r class) any {
 		return mapList(attributes(c, r)[:len(r.index.Columns)], func(a attribute) V {
-			var order catalog.KeyOrder
-			if len(r.index.Order) > 0 {
-				order = r.index.Order[a.number-1]
-			}
-			return value(c, r, a, order)
+			return value(c, r, a, r.index.OrderAt(a.number-1))
 		})
 	}
+}
+
+func indexExpressions(r class) any {
+	var list form.Form
+	for _, key := range r.index.Expressions {
+		list = append(append(list, form.Piece{Text: ", "}), key.Form...)
+	}
+	if list == nil {
+		return nil
+	}
+	return nodeTree(list[1:])
 }
 
 func init() {
@@ -45,9 +51,16 @@ func init() {
 		"indisprimary":        func(r class) any { return r.index.Primary },
 		"indimmediate":        func(r class) any { return !r.index.Deferrable },
 		"indkey":              func(r class) any { return slices.Concat(r.index.Columns, r.index.Include) },
-		"indcollation":        indexKeys(func(c *Context, _ class, a attribute, _ catalog.KeyOrder) catalog.OID { return a.collation(c) }),
+		"indexprs":            indexExpressions,
+		"indpred": func(r class) any {
+			if r.index.Predicate == nil {
+				return nil
+			}
+			return nodeTree(r.index.Predicate.Form)
+		},
+		"indcollation": indexKeys(func(c *Context, _ class, a attribute, _ catalog.KeyOrder) catalog.OID { return a.collation(c) }),
 		"indclass": indexKeys(func(_ *Context, r class, a attribute, order catalog.KeyOrder) catalog.OID {
-			return findOperatorClass(indexMethod(r.index), order.OperatorClass, a.Type)
+			return findOperatorClass(indexMethod(r.index), order.OperatorClass, a.Type).oid
 		}),
 		"indoption": indexKeys(func(_ *Context, _ class, _ attribute, order catalog.KeyOrder) int {
 			return choose(order.Descending, 1, 0) | choose(order.NullsFirst, 2, 0)
@@ -79,39 +92,6 @@ func init() {
 		"opfmethod": func(o operatorClass) any { return o.method },
 		"opfname":   func(o operatorClass) any { return o.familyName },
 	})})
-}
-
-type operatorClass struct {
-	oid, method, input, family catalog.OID
-	name, familyName           string
-	isDefault                  bool
-}
-
-var operatorClasses = sync.OnceValue(func() (list []operatorClass) {
-	for f := range facts("operator_classes.txt") {
-		list = append(list, operatorClass{oid: f.oid(0), method: f.oid(1), name: f[2], input: f.oid(3), isDefault: f.bool(4), family: f.oid(5), familyName: f[6]})
-	}
-	return list
-})
-
-// operatorFamilies returns one class of each family.
-func operatorFamilies(*Context) []operatorClass {
-	seen := map[catalog.OID]bool{}
-	return where(operatorClasses(), func(o operatorClass) (isFirst bool) {
-		isFirst, seen[o.family] = !seen[o.family], true
-		return isFirst
-	})
-}
-
-// findOperatorClass returns the class of a name, or a type's default class if the name is empty.
-func findOperatorClass(method catalog.OID, name string, t *types.Type) catalog.OID {
-	input := catalog.OID(comparedAs(t).OID)
-	for _, o := range operatorClasses() {
-		if o.method == method && (o.name == name || name == "" && o.isDefault && o.input == input) {
-			return o.oid
-		}
-	}
-	return 0
 }
 
 // comparedAs returns the type whose operators compare values of t.

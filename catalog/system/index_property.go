@@ -1,25 +1,33 @@
 package system
 
 import (
+	"slices"
 	"strings"
 
 	"pimento/catalog"
 	"pimento/sql/types"
 )
 
-// The properties of an access method and of an index, as PostgreSQL has them for btree and for hash.
+// The properties of access methods and of indexes, with the methods that have them in PostgreSQL.
 var (
-	methodProperties = map[string][2]bool{"can_order": {true, false}, "can_unique": {true, false}, "can_multi_col": {true, false},
-		"can_exclude": {true, true}, "can_include": {true, false}}
-	indexProperties = map[string][2]bool{"clusterable": {true, false}, "index_scan": {true, true}, "bitmap_scan": {true, true}, "backward_scan": {true, true}}
+	methodProperties = map[string]string{"can_order": "btree", "can_unique": "btree", "can_multi_col": "btree gist gin brin",
+		"can_exclude": "btree hash gist spgist", "can_include": "btree gist spgist"}
+	indexProperties = map[string]string{"clusterable": "btree gist", "index_scan": "btree hash gist spgist",
+		"bitmap_scan": "btree hash gist gin spgist brin", "backward_scan": "btree hash"}
 )
 
-func property(known map[string][2]bool, method catalog.OID, name string) any {
-	values, ok := known[strings.ToLower(name)]
-	if !ok || method != btreeMethod && method != hashMethod {
+func property(known map[string]string, oid catalog.OID, name string) any {
+	having, ok := known[strings.ToLower(name)]
+	i := slices.IndexFunc(accessMethods, func(m method) bool { return m.oid == oid })
+	if !ok || i < 0 || oid == heapMethod {
 		return nil
 	}
-	return choose(method == btreeMethod, values[0], values[1])
+	return slices.Contains(strings.Fields(having), accessMethods[i].name)
+}
+
+// MethodHas reports whether an index method has a property of pg_indexam_has_property or pg_index_has_property.
+func MethodHas(method, name string) bool {
+	return slices.Contains(strings.Fields(methodProperties[name]+" "+indexProperties[name]), method)
 }
 
 func columnProperty(index *catalog.Index, number int, name string) any {
@@ -27,10 +35,7 @@ func columnProperty(index *catalog.Index, number int, name string) any {
 		return nil
 	}
 	isKey, isBtree := number <= len(index.Columns), indexMethod(index) == btreeMethod
-	var order catalog.KeyOrder
-	if isKey && len(index.Order) > 0 {
-		order = index.Order[number-1]
-	}
+	order := index.OrderAt(number - 1)
 	switch name = strings.ToLower(name); name {
 	case "returnable":
 		return isBtree

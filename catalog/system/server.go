@@ -15,7 +15,8 @@ type method struct {
 	name         string
 }
 
-var accessMethods = []method{{heapMethod, 3, "heap"}, {btreeMethod, 330, "btree"}, {hashMethod, 331, "hash"}}
+var accessMethods = []method{{heapMethod, 3, "heap"}, {btreeMethod, 330, "btree"}, {hashMethod, 331, "hash"},
+	{gistMethod, 332, "gist"}, {ginMethod, 333, "gin"}, {spgistMethod, 334, "spgist"}, {brinMethod, 335, "brin"}}
 
 func init() {
 	defineRows("pg_am", func(*Context) []Row {

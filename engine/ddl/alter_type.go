@@ -70,6 +70,11 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 // followType fits what reads a column to its new type.
 func (t *draft) followType(id expr.ColumnID) (err error) {
 	for i := range t.Indexes {
+		if t.Indexes[i].Reads(id) {
+			if err := t.rebindIndex(&t.Indexes[i]); err != nil {
+				return err
+			}
+		}
 		if err := t.checkKeyTypes(&t.Indexes[i]); err != nil {
 			return err
 		}

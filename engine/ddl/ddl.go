@@ -83,6 +83,9 @@ func Find(statement *parse.Statement) *Command {
 	case *pg_query.Node_CreateStmt:
 		return &Command{Tag: "CREATE TABLE", Run: func(c *Context) error { return c.createTable(n.CreateStmt, statement.Table) }}
 	case *pg_query.Node_AlterTableStmt:
+		if columns := statement.Table.ClusterBy; columns != nil {
+			return &Command{Tag: "ALTER TABLE", Run: func(c *Context) error { return c.alterClustering(n.AlterTableStmt, columns) }}
+		}
 		switch n.AlterTableStmt.Objtype {
 		case pg_query.ObjectType_OBJECT_TABLE:
 			return command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)

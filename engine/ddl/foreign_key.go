@@ -138,7 +138,7 @@ func chooseReferencedKey(key *catalog.ForeignKey, parent *catalog.Table, columns
 	}
 	err = pgerror.New(pgerror.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name)
 	for _, index := range parent.Indexes {
-		if !index.Unique || !slices.Equal(slices.Sorted(slices.Values(index.Columns)), named) {
+		if !index.Unique || !index.IsPlain() || !slices.Equal(slices.Sorted(slices.Values(index.Columns)), named) {
 			continue
 		} else if !index.Deferrable {
 			key.Index = index.OID

@@ -1,13 +1,13 @@
 package ddl
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/engine/ddl/parameter"
 	"pimento/engine/lock"
 	"pimento/planner/bind"
@@ -47,13 +47,22 @@ func (c *Context) createIndex(statement *pg_query.IndexStmt) error {
 	if index.Name != "" && !t.isFree(index.Name) {
 		return c.skipExisting(duplicateRelation(index.Name), statement.IfNotExists)
 	}
+	if needsHiddenColumns(&index) { // the rows move, so none may be locked
+		if _, err := c.edit(table, lock.Exclusive); err != nil {
+			return err
+		}
+	}
 	if err := t.addIndex(index, false); err != nil {
 		return err
+	}
+	if !index.IsBuilt() {
+		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, `index "%s" is recorded, but no query will use it`, t.Indexes[len(t.Indexes)-1].Name).
+			WithDetail(`Pimento does not build indexes of access method "%s".`, index.Method))
 	}
 	return c.save()
 }
 
-func (t *draft) declaredIndex(statement *pg_query.IndexStmt) (index catalog.Index, _ error) {
+func (t *draft) declaredIndex(statement *pg_query.IndexStmt) (index catalog.Index, err error) {
 	if err := checkIndexForm(statement); err != nil {
 		return index, err
 	}
@@ -61,15 +70,18 @@ func (t *draft) declaredIndex(statement *pg_query.IndexStmt) (index catalog.Inde
 	if statement.AccessMethod != btree {
 		index.Method = statement.AccessMethod
 	}
+	if statement.WhereClause != nil {
+		if index.Predicate, err = bind.IndexPredicate(t.Env, statement.WhereClause, t.Table); err != nil {
+			return index, err
+		}
+	}
 	if err := setIndexParameters(&index, statement.Options); err != nil {
 		return index, err
 	}
 	for _, node := range statement.IndexParams {
-		column, order, err := t.indexElement(node.GetIndexElem(), statement.AccessMethod)
-		if err != nil {
+		if err := t.addKeyElement(&index, node.GetIndexElem()); err != nil {
 			return index, err
 		}
-		index.Columns, index.Order = append(index.Columns, column.ID), append(index.Order, order)
 	}
 	if !slices.ContainsFunc(index.Order, isUnusual) {
 		index.Order = nil
@@ -93,31 +105,41 @@ func (t *draft) declaredIndex(statement *pg_query.IndexStmt) (index catalog.Inde
 
 func isUnusual(order catalog.KeyOrder) bool { return order != catalog.KeyOrder{} }
 
-const btree, hash = "btree", "hash"
+const btree = "btree"
+
+// indexMethods gives the storage parameters of each access method.
+var indexMethods = map[string]parameter.Kind{btree: parameter.BTree, "hash": parameter.Hash,
+	"gin": parameter.GIN, "gist": parameter.GiST, "spgist": parameter.SPGiST, "brin": parameter.BRIN}
 
 func checkIndexForm(statement *pg_query.IndexStmt) error {
 	switch method := statement.AccessMethod; {
-	case statement.WhereClause != nil:
-		return pgerror.Unsupported("a partial index")
-	case statement.TableSpace != "":
-		return pgerror.Unsupported("TABLESPACE")
-	case slices.Contains([]string{"gin", "gist", "spgist", "brin"}, method):
-		return pgerror.Unsupported("an index USING %s", method)
-	case method == btree:
-	case method != hash:
+	case method == "heap":
+		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `access method "heap" is not of type INDEX`)
+	case indexMethods[method] == 0:
 		return pgerror.New(pgerror.UndefinedObject, `access method "%s" does not exist`, method)
-	case statement.Unique:
-		return beyondHash("unique indexes")
-	case len(statement.IndexIncludingParams) > 0:
-		return beyondHash("included columns")
-	case len(statement.IndexParams) > 1:
-		return beyondHash("multicolumn indexes")
+	case statement.Unique && !system.MethodHas(method, "can_unique"):
+		return beyondMethod(method, "unique indexes")
+	case len(statement.IndexIncludingParams) > 0 && !system.MethodHas(method, "can_include"):
+		return beyondMethod(method, "included columns")
+	case len(statement.IndexParams) > 1 && !system.MethodHas(method, "can_multi_col"):
+		return beyondMethod(method, "multicolumn indexes")
 	}
-	return nil
+	return checkTablespace(statement.TableSpace)
 }
 
-func beyondHash(feature string) error {
-	return pgerror.New(pgerror.FeatureNotSupported, `access method "hash" does not support %s`, feature)
+func beyondMethod(method, feature string) error {
+	return pgerror.New(pgerror.FeatureNotSupported, `access method "%s" does not support %s`, method, feature)
+}
+
+// checkTablespace takes the name of the only tablespace for users' relations, or none.
+func checkTablespace(name string) error {
+	switch name {
+	case "", "pg_default":
+		return nil
+	case "pg_global":
+		return pgerror.New(pgerror.InvalidParameterValue, "only shared relations can be placed in pg_global tablespace")
+	}
+	return pgerror.New(pgerror.UndefinedObject, `tablespace "%s" does not exist`, name)
 }
 
 // optionOf names the first option that an index's column has, if any.
@@ -141,37 +163,6 @@ func orderOption(element *pg_query.IndexElem) string {
 	return ""
 }
 
-func (t *draft) indexElement(element *pg_query.IndexElem, method string) (column *catalog.Column, order catalog.KeyOrder, err error) {
-	name := element.Name
-	if reference := names(element.Expr.GetColumnRef().GetFields()); len(reference) == 1 { // a column in parentheses
-		name = reference[0]
-	}
-	switch {
-	case name == "":
-		return nil, order, pgerror.Unsupported("an index on an expression")
-	case method == hash && orderOption(element) != "":
-		return nil, order, beyondHash(orderOption(element))
-	}
-	if column, err = t.indexedColumn(name); err != nil {
-		return nil, order, err
-	}
-	if len(element.Collation) > 0 {
-		if order.Collation, err = bind.Collation(element.Collation, column.Type, -1); err != nil {
-			return nil, order, err
-		}
-	}
-	order.Descending = element.Ordering == pg_query.SortByDir_SORTBY_DESC
-	order.NullsFirst = element.NullsOrdering == pg_query.SortByNulls_SORTBY_NULLS_FIRST ||
-		order.Descending && element.NullsOrdering == pg_query.SortByNulls_SORTBY_NULLS_DEFAULT
-	if class := names(element.Opclass); len(class) > 0 {
-		order.OperatorClass, err = operatorClass(class[len(class)-1], method, column.Type)
-		if err == nil && len(element.Opclassopts) > 0 {
-			err = pgerror.New(pgerror.InvalidParameterValue, "operator class %s has no options", class[len(class)-1])
-		}
-	}
-	return column, order, err
-}
-
 func (t *draft) indexedColumn(name string) (*catalog.Column, error) {
 	if slices.Contains(systemColumns, name) {
 		return nil, systemColumnInIndex()
@@ -185,35 +176,10 @@ func systemColumnInIndex() error {
 	return pgerror.New(pgerror.FeatureNotSupported, "index creation on system columns is not supported")
 }
 
-// operatorClass checks that a class suits a type, and returns its name unless
-// it is the default. The pattern classes compare bytes, as every index here does.
-func operatorClass(name, method string, t *types.Type) (string, error) {
-	if name == "enum_ops" && t.Category == types.CategoryEnum || name == "array_ops" && t.Element != nil {
-		return "", nil
-	}
-	for _, owner := range types.All() {
-		isPattern := name == owner.Name+"_pattern_ops" && slices.Contains([]*types.Type{types.Text, types.Varchar, types.Bpchar}, owner)
-		switch {
-		case !isPattern && (name != owner.Name+"_ops" || owner.Unordered):
-		case owner != t && (!isText(owner) || !isText(t)):
-			return "", pgerror.New(pgerror.DatatypeMismatch, `operator class "%s" does not accept data type %s`, name, t)
-		case isPattern || owner == types.Varchar:
-			return name, nil
-		default:
-			return "", nil
-		}
-	}
-	return "", pgerror.New(pgerror.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, method)
-}
-
 func isText(t *types.Type) bool { return t == types.Text || t == types.Varchar }
 
 func setIndexParameters(index *catalog.Index, options []*pg_query.Node) (err error) {
-	kind := parameter.BTree
-	if index.Method == hash {
-		kind = parameter.Hash
-	}
-	index.Parameters, err = parameter.Set(index.Parameters, kind, parametersOf(options))
+	index.Parameters, err = parameter.Set(index.Parameters, indexMethods[methodOf(index)], parametersOf(options))
 	return err
 }
 
@@ -236,29 +202,17 @@ func (t *draft) addIndex(index catalog.Index, isConstraint bool) (err error) {
 	if index.OID, err = t.Txn.NewOID(); err == nil && isConstraint {
 		err = t.constrain(&index)
 	}
+	t.hideColumns(&index)
 	t.Indexes = append(t.Indexes, index)
 	return err
 }
 
-func (t *draft) checkKeyTypes(index *catalog.Index) error {
-	method := cmp.Or(index.Method, btree)
-	for i, id := range index.Columns {
-		keyType := t.columnByID(id).Type
-		if keyType.Unordered {
-			return pgerror.New(pgerror.UndefinedObject, `data type %s has no default operator class for access method "%s"`, keyType, method).
-				WithHint("You must specify an operator class for the index or define a default operator class for the data type.")
-		}
-		if len(index.Order) > 0 && index.Order[i].OperatorClass != "" {
-			if _, err := operatorClass(index.Order[i].OperatorClass, method, keyType); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (t *draft) chooseIndexName(index *catalog.Index, isConstraint bool) string {
-	columns := t.columnNames(slices.Concat(index.Columns, index.Include))
+	var columns []string
+	for place := range index.Columns {
+		columns = append(columns, t.KeyColumn(index, place).Name)
+	}
+	columns = append(columns, t.columnNames(index.Include)...)
 	for i, name := range columns {
 		for n := 1; slices.Contains(columns[:i], columns[i]); n++ {
 			suffix := strconv.Itoa(n)

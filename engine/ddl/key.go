@@ -14,9 +14,10 @@ func (c constraint) isPrimary() bool { return c.Contype == pg_query.ConstrType_C
 
 // declareKey takes a PRIMARY KEY or UNIQUE constraint. scheduleKeys must follow.
 func (t *draft) declareKey(c constraint) error {
+	if err := checkTablespace(c.Indexspace); err != nil {
+		return err
+	}
 	switch {
-	case c.Indexspace != "":
-		return pgerror.Unsupported("USING INDEX TABLESPACE").At(c.Location)
 	case c.Indexname != "" && t.old == nil:
 		return pgerror.New(pgerror.FeatureNotSupported, "cannot use an existing index in CREATE TABLE").At(c.Location)
 	case c.Indexname != "":
@@ -146,6 +147,10 @@ func (t *draft) checkAdoptable(index *catalog.Index, name string) *pgerror.Error
 		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `index "%s" does not belong to table "%s"`, name, t.Name)
 	case !index.Unique:
 		return pgerror.New(pgerror.WrongObjectType, `"%s" is not a unique index`, name).WithDetail(detail)
+	case len(index.Expressions) > 0:
+		return pgerror.New(pgerror.WrongObjectType, `index "%s" contains expressions`, name).WithDetail(detail)
+	case index.Predicate != nil:
+		return pgerror.New(pgerror.WrongObjectType, `"%s" is a partial index`, name).WithDetail(detail)
 	}
 	if i := slices.IndexFunc(index.Order, isUnusual); i >= 0 {
 		return pgerror.New(pgerror.WrongObjectType, `index "%s" column number %d does not have default sorting behavior`, name, i+1).WithDetail(detail)

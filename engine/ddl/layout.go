@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/lock"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
 	"pimento/sql/parse"
@@ -104,4 +105,25 @@ func (t *draft) clusterBy(columns []parse.Column) error {
 		}
 	}
 	return nil
+}
+
+// alterClustering is ALTER TABLE ... CLUSTER BY, which orders the files that are written from now on.
+func (c *Context) alterClustering(statement *pg_query.AlterTableStmt, columns []parse.Column) error {
+	table, err := c.relationToAlter(statement.Relation, statement.MissingOk)
+	if table == nil {
+		return err
+	} else if table.Name != statement.Relation.Relname || table.IsView() {
+		return notTable(bind.TableName(statement.Relation))
+	} else if err := c.checkIdle("ALTER TABLE", table); err != nil {
+		return err
+	}
+	t, err := c.edit(table, lock.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	t.ClusterBy = nil
+	if err := t.clusterBy(columns); err != nil {
+		return err
+	}
+	return c.save()
 }

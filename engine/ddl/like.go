@@ -30,6 +30,9 @@ type copier struct {
 }
 
 func (c copier) id(id expr.ColumnID) expr.ColumnID {
+	if id == 0 { // an expression in an index
+		return 0
+	}
 	return c.before + 1 + expr.ColumnID(c.source.Position(id))
 }
 
@@ -111,6 +114,7 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	if options&likeIndexes != 0 {
 		for _, index := range source.Indexes {
 			index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
+			index.EditExprs(func(e *catalog.IndexExpr) { e.Value, e.Form = c.expr(e.Value), e.Form.WithColumns(c.id) })
 			index.Comment, index.ConstraintComment = comment(index.Comment), ""
 			t.during(passAddIndex, func() error { // behind the table's own keys
 				t.during(passAddIndex, func() error { return t.addIndex(index, index.IsConstraint()) })

@@ -54,6 +54,9 @@ func (c *Context) removeNaming(gone *removal, database string, relation catalog.
 			}
 		}
 		t.Checks = slices.DeleteFunc(t.Checks, func(check catalog.Check) bool { return isNamedBy(check.Condition) })
+		if err := t.removeIndexesUsing(gone, on, isNamedBy); err != nil {
+			return err
+		}
 	}
 	return c.removeNeeding(gone, database, relation, 0, on)
 }

@@ -117,7 +117,7 @@ func (t *draft) rewrite() error {
 	if err := t.Txn.Alter(t.Env.Context, t.old, strict); err != nil {
 		return err
 	}
-	writer, err := t.Txn.OpenWriter(t.Env.Context, strict)
+	writer, err := t.Txn.OpenWriter(t.Env, strict)
 	if err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (t *draft) describeDuplicate(err error) error {
 // DescribeDuplicate is the error for an index that cannot be built over a table's rows.
 func DescribeDuplicate(env *types.Env, t *catalog.Table, duplicate *cayenne.DuplicateKeyError) error {
 	e := pgerror.New(pgerror.UniqueViolation, `could not create unique index "%s"`, duplicate.Index.Name).
-		WithDetail("Key %s is duplicated.", rowcheck.KeyText(t, duplicate.Index.Columns, duplicate.Values, env))
+		WithDetail("Key %s is duplicated.", rowcheck.KeyText(t, t.Index(duplicate.Index.Name), duplicate.Values, env))
 	e.Schema, e.Table, e.Constraint = t.Schema, t.Name, duplicate.Index.Name
 	return e
 }

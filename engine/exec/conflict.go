@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec/hashtable"
+	"pimento/engine/indexkey"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/memory"
@@ -40,22 +41,24 @@ const (
 
 // arbiter follows the keys of one unique index through a statement.
 type arbiter struct {
-	index     *catalog.Index
-	positions []int
-	types     []*types.Type
-	keys      *hashtable.Groups
-	states    []keyState
+	index  *catalog.Index
+	key    *indexkey.Maker
+	keys   *hashtable.Groups
+	states []keyState
 	// of numbers the key of each row of the current batch, or is vector.NoRow where it equals no other.
 	of, updated []uint32
-	picked      vector.Batch
 }
 
 // number returns the number of each row's key, in dst.
-func (a *arbiter) number(rows *vector.Batch, dst []uint32) []uint32 {
-	groups, added := a.keys.Add(pickColumns(&a.picked, rows, a.positions))
+func (a *arbiter) number(rows *vector.Batch, dst []uint32) ([]uint32, error) {
+	keys, err := a.key.Of(rows)
+	if err != nil {
+		return nil, err
+	}
+	groups, added := a.keys.Add(keys)
 	a.states, dst = append(a.states, make([]keyState, len(added))...), append(dst[:0], groups...)
-	for _, v := range a.picked.Columns {
-		if a.index.NullsNotDistinct || v.NullCount() == 0 {
+	for _, v := range keys.Columns[a.index.EqualNulls():] {
+		if v.NullCount() == 0 {
 			continue
 		}
 		for row := range dst {
@@ -64,7 +67,7 @@ func (a *arbiter) number(rows *vector.Batch, dst []uint32) []uint32 {
 			}
 		}
 	}
-	return dst
+	return dst, nil
 }
 
 func (a *arbiter) size() int { return a.keys.Size() + cap(a.states) }
@@ -111,12 +114,8 @@ func (r *run) onConflict(n *plan.OnConflict) (*stream, error) {
 func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 	c := &resolver{run: r, node: n, emit: emit, held: r.memory.Reserve()}
 	for _, index := range n.Arbiters {
-		a := &arbiter{index: index, positions: n.Table.Positions(index.Columns)}
-		for _, at := range a.positions {
-			a.types = append(a.types, n.Table.Columns[at].Type)
-			c.movesKeys = c.movesKeys || n.Update != nil && !copies(n, at, n.Existing) && !copies(n, at, n.Proposed)
-		}
-		c.arbiters = append(c.arbiters, a)
+		a := &arbiter{index: index, key: indexkey.New(r.Env, n.Table, index)}
+		c.arbiters, c.movesKeys = append(c.arbiters, a), c.movesKeys || n.Update != nil && movesKey(n, index)
 	}
 	if n.Update != nil {
 		var used expr.ColumnSet
@@ -135,6 +134,20 @@ func (r *run) newResolver(n *plan.OnConflict, emit push) *resolver {
 	c.read = append(c.read, scan.RowID)
 	c.forgetKeys()
 	return c
+}
+
+// movesKey reports whether an update may give a row another key in an index.
+func movesKey(n *plan.OnConflict, index *catalog.Index) bool {
+	return slices.ContainsFunc(n.Table.StoredKey(index), func(key catalog.Column) bool {
+		inputs := []expr.ColumnID{key.ID}
+		if key.Generated != nil {
+			inputs = key.Generated.Columns().List()
+		}
+		differsFrom := func(row []expr.ColumnID) bool {
+			return slices.ContainsFunc(n.Table.Positions(inputs), func(at int) bool { return !copies(n, at, row) })
+		}
+		return differsFrom(n.Existing) && differsFrom(n.Proposed)
+	})
 }
 
 // copies reports whether an update is sure to give a column the value that it has in a row.
@@ -183,7 +196,9 @@ func (c *resolver) resolve(proposed *vector.Batch) (err error) {
 		batch.Slice(proposed, from, to)
 		size := proposed.Size() + c.holders.Rows.Size()
 		for _, a := range c.arbiters {
-			a.of = a.number(&batch, a.of)
+			if a.of, err = a.number(&batch, a.of); err != nil {
+				return err
+			}
 			size += a.size()
 		}
 		if c.held.Record(size); !c.canSpill {
@@ -297,7 +312,9 @@ func (c *resolver) updateHolders(batch *vector.Batch) ([]int64, error) {
 	if c.movesKeys {
 		c.setKeys(c.conflicting[0], vacated)
 		for _, a := range c.arbiters {
-			a.updated = a.number(updated, a.updated)
+			if a.updated, err = a.number(updated, a.updated); err != nil {
+				return nil, err
+			}
 			a.set(a.updated[0], written)
 		}
 	}

@@ -23,7 +23,11 @@ func (c *resolver) resolveAll(feed func(push) error, depth int) error {
 	c.canSpill = len(c.arbiters) == 1 && !c.movesKeys && depth < spill.MaxDepth
 	err := feed(func(batch *vector.Batch) (err error) {
 		if spilled != nil {
-			return spilled.write(c.arbiters[0], batch, pickColumns(&c.arbiters[0].picked, batch, c.arbiters[0].positions))
+			keys, err := c.arbiters[0].key.Of(batch)
+			if err != nil {
+				return err
+			}
+			return spilled.write(c.arbiters[0], batch, keys)
 		}
 		if waiting.Append(batch); waiting.Rows < proposalRows && waiting.Size() < proposalBytes {
 			return nil
@@ -47,7 +51,7 @@ func (c *resolver) resolveAll(feed func(push) error, depth int) error {
 }
 
 func (s *spilledProposals) write(a *arbiter, batch, keys *vector.Batch) error {
-	return s.writer.Write(batch, vector.Identity(batch.Rows), s.hasher.Hash(a.types, keys.Columns, keys.Rows))
+	return s.writer.Write(batch, vector.Identity(batch.Rows), s.hasher.Hash(a.key.Types, keys.Columns, keys.Rows))
 }
 
 func (c *resolver) spillKeys(depth int) (*spilledProposals, error) {
@@ -75,7 +79,7 @@ func (c *resolver) spillKeys(depth int) (*spilledProposals, error) {
 
 func (c *resolver) forgetKeys() {
 	for _, a := range c.arbiters {
-		a.keys, a.states = hashtable.NewGroups(a.types), nil
+		a.keys, a.states = hashtable.NewGroups(a.key.Types), nil
 	}
 	c.held.Release()
 }

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/indexkey"
 	"pimento/engine/txn"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -70,10 +71,13 @@ func (c *Checker) holders(node *plan.OnConflict, contents scan.Table, proposed *
 	for i, index := range node.Arbiters {
 		of := slices.Repeat([]uint32{vector.NoRow}, proposed.Rows)
 		holders.Of[i] = of
-		keys := pick(proposed, node.Table.Positions(index.Columns))
+		keys, err := indexkey.New(c.Env, node.Table, index).Of(proposed)
+		if err != nil {
+			return nil, err
+		}
 		rows := comparableRows(index, keys)
 		probe := scan.Probe{Index: uint32(index.OID), Keys: gather(keys, rows), Columns: columns}
-		err := contents.(scan.Indexed).Probe(c.Env.Context, probe, func(found []uint32, batch *vector.Batch) error {
+		err = contents.(scan.Indexed).Probe(c.Env.Context, probe, func(found []uint32, batch *vector.Batch) error {
 			for n, key := range found {
 				of[rows[key]] = uint32(holders.Rows.Rows + n)
 			}
@@ -89,10 +93,7 @@ func (c *Checker) holders(node *plan.OnConflict, contents scan.Table, proposed *
 
 // comparableRows returns the rows whose keys can equal others in a unique index.
 func comparableRows(index *catalog.Index, keys *vector.Batch) []uint32 {
-	if index.NullsNotDistinct {
-		return rowsWhere(keys.Rows, func(int) bool { return true })
-	}
-	return complete(keys)
+	return complete(&vector.Batch{Columns: keys.Columns[index.EqualNulls():], Rows: keys.Rows})
 }
 
 // lockHolders locks the keys that may be inserted and the rows that may be
@@ -103,8 +104,11 @@ func (c *Checker) lockHolders(node *plan.OnConflict, snapshot scan.Table, propos
 		return updates || !slices.ContainsFunc(holders.Of, func(of []uint32) bool { return of[row] != vector.NoRow })
 	})
 	for i := 0; i < len(node.Arbiters) && len(rows) > 0; i++ {
-		keys := gather(pick(proposed, node.Table.Positions(node.Arbiters[i].Columns)), rows)
-		if err := c.Txn.LockKeys(ctx, node.Table, node.Arbiters[i], keys, txn.NoKeyUpdate); err != nil {
+		keys, err := indexkey.New(c.Env, node.Table, node.Arbiters[i]).Of(proposed)
+		if err != nil {
+			return err
+		}
+		if err := c.Txn.LockKeys(ctx, node.Table, node.Arbiters[i], gather(keys, rows), txn.NoKeyUpdate); err != nil {
 			return err
 		}
 	}

@@ -21,8 +21,8 @@ func about(table *catalog.Table, constraint string, err *pgerror.Error) *pgerror
 // Duplicate returns the error for a write that gives a second row a key.
 func Duplicate(env *types.Env, table *catalog.Table, index *catalog.Index, key []vector.Value) *pgerror.Error {
 	err := pgerror.New(pgerror.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name)
-	if rowcheck.MayRead(env, table, index.Columns...) {
-		err.Detail = "Key " + rowcheck.KeyText(table, index.Columns, key, env) + " already exists."
+	if rowcheck.MayRead(env, table, index.Columns...) { // an expression's 0 asks for the whole table
+		err.Detail = "Key " + rowcheck.KeyText(table, index, key, env) + " already exists."
 	}
 	return about(table, index.Name, err)
 }

@@ -82,7 +82,7 @@ func renumbered(chosen []uint32, visit visitor) visitor {
 
 // keyOrder returns the place in columns of each of an index's leading columns, or nil if those are others.
 func keyOrder(index *catalog.Index, columns []expr.ColumnID) []int {
-	if len(index.Columns) < len(columns) {
+	if len(index.Columns) < len(columns) || !index.IsBuilt() {
 		return nil
 	}
 	order := make([]int, len(columns))

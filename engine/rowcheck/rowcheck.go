@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -128,11 +129,15 @@ func MayRead(env *types.Env, table *catalog.Table, columns ...expr.ColumnID) boo
 }
 
 // KeyText returns a key of an index as errors show it: (a, b)=(1, 2).
-func KeyText(table *catalog.Table, columns []expr.ColumnID, key []vector.Value, env *types.Env) string {
+func KeyText(table *catalog.Table, index *catalog.Index, key []vector.Value, env *types.Env) string {
 	var names, values []string
-	for i, id := range columns {
-		column := &table.Columns[table.Position(id)]
-		names, values = append(names, parse.QuoteIdentifier(column.Name)), append(values, ValueText(column.Type, key[i], env))
+	for place := range index.Columns {
+		column := table.KeyColumn(index, place)
+		name := parse.QuoteIdentifier(column.Name)
+		if session, ok := env.Session.(interface{ Scope() *catalog.Scope }); ok {
+			name = session.Scope().ShowKey(env, table, index, place, form.Style{Pretty: true})
+		}
+		names, values = append(names, name), append(values, ValueText(column.Type, key[place], env))
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"
 }

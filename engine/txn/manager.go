@@ -164,7 +164,7 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 
 func schemaOf(table *catalog.Table) *schema.Table {
 	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, Transient: table.IsTemporary()}
-	for _, c := range table.Columns {
+	for _, c := range slices.Concat(table.Columns, table.HiddenColumns()) {
 		column := schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull}
 		if c.Missing != nil {
 			column.Missing = c.Missing.Value
@@ -172,8 +172,14 @@ func schemaOf(table *catalog.Table) *schema.Table {
 		s.Columns = append(s.Columns, column)
 	}
 	for _, index := range table.Indexes {
-		s.Indexes = append(s.Indexes, schema.Index{ID: uint32(index.OID), Name: index.Name, Columns: index.Columns, Unique: index.Unique,
-			NullsNotDistinct: index.NullsNotDistinct, Deferred: index.Deferrable})
+		if !index.IsBuilt() {
+			continue
+		}
+		stored := schema.Index{ID: uint32(index.OID), Name: index.Name, Unique: index.Unique, EqualNulls: index.EqualNulls(), Deferred: index.Deferrable}
+		for _, column := range table.StoredKey(&index) {
+			stored.Columns = append(stored.Columns, column.ID)
+		}
+		s.Indexes = append(s.Indexes, stored)
 	}
 	return s
 }

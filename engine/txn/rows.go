@@ -56,13 +56,13 @@ const (
 // in their types and in vectors of any shape. A key that equals no other is not locked. The snapshot stays as it
 // is: what the keys' rows are now is in Latest. The caller holds ROW SHARE or more on the table.
 func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog.Index, keys *vector.Batch, strength Strength) error {
-	columns := make([]*types.Type, len(index.Columns))
-	for i, id := range index.Columns {
-		columns[i] = table.Columns[table.Position(id)].Type
+	var columns []*types.Type
+	for _, column := range table.StoredKey(index) {
+		columns = append(columns, column.Type)
 	}
 	var flat vector.Batch
 	flat.Append(keys)
-	return t.claim(ctx, table, t.bounded(table, stored.ClaimKeys(uint32(index.OID), columns, &flat, index.NullsNotDistinct, strength)), Block)
+	return t.claim(ctx, table, t.bounded(table, stored.ClaimKeys(uint32(index.OID), columns, &flat, index.EqualNulls(), strength)), Block)
 }
 
 // LockRows locks the rows at addresses that a scan of contents gave: all or, under SkipLocked, none.

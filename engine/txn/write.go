@@ -1,12 +1,13 @@
 package txn
 
 import (
-	"context"
-
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
+	"pimento/engine/indexkey"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
 	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
 )
@@ -117,23 +118,41 @@ func (t *Txn) Truncate(table *catalog.Table) error {
 // OpenWriter starts one statement's changes to a table, which is new or has been through
 // LockForWrite. Finish locks the rows and keys that changed, and fails as TargetChanged
 // does if a commit after the snapshot has changed one of the rows.
-func (t *Txn) OpenWriter(ctx context.Context, table *catalog.Table) (*cayenne.Writer, error) {
-	return t.OpenWriterOn(ctx, table, nil)
+func (t *Txn) OpenWriter(env *types.Env, table *catalog.Table) (*Writer, error) {
+	return t.OpenWriterOn(env, table, nil)
 }
 
 // OpenWriterOn is OpenWriter for addresses that come from contents, which Latest or a View
 // returned. A transaction that keeps its snapshot must delete only rows that are in it.
-func (t *Txn) OpenWriterOn(ctx context.Context, table *catalog.Table, contents scan.Table) (*cayenne.Writer, error) {
+func (t *Txn) OpenWriterOn(env *types.Env, table *catalog.Table, contents scan.Table) (*Writer, error) {
 	part, err := t.changeObject(table.Database, table, spicepod.ReadWrite)
 	if err != nil {
 		return nil, err
 	}
 	version, _ := contents.(*stored.Version)
+	ctx := env.Context
 	w, err := part.OpenWriterOn(ctx, cayenne.TableID(table.OID), version)
-	if err == nil {
-		w.Lock = func(claim stored.Claim) error { return t.claim(ctx, table, claim, Block) }
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	w.Lock = func(claim stored.Claim) error { return t.claim(ctx, table, claim, Block) }
+	return &Writer{w, indexkey.Completer(env, table)}, nil
+}
+
+// Writer is storage's writer for rows that lack the hidden columns of indexes.
+type Writer struct {
+	*cayenne.Writer
+	completer *indexkey.Maker
+}
+
+// Insert copies whole rows.
+func (w *Writer) Insert(rows *vector.Batch) (err error) {
+	if w.completer != nil {
+		if rows, err = w.completer.Of(rows); err != nil {
+			return err
+		}
+	}
+	return w.Writer.Insert(rows)
 }
 
 // Latest returns a table as of the latest commit, with the changes of every writer of the

@@ -7,11 +7,15 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
+	"pimento/planner/implication"
 	"pimento/planner/plan"
 	"pimento/sql/collation"
 	"pimento/sql/expr"
+	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
+	"pimento/sql/vector"
 )
 
 // onConflict puts an OnConflict between an INSERT's rows and its Write.
@@ -60,56 +64,77 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 		}
 		failAt(nowhere, pgerror.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	named := expr.SetOf(mapSlice(n.GetIndexElems(), func(element *pg_query.Node) expr.ColumnID {
-		return b.inferredColumn(target, element.GetIndexElem(), n.Location)
-	})...)
+	wanted := mapSlice(n.GetIndexElems(), func(element *pg_query.Node) inferredKey { return b.inferredKey(element.GetIndexElem(), n.Location) })
+	known := expr.True
 	if predicate := n.GetWhereClause(); predicate != nil {
-		b.exprIn(inIndexFilter, predicate) // an index of every row suits any predicate
+		known = b.exprIn(inIndexFilter, predicate).Expr
+	}
+	columns := columnsOf(target.fields)
+	prover := &implication.Prover{
+		SameColumn: func(known, stored expr.ColumnID) bool { return columns[table.Position(stored)] == known },
+		Constant: func(e *expr.Expr) (vector.Value, bool) {
+			if e.Volatility() != function.Immutable || e.Any(func(n *expr.Expr) bool { return n.Op == expr.OpParam }) {
+				return vector.Value{}, false
+			}
+			value, err := expr.Evaluate(e, &expr.Scope{Env: b.Env})
+			return value.Clone(), err == nil
+		},
 	}
 	for i := range table.Indexes {
 		index := &table.Indexes[i]
-		if key := expr.SetOf(index.Columns...); index.Unique && (n == nil || key.Within(named) && named.Within(key) && hasCollations(table, index, n)) {
+		if index.Unique && (n == nil || hasKeys(table, index, wanted, prover) && (index.Predicate == nil || prover.Implies(known, index.Predicate.Value))) {
 			indexes = append(indexes, index)
 		}
 	}
 	return indexes
 }
 
-// hasCollations reports whether an index has each collation that a conflict target names.
-func hasCollations(table *catalog.Table, index *catalog.Index, n *pg_query.InferClause) bool {
-	return !slices.ContainsFunc(n.IndexElems, func(node *pg_query.Node) bool {
-		element := node.GetIndexElem()
-		column := table.Column(element.Name)
-		if len(element.Collation) == 0 {
-			return false
-		} else if column == nil {
-			unsupported(n.Location, "a collation on an expression in ON CONFLICT")
-		}
-		own := cmp.Or(column.Collation, collation.Default.Name)
-		if len(index.Order) > 0 {
-			own = cmp.Or(index.Order[slices.Index(index.Columns, column.ID)].Collation, own)
-		}
-		return findCollation(element.Collation, column.Type, n.Location).Name != own
-	})
+// inferredKey is an item of a conflict target. Its collation and class are empty if any will do.
+type inferredKey struct {
+	value            *expr.Expr
+	collation, class string
 }
 
-// inferredColumn returns the ID of the table's column that an item of a conflict target is, or 0, which no index has.
-func (b *binder) inferredColumn(target *fromItem, n *pg_query.IndexElem, at int32) expr.ColumnID {
+// hasKeys reports whether an index's key has each of the wanted items and nothing else.
+func hasKeys(table *catalog.Table, index *catalog.Index, wanted []inferredKey, prover *implication.Prover) bool {
+	found := make([]bool, len(wanted))
+	for place := range index.Columns {
+		column, order, isWanted := table.KeyColumn(index, place), index.OrderAt(place), false
+		value := cmp.Or(column.Generated, expr.Column(column.ID, column.Type))
+		for i, key := range wanted {
+			if prover.Same(key.value, value) {
+				isWanted = true
+				found[i] = found[i] || (key.collation == "" || key.collation == cmp.Or(order.Collation, column.Collation, collation.Default.Name)) &&
+					(key.class == "" || system.SameOperatorFamily(key.class, order.OperatorClass, column.Type))
+			}
+		}
+		if !isWanted {
+			return false
+		}
+	}
+	return !slices.Contains(found, false)
+}
+
+func (b *binder) inferredKey(n *pg_query.IndexElem, at int32) inferredKey {
 	switch {
 	case n.Ordering != pg_query.SortByDir_SORTBY_DEFAULT:
 		failAt(at, pgerror.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause")
 	case n.NullsOrdering != pg_query.SortByNulls_SORTBY_NULLS_DEFAULT:
 		failAt(at, pgerror.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
-	case len(n.Opclass) > 0:
-		unsupported(at, "an operator class in ON CONFLICT")
 	}
 	node := n.Expr
 	if node == nil {
 		node = pg_query.MakeColumnRefNode([]*pg_query.Node{pg_query.MakeStrNode(n.Name)}, at)
 	}
-	v := b.exprIn(inIndexKey, node)
-	if i := slices.Index(columnsOf(target.fields), v.Column); v.Op == expr.OpColumn && i >= 0 {
-		return target.table.Columns[i].ID
+	key := inferredKey{value: b.exprIn(inIndexKey, node).Expr}
+	if len(n.Collation) > 0 {
+		key.collation = findCollation(n.Collation, types.Text, at).Name
 	}
-	return 0
+	if len(n.Opclass) > 0 {
+		key.class = lastName(n.Opclass)
+		if _, err := system.OperatorClass("btree", key.class, key.value.Type); pgerror.Is(err, pgerror.UndefinedObject) {
+			fail(pgerror.From(err))
+		}
+	}
+	return key
 }

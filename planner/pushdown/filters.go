@@ -68,7 +68,7 @@ func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 	switch e.Op {
 	case expr.OpIsNull:
 		column, ok := t.column(e.Args[0])
-		return scan.Filter{Column: column, Kind: scan.IsNull}, ok
+		return scan.Filter{Column: column, Kind: scan.IsNull}, ok && column < len(t.Scan.Table.Columns) // a hidden column has NULLs of its own
 	case expr.OpNot:
 		if filter, ok := t.isBool(e.Args[0], false); ok {
 			return filter, true
@@ -106,7 +106,7 @@ func (t Translator) among(subject, array *expr.Expr) (scan.Filter, bool) {
 	return t.compare(subject, function.Equal, operands)
 }
 
-// column returns the position in the table of the column that e is.
+// column returns the position in the table of the column that e is, or that an index keeps for it.
 func (t Translator) column(e *expr.Expr) (int, bool) {
 	if e = e.Unlabelled(); t.partitionValue != nil {
 		return 0, e.Equal(t.partitionValue)
@@ -114,7 +114,7 @@ func (t Translator) column(e *expr.Expr) (int, bool) {
 	if i := slices.Index(t.Scan.Output, e.Column); e.Op == expr.OpColumn && i >= 0 {
 		return t.Scan.Positions[i], t.Scan.Positions[i] != scan.RowID
 	}
-	return 0, false
+	return t.hiddenColumn(e)
 }
 
 // compare translates "subject comparison ANY (operands)". Only equality has several operands.

@@ -27,6 +27,7 @@ const (
 	likeClause clauseKind = iota
 	partitionClause
 	clusterClause
+	unclusterClause
 	returningClause
 	bySourceClause
 	byTargetClause
@@ -130,6 +131,8 @@ func (l *lifter) liftStatement() error {
 	switch {
 	case l.is(i, "merge") && l.is(i+1, "into"):
 		l.liftMerge(i)
+	case l.is(0, "alter") && l.is(1, "table"):
+		l.liftAlterTable(2)
 	case l.is(i, "create"):
 		for i++; l.is(i, "global", "local", "temp", "temporary", "unlogged"); {
 			i++
@@ -172,6 +175,26 @@ func (l *lifter) liftCreateTable(i int) error {
 		}
 	}
 	return nil
+}
+
+// liftAlterTable starts at the token after TABLE. It leaves CLUSTER ON, with a name that means nothing, in the place of CLUSTER BY.
+func (l *lifter) liftAlterTable(i int) {
+	if l.is(i, "if") && l.is(i+1, "exists") {
+		i += 2
+	}
+	if l.is(i, "only") {
+		i++
+	}
+	if i = l.skipName(i); !l.startsClause(i, "cluster") {
+		return
+	}
+	if l.is(i+2, "none") && i+3 == l.last() {
+		l.clauses = append(l.clauses, clause{kind: unclusterClause, at: l.outer[i]})
+		l.blank(l.outer[i].start, l.outer[i+2].end)
+	} else {
+		l.liftTableClause(clusterClause, i)
+	}
+	copy(l.main[l.outer[i].start:], "CLUSTER ON x")
 }
 
 func (l *lifter) skipName(i int) int {
@@ -271,7 +294,9 @@ func (l *lifter) attach(s *Statement, c clause, node *pg_query.Node) (err error)
 			return pgerror.New(pgerror.SyntaxError, "PARTITION BY takes one expression").At(location)
 		}
 		s.Table.PartitionBy = list[0]
-	case c.kind == clusterClause && isTable && s.Table.ClusterBy == nil:
+	case c.kind == unclusterClause:
+		s.Table.ClusterBy = []Column{}
+	case c.kind == clusterClause && (isTable || owner.GetAlterTableStmt() != nil) && s.Table.ClusterBy == nil:
 		if s.Table.ClusterBy = bareColumns(clauseItems(node)); s.Table.ClusterBy == nil {
 			return pgerror.New(pgerror.SyntaxError, "CLUSTER BY takes a list of column names").At(location)
 		}

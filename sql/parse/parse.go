@@ -44,7 +44,8 @@ type TableClauses struct {
 	// PartitionBy is the expression in PARTITION BY (expr). PostgreSQL's RANGE,
 	// LIST and HASH forms stay in the CreateStmt.
 	PartitionBy *pg_query.Node
-	ClusterBy   []Column
+	// ClusterBy is also set on an AlterTableStmt, whose action then means nothing. It is empty, and not nil, for CLUSTER BY NONE.
+	ClusterBy []Column
 }
 
 // Column is a column's name, folded to lower case unless it was quoted.

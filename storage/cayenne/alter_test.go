@@ -97,7 +97,7 @@ func TestNewUniqueIndexChecksLiveRows(t *testing.T) {
 	f, tx := mixedFixture(t)
 	defer tx.Rollback()
 	f.check(f.write(tx, nil, []row{{int8Value(-1), int8Value(50)}, {int8Value(-2), {}}, {int8Value(-3), {}}}))
-	x := schema.Index{ID: 2, Columns: []expr.ColumnID{2}, Unique: true, NullsNotDistinct: true}
+	x := schema.Index{ID: 2, Columns: []expr.ColumnID{2}, Unique: true, EqualNulls: 1}
 	expectDuplicate := func(key vector.Value) {
 		t.Helper()
 		err := f.alter(tx, addIndex(x))
@@ -108,7 +108,7 @@ func TestNewUniqueIndexChecksLiveRows(t *testing.T) {
 	expectDuplicate(int8Value(50))
 	f.check(f.write(tx, f.addresses(tx, 5, 5), nil))
 	expectDuplicate(vector.Value{})
-	x.NullsNotDistinct, x.Deferred = false, true
+	x.EqualNulls, x.Deferred = 0, true
 	f.check(errors.Join(f.alter(tx, addIndex(x)), f.write(tx, nil, []row{{int8Value(-4), int8Value(60)}})))
 	tx.Rollback()
 	f.expectNoStrayObjects()

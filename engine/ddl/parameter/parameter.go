@@ -23,13 +23,23 @@ func (o Option) key() string {
 }
 
 // Kind is a set of the kinds of relation that take a parameter.
-type Kind uint8
+type Kind uint16
 
 // An index's kind is its access method.
 const (
 	Table Kind = 1 << iota
 	BTree
 	Hash
+	GIN
+	GiST
+	SPGiST
+	BRIN
+	// These are kinds of operator class.
+	Signature
+	Bloom
+	MinMaxMulti
+	// Column has the options of ALTER COLUMN ... SET.
+	Column
 	toast
 )
 
@@ -39,7 +49,18 @@ type definition struct {
 }
 
 var definitions = map[string]definition{
-	"fillfactor":                            {Table | BTree | Hash, integer(10, 100)},
+	"fillfactor":                            {Table | BTree | Hash | GiST | SPGiST, integer(10, 100)},
+	"fastupdate":                            {GIN, boolean},
+	"gin_pending_list_limit":                {GIN, integer(64, math.MaxInt32)},
+	"buffering":                             {GiST, booleanOrAuto},
+	"pages_per_range":                       {BRIN, integer(1, 131_072)},
+	"autosummarize":                         {BRIN, boolean},
+	"siglen":                                {Signature, integer(1, 2024)},
+	"n_distinct_per_range":                  {Bloom, between(-1, math.MaxInt32)},
+	"false_positive_rate":                   {Bloom, between(0.0001, 0.25)},
+	"values_per_range":                      {MinMaxMulti, integer(8, 256)},
+	"n_distinct":                            {Column, between(-1, math.MaxFloat64)},
+	"n_distinct_inherited":                  {Column, between(-1, math.MaxFloat64)},
 	"deduplicate_items":                     {BTree, boolean},
 	"vacuum_cleanup_index_scale_factor":     {BTree, fraction(1e10)},
 	"parallel_workers":                      {Table, integer(0, 1024)},
@@ -138,12 +159,14 @@ func integer(least, most float64) func(Option) error {
 	}
 }
 
-func fraction(most float64) func(Option) error {
+func fraction(most float64) func(Option) error { return between(0, most) }
+
+func between(least, most float64) func(Option) error {
 	return func(o Option) error {
 		if n, err := strconv.ParseFloat(strings.TrimSpace(o.Value), 64); err != nil || math.IsNaN(n) {
 			return o.malformed("floating point")
-		} else if n < 0 || n > most {
-			return o.outOfBounds().WithDetail(`Valid values are between "%f" and "%f".`, 0.0, most)
+		} else if n < least || n > most {
+			return o.outOfBounds().WithDetail(`Valid values are between "%f" and "%f".`, least, most)
 		}
 		return nil
 	}

@@ -101,9 +101,9 @@ func NewRun(table *schema.Table, definition *schema.Index, batch *vector.Batch, 
 	positions := make([]uint32, batch.Rows)
 	keys := MakeKeys(batch.Rows, func(dst []byte, row int) []byte {
 		positions[row] = uint32(first + row)
-		for _, p := range parts {
+		for i, p := range parts {
 			dst = AppendKey(dst, p.typ, p.values, row)
-			if p.values.IsNull(row) && !definition.NullsNotDistinct {
+			if p.values.IsNull(row) && i >= definition.EqualNulls {
 				positions[row] |= hasNull
 			}
 		}

@@ -33,10 +33,10 @@ func AllKeys() Set { return Set{all: true} }
 
 // SetOf returns the keys of a batch of flat vectors of the given types.
 // A key with a NULL is left out, unless nullsEqual is set.
-func SetOf(columns []*types.Type, batch *vector.Batch, nullsEqual bool) Set {
+func SetOf(columns []*types.Type, batch *vector.Batch, equalNulls int) Set {
 	rows := make([]int, 0, batch.Rows)
 	for row := range batch.Rows {
-		if nullsEqual || !slices.ContainsFunc(batch.Columns, func(v *vector.Vector) bool { return v.IsNull(row) }) {
+		if !slices.ContainsFunc(batch.Columns[equalNulls:], func(v *vector.Vector) bool { return v.IsNull(row) }) {
 			rows = append(rows, row)
 		}
 	}

@@ -19,7 +19,7 @@ func setOf(keys ...int64) Set {
 	}
 	batch.Columns[0].PushNull()
 	batch.Rows = len(keys) + 1
-	return SetOf([]*types.Type{types.Int8}, batch, false)
+	return SetOf([]*types.Type{types.Int8}, batch, 0)
 }
 
 // randomSet returns a set of one of the forms, and its keys. A whole one suits Without.

@@ -35,14 +35,14 @@ type Column struct {
 }
 
 // Index is an index's definition. Stored data names it by ID, which a table
-// never uses for other columns or another NullsNotDistinct.
+// never uses for other columns or another EqualNulls.
 type Index struct {
 	ID      uint32
 	Name    string
 	Columns []expr.ColumnID
 	Unique  bool
-	// NullsNotDistinct makes NULLs equal each other in a unique index.
-	NullsNotDistinct bool
+	// EqualNulls is in how many leading columns of a unique index NULLs equal each other.
+	EqualNulls int
 	// Deferred leaves it to the caller to check the rows that it writes to a unique index.
 	Deferred bool
 }

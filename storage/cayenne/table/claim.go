@@ -51,8 +51,8 @@ type rowClaim struct {
 }
 
 // ClaimKeys returns a claim on values of an index, given as flat vectors of its columns.
-func ClaimKeys(id uint32, columns []*types.Type, keys *vector.Batch, nullsEqual bool, strength Strength) Claim {
-	return Claim{}.withKeys(id, strength, index.SetOf(columns, keys, nullsEqual))
+func ClaimKeys(id uint32, columns []*types.Type, keys *vector.Batch, equalNulls int, strength Strength) Claim {
+	return Claim{}.withKeys(id, strength, index.SetOf(columns, keys, equalNulls))
 }
 
 func (c Claim) withKeys(id uint32, strength Strength, set index.Set) Claim {
@@ -154,7 +154,7 @@ func (v *Version) copyKeys(definition *schema.Index, rows Deletions) (index.Set,
 			keys.Rows += len(offsets)
 		}
 	}
-	return index.SetOf(columns, keys, definition.NullsNotDistinct), nil
+	return index.SetOf(columns, keys, definition.EqualNulls), nil
 }
 
 // IsEmpty reports whether nothing is claimed.

@@ -1,0 +1,53 @@
+package bind
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/sql/collation"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+// IndexKey binds an expression in an index's key. It names table's columns by their persistent IDs.
+func IndexKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (key catalog.IndexExpr, err error) {
+	defer catch(&err)
+	b := newTableBinder(env, table).takeNotes()
+	v := b.exprIn(inIndexKey, node)
+	if isUntyped(v.Expr) {
+		failAt(nowhere, pgerror.InvalidTableDefinition, `column "expr" has pseudo-type unknown`)
+	}
+	checkIndexable(v.Expr, table, "expression")
+	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: b.columnName(node), Mod: v.mod}
+	if key.Name == anonymous {
+		key.Name = "expr"
+	}
+	if derived := b.collationOf(v.Expr).Collation; derived != nil && derived != collation.Default && isCollatable(v.Type) {
+		key.Collation = derived.Name
+	}
+	key.IsCall = node.GetFuncCall() != nil && v.Op != expr.OpCast || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil ||
+		node.GetAExpr().GetKind() == pg_query.A_Expr_Kind_AEXPR_NULLIF
+	return key, nil
+}
+
+// IndexPredicate is IndexKey for the WHERE of a partial index.
+func IndexPredicate(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *catalog.IndexExpr, err error) {
+	defer catch(&err)
+	b := newTableBinder(env, table).takeNotes()
+	condition := b.boolean(b.exprIn(inIndexFilter, node), "WHERE")
+	checkIndexable(condition, table, "predicate")
+	return &catalog.IndexExpr{Value: condition, Form: b.formOf(node, types.Bool)}, nil
+}
+
+func checkIndexable(e *expr.Expr, table *catalog.Table, part string) {
+	for _, id := range e.Columns().List() {
+		if table.Position(id) < 0 {
+			failAt(nowhere, pgerror.FeatureNotSupported, "index creation on system columns is not supported")
+		}
+	}
+	if e.Volatility() != function.Immutable {
+		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in index %s must be marked IMMUTABLE", part)
+	}
+}
