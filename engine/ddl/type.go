@@ -305,6 +305,9 @@ func (t *draft) removeMatching(gone *removal, on string, sql *types.Type, matche
 		}
 		return uses(check.Condition)
 	})
+	if err := t.removeIndexesUsing(gone, on, uses); err != nil {
+		return err
+	}
 	if uses(t.PartitionBy) {
 		return pgerror.New(pgerror.InvalidTableDefinition, `cannot drop %s because it is part of the partition key of relation "%s"`, on, t.Name)
 	}

@@ -47,7 +47,7 @@ func (s *survey) run(text string) error {
 		case tokenWord:
 			word := lex.keyword(t, &buf)
 			guard.keyword(word)
-			s.mayUseDialect = s.mayUseDialect || string(word) == "create" || string(word) == "merge"
+			s.mayUseDialect = s.mayUseDialect || string(word) == "create" || string(word) == "merge" || string(word) == "cluster"
 		case tokenOperator:
 			guard.operator(text[t.start:t.end])
 		case tokenPunctuation:

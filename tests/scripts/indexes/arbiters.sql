@@ -1,0 +1,30 @@
+\set VERBOSITY terse
+CREATE TABLE t (id int, email text, state text, n int DEFAULT 0, live bool DEFAULT true);
+CREATE UNIQUE INDEX ON t (lower(email));
+CREATE UNIQUE INDEX ON t (id) WHERE state IN ('new', 'open');
+INSERT INTO t VALUES (1, 'a', 'new'), (1, 'b', 'done');
+INSERT INTO t VALUES (2, 'A'), (3, 'c'), (4, 'C') ON CONFLICT (lower(email)) DO NOTHING RETURNING id;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (lower(email)) DO UPDATE SET n = t.n + 1, email = excluded.email RETURNING *;
+INSERT INTO t VALUES (2, 'A'), (2, 'a') ON CONFLICT (lower(email)) DO UPDATE SET n = 5;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (upper(email)) DO NOTHING;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (email) DO NOTHING;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (lower(email) COLLATE "C") DO NOTHING;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (lower(email) text_ops, lower(email)) DO NOTHING;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (lower(email) text_pattern_ops) DO NOTHING;
+INSERT INTO t VALUES (2, 'A') ON CONFLICT (lower(email) no_ops) DO NOTHING;
+INSERT INTO t VALUES (1, 'd', 'open') ON CONFLICT (id) DO NOTHING;
+INSERT INTO t VALUES (1, 'd', 'open') ON CONFLICT (id) WHERE state = 'open' DO NOTHING;
+INSERT INTO t VALUES (1, 'd', 'open') ON CONFLICT (id) WHERE state = 'done' DO NOTHING;
+INSERT INTO t VALUES (1, 'd', 'open') ON CONFLICT (id) WHERE state = 'new' DO NOTHING;
+INSERT INTO t VALUES (1, 'd', 'open'), (1, 'e', 'done'), (1, 'f', 'done') ON CONFLICT (id) WHERE state IN ('open', 'new') AND n > 0 DO UPDATE SET n = 9;
+-- An update takes its row out of the index, which frees the key for the next row.
+INSERT INTO t VALUES (1, 'g', 'open'), (1, 'h', 'open') ON CONFLICT (id) WHERE state = ANY (ARRAY['new', 'open']) DO UPDATE SET state = 'done';
+INSERT INTO t VALUES (1, 'i', 'new'), (7, 'H', 'new'), (8, 'j', 'new') ON CONFLICT DO NOTHING;
+SELECT * FROM t ORDER BY email;
+CREATE TABLE u (a int, b int, live bool);
+CREATE UNIQUE INDEX ON u (a, (b + 1)) WHERE b > 10 AND live AND a IS NOT NULL;
+INSERT INTO u VALUES (1, 20, true), (1, 20, true) ON CONFLICT ((b + 1), a) WHERE live = true AND 11 <= b AND a < 5 DO NOTHING RETURNING *;
+INSERT INTO u VALUES (1, 20, true) ON CONFLICT (a, (b + 1)) WHERE live AND b >= 10 AND a < 5 DO NOTHING;
+INSERT INTO u VALUES (1, 20, true) ON CONFLICT (a, (b + 2)) WHERE live AND b > 10 AND a < 5 DO NOTHING;
+INSERT INTO u SELECT i % 5000, 20, i % 2 = 0 FROM generate_series(1, 20000) i ON CONFLICT DO NOTHING;
+SELECT live, count(*) FROM u GROUP BY live ORDER BY live;

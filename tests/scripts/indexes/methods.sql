@@ -1,0 +1,30 @@
+\set VERBOSITY terse
+SET client_min_messages = warning;
+CREATE TABLE t (id int, tags text[], doc jsonb, at timestamptz, name varchar(20), net inet, raw json);
+INSERT INTO t VALUES (1, '{a,b}', '{"k": [1]}', '2020-01-01', 'x', '10.0.0.1');
+CREATE INDEX ON t USING gin (tags, doc jsonb_path_ops) WITH (fastupdate = off, gin_pending_list_limit = 128);
+CREATE INDEX ON t USING gin ((doc->'k')) WHERE id > 0;
+CREATE INDEX ON t USING brin (at, id int4_minmax_multi_ops (values_per_range = 16)) WITH (pages_per_range = 32);
+CREATE INDEX ON t USING gist (net inet_ops) INCLUDE (id) WITH (buffering = auto);
+CREATE INDEX ON t USING spgist (name);
+CREATE INDEX ON t USING hash (lower(name)) TABLESPACE pg_default;
+ALTER INDEX t_at_id_idx SET (autosummarize = on);
+SELECT pg_get_indexdef(indexrelid), amname, indclass[0] FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+WHERE indrelid = 't'::regclass ORDER BY indexrelid;
+INSERT INTO t VALUES (2, '{b}', '{"k": [2]}');
+SELECT id FROM t WHERE tags @> '{b}' AND doc->'k' @> '2';
+CREATE UNIQUE INDEX ON t USING gin (tags);
+CREATE INDEX ON t USING gin (name);
+CREATE INDEX ON t USING gin (raw);
+CREATE INDEX ON t USING gin (tags DESC);
+CREATE INDEX ON t USING gin (tags) INCLUDE (id);
+CREATE INDEX ON t USING gin (tags jsonb_ops);
+CREATE INDEX ON t USING gin (name gin_trgm_ops);
+CREATE INDEX ON t USING gin (tags) WITH (fillfactor = 50);
+CREATE INDEX ON t USING gist (id);
+CREATE INDEX ON t USING spgist (name, net);
+CREATE INDEX ON t USING bloom (id);
+CREATE INDEX ON t (id) TABLESPACE elsewhere;
+ALTER TABLE t DROP doc;
+REINDEX TABLE t;
+SELECT indexname FROM pg_indexes WHERE tablename = 't' ORDER BY 1;
