@@ -9,8 +9,10 @@ import (
 	"pimento/catalog"
 	"pimento/planner/bind/overload"
 	"pimento/planner/deparse"
+	"pimento/sql/expr"
 	"pimento/sql/extension"
 	"pimento/sql/function"
+	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
@@ -93,4 +95,16 @@ func (n *notes) needExtension(e *extension.Extension) {
 			n.need(catalog.ExtensionClass, installed.OID, 0)
 		}
 	}
+}
+
+// hstoreKey binds the one subscript that an hstore takes.
+func (b *binder) hstoreKey(subscripts []*pg_query.A_Indices) *expr.Expr {
+	if len(subscripts) > 1 || isSlice(subscripts) {
+		failAt(nowhere, pgerror.FeatureNotSupported, "hstore allows only one subscript")
+	}
+	key := b.expr(subscripts[0].Uidx)
+	if !overload.CanCast(key.Type, types.Text, function.Assignment) {
+		failAt(key.at, pgerror.DatatypeMismatch, "hstore subscript must have type text")
+	}
+	return b.cast(key, types.Text).Expr
 }

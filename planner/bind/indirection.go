@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
+	"pimento/sql/extension/hstore"
 	"pimento/sql/function"
 	"pimento/sql/function/builtin/jsonfn"
 	"pimento/sql/function/nested"
@@ -51,6 +52,8 @@ func subscriptedType(t *types.Type, subscripts []*pg_query.A_Indices, at int32) 
 	switch {
 	case t == types.JSONB:
 		return t
+	case t == hstore.Type:
+		return types.Text
 	case t.Element == nil:
 		failAt(at, pgerror.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
 	case len(subscripts) > types.MaxDimensions:
@@ -64,6 +67,9 @@ func subscriptedType(t *types.Type, subscripts []*pg_query.A_Indices, at int32) 
 func (b *binder) subscript(v value, subscripts []*pg_query.A_Indices) value {
 	if v.Type == types.Name && len(subscripts) == 1 && !isSlice(subscripts) {
 		return computed(callAs(types.Char, nested.NameByte, v.Expr, b.arraySubscripts(subscripts)[0]), v.at)
+	}
+	if v.Type == hstore.Type {
+		return computed(expr.Call(hstore.Subscript, v.Expr, b.hstoreKey(subscripts)), v.at)
 	}
 	if v.Type == types.JSONB {
 		return computed(b.withJSONKeys(jsonfn.Subscript, subscripts, v.Expr), v.at)
@@ -233,6 +239,9 @@ func (b *binder) replacePart(whole *expr.Expr, steps []*pg_query.Node, part *exp
 	}
 	if subscripts == nil {
 		return callAs(whole.Type, nested.SetField, whole, int4(int32(fieldPlace(whole.Type, field.GetString_().Sval))), part)
+	}
+	if whole.Type == hstore.Type {
+		return expr.Call(hstore.Assign, whole, b.hstoreKey(subscripts), part)
 	}
 	if whole.Type == types.JSONB {
 		return b.withJSONKeys(jsonfn.Assign, subscripts, whole, part)

@@ -10,6 +10,7 @@ import (
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 	"pimento/sql/function"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -160,12 +161,16 @@ func (r retyper) rebuild(e *expr.Expr, args []value) value {
 	case expr.OpAny, expr.OpAll:
 		return r.overArray(e.Symbol(), e.Op == expr.OpAll, nowhere, args[0], args[1])
 	case expr.OpCall:
-		if len(function.Named(e.Func.Name)) == 0 {
+		defs := function.Named(e.Func.Name)
+		if owner := extension.OfFunction(e.Func); owner != nil {
+			defs = slices.Concat(defs, owner.Spelled(e.Func.Name))
+		}
+		if len(defs) == 0 {
 			unsupported(nowhere, "changing the type of a column that a stored constructor, subscript or field selection uses")
 		}
 		positional := make([]string, len(args))
 		call := &pg_query.FuncCall{Funcname: []*pg_query.Node{pg_query.MakeStrNode(e.Func.Name)}, Location: nowhere}
-		def := chooseFunction(call, overload.Shaped(function.Named(e.Func.Name), positional), typesOf(args), positional).Via
+		def := chooseFunction(call, overload.Shaped(defs, positional), typesOf(args), positional).Via
 		return r.call(def, arrange(def, args, positional), nowhere)
 	case expr.OpCast:
 		args[0] = r.explicitCast(args[0], e.Type, types.NoMod, nowhere)

@@ -112,3 +112,8 @@ func (e *Extension) Spelled(word string) (defs []*function.Def) {
 func IsShadowed(d *function.Def) bool {
 	return slices.ContainsFunc(function.Named(d.Name), func(builtin *function.Def) bool { return slices.Equal(builtin.Args, d.Args) })
 }
+
+// Comparison declares an operator that compares two values of a type by their sort forms.
+func Comparison(name, symbol string, t *types.Type, c function.Comparison) *function.Def {
+	return &function.Def{Name: name, Symbol: symbol, Args: function.Args(t, t), Result: types.Bool, Strict: true, Comparison: c}
+}

@@ -2,7 +2,10 @@
 package builtin
 
 import (
-	_ "pimento/sql/extension/pgcrypto" // the extensions
+	_ "pimento/sql/extension/citext" // the extensions
+	_ "pimento/sql/extension/hstore"
+	_ "pimento/sql/extension/pgcrypto"
+	_ "pimento/sql/extension/trigram"
 	_ "pimento/sql/extension/uuidossp"
 
 	_ "pimento/sql/function/builtin/aggfn"       // aggregates

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"pimento/sql/datetime"
+	"pimento/sql/extension/hstore"
 	"pimento/sql/function"
 	"pimento/sql/json"
 	"pimento/sql/types"
@@ -91,7 +92,7 @@ func (e *encoder) encode(format *types.Type, v *vector.Vector, row int) ([]byte,
 
 // key returns a row that is not NULL as the characters of a key.
 func (e *encoder) key(v *vector.Vector, row int) ([]byte, error) {
-	if isStructured(e.t) || e.t == types.JSON || e.t == jsonb {
+	if isStructured(e.t) || e.t == types.JSON || e.t == jsonb || e.t == hstore.Type {
 		return nil, errInvalid("key value must be scalar, not array, composite, or json")
 	}
 	return e.scalarText(v, row), nil
@@ -124,6 +125,8 @@ func (e *encoder) appendJSON(dst []byte, v *vector.Vector, row int) []byte {
 	switch e.t {
 	case types.JSON, jsonb:
 		return e.t.AppendText(e.env, dst, v, row)
+	case hstore.Type:
+		return hstore.AppendJSON(dst, v.Bytes(row), false)
 	case types.Bool, types.Int2, types.Int4, types.Int8:
 		return append(dst, e.scalarText(v, row)...)
 	case types.Float4, types.Float8, types.Numeric:
