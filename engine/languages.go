@@ -1,0 +1,3 @@
+package engine
+
+import _ "pimento/engine/plpgsql" // every database has the language
