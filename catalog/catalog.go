@@ -51,6 +51,16 @@ type DatabaseOptions struct {
 	ConnectionLimit    *int32 `json:"connection_limit,omitempty"`
 	RefusesConnections bool   `json:"refuses_connections,omitempty"`
 	IsTemplate         bool   `json:"is_template,omitempty"`
+	Locale             Locale `json:"locale,omitzero"`
+}
+
+// Locale is what CREATE DATABASE asked for. It is only shown: every database behaves as C.UTF-8 does.
+type Locale struct {
+	// Collate and CType are empty for C.UTF-8, and ICU is unless that is the provider.
+	Collate  string `json:"collate,omitempty"`
+	CType    string `json:"ctype,omitempty"`
+	ICU      string `json:"icu,omitempty"`
+	ICURules string `json:"icu_rules,omitempty"`
 }
 
 // Schema is a set of relations.

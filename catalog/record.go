@@ -40,6 +40,8 @@ type record struct {
 	Parameters  []string        `json:"parameters,omitempty"`
 	OnCommit    OnCommit        `json:"on_commit,omitempty"`
 
+	PartitionForm form.Form `json:"partition_form,omitempty"`
+
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
 	Defined  *TypeDefinition  `json:"defined,omitempty"`
@@ -77,6 +79,10 @@ type checkRecord struct {
 // RecordKey returns the key of an object's record. Parents sort before their children.
 func RecordKey(object Object) string {
 	oid, _ := object.Identity()
+	return recordKey(object, oid)
+}
+
+func recordKey(object Object, oid OID) string {
 	rank, _ := kindOf(object)
 	if IsTemporary(object) {
 		return fmt.Sprintf("%d/%d%s", rank, oid, temporaryMark)
@@ -141,7 +147,7 @@ func (r *record) putTable(t *Table) (err error) {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
 	}
-	r.View = t.View
+	r.View, r.PartitionForm = t.View, t.PartitionForm
 	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
@@ -247,7 +253,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
-	t.PartitionBy, t.View = load(r.PartitionBy), r.View
+	t.PartitionBy, t.PartitionForm, t.View = load(r.PartitionBy), r.PartitionForm, r.View
 	t.Unlogged, t.OnCommit, t.Parameters = r.Unlogged, r.OnCommit, r.Parameters
 	return t, err
 }

@@ -37,6 +37,8 @@ type Table struct {
 	// PartitionBy is nil if the table is not partitioned.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
+	// PartitionForm shows PartitionBy.
+	PartitionForm form.Form
 	// Unlogged is only a hint: such a table is as durable as any.
 	Unlogged bool
 	OnCommit OnCommit

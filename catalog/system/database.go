@@ -11,24 +11,9 @@ import (
 	"pimento/sql/vector"
 )
 
-// templates are the names that CREATE DATABASE takes as its TEMPLATE. Nothing can connect to them.
-var templates = []*catalog.Database{template(1, "template1", "default template for new databases"), template(4, "template0", "unmodifiable empty database")}
-
-func template(oid catalog.OID, name, comment string) *catalog.Database {
-	const owner = catalog.BootstrapRole
-	acl := catalog.ACL{{Grantee: catalog.Public, Grantor: owner, Privileges: catalog.Connect}, {Grantee: owner, Grantor: owner, Privileges: catalog.DatabaseACL.All()}}
-	return &catalog.Database{OID: oid, Name: name, Comment: comment, Ownership: catalog.Ownership{OwnerRole: owner, ACL: acl},
-		DatabaseOptions: catalog.DatabaseOptions{IsTemplate: true, RefusesConnections: true}}
-}
-
 // databases returns the server's databases, oldest first.
 func (c *Context) databases() []*catalog.Database {
 	list := mapList(c.Session.Databases(), func(m catalog.Mount) *catalog.Database { return m.Database })
-	for _, t := range templates {
-		if !slices.ContainsFunc(list, func(d *catalog.Database) bool { return d.Name == t.Name }) {
-			list = append(list, t)
-		}
-	}
 	slices.SortFunc(list, func(a, b *catalog.Database) int { return cmp.Compare(a.OID, b.OID) })
 	return list
 }
@@ -39,12 +24,16 @@ const (
 )
 
 func init() {
-	define("pg_database", relation[*catalog.Database]{all: (*Context).databases, columns: merge(each(locale, "datcollate", "datctype"), columns{
+	define("pg_database", relation[*catalog.Database]{all: (*Context).databases, columns: columns{
 		"oid":            func(d *catalog.Database) any { return d.OID },
 		"datname":        func(d *catalog.Database) any { return d.Name },
 		"datdba":         func(d *catalog.Database) any { return d.OwnerRole },
 		"encoding":       utf8Encoding,
-		"datlocprovider": "c",
+		"datlocprovider": func(d *catalog.Database) any { return choose(d.Locale.ICU == "", "c", "i") },
+		"datcollate":     func(d *catalog.Database) any { return cmp.Or(d.Locale.Collate, locale) },
+		"datctype":       func(d *catalog.Database) any { return cmp.Or(d.Locale.CType, locale) },
+		"daticulocale":   func(d *catalog.Database) any { return choose[any](d.Locale.ICU == "", nil, d.Locale.ICU) },
+		"daticurules":    func(d *catalog.Database) any { return choose[any](d.Locale.ICURules == "", nil, d.Locale.ICURules) },
 		"datistemplate":  func(d *catalog.Database) any { return d.IsTemplate },
 		"datallowconn":   func(d *catalog.Database) any { return !d.RefusesConnections },
 		"datconnlimit": func(d *catalog.Database) any {
@@ -55,7 +44,7 @@ func init() {
 		},
 		"dattablespace": defaultTablespace,
 		"datacl":        func(d *catalog.Database) any { return aclItems(d.ACL) },
-	})})
+	}})
 	defineRows("pg_tablespace", func(*Context) []Row {
 		return []Row{
 			{"oid": defaultTablespace, "spcname": "pg_default", "spcowner": catalog.BootstrapRole},

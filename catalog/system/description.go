@@ -44,8 +44,24 @@ func describeClass(r class) []description {
 func (c *Context) descriptions() []description {
 	classes := c.classes()
 	constraints := flatMap(classes, func(r class) []constraint { return constraintsOf(c, r) })
-	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), flatMap(classes, describeClass),
+	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), c.layoutDescriptions(classes), flatMap(classes, describeClass),
 		flatMap(constraints, describeConstraint), flatMap(c.types(), describeType))
+}
+
+// layoutDescriptions returns the comments that carry tables' layouts through a dump. Only a session
+// that has turned synchronize_seqscans off, as pg_dump does, sees them. pg_dump writes all of a
+// table's comments in the order of their rows, so the table's own, even if empty, then replaces this one.
+func (c *Context) layoutDescriptions(classes []class) (list []description) {
+	if value, _ := c.Session.Setting("synchronize_seqscans"); value != "off" {
+		return nil
+	}
+	for _, r := range where(classes, class.hasRows) {
+		if text := c.Scope.LayoutComment(c.Env, r.Table); text != "" {
+			list = append(list, description{object: r.OID, class: relationClass, text: text})
+			list = append(list, optional(description{object: r.OID, class: relationClass}, r.Comment == "")...)
+		}
+	}
+	return list
 }
 
 // descriptionsOf returns the comments on an object of the database, and on its columns.

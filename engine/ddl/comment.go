@@ -83,6 +83,8 @@ func (c *Context) commentOnRelation(parts []string, wanted, text string) error {
 		}
 		s.Comment = text
 		return c.save()
+	case table.Name == name && !table.IsView() && strings.HasPrefix(text, catalog.LayoutMark+" "):
+		return c.restoreLayout(table, text)
 	}
 	return c.commentInTable(table, text, func(t *draft) *string {
 		if index := t.Index(name); index != nil {

@@ -159,9 +159,9 @@ func systemSchemaDenied(schema *catalog.Schema, relation string) error {
 
 func checkTableOptions(into *pg_query.IntoClause) error {
 	switch {
-	case into.AccessMethod != "":
+	case into.AccessMethod != "" && into.AccessMethod != "heap":
 		return pgerror.Unsupported("CREATE TABLE ... USING")
-	case into.TableSpaceName != "":
+	case into.TableSpaceName != "" && into.TableSpaceName != "pg_default":
 		return pgerror.Unsupported("TABLESPACE")
 	}
 	return nil

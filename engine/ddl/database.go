@@ -1,8 +1,8 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -10,29 +10,26 @@ import (
 	"pimento/engine/lock"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
-	"pimento/sql/charset"
 	"pimento/sql/pgerror"
 )
 
 func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
-	database, owner, seen := catalog.Database{Name: statement.Dbname}, c.Scope.User, map[string]bool{}
+	database, options := catalog.Database{Name: statement.Dbname}, databaseOptions{}
 	for _, node := range statement.Options {
 		option := node.GetDefElem()
-		if seen[option.Defname] {
+		if options[option.Defname] != nil {
 			return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
 		}
-		seen[option.Defname] = true
+		options[option.Defname] = option
 		known, err := SetDatabaseOption(&database.DatabaseOptions, option)
-		if option.Defname == "owner" && option.Arg != nil {
-			owner = OptionText(option)
-		} else if !known {
+		if !known {
 			err = checkDatabaseOption(option)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	role, err := c.Role(owner)
+	role, err := c.Role(cmp.Or(options.text("owner"), c.Scope.User))
 	if err != nil {
 		return err
 	} else if actor := c.Scope.Actor; !actor.Superuser && !actor.CreateDB {
@@ -40,11 +37,27 @@ func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
 	} else if err := actor.CheckSetRole(role); err != nil {
 		return err
 	}
+	database.OwnerRole = role.OID
+	name := cmp.Or(options.text("template"), txn.DefaultTemplate)
+	template, err := c.template(name)
+	if err != nil {
+		return err
+	}
+	if database.Locale, err = options.locale(template.Locale); err != nil {
+		return err
+	}
 	if err := c.ClaimDatabaseName(database.Name); err != nil {
 		return err
 	}
-	database.OwnerRole = role.OID
-	return c.Txn.CreateDatabase(database)
+	if others, err := c.Txn.AwaitSolitude(c.Env.Context, template.Database); err != nil || others > 0 {
+		return cmp.Or(err, errInUse("source database", name, others))
+	}
+	// The lock also brings in what the last sessions there committed.
+	if err := c.lock(template.Name, txn.Object(template.OID, lock.AccessShare)); err != nil {
+		return err
+	}
+	c.noteOrder(database.Locale)
+	return c.copyDatabase(database, template)
 }
 
 // SetDatabaseOption applies an option of CREATE or ALTER DATABASE, if it is one that can be altered.
@@ -83,34 +96,6 @@ func (c *Context) ClaimDatabaseName(name string) error {
 		return pgerror.New(pgerror.DuplicateDatabase, `database "%s" already exists`, name)
 	} else if !pgerror.Is(err, pgerror.InvalidCatalogName) {
 		return err
-	}
-	return nil
-}
-
-// checkDatabaseOption accepts the options that ask for what every database has.
-func checkDatabaseOption(option *pg_query.DefElem) error {
-	value, holds := OptionText(option), option.Arg == nil // DEFAULT
-	switch option.Defname {
-	case "template":
-		holds = holds || value == "template0" || value == "template1"
-	case "encoding":
-		encoding, err := charset.Find(value)
-		if !holds && encoding == nil && err == nil {
-			return pgerror.New(pgerror.UndefinedObject, "%s is not a valid encoding name", value).At(option.Location)
-		}
-		holds = holds || encoding == charset.UTF8
-	case "locale", "lc_collate", "lc_ctype":
-		holds = holds || settings.IsCLocale(value)
-	case "locale_provider":
-		holds = holds || strings.EqualFold(value, "libc")
-	case "tablespace":
-		holds = holds || value == "pg_default"
-	case "owner", "strategy", "icu_locale", "icu_rules", "collation_version", "oid", "location":
-	default:
-		return pgerror.New(pgerror.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location)
-	}
-	if !holds {
-		return pgerror.Unsupported("CREATE DATABASE with %s %s", strings.ToUpper(option.Defname), value).At(option.Location)
 	}
 	return nil
 }
@@ -160,15 +145,16 @@ func (c *Context) dropDatabase(statement *pg_query.DropdbStmt) error {
 
 // Vacate keeps sessions out of a database, and fails if some stay in it.
 func (c *Context) Vacate(m catalog.Mount) error {
-	switch others, err := c.Txn.ExcludeConnections(c.Env.Context, m.Database); {
-	case err != nil:
-		return err
-	case others > 0:
-		err := pgerror.New(pgerror.ObjectInUse, `database "%s" is being accessed by other users`, m.Name)
-		if others == 1 {
-			return err.WithDetail("There is 1 other session using the database.")
-		}
-		return err.WithDetail("There are %d other sessions using the database.", others)
+	if others, err := c.Txn.ExcludeConnections(c.Env.Context, m.Database); err != nil || others > 0 {
+		return cmp.Or(err, errInUse("database", m.Name, others))
 	}
 	return nil
+}
+
+func errInUse(kind, name string, others int) error {
+	err := pgerror.New(pgerror.ObjectInUse, `%s "%s" is being accessed by other users`, kind, name)
+	if others == 1 {
+		return err.WithDetail("There is 1 other session using the database.")
+	}
+	return err.WithDetail("There are %d other sessions using the database.", others)
 }

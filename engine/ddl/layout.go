@@ -1,7 +1,10 @@
 package ddl
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
+	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -19,19 +22,44 @@ import (
 func (t *draft) copyLayout(from *pg_query.RangeVar) error {
 	c, err := t.copyTable(from, 0)
 	if err == nil {
-		t.PartitionBy = c.expr(c.source.PartitionBy)
+		t.PartitionBy, t.PartitionForm = c.expr(c.source.PartitionBy), c.source.PartitionForm.WithColumns(c.id)
 	}
 	return err
+}
+
+// restoreLayout gives a table the clauses in the comment that a dump has for them.
+func (c *Context) restoreLayout(table *catalog.Table, comment string) error {
+	statements, err := parse.Parse("CREATE TABLE t ()" + strings.TrimPrefix(comment, catalog.LayoutMark))
+	if err != nil || len(statements) != 1 || statements[0].Table.PartitionBy == nil && statements[0].Table.ClusterBy == nil {
+		return pgerror.New(pgerror.SyntaxError, `invalid layout in the comment on "%s"`, table.Name).
+			WithDetail(`A comment that starts with "%s" must go on with PARTITION BY or CLUSTER BY.`, catalog.LayoutMark)
+	}
+	if err := c.checkIdle("COMMENT", table); err != nil {
+		return err
+	}
+	t, err := c.edit(table, lock.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	t.PartitionBy, t.PartitionForm, t.ClusterBy = nil, nil, nil
+	if err := cmp.Or(t.partitionBy(statements[0].Table.PartitionBy), t.clusterBy(statements[0].Table.ClusterBy)); err != nil {
+		e := *pgerror.From(err)
+		e.Offset = 0 // it is a place in the comment
+		return &e
+	}
+	t.rewrites = !reflect.DeepEqual(t.PartitionForm, table.PartitionForm)
+	return c.save()
 }
 
 func (t *draft) partitionBy(node *pg_query.Node) error {
 	if node == nil {
 		return nil
 	}
-	key, err := bind.PartitionKey(t.Env, node, t.Table)
+	key, shown, err := bind.PartitionKey(t.Env, node, t.Table)
 	if err != nil {
 		return err
 	}
+	t.PartitionForm = shown
 	return t.setPartitionKey(key)
 }
 

@@ -40,7 +40,7 @@ func (c *Context) CreateMaterializedView(statement *pg_query.CreateTableAsStmt, 
 	for i, name := range names(into.ColNames) {
 		columns[i].Name = name
 	}
-	return t.Table, t.finishView(&catalog.ViewDefinition{ViewQuery: query, Materialized: true, Unpopulated: into.SkipData}, columns, source.Table)
+	return t.Table, t.finishView(&catalog.ViewDefinition{ViewQuery: query, Materialized: true, Unpopulated: into.SkipData}, columns)
 }
 
 // EmptyToRefresh locks a materialized view and empties it. Other transactions

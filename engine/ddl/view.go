@@ -84,7 +84,7 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	if err != nil {
 		return unplaced(err)
 	}
-	return t.finishView(definition, columns, parse.TableClauses{})
+	return t.finishView(definition, columns)
 }
 
 // viewQuery binds the query that the statement source gives the view of a name.
@@ -102,7 +102,7 @@ func readsTemporary(m catalog.Mount, query *catalog.ViewQuery) bool {
 	return slices.ContainsFunc(query.Needs, func(r catalog.Reference) bool { return catalog.IsTemporary(m.Catalog.Object(r.OID)) })
 }
 
-func (t *draft) finishView(definition *catalog.ViewDefinition, columns []catalog.Column, clauses parse.TableClauses) (err error) {
+func (t *draft) finishView(definition *catalog.ViewDefinition, columns []catalog.Column) (err error) {
 	if definition.Rule, err = t.Txn.NewOID(); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (t *draft) finishView(definition *catalog.ViewDefinition, columns []catalog
 			return err
 		}
 	}
-	return t.finish(clauses)
+	return t.finish(parse.TableClauses{})
 }
 
 var checkOptionLevels = map[pg_query.ViewCheckOption]string{

@@ -70,7 +70,7 @@ func (m *Manager) open(config *Config) error {
 			return err
 		}
 	}
-	return nil
+	return m.bootstrapTemplates()
 }
 
 func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog) error {

@@ -70,13 +70,13 @@ func create(part *cayenne.Txn, object catalog.Object) error {
 	return nil
 }
 
-// CreateDatabase adds a database, with its default schema, to the default store.
-func (t *Txn) CreateDatabase(database catalog.Database) error { return t.createDatabase(0, &database) }
-
+// createDatabase adds a database with its default schema. It gives it an OID unless it has one.
 func (t *Txn) createDatabase(store int, database *catalog.Database) (err error) {
 	schema := &catalog.Schema{Name: catalog.DefaultSchema, Comment: "standard public schema", Ownership: catalog.SharedSchema(catalog.DatabaseOwnerRole)}
-	if database.OID, err = t.NewOID(); err != nil {
-		return err
+	if database.OID == 0 {
+		if database.OID, err = t.NewOID(); err != nil {
+			return err
+		}
 	}
 	if schema.OID, err = t.NewOID(); err != nil {
 		return err

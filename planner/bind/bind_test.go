@@ -154,7 +154,7 @@ func TestPartitionKey(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		key, err := bind.PartitionKey(types.DefaultEnv(), node, table)
+		key, _, err := bind.PartitionKey(types.DefaultEnv(), node, table)
 		if want != "" && !pgerror.Is(err, want) || want == "" && (err != nil || !slices.Equal(key.Columns().List(), []expr.ColumnID{4})) {
 			t.Errorf("%s: got error %v, want code %q", text, err, want)
 		}

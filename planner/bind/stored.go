@@ -63,9 +63,11 @@ func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *
 // PartitionKey binds PARTITION BY's expression, which must read a column and
 // be immutable when evaluated with default settings, as storage does. It names
 // table's columns by their persistent IDs.
-func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, err error) {
+func PartitionKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, _ form.Form, err error) {
 	defer catch(&err)
-	return checkedPartitionKey(newTableBinder(env, table).exprIn(inPartitionKey, node).Expr), nil
+	b := newTableBinder(env, table).takeNotes()
+	key := checkedPartitionKey(b.exprIn(inPartitionKey, node).Expr)
+	return key, b.formOf(node, key.Type), nil
 }
 
 // RetypePartitionKey is Retype for PARTITION BY's expression.
