@@ -47,7 +47,7 @@ func (c *Context) copyRows(from, to *catalog.Table, numbers catalog.Renumbering)
 	if err != nil || rows.Statistics().Rows == 0 {
 		return err
 	}
-	writer, err := c.Txn.OpenWriter(c.Env.Context, to)
+	writer, err := c.Txn.OpenWriter(c.Env, to)
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func checkRefresh(view *catalog.Table, statement *pg_query.RefreshMatViewStmt) e
 	return nil
 }
 
-func identifiesRows(index catalog.Index) bool { return index.Unique }
+func identifiesRows(index catalog.Index) bool { return index.Unique && index.IsPlain() }
 
 // materializedActions are the clauses of ALTER TABLE that a materialized view takes.
 var materializedActions = []pg_query.AlterTableType{

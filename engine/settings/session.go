@@ -271,7 +271,9 @@ func (s *Session) show(p *parameter) string {
 }
 
 // isMode reports whether p is a part of Mode, which lasts for one transaction however it is set.
-func (p *parameter) isMode() bool { return strings.HasPrefix(p.name, "transaction_") }
+func (p *parameter) isMode() bool {
+	return strings.HasPrefix(p.name, "transaction_") && p.use == applied
+}
 
 func (s *Session) setMode(p *parameter, value string) error {
 	mode, tooLate, tooDeep := s.state.mode, "", ""

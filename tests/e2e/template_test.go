@@ -13,10 +13,10 @@ func TestCopyOfADatabaseStandsAlone(t *testing.T) {
 	wantOutput(t, admin, "CREATE ROLE reader; CREATE DATABASE model LOCALE 'C';", "")
 	wantOutput(t, pimento.URL("model"), `
 		CREATE TYPE mood AS ENUM ('sad', 'ok');
-		CREATE TABLE parent (id serial PRIMARY KEY, gone int, m mood DEFAULT 'ok', self regclass DEFAULT 'parent') PARTITION BY (bucket(3, id));
+		CREATE TABLE parent (id serial PRIMARY KEY, gone int, m mood DEFAULT 'ok') PARTITION BY (bucket(3, id));
 		CREATE TABLE child (parent int REFERENCES parent);
 		INSERT INTO parent (gone) SELECT generate_series(1, 100000);
-		ALTER TABLE parent DROP gone, ADD late int DEFAULT 7;
+		ALTER TABLE parent DROP gone, ADD self regclass DEFAULT 'parent', ADD late int DEFAULT 7;
 		DELETE FROM parent WHERE id % 2 = 0;
 		CREATE VIEW names AS SELECT '{parent,NULL,child}'::regclass[] AS tables, count(*) FROM parent WHERE m = 'ok';
 		CREATE MATERIALIZED VIEW kept AS SELECT count FROM names;
