@@ -123,6 +123,8 @@ func Classify(object Owned) (class ACLClass, kind, name string) {
 		return DatabaseACL, "database", key.Name
 	case *Schema:
 		return SchemaACL, "schema", key.Name
+	case *Statistics:
+		return TypeACL, "statistics object", object.Name
 	case *Extension:
 		return TypeACL, "extension", object.Members.Name
 	case *Sequence:

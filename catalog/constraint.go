@@ -37,6 +37,9 @@ type Index struct {
 	Method  string          `json:"method,omitempty"`
 	// Parameters are name=value pairs.
 	Parameters []string `json:"parameters,omitempty"`
+	// Clustered and IsReplicaIdentity each mark at most one index of a table.
+	Clustered         bool `json:"clustered,omitempty"`
+	IsReplicaIdentity bool `json:"replica_identity,omitempty"`
 
 	Comment           string `json:"comment,omitempty"`
 	ConstraintComment string `json:"constraint_comment,omitempty"`

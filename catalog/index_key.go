@@ -31,6 +31,8 @@ type IndexExpr struct {
 	Name      string `json:"name,omitempty"`
 	Mod       int32  `json:"mod,omitempty"`
 	Collation string `json:"collation,omitempty"`
+	// Statistics is as in ColumnHints.
+	Statistics *int32 `json:"statistics,omitempty"`
 	// IsCall means that a key needs no parentheses around it.
 	IsCall bool `json:"is_call,omitempty"`
 }
@@ -98,7 +100,8 @@ func (i *Index) OrderAt(place int) (order KeyOrder) {
 // KeyColumn describes a place in an index's key. Generated is set if an expression is there.
 func (t *Table) KeyColumn(index *Index, place int) Column {
 	if key := index.Expression(place); key != nil {
-		return Column{ID: key.Hidden, Name: key.Name, Type: key.Value.Type, Mod: key.Mod, Collation: key.Collation, Generated: key.Value, Form: key.Form}
+		return Column{ID: key.Hidden, Name: key.Name, Type: key.Value.Type, Mod: key.Mod, Collation: key.Collation, Generated: key.Value, Form: key.Form,
+			Hints: ColumnHints{Statistics: key.Statistics}}
 	}
 	c := &t.Columns[t.Position(index.Columns[place])]
 	return Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, Collation: c.Collation}

@@ -40,7 +40,9 @@ type record struct {
 	Parameters  []string        `json:"parameters,omitempty"`
 	OnCommit    OnCommit        `json:"on_commit,omitempty"`
 
-	PartitionForm form.Form `json:"partition_form,omitempty"`
+	PartitionForm   form.Form             `json:"partition_form,omitempty"`
+	ReplicaIdentity string                `json:"replica_identity,omitempty"`
+	Statistics      *StatisticsDefinition `json:"statistics,omitempty"`
 
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
@@ -64,6 +66,7 @@ type columnRecord struct {
 	Identity   Identity      `json:"identity,omitempty"`
 	DefaultOID OID           `json:"default_oid,omitempty"`
 	ACL        ACL           `json:"acl,omitempty"`
+	Hints      ColumnHints   `json:"hints,omitzero"`
 }
 
 type checkRecord struct {
@@ -102,6 +105,8 @@ func kindOf(object Object) (rank int, kind string) {
 		return 3, "extension"
 	case *Type:
 		return 3, "type"
+	case *Statistics:
+		return 6, "statistics"
 	case *Sequence:
 		return 4, "sequence"
 	case *Routine:
@@ -122,6 +127,8 @@ func Encode(object Object) ([]byte, error) {
 	switch object := object.(type) {
 	case *Extension:
 		r.Name, r.ExtensionVersion = object.Members.Name, object.Version
+	case *Statistics:
+		r.Name, r.Statistics = object.Name, &object.StatisticsDefinition
 	case *Table:
 		if err := r.putTable(object); err != nil {
 			return nil, err
@@ -145,9 +152,10 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	for _, c := range t.Columns {
 		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
+			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL, Hints: c.Hints})
 	}
 	r.View, r.PartitionForm = t.View, t.PartitionForm
+	r.ReplicaIdentity = t.ReplicaIdentity
 	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
@@ -214,6 +222,8 @@ func (r *record) object(c *Catalog) (Object, error) {
 	case *Schema:
 		if database, ok := c.Object(parent.Database).(*Database); ok && r.Kind == "table" {
 			return r.table(c, database, parent)
+		} else if ok && r.Statistics != nil {
+			return &Statistics{OID: r.OID, Namespace: parent.OID, Schema: parent.Name, Name: r.Name, StatisticsDefinition: *r.Statistics}, nil
 		} else if ok && r.Kind == "extension" {
 			return r.extension(database, parent)
 		} else if ok && r.Defined != nil {
@@ -246,9 +256,10 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 			return nil, err
 		}
 		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
-			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL})
+			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, Hints: c.Hints, ACL: c.ACL})
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
+	t.ReplicaIdentity = r.ReplicaIdentity
 	t.Indexes, t.LastHidden = loadIndexes(r.Indexes, load), r.LastHidden
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})

@@ -39,6 +39,8 @@ type Table struct {
 	ClusterBy   []expr.ColumnID
 	// PartitionForm shows PartitionBy.
 	PartitionForm form.Form
+	// ReplicaIdentity is a hint in pg_class's letters, or empty for the default.
+	ReplicaIdentity string
 	// Unlogged is only a hint: such a table is as durable as any.
 	Unlogged bool
 	OnCommit OnCommit
@@ -75,7 +77,8 @@ type Column struct {
 	// DefaultOID identifies Default or Generated in pg_attrdef.
 	DefaultOID OID
 	// ACL holds the grants on this column alone.
-	ACL ACL
+	ACL   ACL
+	Hints ColumnHints
 }
 
 // Identity is the kind of an identity column, in pg_attribute's letters, or empty.

@@ -41,6 +41,7 @@ func attributes(_ *Context, r class) (list []attribute) {
 				column = r.KeyColumn(r.index, i)
 			} else {
 				column = r.Columns[r.Position(id)]
+				column.Hints.Statistics, column.Hints.Options = nil, nil
 			}
 			column.NotNull, column.Default, column.Missing, column.Generated, column.Identity, column.ACL = false, nil, nil, nil, "", nil
 			column.Collation = cmp.Or(r.index.OrderAt(i).Collation, column.Collation)
@@ -107,25 +108,29 @@ func defaults(_ *Context, r class) []attribute {
 
 func init() {
 	define("pg_attribute", overClasses(attributes, classKeys{oid: "attrelid"}, size{12 * systemRelationCount, 16}, columns{
-		"attrelid":      func(a attribute) any { return a.of.oid() },
-		"attname":       func(a attribute) any { return a.Name },
-		"atttypid":      func(c *Context, a attribute) any { return a.declaredType(c).oid },
-		"attlen":        func(c *Context, a attribute) any { return a.declaredType(c).length },
-		"attnum":        func(a attribute) any { return a.number },
-		"attcacheoff":   -1,
-		"atttypmod":     func(c *Context, a attribute) any { return a.modifier(c) },
-		"attndims":      func(c *Context, a attribute) any { return choose(a.declaredType(c).isArray(), 1, 0) },
-		"attbyval":      func(c *Context, a attribute) any { return a.declaredType(c).byValue },
-		"attalign":      func(c *Context, a attribute) any { return a.declaredType(c).align },
-		"attstorage":    func(c *Context, a attribute) any { return a.declaredType(c).storage },
-		"attnotnull":    func(a attribute) any { return a.NotNull || a.number < 0 },
-		"atthasdef":     func(a attribute) any { return a.expression() != nil },
-		"atthasmissing": func(a attribute) any { return a.hasMissing() },
-		"attidentity":   func(a attribute) any { return a.Identity },
-		"attgenerated":  func(a attribute) any { return choose(a.Generated != nil, "s", "") },
-		"attisdropped":  func(a attribute) any { return a.Type == nil },
-		"attislocal":    true,
-		"attstattarget": func(a attribute) any { return choose(a.Type == nil || a.number < 0, 0, -1) },
+		"attrelid":       func(a attribute) any { return a.of.oid() },
+		"attname":        func(a attribute) any { return a.Name },
+		"atttypid":       func(c *Context, a attribute) any { return a.declaredType(c).oid },
+		"attlen":         func(c *Context, a attribute) any { return a.declaredType(c).length },
+		"attnum":         func(a attribute) any { return a.number },
+		"attcacheoff":    -1,
+		"atttypmod":      func(c *Context, a attribute) any { return a.modifier(c) },
+		"attndims":       func(c *Context, a attribute) any { return choose(a.declaredType(c).isArray(), 1, 0) },
+		"attbyval":       func(c *Context, a attribute) any { return a.declaredType(c).byValue },
+		"attalign":       func(c *Context, a attribute) any { return a.declaredType(c).align },
+		"attstorage":     func(c *Context, a attribute) any { return cmp.Or(a.Hints.Storage, a.declaredType(c).storage) },
+		"attcompression": func(a attribute) any { return a.Hints.Compression },
+		"attoptions":     func(a attribute) any { return choose[any](len(a.Hints.Options) > 0, a.Hints.Options, nil) },
+		"attnotnull":     func(a attribute) any { return a.NotNull || a.number < 0 },
+		"atthasdef":      func(a attribute) any { return a.expression() != nil },
+		"atthasmissing":  func(a attribute) any { return a.hasMissing() },
+		"attidentity":    func(a attribute) any { return a.Identity },
+		"attgenerated":   func(a attribute) any { return choose(a.Generated != nil, "s", "") },
+		"attisdropped":   func(a attribute) any { return a.Type == nil },
+		"attislocal":     true,
+		"attstattarget": func(a attribute) any {
+			return choose(a.Type == nil || a.number < 0, 0, statisticsTarget(a.Hints.Statistics))
+		},
 		"attcollation":  func(c *Context, a attribute) any { return a.collation(c) },
 		"attacl":        func(a attribute) any { return choose(len(a.ACL) > 0, aclItems(a.ACL), nil) },
 		"attmissingval": missingValue,

@@ -195,7 +195,7 @@ func init() {
 		"relhasrules":    func(r class) any { return r.kind() == "v" || r.kind() == "m" },
 		"relhastriggers": hasTriggers,
 		"relispopulated": isPopulated,
-		"relreplident":   func(r class) any { return choose(r.hasRows() && r.System == nil, "d", "n") },
+		"relreplident":   func(r class) any { return choose(r.hasRows() && r.System == nil, cmp.Or(r.ReplicaIdentity, "d"), "n") },
 		"relacl":         func(r class) any { return choose(r.index == nil, aclItems(r.ACL), nil) },
 		"reloptions":     relationOptions,
 	})

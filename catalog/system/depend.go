@@ -128,6 +128,7 @@ func typeDependencies(t *typeRow) []dependency {
 func (c *Context) dependencies() []dependency {
 	language := dependency{address{class: languageClass, object: plpgsqlLanguage}, address{class: extensionClass, object: plpgsqlExtension}, "e"}
 	return slices.Concat([]dependency{language}, c.extensionDependencies(), flatMap(c.types(), typeDependencies),
+		flatMap(c.statisticsObjects(), statisticsDependencies),
 		flatMap(c.classes(), func(r class) []dependency { return classDependencies(c, r) }))
 }
 

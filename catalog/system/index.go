@@ -29,17 +29,6 @@ func indexKeys[V any](value func(*Context, class, attribute, catalog.KeyOrder) V
 	}
 }
 
-func indexExpressions(r class) any {
-	var list form.Form
-	for _, key := range r.index.Expressions {
-		list = append(append(list, form.Piece{Text: ", "}), key.Form...)
-	}
-	if list == nil {
-		return nil
-	}
-	return nodeTree(list[1:])
-}
-
 func init() {
 	pgIndex := overClasses(indexesOf, classKeys{oid: "indrelid"}, size{0, 1}, each(true, "indisvalid", "indisready", "indislive"), columns{
 		"indexrelid":          classOID,
@@ -51,7 +40,9 @@ func init() {
 		"indisprimary":        func(r class) any { return r.index.Primary },
 		"indimmediate":        func(r class) any { return !r.index.Deferrable },
 		"indkey":              func(r class) any { return slices.Concat(r.index.Columns, r.index.Include) },
-		"indexprs":            indexExpressions,
+		"indexprs":            func(r class) any { return expressionsTree(r.index.Expressions) },
+		"indisclustered":      func(r class) any { return r.index.Clustered },
+		"indisreplident":      func(r class) any { return r.index.IsReplicaIdentity },
 		"indpred": func(r class) any {
 			if r.index.Predicate == nil {
 				return nil

@@ -26,7 +26,7 @@ func init() {
 	for kind, l := range map[string]listing{"collation": collationListing, "ts_config": listings[types.SearchConfigurations],
 		"ts_dict": listings[types.SearchDictionaries], "operator": {relation: "pg_operator", nameColumn: "oprname"},
 		"opclass": {relation: "pg_opclass", nameColumn: "opcname"}, "opfamily": {relation: "pg_opfamily", nameColumn: "opfname"},
-		"conversion": {}, "statistics_obj": {}, "ts_parser": {}, "ts_template": {}} {
+		"conversion": {}, "ts_parser": {}, "ts_template": {}} {
 		declare("pg_"+kind+"_is_visible", types.Bool, func(c *Context, args Args) any {
 			_, found := c.listedName(l, args.OID(0))
 			return orNull(found)
@@ -38,20 +38,21 @@ func init() {
 		return isStoredTable(r) && !r.IsMaterialized() && r.Persistence() == "p"
 	}), types.Regclass)
 	declare("pg_get_replica_identity_index", types.Regclass, ofClass(func(_ *Context, r class) any {
-		if key := r.PrimaryKey(); r.index == nil && key != nil {
-			return key.OID
+		for _, index := range r.Indexes {
+			if r.index == nil && (index.IsReplicaIdentity || index.Primary && !index.Deferrable && r.ReplicaIdentity == "") {
+				return index.OID
+			}
 		}
 		return nil
 	}), types.Regclass)
 
-	// There are no triggers, extended statistics, SQL function bodies or declarative partitions, and an OID of none gives NULL.
+	// There are no triggers, SQL function bodies or declarative partitions, and an OID of none gives NULL.
 	none := func(*Context, Args) any { return nil }
-	for _, name := range []string{"pg_get_triggerdef", "pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody",
+	for _, name := range []string{"pg_get_triggerdef", "pg_get_function_sqlbody",
 		"pg_get_partkeydef", "pg_get_partition_constraintdef"} {
 		declare(name, types.Text, none, types.OID)
 	}
 	declare("pg_get_triggerdef", types.Text, none, types.OID, types.Bool)
-	declare("pg_get_statisticsobjdef_expressions", types.Text.Array, none, types.OID)
 	declare("pg_partition_root", types.Regclass, none, types.Regclass)
 	noRows := func(*Context, []vector.Value) []Row { return nil }
 	declareRows("pg_partition_ancestors", types.Regclass, noRows, types.Regclass).WithArgNames("partitionid").ResultName = "relid"

@@ -50,6 +50,8 @@ func (u *roleUses) addContents(m catalog.Mount, parent catalog.OID) {
 			u.addContents(m, oid)
 		case *catalog.Extension:
 			self.class = extensionClass
+		case *catalog.Statistics:
+			self.class = statisticsClass
 		case *catalog.Type:
 			self.class = typeClass
 		case *catalog.Table:

@@ -139,7 +139,7 @@ func (c *change) dropOwned(statement *pg_query.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"view", "table", "sequence", "type", "extension", "schema"} { // each may need those after it
+	for _, kind := range []string{"statistics object", "view", "table", "sequence", "type", "extension", "schema"} { // each may need those after it
 		if err := c.dropOwnedOfKind(kind, former, statement.Behavior); err != nil {
 			return err
 		}
@@ -167,7 +167,7 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 	if err != nil {
 		return err
 	}
-	drop := &pg_query.DropStmt{RemoveType: pg_query.ObjectType(pg_query.ObjectType_value["OBJECT_"+strings.ToUpper(kind)]), Behavior: behavior}
+	drop := &pg_query.DropStmt{RemoveType: pg_query.ObjectType(pg_query.ObjectType_value["OBJECT_"+strings.ToUpper(strings.Replace(kind, "statistics object", "statistic_ext", 1))]), Behavior: behavior}
 	for _, object := range contentsOf(m) {
 		if _, own, name := catalog.Classify(object); strings.TrimPrefix(own, "materialized ") == kind && slices.Contains(former, object.Access().OwnerRole) {
 			_, key := object.Identity()

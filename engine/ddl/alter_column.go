@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"slices"
-	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -10,7 +9,6 @@ import (
 	"pimento/planner/bind"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
-	"pimento/sql/types"
 )
 
 func (t *draft) alterAddColumn(cmd *pg_query.AlterTableCmd) error {
@@ -152,47 +150,10 @@ func (t *draft) dropNotNull(cmd *pg_query.AlterTableCmd) error {
 		return pgerror.New(pgerror.SyntaxError, `column "%s" of relation "%s" is an identity column`, column.Name, t.Name)
 	case t.PrimaryKey() != nil && slices.Contains(t.PrimaryKey().Columns, column.ID):
 		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
+	case slices.ContainsFunc(t.Indexes, func(i catalog.Index) bool { return i.IsReplicaIdentity && slices.Contains(i.Columns, column.ID) }):
+		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" is in index used as replica identity`, column.Name)
 	default:
 		column.NotNull = false
 		return nil
 	}
-}
-
-// maxStatisticsTarget is PostgreSQL's limit.
-const maxStatisticsTarget = 10000
-
-// setStatistics checks a hint.
-func (t *draft) setStatistics(cmd *pg_query.AlterTableCmd) error {
-	switch target := cmd.Def.GetInteger().GetIval(); {
-	case cmd.Name == "":
-		return pgerror.New(pgerror.FeatureNotSupported, "cannot refer to non-index column by number")
-	case target < -1:
-		return pgerror.New(pgerror.InvalidParameterValue, "statistics target %d is too low", target)
-	case target > maxStatisticsTarget:
-		t.notify(pgerror.Warning(pgerror.InvalidParameterValue, "lowering statistics target to %d", maxStatisticsTarget))
-	}
-	_, err := t.existingColumn(cmd.Name, "alter")
-	return err
-}
-
-// setStorage checks a hint.
-func (t *draft) setStorage(cmd *pg_query.AlterTableCmd) error {
-	column, err := t.existingColumn(cmd.Name, "alter")
-	if err != nil {
-		return err
-	}
-	return checkStorage(cmd.Def.GetString_().GetSval(), column.Type)
-}
-
-func checkStorage(storage string, t *types.Type) error {
-	switch strings.ToLower(storage) {
-	case "plain", "default":
-	case "external", "extended", "main":
-		if t.Size >= 0 {
-			return pgerror.New(pgerror.FeatureNotSupported, "column data type %s can only have storage PLAIN", t)
-		}
-	default:
-		return pgerror.New(pgerror.InvalidParameterValue, `invalid storage type "%s"`, storage)
-	}
-	return nil
 }

@@ -101,8 +101,16 @@ func (c *Context) alterIndex(statement *pg_query.AlterTableStmt) error {
 			if err := c.keepIndexOwner(table, statement.Relation.Relname, cmd.Newowner); err != nil {
 				return err
 			}
+		case pg_query.AlterTableType_AT_SetStatistics:
+			if err := c.setIndexStatistics(table, statement.Relation.Relname, cmd); err != nil {
+				return err
+			}
+		case pg_query.AlterTableType_AT_SetTableSpace:
+			if err := checkTablespace(cmd.Name); err != nil {
+				return err
+			}
 		default:
-			return unsupportedAction("INDEX", cmd)
+			return actionNotFor("indexes", statement.Relation.Relname, cmd)
 		}
 	}
 	return c.save()
@@ -143,7 +151,9 @@ func (c *Context) reindex(statement *pg_query.ReindexStmt) error {
 		switch option := node.GetDefElem(); option.Defname {
 		case "concurrently", "verbose":
 		case "tablespace":
-			return pgerror.Unsupported("TABLESPACE").At(option.Location)
+			if err := checkTablespace(OptionText(option)); err != nil {
+				return err
+			}
 		default:
 			return pgerror.New(pgerror.SyntaxError, `unrecognized REINDEX option "%s"`, option.Defname).At(option.Location)
 		}

@@ -52,10 +52,6 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).validateConstraint}
 	case pg_query.AlterTableType_AT_AlterConstraint:
 		return action{passLast, lock.AccessExclusive, (*draft).alterConstraint}
-	case pg_query.AlterTableType_AT_SetStatistics:
-		return action{passLast, lock.ShareUpdateExclusive, (*draft).setStatistics}
-	case pg_query.AlterTableType_AT_SetStorage:
-		return action{passLast, lock.AccessExclusive, (*draft).setStorage}
 	case pg_query.AlterTableType_AT_SetRelOptions:
 		return action{passLast, lock.ShareUpdateExclusive, (*draft).setParameters}
 	case pg_query.AlterTableType_AT_ResetRelOptions:
@@ -72,7 +68,7 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 	case pg_query.AlterTableType_AT_ChangeOwner:
 		return action{passLast, lock.AccessExclusive, (*draft).changeOwner}
 	}
-	return action{}
+	return hintAction(cmd)
 }
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
@@ -94,10 +90,7 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	if table == nil {
 		return err
 	} else if table.Name != statement.Relation.Relname {
-		if cmd := statement.Cmds[0].GetAlterTableCmd(); len(statement.Cmds) == 1 && cmd.Subtype == pg_query.AlterTableType_AT_ChangeOwner {
-			return c.keepIndexOwner(table, statement.Relation.Relname, cmd.Newowner)
-		}
-		return notTable(bind.TableName(statement.Relation))
+		return c.alterIndex(statement)
 	}
 	var mode lock.Mode
 	for _, node := range statement.Cmds {

@@ -41,6 +41,7 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	} else if err := checkColumnType(column); err != nil {
 		return err
 	}
+	column.Hints.Storage, column.Hints.Compression = "", ""
 	if column.Identity != "" {
 		if err := t.editIdentity(column, func(s *sequenceDraft) error { return s.configure(nil, column.Type) }); err != nil {
 			return err

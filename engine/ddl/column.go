@@ -58,8 +58,6 @@ func (t *draft) defineColumn(definition *pg_query.ColumnDef) error {
 func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Type) (column catalog.Column, err error) {
 	column.Name = definition.Colname
 	switch {
-	case definition.Compression != "":
-		return column, pgerror.Unsupported("COMPRESSION on a column").At(definition.Location)
 	case len(definition.Fdwoptions) > 0:
 		return column, pgerror.Unsupported("OPTIONS on a column").At(definition.Location)
 	case definition.TypeName.Setof:
@@ -73,7 +71,10 @@ func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Typ
 		err = collate(&column, definition.CollClause)
 	}
 	if err == nil && definition.StorageName != "" {
-		err = checkStorage(definition.StorageName, column.Type)
+		err = setStorage(&column, definition.StorageName)
+	}
+	if err == nil && definition.Compression != "" {
+		err = setCompression(&column, definition.Compression)
 	}
 	return column, err
 }

@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
@@ -141,7 +143,7 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 	if t.missingSchema != nil {
 		objects = []catalog.Object{t.missingSchema, t.Table}
 	}
-	create := func() error { return t.create(t.Database, objects...) }
+	create := func() error { return t.create(t.Database, append(objects, t.companions...)...) }
 	return runSteps(&[]step{t.holdTypes, t.lockNamed, t.lockSequenceNames, create, t.storeSequences, t.runEffects})
 }
 
@@ -158,13 +160,7 @@ func systemSchemaDenied(schema *catalog.Schema, relation string) error {
 }
 
 func checkTableOptions(into *pg_query.IntoClause) error {
-	switch {
-	case into.AccessMethod != "" && into.AccessMethod != "heap":
-		return pgerror.Unsupported("CREATE TABLE ... USING")
-	case into.TableSpaceName != "" && into.TableSpaceName != "pg_default":
-		return pgerror.Unsupported("TABLESPACE")
-	}
-	return nil
+	return cmp.Or(checkTablespace(into.TableSpaceName), checkTableMethod(into.AccessMethod))
 }
 
 func parametersOf(nodes []*pg_query.Node) []parameter.Option {

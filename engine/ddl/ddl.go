@@ -76,6 +76,9 @@ func Find(statement *parse.Statement) *Command {
 	if command := extensionCommand(statement.Node); command != nil {
 		return command
 	}
+	if command := statisticsCommand(statement.Node); command != nil {
+		return command
+	}
 	if command := viewCommand(statement); command != nil {
 		return command
 	}
@@ -104,6 +107,11 @@ func Find(statement *parse.Statement) *Command {
 		return command("CREATE INDEX", (*Context).createIndex, n.IndexStmt).concurrently(n.IndexStmt.Concurrent)
 	case *pg_query.Node_ReindexStmt:
 		return reindexCommand(n.ReindexStmt)
+	case *pg_query.Node_ClusterStmt:
+		return &Command{Tag: "CLUSTER", Alone: n.ClusterStmt.Relation == nil, Run: func(c *Context) error { return c.cluster(n.ClusterStmt) }}
+	case *pg_query.Node_AlterTableMoveAllStmt:
+		kind := strings.NewReplacer("OBJECT_", "", "MATVIEW", "MATERIALIZED VIEW").Replace(n.AlterTableMoveAllStmt.Objtype.String())
+		return command("ALTER "+kind, (*Context).moveAll, n.AlterTableMoveAllStmt)
 	case *pg_query.Node_VacuumStmt:
 		return vacuumCommand(n.VacuumStmt)
 	case *pg_query.Node_TruncateStmt:
@@ -120,6 +128,10 @@ func Find(statement *parse.Statement) *Command {
 			return command("DROP TABLE", (*Context).dropTables, n.DropStmt)
 		case pg_query.ObjectType_OBJECT_INDEX:
 			return command("DROP INDEX", (*Context).dropIndexes, n.DropStmt).concurrently(n.DropStmt.Concurrent)
+		case pg_query.ObjectType_OBJECT_POLICY:
+			return command("DROP POLICY", (*Context).dropAbsent, n.DropStmt)
+		case pg_query.ObjectType_OBJECT_RULE:
+			return command("DROP RULE", (*Context).dropAbsent, n.DropStmt)
 		case pg_query.ObjectType_OBJECT_SCHEMA:
 			return command("DROP SCHEMA", (*Context).dropSchemas, n.DropStmt)
 		}

@@ -27,6 +27,9 @@ func (c *Context) removeNeeding(gone *removal, database string, oid catalog.OID,
 		}
 		name, remove := c.removerOf(object)
 		own := removal{dependents: []dependent{{name, on}}}
+		if s, ok := object.(*catalog.Statistics); ok && s.Table == oid {
+			own.dependents = nil // it goes with its table's columns, unasked
+		}
 		if err := remove(&own); err != nil {
 			return err
 		}
@@ -46,6 +49,13 @@ func (c *Context) removerOf(object catalog.Object) (name string, remove func(*re
 			}
 			return c.removeDependents(gone, object)
 		}
+	case *catalog.Statistics:
+		m, _ := c.Txn.MountOf(object)
+		name := catalog.Name{Object: object.Name}
+		if found, _, _ := c.Scope.Statistics(name); found != object {
+			name.Schema = object.Schema
+		}
+		return "statistics object " + name.Quoted(), func(gone *removal) error { return c.removeObject(gone, m.Name, object, "") }
 	case *catalog.Type:
 		return c.describeType(object.SQL), func(gone *removal) error { return c.removeType(gone, object) }
 	case *catalog.Routine:

@@ -23,6 +23,8 @@ type draft struct {
 	mount catalog.Mount
 	// missingSchema is set if the statement creates the table's schema too.
 	missingSchema *catalog.Schema
+	// companions are the statistics objects that are created with a new table.
+	companions []catalog.Object
 
 	passes [passCount][]step
 	// effects take no locks. They change other objects, or check rows against them.

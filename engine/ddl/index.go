@@ -207,8 +207,8 @@ func (t *draft) addIndex(index catalog.Index, isConstraint bool) (err error) {
 	return err
 }
 
-func (t *draft) chooseIndexName(index *catalog.Index, isConstraint bool) string {
-	var columns []string
+// indexColumnNames returns a distinct name for each column of an index.
+func (t *draft) indexColumnNames(index *catalog.Index) (columns []string) {
 	for place := range index.Columns {
 		columns = append(columns, t.KeyColumn(index, place).Name)
 	}
@@ -219,6 +219,11 @@ func (t *draft) chooseIndexName(index *catalog.Index, isConstraint bool) string 
 			columns[i] = parse.Clip(name, parse.MaxIdentifierBytes-len(suffix)) + suffix
 		}
 	}
+	return columns
+}
+
+func (t *draft) chooseIndexName(index *catalog.Index, isConstraint bool) string {
+	columns := t.indexColumnNames(index)
 	isFree := func(name string) bool { return t.isFree(name) && t.isFreeForConstraint(name) }
 	switch {
 	case index.Primary:

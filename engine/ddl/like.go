@@ -11,15 +11,17 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// The bits of LIKE's options. The others concern hints and comments.
+// The bits of LIKE's options.
 const (
 	likeComments = 1 << iota
-	_            // compression
+	likeCompression
 	likeConstraints
 	likeDefaults
 	likeGenerated
 	likeIdentity
 	likeIndexes
+	likeStatistics
+	likeStorage
 )
 
 // copier gives what belongs to one table in terms of the columns that another has copied from it.
@@ -87,6 +89,12 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	}
 	for _, original := range source.Columns {
 		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, Collation: original.Collation, NotNull: original.NotNull, Comment: comment(original.Comment)}
+		if options&likeStorage != 0 {
+			column.Hints.Storage = original.Hints.Storage
+		}
+		if options&likeCompression != 0 {
+			column.Hints.Compression = original.Hints.Compression
+		}
 		if options&likeDefaults != 0 && original.Identity == "" {
 			column.Default = original.Default
 		}
@@ -114,13 +122,19 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	if options&likeIndexes != 0 {
 		for _, index := range source.Indexes {
 			index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
-			index.EditExprs(func(e *catalog.IndexExpr) { e.Value, e.Form = c.expr(e.Value), e.Form.WithColumns(c.id) })
+			index.EditExprs(func(e *catalog.IndexExpr) {
+				e.Value, e.Form, e.Statistics = c.expr(e.Value), e.Form.WithColumns(c.id), nil
+			})
+			index.Clustered, index.IsReplicaIdentity = false, false
 			index.Comment, index.ConstraintComment = comment(index.Comment), ""
 			t.during(passAddIndex, func() error { // behind the table's own keys
 				t.during(passAddIndex, func() error { return t.addIndex(index, index.IsConstraint()) })
 				return nil
 			})
 		}
+	}
+	if options&likeStatistics != 0 {
+		return c, t.copyStatistics(c, comment)
 	}
 	return c, nil
 }

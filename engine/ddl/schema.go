@@ -146,6 +146,13 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 		gone.dependents = append(gone.dependents, dependent{name, "schema " + r.Schema})
 		return remove(gone)
 	}
+	if s, ok := object.(*catalog.Statistics); ok {
+		name, remove := c.removerOf(s)
+		if c.doomed[s.Table] == nil {
+			gone.dependents = append(gone.dependents, dependent{name, "schema " + s.Schema})
+		}
+		return remove(gone)
+	}
 	if e, ok := object.(*catalog.Extension); ok {
 		gone.dependents = append(gone.dependents, dependent{"extension " + e.Members.Name, "schema " + e.Schema})
 		return c.removeExtension(gone, e)

@@ -166,8 +166,7 @@ func (c *Context) runSequenceActions(s *catalog.Sequence, actions []*pg_query.No
 				return err
 			}
 		default:
-			return pgerror.New(pgerror.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(cmd), s.Name).
-				WithDetail("This operation is not supported for sequences.")
+			return actionNotFor("sequences", s.Name, cmd)
 		}
 	}
 	return c.save()

@@ -12,14 +12,27 @@ import (
 )
 
 // IndexKey binds an expression in an index's key. It names table's columns by their persistent IDs.
-func IndexKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (key catalog.IndexExpr, err error) {
+func IndexKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (catalog.IndexExpr, error) {
+	return storedKey(env, inIndexKey, node, table)
+}
+
+var inStatistics = &clause{name: "statistics expressions", standalone: "statistics expression"}
+
+// StatisticsKey is IndexKey for CREATE STATISTICS.
+func StatisticsKey(env *types.Env, node *pg_query.Node, table *catalog.Table) (catalog.IndexExpr, error) {
+	return storedKey(env, inStatistics, node, table)
+}
+
+func storedKey(env *types.Env, place *clause, node *pg_query.Node, table *catalog.Table) (key catalog.IndexExpr, err error) {
 	defer catch(&err)
 	b := newTableBinder(env, table).takeNotes()
-	v := b.exprIn(inIndexKey, node)
+	v := b.exprIn(place, node)
 	if isUntyped(v.Expr) {
 		failAt(nowhere, pgerror.InvalidTableDefinition, `column "expr" has pseudo-type unknown`)
 	}
-	checkIndexable(v.Expr, table, "expression")
+	if place == inIndexKey {
+		checkIndexable(v.Expr, table, "expression")
+	}
 	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: b.columnName(node), Mod: v.mod}
 	if key.Name == anonymous {
 		key.Name = "expr"

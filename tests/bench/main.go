@@ -31,6 +31,7 @@ var suites = []suite{
 	{"load", benchLoad},
 	{"memory", benchMemory},
 	{"pgbench", benchTransactions},
+	{"ddl", benchDefinitions},
 }
 
 type options struct {
@@ -84,8 +85,8 @@ func parseFlags() options {
 		number, err := strconv.Atoi(text)
 		return number, err == nil && number >= 1 && number <= tpc.H.QueryCount
 	})
-	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor")
-	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench: timed rounds")
+	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl: tens of millions of rows")
+	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
 	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute")
 	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load: timed rounds")

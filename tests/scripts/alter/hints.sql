@@ -1,0 +1,55 @@
+\set VERBOSITY terse
+CREATE TABLE t (id int PRIMARY KEY USING INDEX TABLESPACE pg_default, a text STORAGE main COMPRESSION pglz, b text, n int NOT NULL) USING heap TABLESPACE pg_default;
+CREATE UNIQUE INDEX by_n ON t (n);
+CREATE INDEX by_lower ON t (id, lower(a)) INCLUDE (n);
+CREATE UNIQUE INDEX by_b ON t (b);
+CREATE INDEX part ON t (b) WHERE n > 0;
+CREATE TABLE other (a int UNIQUE);
+ALTER TABLE t ALTER b SET STORAGE external, ALTER b SET COMPRESSION pglz, ALTER n SET STATISTICS 500, ALTER n SET (n_distinct = -0.5, n_distinct_inherited = 3),
+  CLUSTER ON by_n, REPLICA IDENTITY USING INDEX by_n, SET TABLESPACE pg_default, SET ACCESS METHOD heap, DISABLE ROW LEVEL SECURITY, NO FORCE ROW LEVEL SECURITY;
+ALTER TABLE t ALTER n RESET (n_distinct_inherited), ALTER id SET STATISTICS 20000;
+ALTER INDEX by_lower ALTER COLUMN 2 SET STATISTICS 7;
+ALTER TABLE by_lower SET (fillfactor = 50), SET TABLESPACE pg_default;
+CREATE TABLE everything (LIKE t INCLUDING ALL);
+CREATE TABLE less (LIKE t INCLUDING ALL EXCLUDING STORAGE EXCLUDING INDEXES);
+ALTER TABLE less ALTER a TYPE varchar;
+SELECT attrelid::regclass, attname, attstorage, attcompression, attstattarget, attoptions FROM pg_attribute
+WHERE attrelid IN ('t'::regclass, 'everything'::regclass, 'less'::regclass) AND attnum > 0 ORDER BY attrelid, attnum;
+SELECT attname, attstattarget FROM pg_attribute WHERE attrelid = 'by_lower'::regclass ORDER BY attnum;
+SELECT indexrelid::regclass, indisclustered, indisreplident FROM pg_index WHERE indexrelid > 16383 AND (indisclustered OR indisreplident);
+SELECT relreplident, pg_get_replica_identity_index(oid) FROM pg_class WHERE oid = 't'::regclass;
+ALTER TABLE t ALTER n DROP NOT NULL;
+CLUSTER t;
+CLUSTER t USING t_pkey;
+CLUSTER;
+ALTER TABLE t REPLICA IDENTITY FULL;
+SELECT indexrelid::regclass, indisclustered, indisreplident FROM pg_index WHERE indexrelid > 16383 AND (indisclustered OR indisreplident);
+ALTER TABLE t SET WITHOUT CLUSTER, REPLICA IDENTITY DEFAULT;
+SELECT relreplident FROM pg_class WHERE oid = 't'::regclass;
+CLUSTER t;
+CLUSTER t USING part;
+CLUSTER t USING other_a_key;
+CLUSTER t USING nothing;
+ALTER TABLE t REPLICA IDENTITY USING INDEX by_b;
+ALTER TABLE t REPLICA IDENTITY USING INDEX by_lower;
+ALTER TABLE t ALTER n SET COMPRESSION pglz;
+ALTER TABLE t ALTER a SET COMPRESSION zip;
+ALTER TABLE t ALTER a SET (n_distinct = -2);
+ALTER TABLE t ALTER a SET (fillfactor = 50);
+ALTER TABLE t SET TABLESPACE elsewhere;
+ALTER TABLE t SET ACCESS METHOD btree;
+ALTER INDEX by_lower ALTER COLUMN 1 SET STATISTICS 7;
+ALTER INDEX by_lower ALTER COLUMN 3 SET STATISTICS 7;
+ALTER INDEX by_lower ALTER COLUMN 4 SET STATISTICS 7;
+ALTER TABLE by_lower ADD c int;
+ALTER TABLE ALL IN TABLESPACE pg_default SET TABLESPACE pg_default;
+-- What no table has can be dropped.
+DROP POLICY IF EXISTS p ON t;
+DROP POLICY IF EXISTS p ON nothing;
+DROP POLICY p ON t;
+DROP RULE IF EXISTS r ON public.t;
+DROP RULE r ON t;
+ALTER TABLE t DISABLE RULE r;
+ALTER TABLE t NOT OF;
+ALTER TABLE t NO INHERIT other;
+ALTER TABLE t OPTIONS (ADD a 'b');
