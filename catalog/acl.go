@@ -16,7 +16,7 @@ const (
 	Delete
 	Truncate
 	References
-	Trigger
+	AddTriggers
 	Execute
 	Usage
 	Create
@@ -49,7 +49,7 @@ func (c ACLClass) All() Privilege {
 	case ColumnACL:
 		return ColumnPrivileges
 	case TableACL:
-		return ColumnPrivileges | Delete | Truncate | Trigger
+		return ColumnPrivileges | Delete | Truncate | AddTriggers
 	case SequenceACL:
 		return Select | Update | Usage
 	case DatabaseACL:

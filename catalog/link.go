@@ -64,7 +64,7 @@ func (t *Table) links() (links []link) {
 		add(key.OID, constraintLink)
 		add(key.Table, referencedLink)
 	}
-	return links
+	return append(links, t.triggerLinks()...)
 }
 
 func linked[T Object](c *Catalog, from Key) (objects []T) {

@@ -33,6 +33,8 @@ type record struct {
 	Indexes     []indexRecord   `json:"indexes,omitempty"`
 	Checks      []checkRecord   `json:"checks,omitempty"`
 	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
+	Triggers    []triggerRecord `json:"triggers,omitempty"`
+	KeyFiring   map[OID]Firing  `json:"key_firing,omitempty"`
 	PartitionBy storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
 	View        *ViewDefinition `json:"view,omitempty"`
@@ -160,6 +162,10 @@ func (r *record) putTable(t *Table) (err error) {
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
 	}
+	for _, trigger := range t.Triggers {
+		r.Triggers = append(r.Triggers, triggerRecord{trigger, store(trigger.When)})
+	}
+	r.KeyFiring = t.KeyFiring
 	for _, c := range t.Checks {
 		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
@@ -261,6 +267,11 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 	}
 	t.ReplicaIdentity = r.ReplicaIdentity
 	t.Indexes, t.LastHidden = loadIndexes(r.Indexes, load), r.LastHidden
+	for _, stored := range r.Triggers {
+		stored.When = load(stored.Condition)
+		t.Triggers = append(t.Triggers, stored.Trigger)
+	}
+	t.KeyFiring = r.KeyFiring
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}

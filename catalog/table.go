@@ -34,6 +34,10 @@ type Table struct {
 	// Checks are in the order of their names, in which they are tried.
 	Checks      []Check
 	ForeignKeys []ForeignKey
+	// Triggers are in the order of their names, in which they fire.
+	Triggers []Trigger
+	// KeyFiring has those of the table's internal triggers that are not FiresOnOrigin, by OID. It is replaced, never edited.
+	KeyFiring map[OID]Firing
 	// PartitionBy is nil if the table is not partitioned.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
@@ -46,6 +50,8 @@ type Table struct {
 	OnCommit OnCommit
 	// Parameters are the name=value pairs of the storage parameters, which are hints.
 	Parameters []string
+	// IsTransition is set if the table is only how a trigger's function sees the rows that a statement changed.
+	IsTransition bool
 	// Sequence is set if the table is only how a query sees a sequence.
 	Sequence *Sequence
 	// View is set if the table is a view.
@@ -95,6 +101,7 @@ func (t *Table) Clone() *Table {
 	c := *t
 	c.Columns, c.Indexes, c.ClusterBy = slices.Clone(t.Columns), slices.Clone(t.Indexes), slices.Clone(t.ClusterBy)
 	c.Checks, c.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
+	c.Triggers = slices.Clone(t.Triggers)
 	return &c
 }
 
@@ -125,6 +132,9 @@ func (t *Table) lastOID() (last OID) {
 	}
 	for _, check := range t.Checks {
 		last = max(last, check.OID)
+	}
+	for _, trigger := range t.Triggers {
+		last = max(last, trigger.OID, trigger.Constraint)
 	}
 	for _, key := range t.ForeignKeys {
 		last = max(last, key.OID)

@@ -106,7 +106,7 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 }
 
 func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
-	writer, err := x.openLoadWriter(l.table)
+	writer, err := x.openLoad(l.table, &rows)
 	if err != nil {
 		return 0, err
 	}
@@ -116,6 +116,9 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 		close(l.lastTurn)
 	}
 	ctx := x.execContext(x.view())
+	if len(l.table.Triggers) > 0 { // they use the session between rows
+		ctx.Workers = 1
+	}
 	l.keyLines = newKeyLines(l.table, ctx.SpillDir)
 	defer l.keyLines.close()
 	if err := parallel.Produce(ctx.Env.Context, ctx.Workers, l.newWorker, func(batch *vector.Batch) error {
@@ -208,7 +211,7 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}
-	if rows.Rows == 0 {
+	if rows.Rows == 0 || w.table.InterceptsRows() { // the rest then follows the triggers
 		return rows, nil
 	}
 	given := rows

@@ -166,7 +166,7 @@ func (x *execution) runUtility(run func(*ddl.Context) error) error {
 		}
 		view := x.view()
 		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys(),
-			EndSessions: x.endSessions, IsInCursor: x.isInCursor, Settings: x.settings, KeepsPassword: x.engine.keepsPassword}
+			EndSessions: x.endSessions, IsInCursor: x.isInUse, Settings: x.settings, KeepsPassword: x.engine.keepsPassword}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {

@@ -17,6 +17,7 @@ import (
 // keys returns what enforces foreign and deferrable keys for the statement.
 func (x *execution) keys() *keys.Checker {
 	return &keys.Checker{Txn: x.txn, Pending: x.pending, Env: x.env, Memory: x.engine.memory, SpillDir: x.engine.dataDir,
+		Host: x, IsReplica: x.settings.Values().IsReplica,
 		OpenWriter: func(table *catalog.Table, contents scan.Table) (exec.Writer, error) {
 			return x.openCheckedWriter(table, contents)
 		}}

@@ -94,6 +94,9 @@ func (x *execution) bindAndLock(q *query) error {
 		if err := x.bind(q); err != nil {
 			return err
 		}
+		if x.setsValidity(q.plan) {
+			return x.checkWritable(q.plan.Command)
+		}
 		for _, table := range q.plan.Writes {
 			if err := x.lockForWrite(q.plan.Command, table); err != nil {
 				return err

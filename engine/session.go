@@ -12,6 +12,7 @@ import (
 	"pimento/engine/parallel"
 	"pimento/engine/sequence"
 	"pimento/engine/settings"
+	"pimento/engine/trigger"
 	"pimento/engine/txn"
 	"pimento/sql/datetime"
 	"pimento/sql/parse"
@@ -41,6 +42,8 @@ type Session struct {
 	transaction
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
+	// firing has the events of the triggers that are running, the innermost last.
+	firing []*trigger.Event
 
 	// running stops the call in progress.
 	running atomic.Pointer[context.CancelCauseFunc]

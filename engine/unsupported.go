@@ -15,9 +15,9 @@ func unsupportedStatement(node *pg_query.Node) error {
 
 // commandNames has the statements whose nodes are not named after their keywords.
 var commandNames = map[string]string{
-	"rule":        "CREATE RULE",
-	"create_trig": "CREATE TRIGGER", "create_event_trig": "CREATE EVENT TRIGGER",
-	"alter_event_trig": "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE",
+	"rule":              "CREATE RULE",
+	"create_event_trig": "CREATE EVENT TRIGGER",
+	"alter_event_trig":  "ALTER EVENT TRIGGER", "composite_type": "CREATE TYPE",
 	"create_range": "CREATE TYPE", "create_stats": "CREATE STATISTICS",
 	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",
 	"create_fdw": "CREATE FOREIGN DATA WRAPPER", "alter_fdw": "ALTER FOREIGN DATA WRAPPER",

@@ -31,7 +31,7 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 	err = untilLocked(func() error {
 		if table, err = x.view().Table(bind.TableName(name)); err != nil {
 			return err
-		} else if table.IsView() {
+		} else if table.IsView() && !table.HasTrigger(catalog.Instead|catalog.OnInsert) {
 			return pgerror.New(pgerror.WrongObjectType, `cannot copy to view "%s"`, table.Name).
 				WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 		} else if table.IsMaterialized() {
@@ -45,6 +45,9 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 // openWriter starts the statement's changes to a table that it has locked. The
 // writer enforces the table's constraints.
 func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
+	if table.System != nil {
+		return &validityWriter{execution: x, catalog: table, valid: map[catalog.OID]bool{}}, nil
+	}
 	w, err := x.openCheckedWriter(table, nil)
 	if err != nil {
 		return nil, err
@@ -63,9 +66,6 @@ func (x *execution) openLoadWriter(table *catalog.Table) (exec.Writer, error) {
 }
 
 func (x *execution) watchKeys(w *checkedWriter) (exec.Writer, error) {
-	if x.settings.Values().IsReplica {
-		return w, nil
-	}
 	return x.keys().Watch(w, w.table, w.View())
 }
 
@@ -105,7 +105,7 @@ func (w *checkedWriter) describe(err error) error {
 	return keys.Duplicate(w.env, w.table, w.table.Index(duplicate.Index.Name), duplicate.Values).Because(duplicate)
 }
 
-// writeGroup is the exec.WriteGroup of a statement with data-modifying WITH queries.
+// writeGroup is the exec.WriteGroup of a statement with data-modifying WITH queries, or with triggers.
 type writeGroup struct {
 	*execution
 	snapshot catalog.View
@@ -114,7 +114,9 @@ type writeGroup struct {
 
 func (x *execution) groupWrites(view catalog.View, tables []*catalog.Table) (exec.WriteGroup, error) {
 	for _, table := range tables { // the view keeps them as they are before the first change
-		if _, err := view.Contents(table); err != nil {
+		if table.IsView() {
+			continue
+		} else if _, err := view.Contents(table); err != nil {
 			return nil, err
 		}
 	}
@@ -129,6 +131,10 @@ func (g *writeGroup) OpenWriter(table *catalog.Table, contents scan.Table) (exec
 		return nil, err
 	}
 	return g.checker.Watch(w, table, w.View())
+}
+
+func (g *writeGroup) OpenTriggered(target exec.Target) (exec.Triggered, error) {
+	return g.checker.Triggers().Open(target)
 }
 
 func (g *writeGroup) FindHolders(node *plan.OnConflict, proposed *vector.Batch, columns []int) (*exec.Holders, error) {

@@ -241,9 +241,9 @@ func attributeCount(r class) any {
 	return r.LastColumn
 }
 
-// hasTriggers counts foreign keys, which are triggers in PostgreSQL: psql looks for them only if it is true.
+// hasTriggers counts those that enforce keys: psql looks for foreign keys only if it is true.
 func hasTriggers(c *Context, r class) any {
-	return r.isTable() && (len(r.ForeignKeys) > 0 || len(c.Catalog.Referencing(r.OID)) > 0)
+	return len(triggersOf(c, r)) > 0
 }
 
 func relationOptions(r class) any {

@@ -7,7 +7,7 @@ import (
 	"pimento/sql/expr"
 )
 
-// constraint is a row of pg_constraint. One of key, foreign and check is set.
+// constraint is a row of pg_constraint. One of key, foreign and check is set, unless it is a trigger.
 type constraint struct {
 	table *catalog.Table
 	oid   catalog.OID
@@ -42,6 +42,11 @@ func constraintsOf(_ *Context, r class) (list []constraint) {
 		k := &r.ForeignKeys[i]
 		list = append(list, constraint{table: r.Table, oid: k.OID, name: k.Name, kind: "f", comment: k.Comment, columns: k.Columns,
 			Deferral: k.Deferral, notValid: k.NotValid, foreign: k})
+	}
+	for _, t := range r.Triggers {
+		if t.Constraint != 0 {
+			list = append(list, constraint{table: r.Table, oid: t.Constraint, name: t.Name, kind: "t", Deferral: t.Deferral})
+		}
 	}
 	return list
 }

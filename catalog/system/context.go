@@ -18,6 +18,8 @@ type Session interface {
 	Scope() *catalog.Scope
 	// Databases returns every database, as of the statement's snapshot.
 	Databases() []catalog.Mount
+	// TriggerDepth returns how many triggers are running.
+	TriggerDepth() int
 	Connections(database *catalog.Database) int
 	Storage(table *catalog.Table) (Storage, error)
 	SequencePosition(sequence catalog.OID) catalog.Position

@@ -94,6 +94,8 @@ func nullsNotDistinct(index *catalog.Index) string {
 func (c *Context) constraintDefinition(k constraint, style form.Style) string {
 	var text string
 	switch f := k.foreign; {
+	case k.kind == "t":
+		text = "TRIGGER"
 	case k.check != nil:
 		text = words("CHECK ("+c.Scope.Show(c.Env, k.check.Form, k.table, style)+")", choose(k.check.NoInherit, "NO INHERIT", ""))
 	case k.key != nil:

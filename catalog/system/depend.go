@@ -67,6 +67,8 @@ func (list *dependencies) addConstraint(k constraint) {
 	self := address{class: constraintClass, object: k.oid}
 	list.addColumns(self, automatic, k.table.OID, k.columns)
 	switch {
+	case k.kind == "t":
+		list.add(self, automatic, address{class: relationClass, object: k.table.OID})
 	case k.foreign != nil:
 		list.add(self, normal, address{class: relationClass, object: k.foreign.Index})
 		list.addColumns(self, normal, k.foreign.Table, k.foreign.References)
@@ -104,6 +106,9 @@ func classDependencies(c *Context, r class) []dependency {
 		}
 		for _, k := range constraintsOf(c, r) {
 			list.addConstraint(k)
+		}
+		for _, t := range triggersOf(c, r) {
+			list.addTrigger(t)
 		}
 		if r.View != nil {
 			list.addRule(r.Table)

@@ -45,7 +45,8 @@ func (c *Context) descriptions() []description {
 	classes := c.classes()
 	constraints := flatMap(classes, func(r class) []constraint { return constraintsOf(c, r) })
 	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), c.layoutDescriptions(classes), flatMap(classes, describeClass),
-		flatMap(constraints, describeConstraint), flatMap(c.statisticsObjects(), describeStatistics), flatMap(c.types(), describeType))
+		flatMap(constraints, describeConstraint), flatMap(c.statisticsObjects(), describeStatistics), flatMap(c.types(), describeType),
+		flatMap(flatMap(classes, func(r class) []trigger { return userTriggers(c, r) }), describeTrigger))
 }
 
 // layoutDescriptions returns the comments that carry tables' layouts through a dump. Only a session
@@ -69,6 +70,7 @@ func (c *Context) descriptionsOf(oid catalog.OID) []description {
 	t := c.typeRow(oid)
 	return slices.Concat(where(slices.Concat(builtinDescriptions, c.extensionDescriptions()), func(d description) bool { return d.object == oid }),
 		flatMap(c.schemasWithOID(oid), describeSchema), flatMap(c.classesWithOID(oid), describeClass),
+		flatMap(c.triggersWithOID(oid), describeTrigger),
 		flatMap(c.constraintsWithOID(oid), describeConstraint), flatMap(c.statisticsWithOID(oid), describeStatistics), flatMap(optional(t, t != nil), describeType))
 }
 

@@ -25,7 +25,7 @@ func parsePrivileges(list string, known catalog.Privilege) (asked rights, _ erro
 		item = strings.TrimSpace(item)
 		name, withOption := strings.CutSuffix(strings.ToUpper(item), " WITH GRANT OPTION")
 		switch privilege := catalog.PrivilegeNamed(name) & known; {
-		case privilege == 0 && (name != "RULE" || known&catalog.Trigger == 0):
+		case privilege == 0 && (name != "RULE" || known&catalog.AddTriggers == 0):
 			return asked, unknownPrivilege(item)
 		case withOption:
 			asked.grantable |= privilege

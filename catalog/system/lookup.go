@@ -46,13 +46,12 @@ func init() {
 		return nil
 	}), types.Regclass)
 
-	// There are no triggers, SQL function bodies or declarative partitions, and an OID of none gives NULL.
+	// There are no SQL function bodies or declarative partitions, and an OID of none gives NULL.
 	none := func(*Context, Args) any { return nil }
-	for _, name := range []string{"pg_get_triggerdef", "pg_get_function_sqlbody",
+	for _, name := range []string{"pg_get_function_sqlbody",
 		"pg_get_partkeydef", "pg_get_partition_constraintdef"} {
 		declare(name, types.Text, none, types.OID)
 	}
-	declare("pg_get_triggerdef", types.Text, none, types.OID, types.Bool)
 	declare("pg_partition_root", types.Regclass, none, types.Regclass)
 	noRows := func(*Context, []vector.Value) []Row { return nil }
 	declareRows("pg_partition_ancestors", types.Regclass, noRows, types.Regclass).WithArgNames("partitionid").ResultName = "relid"

@@ -12,7 +12,7 @@ import (
 
 // withNotNulls returns a table's constraints, with each NOT NULL as a check that has no catalog.Check.
 func withNotNulls(c *Context, r class) []constraint {
-	list := constraintsOf(c, r)
+	list := where(constraintsOf(c, r), func(k constraint) bool { return k.kind != "t" })
 	for _, a := range liveAttributes(r) {
 		if a.NotNull && r.isTable() {
 			list = append(list, constraint{table: r.Table, name: fmt.Sprintf("%d_%d_%d_not_null", r.Namespace, r.OID, a.number), kind: "c",

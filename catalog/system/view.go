@@ -27,10 +27,13 @@ func init() {
 	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID)
 	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID, types.Bool)
 	declare("pg_relation_is_updatable", types.Int4, func(c *Context, args Args) any {
-		return c.changesAllowed(c.reachableTable(args.OID(0)), 0)
+		table := c.reachableTable(args.OID(0))
+		return c.changesAllowed(table, 0) | choose(args.Bool(1), c.changesByTriggers(table), 0)
 	}, types.Regclass, types.Bool)
 	declare("pg_column_is_updatable", types.Bool, func(c *Context, args Args) any {
-		return args.Int(1) > 0 && c.changesAllowed(c.reachableTable(args.OID(0)), expr.ColumnID(args.Int(1))) == allChanges
+		table := c.reachableTable(args.OID(0))
+		allowed := c.changesAllowed(table, expr.ColumnID(args.Int(1))) | choose(args.Bool(2), c.changesByTriggers(table), 0)
+		return args.Int(1) > 0 && allowed&(updates|deletes) == updates|deletes
 	}, types.Regclass, types.Int2, types.Bool)
 
 	define("pg_rewrite", overClasses(classesThat(hasRule), classKeys{oid: "ev_class"}, size{0, 0.2}, columns{
@@ -70,10 +73,13 @@ func defineStandardViews() {
 		held, _ := c.Scope.Actor.Held(&r.Ownership, catalog.TableACL)
 		return optional(r, r.kind() == "v" && (held != 0 || c.Scope.Actor.Owns(&r.Ownership) || r.System != nil))
 	}, classKeys{name: "table_name", schema: "table_schema"}, size{140, 0.2},
-		each(false, "is_trigger_updatable", "is_trigger_deletable", "is_trigger_insertable_into"), columns{
-			"table_catalog": database,
-			"table_schema":  classSchema,
-			"table_name":    className,
+		columns{
+			"is_trigger_updatable":       func(r class) any { return r.HasTrigger(catalog.Instead | catalog.OnUpdate) },
+			"is_trigger_deletable":       func(r class) any { return r.HasTrigger(catalog.Instead | catalog.OnDelete) },
+			"is_trigger_insertable_into": func(r class) any { return r.HasTrigger(catalog.Instead | catalog.OnInsert) },
+			"table_catalog":              database,
+			"table_schema":               classSchema,
+			"table_name":                 className,
 			"view_definition": func(c *Context, r class) any {
 				if !c.Scope.Actor.Owns(&r.Ownership) {
 					return nil
@@ -174,6 +180,17 @@ func (c *Context) changesAllowed(table *catalog.Table, column expr.ColumnID) int
 		return 0
 	}
 	return choose(len(assignable) > 0 || len(table.Columns) == 0, allChanges, deletes)
+}
+
+// changesByTriggers returns the changes that INSTEAD OF triggers take from a relation, which may be nil, or from the views below it.
+func (c *Context) changesByTriggers(view *catalog.Table) (changes int) {
+	for seen := map[catalog.OID]bool{}; view != nil && view.IsView() && !seen[view.OID]; view = c.Scope.TableByOID(c.Name, view.View.Base) {
+		seen[view.OID] = true
+		for change, operation := range map[int]catalog.TriggerType{updates: catalog.OnUpdate, inserts: catalog.OnInsert, deletes: catalog.OnDelete} {
+			changes |= choose(view.HasTrigger(catalog.Instead|operation), change, 0)
+		}
+	}
+	return changes
 }
 
 var referenceClasses = map[catalog.ReferenceClass]catalog.OID{

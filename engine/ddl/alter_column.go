@@ -81,6 +81,7 @@ func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
 			}
 		}
 	}
+	t.removeTriggers(gone, object, func(trigger *catalog.Trigger) bool { return trigger.Uses(id) })
 	if err := t.removeNeeding(gone, t.Database, t.OID, id, object); err != nil {
 		return err
 	}

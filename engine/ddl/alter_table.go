@@ -22,6 +22,9 @@ type action struct {
 
 // actionOf returns an action without run for a clause that is not built.
 func actionOf(cmd *pg_query.AlterTableCmd) action {
+	if _, ok := firings[cmd.Subtype]; ok {
+		return action{passLast, lock.ShareRowExclusive, (*draft).setFiring}
+	}
 	switch cmd.Subtype {
 	case pg_query.AlterTableType_AT_AddColumn:
 		return action{passAddColumn, lock.AccessExclusive, (*draft).alterAddColumn}

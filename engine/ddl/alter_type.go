@@ -27,6 +27,8 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	}
 	if err := t.checkRetypable(column); err != nil {
 		return err
+	} else if err := t.checkNotInTrigger(column); err != nil {
+		return err
 	}
 	for _, other := range t.Columns {
 		if reads(other.Generated, column.ID) {

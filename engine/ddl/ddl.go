@@ -79,6 +79,9 @@ func Find(statement *parse.Statement) *Command {
 	if command := statisticsCommand(statement.Node); command != nil {
 		return command
 	}
+	if command := triggerCommand(statement.Node); command != nil {
+		return command
+	}
 	if command := viewCommand(statement); command != nil {
 		return command
 	}

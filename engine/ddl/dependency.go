@@ -35,7 +35,10 @@ func (c *Context) removeNeeding(gone *removal, database string, oid catalog.OID,
 		}
 		gone.dependents = slices.Insert(gone.dependents, at, own.dependents...)
 	}
-	return nil
+	if column != 0 {
+		return nil
+	}
+	return c.removeTriggersNeeding(gone, m, oid, on)
 }
 
 // removerOf returns what messages call an object, and a function that dooms it and takes out all that needs it.

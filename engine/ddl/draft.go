@@ -68,6 +68,9 @@ func (t *draft) runPasses() error {
 			return err
 		}
 	}
+	if err := t.refitTriggers(); err != nil {
+		return err
+	}
 	return t.numberDefaults()
 }
 

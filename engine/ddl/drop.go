@@ -137,6 +137,9 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 			return err
 		}
 	}
+	if err := c.fireTruncating(tables, true); err != nil {
+		return err
+	}
 	for i, table := range tables {
 		if !slices.Contains(tables[:i], table) {
 			if err := c.Txn.Truncate(table); err != nil {
@@ -144,7 +147,10 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 			}
 		}
 	}
-	return c.storeSequences()
+	if err := c.storeSequences(); err != nil {
+		return err
+	}
+	return c.fireTruncating(tables, false)
 }
 
 // findRelation is catalog.Scope.Relation with the errors of DDL, which tell a

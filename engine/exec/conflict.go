@@ -107,6 +107,9 @@ func (r *run) onConflict(n *plan.OnConflict) (*stream, error) {
 	return serialStream(n.Columns(), func(emit push) error {
 		c := r.newResolver(n, emit)
 		defer c.held.Release()
+		if n.Table.InterceptsRows() {
+			return r.ordered(s.pick(n.Proposed), c.proposeEach)
+		}
 		return c.resolveAll(func(add push) error { return r.ordered(s.pick(n.Proposed), add) }, 0)
 	}), nil
 }
@@ -171,7 +174,13 @@ func Regenerate(table *catalog.Table, env *types.Env) *expr.List {
 }
 
 func (r *run) findHolders(n *plan.OnConflict, proposed *vector.Batch, columns []int) (*Holders, error) {
-	if r.writes != nil {
+	if hasTriggers(n.Table) {
+		current, err := r.triggered[n.Table.OID].Current()
+		if err != nil {
+			return nil, err
+		}
+		return r.FindHolders(n, current, proposed, columns)
+	} else if r.writes != nil {
 		return r.writes.FindHolders(n, proposed, columns)
 	}
 	contents, err := r.Catalog.Contents(n.Table)

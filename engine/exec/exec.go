@@ -27,7 +27,7 @@ type Context struct {
 	Catalog catalog.View
 	// OpenWriter starts the changes of a plan's Write node.
 	OpenWriter func(table *catalog.Table) (Writer, error)
-	// GroupWrites takes the place of OpenWriter and FindHolders in a statement that has several Writes.
+	// GroupWrites takes the place of OpenWriter and FindHolders in a statement that has several Writes, or triggers.
 	GroupWrites func(view catalog.View, tables []*catalog.Table) (WriteGroup, error)
 	// LockRows locks the rows at addresses in contents. It reports false, and takes none, if one is to be skipped.
 	LockRows func(mark plan.RowMark, contents scan.Table, addresses []int64) (bool, error)
@@ -61,6 +61,8 @@ type Writer interface {
 type WriteGroup interface {
 	// OpenWriter takes addresses in contents or, if that is nil, in the table as the earlier Writes have left it.
 	OpenWriter(table *catalog.Table, contents scan.Table) (Writer, error)
+	// OpenTriggered is OpenWriter for a table that has triggers.
+	OpenTriggered(target Target) (Triggered, error)
 	// FindHolders is Context's, in the table as the earlier Writes have left it.
 	FindHolders(node *plan.OnConflict, proposed *vector.Batch, columns []int) (*Holders, error)
 	// Finish follows the last Write, and enforces the keys that relate rows to others.
@@ -86,11 +88,11 @@ func Run(ctx *Context, statement *plan.Statement, emit func(*vector.Batch) error
 	defer r.memory.Close()
 	defer r.spill.Close()
 	defer r.closeLazy()
-	if len(statement.Writes) > 1 {
+	if len(statement.Writes) > 1 || slices.ContainsFunc(statement.Writes, hasTriggers) {
 		if r.writes, err = ctx.GroupWrites(ctx.Catalog, statement.Writes); err != nil {
 			return 0, err
 		}
-		r.changed = map[catalog.OID]*roaring64.Bitmap{}
+		r.changed, r.triggered = map[catalog.OID]*roaring64.Bitmap{}, map[catalog.OID]Triggered{}
 	}
 	s, err := r.stream(statement.Root)
 	if err != nil {
@@ -137,9 +139,11 @@ type statementRun struct {
 	repeatedScans sync.Map
 	// lazy has a key for each *lazyRows that is still open.
 	lazy sync.Map
-	// writes is nil unless the statement has several Writes. changed then has the rows that they have updated or deleted.
+	// writes is nil unless the statement has several Writes, or triggers. changed then has the rows that they have updated or deleted.
 	writes  WriteGroup
 	changed map[catalog.OID]*roaring64.Bitmap
+	// triggered has the latest writer of each table with triggers.
+	triggered map[catalog.OID]Triggered
 }
 
 // run is one execution of a plan or of a subquery in it.
@@ -164,6 +168,10 @@ func newRun(ctx *Context, statement *plan.Statement) *run {
 	if ctx.Workers > 1 && ctx.Env.Random.Seeded() && drawsRandom(statement.Root) {
 		serial := *ctx
 		serial.Workers, ctx = 1, &serial // so that a seed repeats its results
+	}
+	if ctx.Workers > 1 && slices.ContainsFunc(statement.Writes, callsTriggersMidway) {
+		serial := *ctx
+		serial.Workers, ctx = 1, &serial
 	}
 	shared := &statementRun{Context: ctx, root: statement.Root, columns: statement.Columns, memory: memory.Account{Budget: ctx.Memory}, spill: spill.Space{Dir: ctx.SpillDir}}
 	return &run{statementRun: shared, workers: max(ctx.Workers, 1)}

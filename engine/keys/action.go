@@ -42,6 +42,11 @@ func (r *reference) act(e *event) error {
 	}
 	s.read = append(s.read, scan.RowID)
 	var w exec.Writer
+	if len(r.child.Triggers) > 0 { // those of the statement fire even if no row changes
+		if w, err = r.Triggers().Open(r.target(e.kind, s.contents)); err != nil {
+			return err
+		}
+	}
 	err = e.eachChunk(func(chunk *vector.Batch) error {
 		keys := leading(chunk, len(r.parentTypes))
 		if s.contents != latest {
@@ -73,6 +78,17 @@ func (r *reference) act(e *event) error {
 	}
 	// A row whose default is the key that went has not changed, and so has no event.
 	return e.eachChunk(r.checkRemoval(catalog.NoAction))
+}
+
+// target describes the write of an action to the referencing table's triggers.
+func (r *reference) target(kind eventKind, contents scan.Table) exec.Target {
+	target := exec.Target{Table: r.child, Contents: contents, Operations: catalog.OnUpdate, Assigned: r.key.Columns}
+	if kind == deleted && r.key.OnDelete == catalog.Cascade {
+		target.Operations = catalog.OnDelete
+	} else if kind == deleted && len(r.key.SetColumns) > 0 {
+		target.Assigned = r.key.SetColumns
+	}
+	return target
 }
 
 func (r *reference) openWriter(contents scan.Table) (exec.Writer, error) {

@@ -26,7 +26,12 @@ type Checker struct {
 	// OpenWriter starts the changes of an action to a locked table, which it reads
 	// as contents. The writer enforces all constraints but this package's.
 	OpenWriter func(table *catalog.Table, contents scan.Table) (exec.Writer, error)
+	Host       TriggerHost
+	// IsReplica is the session's replication role, which decides what is enforced.
+	IsReplica bool
 
+	// triggers is nil until a table has any.
+	triggers Triggers
 	// queue holds the events that are still to run, while running is set.
 	queue   []*event
 	running bool
@@ -44,19 +49,23 @@ func (c *Checker) Resume() error {
 // fire runs or defers the events of a write, and all that follow from them.
 func (c *Checker) fire(events []*event) error {
 	for _, e := range events {
-		if c.Pending.defers(e) {
-			c.Pending.add(c, e)
-		} else {
-			c.queue = append(c.queue, e)
-		}
+		c.enqueue(e)
 	}
 	if c.running {
 		return nil
 	}
 	c.running = true
 	defer func() { c.queue, c.running = nil, false }()
+	defer c.closeTriggers()
 	for len(c.queue) > 0 {
 		e := c.queue[0]
+		if e.kind == triggered {
+			var err error
+			if c.queue, err = c.fireTriggers(c.queue); err != nil {
+				return err
+			}
+			continue
+		}
 		if c.queue = c.queue[1:]; c.Env.Context.Err() != nil {
 			return context.Cause(c.Env.Context)
 		}
@@ -67,6 +76,14 @@ func (c *Checker) fire(events []*event) error {
 		}
 	}
 	return nil
+}
+
+func (c *Checker) enqueue(e *event) {
+	if c.Pending.defers(e) {
+		c.Pending.add(c, e)
+	} else {
+		c.queue = append(c.queue, e)
+	}
 }
 
 // postpone puts a failed check behind the actions for earlier changes, if there are any.
@@ -101,7 +118,7 @@ func (c *Checker) earliest(err error, later []*event) error {
 		return err
 	}
 	for _, e := range later {
-		if e.first >= first.change {
+		if e.kind == triggered || e.first >= first.change {
 			continue
 		}
 		if other, ok := errors.AsType[*violation](c.run(e, false)); ok && other.change < first.change {

@@ -15,6 +15,8 @@
 // An event holds keys and not addresses. A key that lacks its parent is a
 // violation only if some row still has it, so later changes need not be tracked.
 //
+// AFTER triggers take their turns in the same queue, and are deferred in the same way.
+//
 // # Concurrency
 //
 // A new reference takes KEY SHARE on the parent's key, and a writer that

@@ -21,6 +21,7 @@ const (
 	deleted                     // their rows were deleted
 	updated                     // their rows got other keys, which follow them in the event
 	entered                     // they entered a deferrable unique index
+	triggered                   // none: the event is a trigger's turn
 )
 
 // event is the keys with which one write concerns one constraint.
@@ -39,6 +40,9 @@ type event struct {
 	full *overflow
 	tail vector.Batch
 	kept int
+	// These are set if the kind is triggered.
+	trigger  *catalog.Trigger
+	occasion Occasion
 }
 
 // overflow holds whole batches, within the memory budget.
@@ -76,7 +80,7 @@ func changeAt(rows *vector.Batch, row int) int64 {
 
 // absorb adds the rows of a later event of the same sort, if they are few and none of e's has been undone.
 func (e *event) absorb(later *event) bool {
-	if later.full != nil || e.kept < e.tail.Rows || e.kept+later.kept > vector.BatchRows {
+	if e.kind == triggered || later.full != nil || e.kept < e.tail.Rows || e.kept+later.kept > vector.BatchRows {
 		return false
 	}
 	e.tail.Append(&later.tail)

@@ -21,6 +21,8 @@ type Pending struct {
 	open map[*event]bool
 	// changes counts the rows that watched writers have changed.
 	changes int64
+	// releases has what OnClose took.
+	releases []func()
 }
 
 const allConstraints catalog.OID = 0
@@ -29,6 +31,9 @@ const allConstraints catalog.OID = 0
 func (p *Pending) Close() {
 	for e := range p.open {
 		p.release(e)
+	}
+	for _, release := range p.releases {
+		release()
 	}
 }
 
@@ -87,20 +92,21 @@ func (p *Pending) add(c *Checker, e *event) {
 }
 
 // runDeferred runs the deferred events that are due. They stay open, since ROLLBACK TO may bring them back.
-func (c *Checker) runDeferred(isDue func(*event) bool) error {
+func (c *Checker) runDeferred(isDue func(*event) bool) (err error) {
 	p, before := c.Pending, c.Pending.deferred
 	due := slices.DeleteFunc(slices.Clone(before), func(e *event) bool { return !isDue(e) })
-	for i, e := range due {
+	c.Txn.OnUndo(func() { p.deferred = before })
+	p.deferred = slices.DeleteFunc(slices.Clone(before), isDue) // a trigger may add to it
+	for len(due) > 0 && err == nil {
 		if c.Env.Context.Err() != nil {
 			return context.Cause(c.Env.Context)
-		}
-		if err := c.run(e, false); err != nil {
-			return c.earliest(err, due[i+1:])
+		} else if due[0].kind == triggered {
+			due, err = c.fireTriggers(due)
+		} else {
+			due, err = due[1:], c.earliest(c.run(due[0], false), due[1:])
 		}
 	}
-	c.Txn.OnUndo(func() { p.deferred = before })
-	p.deferred = slices.DeleteFunc(slices.Clone(before), isDue)
-	return nil
+	return err
 }
 
 // SetConstraints defers constraints, or checks them now and from now on. No names means all.
@@ -148,6 +154,8 @@ func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]c
 		for _, table := range mount.Catalog.WithConstraint(schema.OID, name.Object) {
 			if key := table.ForeignKey(name.Object); key != nil {
 				found[key.OID] = key.Deferral
+			} else if trigger := table.Trigger(name.Object); trigger != nil && trigger.Constraint != 0 {
+				found[trigger.Constraint] = trigger.Deferral
 			} else if check := table.Check(name.Object); check != nil {
 				found[check.OID] = catalog.Deferral{}
 			} else {

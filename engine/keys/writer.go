@@ -34,6 +34,8 @@ type watch struct {
 	maxNulls int
 	// leaves is the foreign key, if the keys are going from its parent.
 	leaves *catalog.ForeignKey
+	// These say that a foreign key's check of such rows is switched off.
+	skipsInserted, skipsUpdated bool
 }
 
 // Watch returns w, the writer of a statement that reads a table as contents,
@@ -66,7 +68,7 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	}
 	addIndexes := func(primary bool) {
 		for _, index := range table.Indexes {
-			if index.Deferrable && index.Primary == primary {
+			if index.Deferrable && index.Primary == primary && c.enforces(table, catalog.UniqueRechecked, index.Constraint) {
 				add(entered, table.OID, index.Constraint, index.Deferral, index.Columns, when(index.NullsNotDistinct, len(index.Columns)))
 			}
 		}
@@ -76,7 +78,10 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	for _, child := range mount.Catalog.Referencing(table.OID) {
 		for _, key := range child.ForeignKeys {
 			if key.Table == table.OID {
-				for _, kind := range []eventKind{deleted, updated} {
+				for i, kind := range []eventKind{deleted, updated} {
+					if !c.enforces(table, catalog.ParentDeleted+catalog.KeyDuty(i), key.OID) {
+						continue
+					}
 					action := actionOf(&key, kind)
 					w := add(kind, child.OID, key.OID, when(action == catalog.NoAction, key.Deferral), key.References, 0)
 					w.leaves, w.acts = &key, action != catalog.NoAction && action != catalog.Restrict
@@ -86,7 +91,10 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	}
 	slices.SortStableFunc(watches[first:], func(a, b *watch) int { return cmp.Compare(a.constraint, b.constraint) })
 	for _, key := range table.ForeignKeys {
-		add(referenced, table.OID, key.OID, key.Deferral, key.Columns, maxNulls(&key))
+		if inserts, updates := c.enforces(table, catalog.ChildInserted, key.OID), c.enforces(table, catalog.ChildUpdated, key.OID); inserts || updates {
+			w := add(referenced, table.OID, key.OID, key.Deferral, key.Columns, maxNulls(&key))
+			w.skipsInserted, w.skipsUpdated = !inserts, !updates
+		}
 	}
 	addIndexes(false)
 	return watches, nil
@@ -140,7 +148,7 @@ func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 	}
 	w.adds = true
 	for _, watch := range w.watches {
-		if watch.kind == deleted || watch.kind == updated && old == nil {
+		if watch.kind == deleted || (watch.kind == updated || watch.skipsInserted) && old == nil {
 			continue
 		}
 		keys, changed := pick(rows, watch.positions), []bool(nil)
@@ -151,7 +159,10 @@ func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 			keys.Columns = append(pick(old, watch.positions).Columns, keys.Columns...)
 		} else {
 			for row := range changed {
-				changed[row] = changed[row] || rowIDs[row] == 0
+				changed[row] = changed[row] && !watch.skipsUpdated
+				if rowIDs[row] == 0 {
+					changed[row] = !watch.skipsInserted
+				}
 			}
 		}
 		if err := w.note(watch, keys, changed); err != nil {

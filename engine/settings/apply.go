@@ -23,7 +23,7 @@ type Values struct {
 	ClientEncoding   *charset.Encoding
 	// BackslashEscapes is standard_conforming_strings = off, under which WarnsOfEscapes applies.
 	BackslashEscapes, WarnsOfEscapes bool
-	// IsReplica is session_replication_role = replica, under which foreign and deferrable keys are not checked.
+	// IsReplica is session_replication_role = replica, under which ordinary triggers do not fire, and foreign and deferrable keys are not checked.
 	IsReplica bool
 
 	Identity   Identity

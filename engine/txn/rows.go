@@ -72,13 +72,10 @@ func (t *Txn) LockRows(ctx context.Context, table *catalog.Table, contents scan.
 	if !ok {
 		return false, pgerror.Unsupported(`locking the rows of "%s"`, table.Name)
 	}
-	locator := stored.NewLocator(version)
-	for _, address := range addresses {
-		if err := locator.Add(stored.Address(address)); err != nil {
-			return false, err
-		}
+	rows, err := locate(version, addresses)
+	if err != nil {
+		return false, err
 	}
-	rows := locator.Deletions()
 	check := func() error {
 		return t.part(t.manager.storeOf(table.Database)).CheckCurrent(cayenne.TableID(table.OID), rows)
 	}

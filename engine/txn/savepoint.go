@@ -20,6 +20,7 @@ type point struct {
 }
 
 func (t *Txn) point() point {
+	t.flushInterleaved()
 	p := point{written: t.written, scratch: t.scratch, undo: len(t.undo), beforeCommit: len(t.beforeCommit), outbox: t.Outbox.Mark()}
 	for i, store := range [...]int{t.written, t.apart()} {
 		if store != noStore {

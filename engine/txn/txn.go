@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pimento/catalog"
@@ -42,6 +43,9 @@ type Txn struct {
 	beforeCommit []func(context.Context) error
 	// sequences holds the definitions that the transaction has made or replaced.
 	sequences []*catalog.Sequence
+	// writers counts those that it has opened, and unflushed is what Interleave took.
+	writers   int
+	unflushed atomic.Pointer[func()]
 	// exported names the snapshots that it has exported.
 	exported []string
 

@@ -62,7 +62,10 @@ func (t *Txn) Sees(version Version) bool {
 // View is the catalog.View of one statement.
 type View struct {
 	catalog.Scope
-	txn *Txn
+	// Transitions has the rows of each transition table, by name, if the statement is a trigger function's. They are rows of Triggered.
+	Transitions map[string]scan.Table
+	Triggered   *catalog.Table
+	txn         *Txn
 
 	mu sync.Mutex
 	// contents keeps a table's rows as they first were, however long the statement runs.
@@ -72,6 +75,14 @@ type View struct {
 // View returns a view for a statement that has all of its locks, or will read no rows until it has.
 func (t *Txn) View(database string, user *catalog.Actor, searchPath []string) *View {
 	return &View{Scope: catalog.Scope{Database: database, User: user.Name, Actor: user, SearchPath: searchPath, Open: t.Mount}, txn: t}
+}
+
+// Table implements catalog.View.
+func (v *View) Table(name catalog.Name) (*catalog.Table, error) {
+	if name.Schema == "" && v.Transitions[name.Object] != nil {
+		return v.Triggered.AsTransition(name.Object), nil
+	}
+	return v.Scope.Table(name)
 }
 
 // Contents implements catalog.View.
@@ -95,6 +106,10 @@ func (v *View) Contents(table *catalog.Table) (scan.Table, error) {
 func (v *View) open(table *catalog.Table) (scan.Table, error) {
 	if table.System != nil {
 		return system.Contents(table, &v.Scope)
+	} else if rows := v.Transitions[table.Name]; table.IsTransition && rows != nil {
+		return rows, nil
+	} else if table.IsTransition {
+		return nil, catalog.NoSuchRelation(catalog.Name{Object: table.Name})
 	} else if err := table.CheckPopulated(); err != nil {
 		return nil, err
 	}
@@ -103,7 +118,7 @@ func (v *View) open(table *catalog.Table) (scan.Table, error) {
 
 // Contents returns a table as of the snapshot, with the changes of every writer of the transaction that has finished.
 func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
-	if table.Sequence != nil {
+	if t.flushInterleaved(); table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
 	}
 	store := t.manager.storeOf(table.Database)

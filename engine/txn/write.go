@@ -125,6 +125,8 @@ func (t *Txn) OpenWriter(env *types.Env, table *catalog.Table) (*Writer, error) 
 // OpenWriterOn is OpenWriter for addresses that come from contents, which Latest or a View
 // returned. A transaction that keeps its snapshot must delete only rows that are in it.
 func (t *Txn) OpenWriterOn(env *types.Env, table *catalog.Table, contents scan.Table) (*Writer, error) {
+	t.flushInterleaved()
+	t.writers++
 	part, err := t.changeObject(table.Database, table, spicepod.ReadWrite)
 	if err != nil {
 		return nil, err
@@ -158,6 +160,7 @@ func (w *Writer) Insert(rows *vector.Batch) (err error) {
 // Latest returns a table as of the latest commit, with the changes of every writer of the
 // transaction that has finished. Keys are checked against it, once they are locked.
 func (t *Txn) Latest(table *catalog.Table) (scan.Table, error) {
+	t.flushInterleaved()
 	version, err := t.part(t.manager.storeOf(table.Database)).LatestTable(cayenne.TableID(table.OID))
 	if err != nil {
 		return nil, err

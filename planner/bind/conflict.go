@@ -46,6 +46,9 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 	if n.Infer != nil && len(node.Arbiters) == 0 {
 		failAt(nowhere, pgerror.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
+	if target.table.IsView() { // its trigger takes every row
+		return
+	}
 	node.Values = mapSlice(target.fields, func(f field) expr.ColumnID { return b.newColumn(f.name, f.Type).Column })
 	node.Action, node.RowID = b.newColumn("action", types.Int2).Column, b.newColumn("rowid", types.Int8).Column
 	write.Input, write.Values, write.ActionColumn, write.RowID = node, node.Values, node.Action, node.RowID

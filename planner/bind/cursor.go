@@ -92,7 +92,7 @@ func (b *binder) currentOf(n *pg_query.CurrentOfExpr, input plan.Node, target *f
 	if b.CurrentOf == nil {
 		unsupported(nowhere, "WHERE CURRENT OF in this place")
 	}
-	if target.shown() != target {
+	if target.shown().table.IsView() {
 		failAt(nowhere, pgerror.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
 	}
 	b.statement.ReadCursor = true

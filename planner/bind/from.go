@@ -100,6 +100,9 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 		return b.viewSource(table, n)
 	}
 	item := b.tableItem(table, n.Alias)
+	if table.IsTransition { // it has no privileges and no locks
+		return sourceOf(b.scan(item), item)
+	}
 	b.needToRead(table, item.columns(), true)
 	return sourceOf(b.markRows(b.scan(item), item), item)
 }

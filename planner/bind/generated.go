@@ -39,7 +39,7 @@ func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, colum
 func (b *binder) generate(p *projection, table *catalog.Table, row []expr.ColumnID) *projection {
 	var inputs map[expr.ColumnID]*expr.Expr
 	for i, column := range table.Columns {
-		if column.Generated == nil {
+		if column.Generated == nil || table.InterceptsRows() { // it then follows the triggers
 			continue
 		}
 		if inputs == nil {

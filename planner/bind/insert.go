@@ -32,8 +32,9 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	write.Action = plan.Insert
 	b.scope.visible, target.isInserted = []*fromItem{target.shown()}, true
 	if n.OnConflictClause != nil {
-		b.onConflict(write, target, n.OnConflictClause)
-		target.upsertAction = b.statement.Columns.Ref(write.ActionColumn)
+		if b.onConflict(write, target, n.OnConflictClause); write.ActionColumn != 0 {
+			target.upsertAction = b.statement.Columns.Ref(write.ActionColumn)
+		}
 	}
 	target.returned = plan.Insert
 	return b.returning(write, target, b.returningList(n.ReturningList))

@@ -71,6 +71,9 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 	}
 	write := b.write(p, target, row)
 	write.ActionColumn, write.RowID, write.Repeats = action.Column, rowID.Column, plan.FailRepeats
+	for _, arm := range arms {
+		write.Arms |= arm.action.Operation()
+	}
 
 	b.scope.visible, b.mergeAction = visible[matched], actionName(action)
 	return b.returning(write, target, b.returningList(dialect.Returning))

@@ -63,8 +63,10 @@ type fromItem struct {
 	// returned is set while a target's RETURNING is being bound. upsertAction is the action of its ON CONFLICT.
 	returned     plan.Action
 	upsertAction *expr.Expr
-	isInserted   bool
-	isJoin       bool
+	// updated has the table's IDs of the columns of a target that a SET names.
+	updated    []expr.ColumnID
+	isInserted bool
+	isJoin     bool
 	// isScalar marks a function's single column, which the item's name stands for too.
 	isScalar                    bool
 	isTarget, isSubquery, isCTE bool

@@ -52,7 +52,7 @@ func repeatsWith(joined []*pg_query.Node) plan.Repeats {
 // target resolves the table that a statement changes. It is not visible yet. action is 0 for MERGE.
 func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 	var item *fromItem
-	if table := b.table(n); table.IsView() {
+	if table := b.table(n); table.IsView() && !leavesToTrigger(table, action) {
 		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
 	} else {
 		item = b.tableItem(table, n.Alias)
@@ -66,6 +66,9 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 	} else if item.table.IsMaterialized() {
 		failAt(nowhere, pgerror.WrongObjectType, `cannot change materialized view "%s"`, item.table.Name)
 	}
+	if item.table.IsTransition {
+		failAt(nowhere, pgerror.FeatureNotSupported, `relation "%s" cannot be the target of a modifying statement`, item.table.Name)
+	}
 	item.isTarget = true
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
@@ -73,6 +76,9 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 
 // scanTarget returns the target's rows, and the column of their addresses.
 func (b *binder) scanTarget(target *fromItem) (plan.Node, *expr.Expr) {
+	if target.table.IsView() {
+		return b.viewTargetRows(target)
+	}
 	node := b.scan(target)
 	return node, b.address(target)
 }
@@ -116,6 +122,7 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		n := node.GetResTarget()
 		position := targetPosition(table, n)
 		column := &table.Columns[position]
+		target.updated = append(target.updated, column.ID)
 		if b.needOf(target, catalog.Update, column.ID); len(n.Indirection) > 0 {
 			b.needOf(target, catalog.Select, column.ID) // the rest of the value is read
 		}
@@ -209,6 +216,7 @@ func (b *binder) returningList(list []*pg_query.Node) []field {
 
 // returning computes fields over a Write, with the target's columns standing for the new row.
 func (b *binder) returning(write *plan.Write, target *fromItem, fields []field) query {
+	describeToTriggers(write, target)
 	node := b.checkOptions(write, target)
 	if len(fields) == 0 {
 		return query{node: node}

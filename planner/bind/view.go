@@ -109,7 +109,9 @@ func (b *binder) lookUp(name catalog.Name) (*catalog.Table, error) {
 }
 
 func (n *notes) pinRelation(name catalog.Name, table *catalog.Table) error {
-	if table.Database != n.database {
+	if table.IsTransition {
+		return pgerror.Unsupported("a view of a transition table")
+	} else if table.Database != n.database {
 		return pgerror.Unsupported("a view of a relation in another database")
 	}
 	if pins := &n.view.Pins; !slices.ContainsFunc(pins.Relations, func(p catalog.PinnedRelation) bool { return p.Name == name }) {

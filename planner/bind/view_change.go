@@ -81,7 +81,7 @@ func (b *binder) pathThrough(view *catalog.Table, action plan.Action) *viewPath 
 			WithDetail("This operation is not supported for views."))
 	}
 	p := &viewPath{}
-	for p.table = view; p.table.IsView(); p.table = b.Catalog.TableByOID(view.Database, view.View.Base) {
+	for p.table = view; p.table.IsView() && !leavesToTrigger(p.table, action); p.table = b.Catalog.TableByOID(view.Database, view.View.Base) {
 		view = p.table
 		checkNotOpen(p.views, view)
 		if reason := view.View.WhyReadOnly(action != plan.Delete); reason != "" {

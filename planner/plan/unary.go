@@ -181,6 +181,11 @@ type Write struct {
 	Repeats Repeats
 	// InWith marks the Write of a WITH query, whose rows the command tag does not count.
 	InWith bool
+	// Assigned has the table's IDs of the columns that a SET names, and Arms the operations of a MERGE.
+	Assigned []expr.ColumnID
+	Arms     catalog.TriggerType
+	// Old is the whole row to update or delete, if Table is a view.
+	Old []expr.ColumnID
 }
 
 // Action is what a Write does with a row.

@@ -1,6 +1,11 @@
 package cayenne
 
-import "pimento/storage/cayenne/table"
+import (
+	"slices"
+
+	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/table"
+)
 
 // Version returns a table's committed rows, or nil if there is no such table.
 // Only a transaction that began no later than the snapshot may read them.
@@ -41,4 +46,31 @@ func (w *Writer) lock(deleted table.Deletions, added *table.Version) error {
 		return err
 	}
 	return w.Lock(claim)
+}
+
+// HasDeleted reports whether the transaction itself has deleted one of some rows that it saw.
+func (t *Txn) HasDeleted(id TableID, rows table.Deletions) (bool, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change := t.tables[id]
+	committed, err := change.base(t.store.Latest(), id)
+	if err != nil {
+		return false, err
+	}
+	own, err := change.delta.Over(committed)
+	if err != nil {
+		return false, err
+	}
+	for segment, positions := range rows {
+		lacks := func(v *table.Version) bool { return v.Edit(nil).Delete(segment, positions) != nil }
+		if lacks(own) && (t.hasMade(segment.ID) || !lacks(committed)) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// hasMade reports whether a segment is one of the transaction's own buffers or files.
+func (t *Txn) hasMade(segment int64) bool {
+	return segment >= table.FirstPrivateID || slices.ContainsFunc(t.staged, func(f *datafile.File) bool { return f.Segment == segment })
 }

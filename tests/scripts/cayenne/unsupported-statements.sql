@@ -3,5 +3,4 @@
 CREATE TABLE t (a int) INHERITS (u);
 TABLE t;
 CREATE DATABASE d ENCODING 'LATIN1';
-DROP TRIGGER s ON t;
 TABLE pg_catalog.pg_nonsense;

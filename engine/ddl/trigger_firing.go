@@ -1,0 +1,94 @@
+package ddl
+
+import (
+	"maps"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/lock"
+	"pimento/sql/pgerror"
+)
+
+// firings has what each form of ENABLE and DISABLE TRIGGER sets.
+var firings = map[pg_query.AlterTableType]catalog.Firing{
+	pg_query.AlterTableType_AT_EnableTrig:        catalog.FiresOnOrigin,
+	pg_query.AlterTableType_AT_EnableTrigAll:     catalog.FiresOnOrigin,
+	pg_query.AlterTableType_AT_EnableTrigUser:    catalog.FiresOnOrigin,
+	pg_query.AlterTableType_AT_EnableAlwaysTrig:  catalog.FiresAlways,
+	pg_query.AlterTableType_AT_EnableReplicaTrig: catalog.FiresOnReplica,
+	pg_query.AlterTableType_AT_DisableTrig:       catalog.FiresNever,
+	pg_query.AlterTableType_AT_DisableTrigAll:    catalog.FiresNever,
+	pg_query.AlterTableType_AT_DisableTrigUser:   catalog.FiresNever,
+}
+
+func (t *draft) setFiring(cmd *pg_query.AlterTableCmd) error {
+	firing, found := firings[cmd.Subtype], cmd.Name == ""
+	for i := range t.Triggers {
+		if cmd.Name == "" || t.Triggers[i].Name == cmd.Name {
+			t.Triggers[i].Firing, found = firing, true
+		}
+	}
+	if cmd.Subtype == pg_query.AlterTableType_AT_EnableTrigUser || cmd.Subtype == pg_query.AlterTableType_AT_DisableTrigUser {
+		return nil
+	}
+	switched := map[catalog.OID]catalog.Firing{}
+	for _, trigger := range t.mount.Catalog.KeyTriggers(t.Table) {
+		if cmd.Name == "" || trigger.Name == cmd.Name {
+			if !t.Scope.Actor.Superuser {
+				return pgerror.New(pgerror.InsufficientPrivilege, `permission denied: "%s" is a system trigger`, trigger.Name)
+			}
+			trigger.Firing, found = firing, true
+		}
+		if trigger.Firing != catalog.FiresOnOrigin {
+			switched[trigger.OID] = trigger.Firing
+		}
+	}
+	if t.KeyFiring = switched; !found {
+		return noSuchTrigger(cmd.Name, t.Name)
+	}
+	return nil
+}
+
+func noSuchTrigger(name, table string) *pgerror.Error {
+	return pgerror.New(pgerror.UndefinedObject, `trigger "%s" for table "%s" does not exist`, name, table)
+}
+
+// SetValidity marks constraints NOT VALID, or validates them.
+func (c *Context) SetValidity(database string, valid map[catalog.OID]bool) error {
+	m, err := c.Scope.Open(database)
+	if err != nil {
+		return err
+	}
+	for _, oid := range slices.Sorted(maps.Keys(valid)) {
+		table, found := m.Catalog.TableWithConstraint(oid), false
+		if table != nil {
+			t, err := c.edit(table, lock.ShareUpdateExclusive)
+			if err != nil {
+				return err
+			} else if found, err = t.setValidity(oid, valid[oid]); err != nil {
+				return err
+			}
+		}
+		if !found && !valid[oid] {
+			return pgerror.Unsupported("clearing convalidated of a constraint that is not a table's foreign key or check")
+		}
+	}
+	return c.save()
+}
+
+func (t *draft) setValidity(oid catalog.OID, valid bool) (found bool, _ error) {
+	if i := slices.IndexFunc(t.Checks, func(check catalog.Check) bool { return check.OID == oid }); i >= 0 {
+		t.Checks[i].NotValid = !valid
+		return true, nil
+	}
+	i := slices.IndexFunc(t.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == oid })
+	if i < 0 {
+		return false, nil
+	} else if valid {
+		return true, t.validateForeignKey(&t.ForeignKeys[i])
+	}
+	t.ForeignKeys[i].NotValid = true
+	return true, nil
+}
