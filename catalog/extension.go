@@ -117,13 +117,17 @@ func (s *Scope) extensionTypeName(members *extension.Extension, t *types.Type) s
 	return s.MemberQualifier(members, !isFound) + t.SQLName
 }
 
-// Extensions returns those whose members the table's columns and expressions use.
+// Extensions returns those whose members the table's columns, indexes and expressions use.
 func (t *Table) Extensions() (used []*extension.Extension) {
 	for _, e := range extension.All() {
 		hasType := func(c Column) bool {
 			return c.Type.Contains(func(t *types.Type) bool { return extension.OfType(t) == e })
 		}
-		if slices.ContainsFunc(t.Columns, hasType) || slices.ContainsFunc(t.expressions(), func(x *expr.Expr) bool { return UsesExtension(x, e) }) {
+		hasClass := func(i Index) bool {
+			return slices.ContainsFunc(i.Order, func(o KeyOrder) bool { return extension.OfOperatorClass(o.OperatorClass) == e })
+		}
+		if slices.ContainsFunc(t.Columns, hasType) || slices.ContainsFunc(t.Indexes, hasClass) ||
+			slices.ContainsFunc(t.expressions(), func(x *expr.Expr) bool { return UsesExtension(x, e) }) {
 			used = append(used, e)
 		}
 	}
@@ -142,6 +146,9 @@ func (t *Table) expressions() []*expr.Expr {
 	}
 	for _, check := range t.Checks {
 		list = append(list, check.Condition)
+	}
+	for _, index := range t.Indexes {
+		list = append(list, index.Exprs()...)
 	}
 	return list
 }

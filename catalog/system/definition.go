@@ -136,7 +136,7 @@ func (c *Context) indexDefinition(r class, style form.Style) string {
 		if own := collationOr(column.Collation, c.typeRowOf(column.Type).collation); collationOr(order.Collation, own) != own {
 			keys[i] += " COLLATE " + parse.QuoteIdentifier(order.Collation)
 		}
-		keys[i] = words(keys[i], choose(isDefault && order.ClassOptions == "", "", order.OperatorClass),
+		keys[i] = words(keys[i], choose(isDefault && order.ClassOptions == "", "", c.operatorClassName(order.OperatorClass)),
 			choose(order.ClassOptions == "", "", optionList(strings.Split(order.ClassOptions, ","))), choose(order.Descending, "DESC", ""),
 			choose(order.NullsFirst == order.Descending, "", choose(order.NullsFirst, "NULLS FIRST", "NULLS LAST")))
 	}

@@ -54,6 +54,7 @@ func (list *dependencies) addIndex(self address, r class) {
 	if list.addColumns(self, automatic, r.OID, columns); len(columns) == 0 {
 		list.add(self, automatic, address{class: relationClass, object: r.OID})
 	}
+	list.addOperatorClasses(self, r)
 	var needed dependencies
 	for _, e := range r.index.Exprs() {
 		needed.addExpression(self, r.OID, e)

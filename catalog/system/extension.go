@@ -9,6 +9,17 @@ import (
 	"pimento/sql/types"
 )
 
+// The catalogs that list the members of extensions.
+const (
+	castClass           catalog.OID = 2605
+	operatorClassClass  catalog.OID = 2616
+	operatorsClass      catalog.OID = 2617
+	operatorFamilyClass catalog.OID = 2753
+)
+
+// firstMemberOID follows those of the extensions' types. Each catalog numbers its members from it.
+const firstMemberOID catalog.OID = extension.FirstOID + 16
+
 // languageExtension stands for the one that every database has.
 var languageExtension = &catalog.Extension{OID: plpgsqlExtension, Namespace: catalog.PgCatalog.OID, Version: "1.0",
 	Comment: catalog.ProceduralLanguageComment, Ownership: catalog.Ownership{OwnerRole: catalog.BootstrapRole},
@@ -78,6 +89,49 @@ func (c *Context) extensionDependencies() []dependency {
 		for _, t := range c.typesOf(e) {
 			list.add(address{class: typeClass, object: t.oid}, "e", self)
 		}
+		for _, o := range where(operatorClasses(), func(o operatorClass) bool { return o.extension == e.Members }) {
+			list.add(address{class: operatorClassClass, object: o.oid}, "e", self)
+			list.add(address{class: operatorFamilyClass, object: o.family}, "e", self)
+		}
 	}
 	return list
+}
+
+// hasMembersOf is true for nil, which stands for pg_catalog.
+func (c *Context) hasMembersOf(e *extension.Extension) bool { return e == nil || c.Extension(e) != nil }
+
+// schemaOfMember returns where an extension is installed, or pg_catalog for nil.
+func (c *Context) schemaOfMember(e *extension.Extension) *catalog.Schema {
+	if e == nil {
+		return catalog.PgCatalog
+	}
+	return c.schema(c.Extension(e).Namespace)
+}
+
+// extensionOperatorClasses returns those of all extensions. Each has a family of its own.
+func extensionOperatorClasses() (list []operatorClass) {
+	for _, e := range extension.All() {
+		for _, o := range e.OperatorClasses {
+			oid := firstMemberOID + catalog.OID(len(list))
+			list = append(list, operatorClass{oid: oid, family: oid, name: o.Name, familyName: o.Name, method: methodNamed(o.Method),
+				input: typeOID(o.Input), isDefault: o.Default, extension: e})
+		}
+	}
+	return list
+}
+
+func (c *Context) operatorClasses() []operatorClass {
+	return where(operatorClasses(), func(o operatorClass) bool { return c.hasMembersOf(o.extension) })
+}
+
+// operatorClassName returns a class's name as a statement must spell it.
+func (c *Context) operatorClassName(name string) string {
+	return c.Scope.MemberQualifier(extension.OfOperatorClass(name), false) + name
+}
+
+func (list *dependencies) addOperatorClasses(self address, r class) {
+	for place := range r.index.Columns {
+		class := findOperatorClass(indexMethod(r.index), r.index.OrderAt(place).OperatorClass, r.KeyColumn(r.index, place).Type)
+		list.add(self, normal, address{class: operatorClassClass, object: class.oid})
+	}
 }

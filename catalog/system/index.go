@@ -67,9 +67,10 @@ func init() {
 	}))
 
 	inCatalog := func(prefix string) columns {
-		return columns{prefix + "namespace": catalog.PgCatalog.OID, prefix + "owner": catalog.BootstrapRole}
+		return columns{prefix + "namespace": func(c *Context, o operatorClass) any { return c.schemaOfMember(o.extension).OID },
+			prefix + "owner": catalog.BootstrapRole}
 	}
-	define("pg_opclass", relation[operatorClass]{all: func(*Context) []operatorClass { return operatorClasses() }, size: size{100, 0},
+	define("pg_opclass", relation[operatorClass]{all: (*Context).operatorClasses, size: size{100, 0},
 		columns: merge(inCatalog("opc"), columns{
 			"oid":        func(o operatorClass) any { return o.oid },
 			"opcmethod":  func(o operatorClass) any { return o.method },

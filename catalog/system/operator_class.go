@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"pimento/catalog"
+	"pimento/sql/extension"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -14,19 +15,21 @@ type operatorClass struct {
 	oid, method, input, family catalog.OID
 	name, familyName           string
 	isDefault                  bool
+	// extension is nil for a class of pg_catalog.
+	extension *extension.Extension
 }
 
 var operatorClasses = sync.OnceValue(func() (list []operatorClass) {
 	for f := range facts("operator_classes.txt") {
 		list = append(list, operatorClass{oid: f.oid(0), method: f.oid(1), name: f[2], input: f.oid(3), isDefault: f.bool(4), family: f.oid(5), familyName: f[6]})
 	}
-	return list
+	return append(list, extensionOperatorClasses()...)
 })
 
 // operatorFamilies returns one class of each family.
-func operatorFamilies(*Context) []operatorClass {
+func operatorFamilies(c *Context) []operatorClass {
 	seen := map[catalog.OID]bool{}
-	return where(operatorClasses(), func(o operatorClass) (isFirst bool) {
+	return where(c.operatorClasses(), func(o operatorClass) (isFirst bool) {
 		isFirst, seen[o.family] = !seen[o.family], true
 		return isFirst
 	})
@@ -53,7 +56,8 @@ func classInput(t *types.Type) catalog.OID {
 // accepts reports whether the class suits a type, perhaps through a cast that keeps the bytes.
 func (o operatorClass) accepts(t *types.Type) bool {
 	input := classInput(t)
-	return o.input == input || o.input == catalog.OID(types.Bpchar.OID) && input == catalog.OID(types.Text.OID)
+	return o.input == input || input == extension.CitextOID && o.input == typeOID(types.Text) ||
+		o.input == catalog.OID(types.Bpchar.OID) && input == catalog.OID(types.Text.OID)
 }
 
 func methodNamed(name string) catalog.OID {

@@ -237,7 +237,37 @@ func (t *draft) removeMembers(gone *removal, e *extension.Extension) error {
 			return err
 		}
 	}
+	for _, index := range slices.Backward(slices.Clone(t.Indexes)) {
+		at := slices.IndexFunc(index.Order, func(o catalog.KeyOrder) bool { return extension.OfOperatorClass(o.OperatorClass) == e })
+		if at < 0 {
+			continue
+		}
+		class := t.Scope.MemberQualifier(e, false) + index.Order[at].OperatorClass
+		gone.dependents = append(gone.dependents, dependent{t.describeIndex(t.old, &index), "operator class " + class + " for access method " + methodOf(&index)})
+		if err := t.removeIndex(index, gone); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// checkMemberClass fails if the operator class of an index's key is an extension's, and its name does not lead to that.
+func (t *draft) checkMemberClass(parts []string, index *catalog.Index, key *types.Type) error {
+	name, err := catalog.NameOf(parts)
+	if err != nil {
+		return err
+	}
+	members := extension.OfOperatorClass(name.Object)
+	if members == nil && index.Unique && key.OID == extension.CitextOID { // its keys would have to keep their case
+		return pgerror.Unsupported(`a unique index of citext under operator class "%s"`, name)
+	} else if members == nil {
+		return nil
+	}
+	found, err := t.Scope.Extensions(name)
+	if err == nil && !slices.ContainsFunc(found, func(e *catalog.Extension) bool { return e.Members == members }) {
+		return pgerror.New(pgerror.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, methodOf(index))
+	}
+	return err
 }
 
 func (c *Context) describeMember(def *function.Def) string {

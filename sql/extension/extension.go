@@ -44,8 +44,6 @@ type OperatorClass struct {
 	Name, Method string
 	Input        *types.Type
 	Default      bool
-	// Options names the parameters that it takes.
-	Options []string
 }
 
 var (
@@ -89,6 +87,13 @@ func OfFunction(d *function.Def) *Extension { return byFunction[d] }
 // OfType returns the extension that a type or an array type belongs to, or nil.
 func OfType(t *types.Type) *Extension {
 	return find(func(e *Extension) bool { return e.Type != nil && (e.Type == t || e.Type.Array == t) })
+}
+
+// OfOperatorClass returns the extension that has an operator class of a name, or nil.
+func OfOperatorClass(name string) *Extension {
+	return find(func(e *Extension) bool {
+		return slices.ContainsFunc(e.OperatorClasses, func(o OperatorClass) bool { return o.Name == name })
+	})
 }
 
 // IsSpelling reports whether any extension has a function of this name, or an operator of this symbol.

@@ -69,7 +69,7 @@ func init() {
 		OperatorClasses: []extension.OperatorClass{
 			{Name: "btree_hstore_ops", Method: "btree", Input: Type, Default: true},
 			{Name: "hash_hstore_ops", Method: "hash", Input: Type, Default: true},
-			{Name: "gist_hstore_ops", Method: "gist", Input: Type, Default: true, Options: []string{"siglen"}},
+			{Name: "gist_hstore_ops", Method: "gist", Input: Type, Default: true},
 			{Name: "gin_hstore_ops", Method: "gin", Input: Type, Default: true},
 		},
 		Unbuilt: []string{"hstore_hash", "hstore_hash_extended", "hstore_version_diag"}}

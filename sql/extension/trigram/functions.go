@@ -46,7 +46,7 @@ func init() {
 			strictWord.commuted().test("_commutator_op", "%>>"), strictWord.commuted().distance("_dist_commutator_op", "<->>>"),
 		},
 		OperatorClasses: []extension.OperatorClass{
-			{Name: "gist_trgm_ops", Method: "gist", Input: types.Text, Options: []string{"siglen"}},
+			{Name: "gist_trgm_ops", Method: "gist", Input: types.Text},
 			{Name: "gin_trgm_ops", Method: "gin", Input: types.Text},
 		}})
 }
