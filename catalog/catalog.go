@@ -88,6 +88,9 @@ func Keys(object Object) []Key {
 	if e, ok := object.(*Extension); ok && e.Members.Type != nil {
 		keys = append(keys, TypeKey(key.Parent, e.Members.Type.Name))
 	}
+	if t, ok := object.(*Type); ok && t.Range != nil {
+		keys = append(keys, TypeKey(key.Parent, t.Range.MultiName))
+	}
 	if table, ok := object.(*Table); ok {
 		keys = append(keys, TypeKey(key.Parent, key.Name))
 		for _, index := range table.Indexes {

@@ -15,7 +15,8 @@ const (
 	namedLink      = "named"      // to a table with a regclass constant for it
 	ownsLink       = "owns"       // to a sequence of one of its columns
 	typeLink       = "type"       // from a type to what uses it
-	arrayLink      = "array"      // from an array type to the type of its elements
+	impliedLink    = "implied"    // from an array type or a multirange to the type that it comes with
+	memberLink     = "member"     // from the relation or a constraint of a type to the type
 	indexLink      = "index"      // to the table of which it is an index
 	constraintLink = "constraint" // from a constraint to its table
 )
@@ -33,7 +34,7 @@ func linksOf(object Object) []link {
 	if t, ok := object.(*Table); ok {
 		return append(t.links(), dependencyLinks(t)...)
 	} else if t, ok := object.(*Type); ok {
-		return []link{{Key{t.ArrayOID, arrayLink}, t.OID}}
+		return t.links()
 	} else if s, ok := object.(*Sequence); ok && s.Owner.Table != 0 {
 		return []link{{Key{s.Owner.Table, ownsLink}, s.OID}}
 	}

@@ -136,7 +136,9 @@ func Encode(object Object) ([]byte, error) {
 			return nil, err
 		}
 	case *Type:
-		r.Defined = &object.TypeDefinition
+		if err := r.putType(object); err != nil {
+			return nil, err
+		}
 	case *Routine:
 		r.Routine = &object.RoutineDefinition
 	case *Sequence:
@@ -153,7 +155,7 @@ func (r *record) putTable(t *Table) (err error) {
 		return stored
 	}
 	for _, c := range t.Columns {
-		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.Type.OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
+		r.Columns = append(r.Columns, columnRecord{ID: c.ID, Name: c.Name, Type: c.DeclaredType().OID, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL, Hints: c.Hints})
 	}
 	r.View, r.PartitionForm = t.View, t.PartitionForm
@@ -204,8 +206,8 @@ func (c *Catalog) Replay(key string, data []byte, database string) (*Catalog, er
 		r.fillAccess(object)
 		c, err = c.With(object)
 	}
-	if t, ok := object.(*Type); ok && err == nil {
-		c, err = c.relink(t)
+	if err == nil && typeDefinedBy(object) != 0 {
+		c, err = c.relink(typeDefinedBy(object))
 	}
 	if err != nil {
 		return nil, pgerror.New(pgerror.DataCorrupted, `cannot read the definition of %s "%s": %w`, r.Kind, r.Name, err)
@@ -233,8 +235,7 @@ func (r *record) object(c *Catalog) (Object, error) {
 		} else if ok && r.Kind == "extension" {
 			return r.extension(database, parent)
 		} else if ok && r.Defined != nil {
-			t := &Type{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name, TypeDefinition: *r.Defined}
-			return t, t.link()
+			return r.userType(c, database, parent)
 		} else if ok && r.Routine != nil {
 			return &Routine{OID: r.OID, Namespace: parent.OID, Database: database.Name, Schema: parent.Name, Name: r.Name,
 				RoutineDefinition: *r.Routine, resolved: &signatureCache{}}, nil
@@ -261,8 +262,9 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		if err != nil {
 			return nil, err
 		}
-		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, Type: columnType, Mod: c.Mod, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
+		t.Columns = append(t.Columns, Column{ID: c.ID, Name: c.Name, NotNull: c.NotNull, Comment: c.Comment, DefaultOID: c.DefaultOID,
 			Default: load(c.Default), Missing: load(c.Missing), Generated: load(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, Hints: c.Hints, ACL: c.ACL})
+		t.Columns[len(t.Columns)-1].Declare(columnType, c.Mod)
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
 	t.ReplicaIdentity = r.ReplicaIdentity

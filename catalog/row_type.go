@@ -6,39 +6,50 @@ import (
 )
 
 // RowType returns the type of a table's rows.
-func (t *Table) RowType() *types.Type {
-	fields := make([]types.Field, len(t.Columns))
-	for i, column := range t.Columns {
-		fields[i] = types.Field{Name: column.Name, Type: column.Type, Mod: column.Mod}
-	}
+func (t *Table) RowType() *types.Type { return t.RowTypeWith(t.fields()) }
+
+// RowTypeWith is RowType as it was when the table had other columns.
+func (t *Table) RowTypeWith(fields []types.Field) *types.Type {
 	return rowType(uint32(t.RowTypeOID()), uint32(t.RowArrayOID()), t.Name, fields)
+}
+
+func (t *Table) fields() []types.Field {
+	fields := make([]types.Field, len(t.Columns))
+	for i := range fields {
+		fields[i].Name = t.Columns[i].Name
+		fields[i].Type, fields[i].Mod = t.Columns[i].Declared()
+	}
+	return fields
 }
 
 func rowType(oid, arrayOID uint32, name string, fields []types.Field) *types.Type {
 	return types.RowType(types.Type{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: parse.QuoteIdentifier(name), Fields: fields})
 }
 
-// RecordIn returns t, or the type of its elements, if that is a record type, and otherwise nil.
+// RecordIn returns t, or the type of its elements, if that is a table's row type or an anonymous record, and otherwise nil.
 func RecordIn(t *types.Type) *types.Type {
-	if t.Element != nil {
+	if t.Element != nil && t.Domain == nil {
 		t = t.Element
 	}
-	if t.Fields == nil {
+	if t.Fields == nil || t.Standalone || t.Domain != nil {
 		return nil
 	}
 	return t
 }
 
+// TableWithRowType returns the user's table whose row type, or its array type, has an OID, or nil.
+func (c *Catalog) TableWithRowType(oid OID) *Table {
+	if table, ok := c.Object(oid - oid%OIDStep).(*Table); ok && (oid == table.RowTypeOID() || oid == table.RowArrayOID()) {
+		return table
+	}
+	return nil
+}
+
 // rowTypeByOID returns the row type of a table, or its array type, or nil.
 func (c *Catalog) rowTypeByOID(oid OID) *types.Type {
 	tables := SystemRelations()
-	if oid >= FirstOID {
-		tables = nil
-		for _, near := range []OID{oid - 1, oid - 2} {
-			if table, ok := c.Object(near).(*Table); ok {
-				tables = append(tables, table)
-			}
-		}
+	if table := c.TableWithRowType(oid); table != nil {
+		tables = []*Table{table}
 	}
 	for _, table := range tables {
 		if oid == table.RowTypeOID() {

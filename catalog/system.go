@@ -133,6 +133,8 @@ var statisticsTypes = func() map[string]*types.Type {
 func (t *Table) RowTypeOID() OID {
 	if t.System != nil {
 		return t.System.RowType
+	} else if t.MembersOf != nil {
+		return t.MembersOf.OID
 	}
 	return t.OID + 2
 }

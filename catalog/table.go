@@ -54,6 +54,8 @@ type Table struct {
 	IsTransition bool
 	// Sequence is set if the table is only how a query sees a sequence.
 	Sequence *Sequence
+	// MembersOf is set if the table is only the Members of a type.
+	MembersOf *Type
 	// View is set if the table is a view.
 	View *ViewDefinition
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
-	"pimento/sql/vector"
 )
 
 // Type is a type that a user has defined, with its array type. It is immutable.
@@ -25,6 +23,8 @@ type Type struct {
 	Comment                string
 	Ownership
 	TypeDefinition
+	// Body has the columns and the constraints of Members, for a domain or a composite type.
+	Body *Table
 	// SQL is set once the type is in a catalog.
 	SQL *types.Type
 }
@@ -34,13 +34,30 @@ type TypeDefinition struct {
 	Kind     TypeKind   `json:"kind"`
 	ArrayOID OID        `json:"array"`
 	Labels   types.Enum `json:"labels,omitempty"`
+	// Relation is a composite type's OID in pg_class.
+	Relation OID              `json:"relation,omitempty"`
+	Range    *RangeDefinition `json:"range,omitempty"`
 }
 
 // TypeKind is a letter of pg_type.typtype.
 type TypeKind string
 
-// EnumKind is the kind of an enum.
-const EnumKind TypeKind = "e"
+// The kinds.
+const (
+	EnumKind      TypeKind = "e"
+	DomainKind    TypeKind = "d"
+	CompositeKind TypeKind = "c"
+	RangeKind     TypeKind = "r"
+)
+
+// Clone returns a copy to edit.
+func (t *Type) Clone() *Type {
+	c := *t
+	if t.Body != nil {
+		c.Body = t.Body.Clone()
+	}
+	return &c
+}
 
 // typePrefix, which no identifier holds, keeps the names of types apart from those of relations.
 const typePrefix = "\x00"
@@ -63,34 +80,15 @@ func (t *Type) CommentField() *string { return &t.Comment }
 // ArrayName returns the name in pg_type of the array type of a type.
 func ArrayName(element string) string { return parse.Clip("_"+element, parse.MaxIdentifierBytes) }
 
-// link gives a type that has been read from its record its SQL.
-func (t *Type) link() error {
-	if t.Kind != EnumKind {
-		return fmt.Errorf("its kind %q is unknown", t.Kind)
-	}
-	name := parse.QuoteIdentifier(t.Name)
-	t.SQL = types.Define(types.Type{OID: uint32(t.OID), ArrayOID: uint32(t.ArrayOID), Name: t.Name, SQLName: name, Size: 4,
-		Category: types.CategoryEnum, Kind: vector.Bytes, Labels: t.Labels, Codec: t.Labels.Codec(name)}, ArrayName(t.Name))
-	return nil
-}
-
-func (t *Type) lastOID() OID {
-	last := t.ArrayOID
-	for _, label := range t.Labels {
-		last = max(last, OID(label.OID))
-	}
-	return last
-}
-
 // IsUserType reports whether a catalog defines t.
 func IsUserType(t *types.Type) bool { return OID(t.OID) >= FirstOID }
 
-// UserType returns the definition of a type or of its array type, or nil if it is built in or gone.
+// UserType returns the definition of a type or of one that it implies, or nil if it is built in or gone.
 func (c *Catalog) UserType(oid OID) *Type {
 	if t, ok := c.Object(oid).(*Type); ok {
 		return t
 	}
-	for _, t := range linked[*Type](c, Key{oid, arrayLink}) {
+	for _, t := range linked[*Type](c, Key{oid, impliedLink}) {
 		return t
 	}
 	return nil
@@ -101,22 +99,16 @@ func (c *Catalog) TypeByOID(oid uint32) *types.Type {
 	if t := types.ByOID(oid); t != nil || oid == 0 {
 		return t
 	}
-	switch t := c.UserType(OID(oid)); {
-	case t == nil:
-		return c.rowTypeByOID(OID(oid))
-	case t.OID == OID(oid):
-		return t.SQL
-	default:
-		return t.SQL.Array
+	if t := c.UserType(OID(oid)); t != nil {
+		variants := t.Variants()
+		return variants[slices.IndexFunc(variants, func(v *types.Type) bool { return v.OID == oid })]
 	}
+	return c.rowTypeByOID(OID(oid))
 }
 
-// UsingType returns the tables that use a type or its array type, oldest first.
-func (c *Catalog) UsingType(oid OID) []*Table { return linked[*Table](c, Key{oid, typeLink}) }
-
 // relink returns c after reading again what uses a type that has a new definition.
-func (c *Catalog) relink(t *Type) (*Catalog, error) {
-	for _, user := range linked[Object](c, Key{t.OID, typeLink}) {
+func (c *Catalog) relink(oid OID) (*Catalog, error) {
+	for _, user := range c.TypeUsers(oid) {
 		data, err := Encode(user)
 		if err == nil {
 			c, err = c.Replay(RecordKey(user), data, "")
@@ -130,26 +122,37 @@ func (c *Catalog) relink(t *Type) (*Catalog, error) {
 
 // Types returns the user's types that the table's columns and expressions use.
 func (t *Table) Types() (used []OID) {
+	for i := range t.Columns {
+		used = append(used, declaredTypes(t.Columns[i].DeclaredType())...)
+	}
+	for _, e := range t.Expressions() {
+		used = append(used, TypesOf(e)...)
+	}
+	return used
+}
+
+// Expressions returns all that are stored with the table.
+func (t *Table) Expressions() []*expr.Expr {
+	all := []*expr.Expr{t.PartitionBy}
 	for _, column := range t.Columns {
-		used = slices.Concat(used, TypesIn(column.Type), TypesOf(column.Default), TypesOf(column.Generated))
+		all = append(all, column.Default, column.Generated)
 	}
 	for _, check := range t.Checks {
-		used = append(used, TypesOf(check.Condition)...)
+		all = append(all, check.Condition)
 	}
-	for _, index := range t.Indexes {
-		for _, e := range index.Exprs() {
-			used = append(used, TypesOf(e)...)
-		}
-	}
-	return append(used, TypesOf(t.PartitionBy)...)
+	return slices.DeleteFunc(all, func(e *expr.Expr) bool { return e == nil })
 }
 
 // TypesIn returns the user's types that t is made of.
 func TypesIn(t *types.Type) (used []OID) {
 	switch {
+	case DomainOf(t) != nil:
+		return []OID{OID(t.OID)}
 	case t.Element != nil:
 		return TypesIn(t.Element)
-	case IsUserType(t) && t.Fields == nil:
+	case IsUserType(t) && t.Range != nil:
+		return []OID{OID(t.Range.Single.OID)}
+	case IsUserType(t) && RecordIn(t) == nil:
 		return []OID{OID(t.OID)}
 	}
 	for _, field := range t.Fields {
@@ -208,7 +211,9 @@ func (s *Scope) Type(name Name) (*types.Type, error) {
 	t, holder, isArray, err := s.TypeHolder(name)
 	switch holder := holder.(type) {
 	case *Type:
-		t = holder.SQL
+		if t = holder.SQL; holder.Range != nil && (name.Object == holder.Range.MultiName || isArray && name.Object[1:] == holder.Range.MultiName) {
+			t = t.Range.Multi
+		}
 	case *Table:
 		t = holder.RowType()
 	case *Extension:
@@ -241,6 +246,10 @@ func (s *Scope) TypeName(t *types.Type, mod int32) string {
 	if defined := m.Catalog.UserType(OID(t.OID)); defined != nil {
 		if _, found, _, _ := s.TypeHolder(Name{Object: defined.Name}); found != Object(defined) {
 			return parse.QuoteIdentifier(defined.Schema) + "." + t.Format(mod)
+		}
+	} else if table := m.Catalog.TableWithRowType(OID(t.OID)); table != nil {
+		if _, found, _, _ := s.TypeHolder(Name{Object: table.Name}); found != Object(table) {
+			return parse.QuoteIdentifier(table.Schema) + "." + t.Format(mod)
 		}
 	}
 	return t.Format(mod)

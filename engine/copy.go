@@ -47,7 +47,7 @@ type copyColumns struct {
 func tableCopyColumns(table *catalog.Table) copyColumns {
 	columns := copyColumns{table: table}
 	for _, c := range table.Columns {
-		columns.all = append(columns.all, copyformat.Column{Name: c.Name, Type: c.Type, Mod: c.Mod, HasDefault: c.Default != nil})
+		columns.all = append(columns.all, copyformat.Column{Name: c.Name, Type: c.Type, Mod: c.Mod, HasDefault: !c.DefaultOrNull().IsNullConst() || c.Default != nil})
 	}
 	return columns
 }

@@ -85,16 +85,13 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 		return nil, err
 	}
 	for _, column := range l.table.Columns {
-		if column.Default != nil {
-			l.row = append(l.row, column.Default)
-		} else {
-			l.row = append(l.row, expr.Null(column.Type))
-		}
+		l.row = append(l.row, column.DefaultOrNull())
 	}
 	var markers []expr.ColumnID
 	for i, position := range l.positions {
 		value := expr.Column(expr.ColumnID(1+i), l.columns[i].Type)
 		l.parsed = append(l.parsed, value.Column)
+		value = catalog.InDomain(value, l.table.Columns[position].Domain)
 		if l.options.HasDefaultMarker {
 			markers = append(markers, expr.ColumnID(1+i+len(l.columns)))
 			value = expr.Case(expr.Column(markers[i], types.Bool), l.row[position], value)

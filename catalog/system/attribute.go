@@ -49,7 +49,7 @@ func attributes(_ *Context, r class) (list []attribute) {
 		}
 		return list
 	}
-	if r.kind() != "v" {
+	if r.kind() != "v" && r.kind() != "c" {
 		for i := range systemAttributes {
 			list = append(list, attribute{&systemAttributes[i], r, i - len(systemAttributes)})
 		}
@@ -76,11 +76,11 @@ func (a attribute) declaredType(c *Context) *typeRow {
 	case a.of.System != nil && a.number > 0:
 		return builtinTypes().byName[a.of.System.Declared[a.number-1]]
 	}
-	return c.typeRowOf(a.Type)
+	return c.typeRowOf(a.DeclaredType())
 }
 
 func (a attribute) modifier(c *Context) int32 {
-	if a.number < 0 || a.declaredType(c).base != 0 {
+	if a.number < 0 || a.Domain != nil || a.declaredType(c).base != 0 {
 		return types.NoMod
 	}
 	return a.Mod

@@ -37,6 +37,8 @@ func (r class) kind() string {
 		return "i"
 	case r.Sequence != nil:
 		return "S"
+	case r.MembersOf != nil:
+		return "c"
 	case r.IsView() || r.System != nil && r.System.IsView:
 		return "v"
 	case r.IsMaterialized():
@@ -51,13 +53,15 @@ func (r class) isTable() bool { return r.kind() == "r" }
 func (r class) hasRows() bool { return r.isTable() || r.kind() == "m" }
 
 // isStandard reports whether r is a table or a view as information_schema knows them.
-func (r class) isStandard() bool { return r.hasRowType() && !r.IsMaterialized() }
+func (r class) isStandard() bool { return r.hasRowType() && !r.IsMaterialized() && r.MembersOf == nil }
 
 // hasRowType reports whether r is a table or a view.
 func (r class) hasRowType() bool { return r.index == nil && r.Sequence == nil }
 
 // isStored reports whether r is a table in Cayenne, or an index of one.
-func (r class) isStored() bool { return r.System == nil && r.Sequence == nil && !r.IsView() }
+func (r class) isStored() bool {
+	return r.System == nil && r.Sequence == nil && r.MembersOf == nil && !r.IsView()
+}
 
 func (r class) comment() string {
 	switch {
@@ -74,6 +78,10 @@ func (c *Context) classOf(object catalog.Object) (_ class, ok bool) {
 	switch object := object.(type) {
 	case *catalog.Table:
 		return class{Table: object}, object.System != nil || object.Database == c.Name && c.Shows(object)
+	case *catalog.Type:
+		if object.Kind == catalog.CompositeKind {
+			return class{Table: object.Members()}, object.Database == c.Name
+		}
 	case *catalog.Sequence:
 		return class{Table: object.AsTable()}, object.Database == c.Name
 	}
@@ -89,6 +97,11 @@ func (c *Context) class(oid catalog.OID) (_ class, found bool) {
 		_, found = c.classOf(table)
 		return class{table, index}, found
 	}
+	if t := c.Catalog.TypeWithMember(oid); t != nil {
+		return c.classOf(t)
+	} else if c.Catalog.UserType(oid) != nil {
+		return class{}, false
+	}
 	return c.classOf(c.Catalog.Object(oid))
 }
 
@@ -102,7 +115,9 @@ func (c *Context) classIn(schema *catalog.Schema, name string) (_ class, found b
 		return class{Table: table}, table != nil
 	}
 	r, found := c.classOf(c.Catalog.Holder(key))
-	if found && r.Name != name {
+	if t, ok := c.Catalog.Holder(catalog.TypeKey(schema.OID, name)).(*catalog.Type); ok && !found {
+		return c.classOf(t)
+	} else if found && r.Name != name {
 		r.index = r.Index(name)
 	}
 	return r, found
@@ -182,7 +197,7 @@ func init() {
 		"reltype":        func(r class) any { return choose(r.hasRowType(), r.RowTypeOID(), 0) },
 		"relowner":       func(r class) any { return r.OwnerRole },
 		"relam":          accessMethod,
-		"relfilenode":    func(r class) any { return choose(r.kind() == "v", 0, r.oid()) },
+		"relfilenode":    func(r class) any { return choose(r.kind() == "v" || r.kind() == "c", 0, r.oid()) },
 		"reltablespace":  func(r class) any { return choose(r.isShared(), globalTablespace, 0) },
 		"relpages":       pages,
 		"reltuples":      tuples,

@@ -10,7 +10,8 @@ import (
 // constraint is a row of pg_constraint. One of key, foreign and check is set, unless it is a trigger.
 type constraint struct {
 	table *catalog.Table
-	oid   catalog.OID
+	// domain is set if table is only a domain's members.
+	oid, domain catalog.OID
 	// kind is contype.
 	name, kind, comment string
 	columns             []expr.ColumnID
@@ -75,10 +76,14 @@ func (c *Context) constraintsIn(tables []*catalog.Table, test func(constraint) b
 
 func (c *Context) constraintsNamed(name string) []constraint {
 	tables := flatMap(c.schemas(), func(schema *catalog.Schema) []*catalog.Table { return c.Catalog.WithConstraint(schema.OID, name) })
-	return c.constraintsIn(tables, func(k constraint) bool { return k.name == name })
+	isNamed := func(k constraint) bool { return k.name == name }
+	return append(c.constraintsIn(tables, isNamed), where(c.allDomainConstraints(), isNamed)...)
 }
 
 func (c *Context) constraintsWithOID(oid catalog.OID) []constraint {
+	if t := c.Catalog.TypeWithMember(oid); t != nil {
+		return where(domainConstraints(c, c.typeRow(t.OID)), func(k constraint) bool { return k.oid == oid })
+	}
 	table := c.Catalog.TableWithConstraint(oid)
 	return c.constraintsIn(optional(table, table != nil), func(k constraint) bool { return k.oid == oid })
 }
@@ -122,7 +127,7 @@ func equalityOperators(leftIsParent, rightIsParent bool) func(*Context, constrai
 }
 
 func init() {
-	pgConstraint := overClasses(constraintsOf, classKeys{oid: "conrelid"}, size{0, 2}, columns{
+	pgConstraint := overClasses(constraintsOf, classKeys{}, size{0, 2}, columns{
 		"oid":           func(k constraint) any { return k.oid },
 		"conname":       func(k constraint) any { return k.name },
 		"connamespace":  func(k constraint) any { return k.table.Namespace },
@@ -131,6 +136,7 @@ func init() {
 		"condeferred":   func(k constraint) any { return k.InitiallyDeferred },
 		"convalidated":  func(k constraint) any { return !k.notValid },
 		"conrelid":      func(k constraint) any { return k.table.OID },
+		"contypid":      func(k constraint) any { return k.domain },
 		"conindid": func(k constraint) any {
 			if k.key != nil {
 				return k.key.OID
@@ -151,14 +157,25 @@ func init() {
 			}
 			return nodeTree(k.check.Form)
 		},
-		"conkey":         func(k constraint) any { return k.columns },
+		"conkey":         func(k constraint) any { return choose[any](k.domain == 0, k.columns, nil) },
 		"confkey":        ofForeignKey(nil, func(f *catalog.ForeignKey) any { return f.References }),
 		"conpfeqop":      equalityOperators(true, false),
 		"conppeqop":      equalityOperators(true, true),
 		"conffeqop":      equalityOperators(false, false),
 		"confdelsetcols": ofForeignKey(nil, func(f *catalog.ForeignKey) any { return f.SetColumns }),
 	})
-	pgConstraint.keys = append(pgConstraint.keys, byOID("oid", (*Context).constraintsWithOID), byName("conname", (*Context).constraintsNamed),
+	pgConstraint = withDomains(pgConstraint)
+	pgConstraint.keys = append(pgConstraint.keys, byOID("conrelid", func(c *Context, table catalog.OID) []constraint {
+		if table == 0 {
+			return c.allDomainConstraints()
+		}
+		return flatMap(c.classesWithOID(table), func(r class) []constraint { return constraintsOf(c, r) })
+	}), byOID("contypid", func(c *Context, domain catalog.OID) []constraint {
+		if domain == 0 {
+			return where(pgConstraint.all(c), func(k constraint) bool { return k.domain == 0 })
+		}
+		return domainConstraints(c, c.typeRow(domain))
+	}), byOID("oid", (*Context).constraintsWithOID), byName("conname", (*Context).constraintsNamed),
 		byOID("confrelid", func(c *Context, table catalog.OID) []constraint {
 			if table == 0 {
 				return where(pgConstraint.all(c), func(k constraint) bool { return k.foreign == nil })

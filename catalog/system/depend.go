@@ -92,6 +92,11 @@ func classDependencies(c *Context, r class) []dependency {
 		list.add(self, internal, address{class: constraintClass, object: r.index.Constraint})
 	case r.index != nil:
 		list.addIndex(self, r)
+	case r.MembersOf != nil:
+		list.add(self, internal, address{class: typeClass, object: r.MembersOf.OID})
+		for _, a := range liveAttributes(r) {
+			list.add(address{relationClass, r.OID, a.ID}, normal, address{class: typeClass, object: typeOID(a.DeclaredType())})
+		}
 	case r.Sequence != nil:
 		list.add(self, normal, address{class: namespaceClass, object: r.Namespace})
 		owner := r.Sequence.Owner
@@ -99,7 +104,7 @@ func classDependencies(c *Context, r class) []dependency {
 	default:
 		list.add(self, normal, address{class: namespaceClass, object: r.Namespace})
 		for _, a := range liveAttributes(r) {
-			list.add(address{relationClass, r.OID, a.ID}, normal, address{class: typeClass, object: typeOID(a.Type)})
+			list.add(address{relationClass, r.OID, a.ID}, normal, address{class: typeClass, object: typeOID(a.DeclaredType())})
 			if e, from := a.expression(), (address{class: defaultClass, object: a.DefaultOID}); e != nil {
 				list.add(from, choose(a.Generated != nil, internal, automatic), address{relationClass, r.OID, a.ID})
 				list.addExpression(from, r.OID, e)
@@ -121,12 +126,15 @@ func classDependencies(c *Context, r class) []dependency {
 func typeDependencies(t *typeRow) []dependency {
 	var list dependencies
 	switch self := (address{class: typeClass, object: t.oid}); {
-	case t.relation != 0:
+	case t.relation != 0 && t.defined == nil:
 		list.add(self, internal, address{class: relationClass, object: t.relation})
 	case t.isArray():
 		list.add(self, internal, address{class: typeClass, object: t.element})
 	default:
 		list.add(self, normal, address{class: namespaceClass, object: t.schema.OID})
+	}
+	if t.defined != nil {
+		list.addDefinition(t.defined)
 	}
 	return list
 }

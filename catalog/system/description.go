@@ -44,6 +44,7 @@ func describeClass(r class) []description {
 func (c *Context) descriptions() []description {
 	classes := c.classes()
 	constraints := flatMap(classes, func(r class) []constraint { return constraintsOf(c, r) })
+	constraints = append(constraints, c.allDomainConstraints()...)
 	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), c.layoutDescriptions(classes), flatMap(classes, describeClass),
 		flatMap(constraints, describeConstraint), flatMap(c.statisticsObjects(), describeStatistics), flatMap(c.types(), describeType),
 		flatMap(flatMap(classes, func(r class) []trigger { return userTriggers(c, r) }), describeTrigger))

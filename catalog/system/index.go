@@ -95,6 +95,10 @@ func comparedAs(t *types.Type) *types.Type {
 		return types.ByName("inet")
 	case t.Names != 0:
 		return types.OID
+	case t.IsRange():
+		return types.AnyRange
+	case t.IsMultirange():
+		return types.AnyMultirange
 	case t.Category == types.CategoryEnum:
 		return types.AnyEnum
 	case t.Element != nil && t != types.OIDVector:

@@ -21,7 +21,13 @@ func ownedColumns(test func(*Context, attribute) bool) func(*Context, class) []a
 	}
 }
 
-func attributeType(a attribute) catalog.OID { return typeOID(a.Type) }
+// attributeType returns a column's type, or the one that its domain is over.
+func attributeType(a attribute) catalog.OID {
+	if domain := catalog.DomainOf(a.Domain); domain != nil {
+		return typeOID(domain.Value().DeclaredType())
+	}
+	return typeOID(a.DeclaredType())
+}
 
 // ofIdentity makes a column that is NULL except for an identity column.
 func ofIdentity(value func(*catalog.Sequence) any, otherwise any) func(*Context, attribute) any {
@@ -65,7 +71,7 @@ func init() {
 		figureColumns(func(a attribute) (catalog.OID, int32) { return typeOID(a.Type), a.Mod }), columns{
 			"ordinal_position":    number,
 			"dtd_identifier":      number,
-			"is_nullable":         func(a attribute) any { return !a.NotNull },
+			"is_nullable":         func(c *Context, a attribute) any { return !a.NotNull && !a.declaredType(c).notNull() },
 			"is_self_referencing": false,
 			"is_identity":         func(a attribute) any { return a.Identity != "" },
 			"identity_generation": func(a attribute) any {
@@ -113,12 +119,12 @@ func init() {
 
 	domainBase := func(t *typeRow) catalog.OID { return t.base }
 	domainName := fullName("domain", func(c *Context, t *typeRow) (string, string) { return c.nameOfType(t.oid) })
-	domains := func(*Context) []*typeRow {
-		return where(builtinTypes().list, func(t *typeRow) bool { return t.base != 0 })
+	domains := func(c *Context) []*typeRow {
+		return where(c.types(), func(t *typeRow) bool { return t.base != 0 })
 	}
 	defineStandard("domains", relation[*typeRow]{all: domains, columns: merge(domainName, dataTypeColumns("udt", domainBase),
 		figureColumns(func(t *typeRow) (catalog.OID, int32) { return t.base, int32(t.modifier) }),
-		fullName("collation", func(c *Context, t *typeRow) (string, string) { return c.nameOfCollation(t.collation) }), columns{"dtd_identifier": 1})})
+		fullName("collation", func(c *Context, t *typeRow) (string, string) { return c.nameOfCollation(t.collation) }), columns{"dtd_identifier": 1, "domain_default": typeDefault})})
 	defineStandard("domain_udt_usage", relation[*typeRow]{all: domains,
 		columns: merge(domainName, fullName("udt", func(c *Context, t *typeRow) (string, string) { return c.nameOfType(t.base) }))})
 }

@@ -91,9 +91,9 @@ func init() {
 			},
 		}))
 	bySchema := classKeys{schema: "constraint_schema"}
-	defineStandard("check_constraints", overClasses(func(c *Context, r class) []constraint {
+	defineStandard("check_constraints", withDomains(overClasses(func(c *Context, r class) []constraint {
 		return where(withNotNulls(c, r), func(k constraint) bool { return k.kind == "c" && c.actor().Owns(&r.Ownership) })
-	}, bySchema, size{500, 3}, name, columns{"check_clause": checkClause}))
+	}, classKeys{}, size{500, 3}, name, columns{"check_clause": checkClause})))
 	defineStandard("referential_constraints", overClasses(func(c *Context, r class) []constraint {
 		return where(constraintsOf(c, r), func(k constraint) bool { return k.foreign != nil && c.holds(r, changeable) })
 	}, bySchema, size{0, 1}, name,

@@ -24,6 +24,8 @@ type typeRow struct {
 	length, modifier                          int
 	byValue, preferred                        bool
 	relation, element, array, base, collation catalog.OID
+	// defined is set on a user's type, and not on those that it implies.
+	defined *catalog.Type
 	// The rest are functions.
 	subscript, input, output, receive, send, modIn, modOut, analyze catalog.OID
 }
@@ -83,14 +85,12 @@ func (s *typeSet) arrayOf(element *typeRow) *typeRow {
 // typesOf returns the type that a stored object is or implies and its array type, or nothing.
 func (c *Context) typesOf(object catalog.Object) []*typeRow {
 	var t *typeRow
-	if r, ok := c.classOf(object); ok && r.hasRowType() {
+	if r, ok := c.classOf(object); ok && r.hasRowType() && r.MembersOf == nil {
 		t = builtinTypes().rowType(r.Table, c.schema(r.Namespace))
 	} else if e, ok := object.(*catalog.Extension); ok && e.Members.Type != nil && e.Database == c.Name {
 		t = c.extensionType(e)
 	} else if defined, ok := object.(*catalog.Type); ok && defined.Database == c.Name {
-		enum := builtinTypes().enumModel
-		enum.oid, enum.array, enum.name, enum.schema = defined.OID, defined.ArrayOID, defined.Name, c.schema(defined.Namespace)
-		enum.Ownership, enum.comment, t = defined.Ownership, defined.Comment, &enum
+		return c.definedTypes(defined)
 	} else {
 		return nil
 	}
@@ -199,13 +199,12 @@ func init() {
 			"typbasetype":    func(t *typeRow) any { return t.base },
 			"typtypmod":      func(t *typeRow) any { return t.modifier },
 			"typcollation":   func(t *typeRow) any { return t.collation },
-			"typacl":         func(t *typeRow) any { return aclItems(t.ACL) },
+			"typnotnull":     func(t *typeRow) any { return t.notNull() },
+			"typndims": func(t *typeRow) any {
+				return choose(t.isDomain() && t.defined.Value().DeclaredType().IsPlainArray(), 1, 0)
+			},
+			"typdefault":    typeDefault,
+			"typdefaultbin": func(t *typeRow) any { return choose(t.shownDefault() != nil, nodeTree(t.shownDefault()), nil) },
+			"typacl":        func(t *typeRow) any { return aclItems(t.ACL) },
 		}})
-	defineRows("pg_range", func(*Context) []Row {
-		// A range type, its subtype, its multirange type and its subtype's operator class.
-		return mapList([][4]catalog.OID{{3904, 23, 4451, 1978}, {3906, 1700, 4532, 3125}, {3908, 1114, 4533, 3128}, {3910, 1184, 4534, 3127},
-			{3912, 1082, 4535, 3122}, {3926, 20, 4536, 3124}}, func(r [4]catalog.OID) Row {
-			return Row{"rngtypid": r[0], "rngsubtype": r[1], "rngmultitypid": r[2], "rngsubopc": r[3]}
-		})
-	})
 }

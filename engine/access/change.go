@@ -56,7 +56,7 @@ func Find(node *pg_query.Node) *ddl.Command {
 		return command("ALTER DATABASE", (*change).alterRoleSet, &pg_query.AlterRoleSetStmt{Database: n.AlterDatabaseSetStmt.Dbname, Setstmt: n.AlterDatabaseSetStmt.Setstmt})
 	case *pg_query.Node_AlterOwnerStmt:
 		switch kind := n.AlterOwnerStmt.ObjectType; kind {
-		case pg_query.ObjectType_OBJECT_DATABASE, pg_query.ObjectType_OBJECT_SCHEMA, pg_query.ObjectType_OBJECT_TYPE:
+		case pg_query.ObjectType_OBJECT_DATABASE, pg_query.ObjectType_OBJECT_SCHEMA, pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 			return command("ALTER "+keyword(kind), (*change).alterOwner, n.AlterOwnerStmt)
 		}
 	case *pg_query.Node_RenameStmt:

@@ -25,7 +25,7 @@ type grantRequest struct {
 var grantClasses = map[pg_query.ObjectType]catalog.ACLClass{
 	pg_query.ObjectType_OBJECT_TABLE: catalog.TableACL, pg_query.ObjectType_OBJECT_SEQUENCE: catalog.SequenceACL,
 	pg_query.ObjectType_OBJECT_DATABASE: catalog.DatabaseACL, pg_query.ObjectType_OBJECT_SCHEMA: catalog.SchemaACL,
-	pg_query.ObjectType_OBJECT_TYPE: catalog.TypeACL, pg_query.ObjectType_OBJECT_FUNCTION: catalog.FunctionACL,
+	pg_query.ObjectType_OBJECT_DOMAIN: catalog.TypeACL, pg_query.ObjectType_OBJECT_TYPE: catalog.TypeACL, pg_query.ObjectType_OBJECT_FUNCTION: catalog.FunctionACL,
 	pg_query.ObjectType_OBJECT_PROCEDURE: catalog.FunctionACL, pg_query.ObjectType_OBJECT_ROUTINE: catalog.FunctionACL,
 }
 

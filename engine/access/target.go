@@ -72,7 +72,7 @@ func (c *change) find(kind pg_query.ObjectType, name *pg_query.Node) (target, er
 		return target{m, schema}, nil
 	case pg_query.ObjectType_OBJECT_TABLE, pg_query.ObjectType_OBJECT_SEQUENCE:
 		return c.findRelation(bind.TableName(name.GetRangeVar()), kind == pg_query.ObjectType_OBJECT_SEQUENCE)
-	case pg_query.ObjectType_OBJECT_TYPE:
+	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.findType(name)
 	}
 	return target{}, pgerror.Unsupported("GRANT or REVOKE on a %s", keyword(kind))

@@ -23,6 +23,10 @@ func (t *draft) alterAddColumn(cmd *pg_query.AlterTableCmd) error {
 	switch column := t.Column(definition.Colname); {
 	case column.Generated != nil:
 		t.rewrites = true
+	case column.Domain != nil && (column.Domain.Domain.NewCheck != nil || column.Default == nil):
+		if value := column.DefaultOrNull(); !value.IsNullConst() { // only a table with rows must meet the constraints
+			t.rewriteWith(column.ID, value)
+		}
 	case column.Default == nil:
 	case column.Default.IsVolatile():
 		t.rewriteWith(column.ID, column.Default)

@@ -19,7 +19,7 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 	}
 	old, definition := t.old.Column(cmd.Name), cmd.Def.GetColumnDef()
 	switch {
-	case column.Type != old.Type || column.Mod != old.Mod:
+	case column.Type != old.Type || column.Mod != old.Mod || column.Domain != old.Domain:
 		return pgerror.New(pgerror.FeatureNotSupported, `cannot alter type of column "%s" twice`, column.Name)
 	case column.Generated != nil && definition.RawDefault != nil:
 		return pgerror.New(pgerror.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
@@ -36,7 +36,7 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 				WithDetail(`Column "%s" is used by generated column "%s".`, column.Name, other.Name)
 		}
 	}
-	if column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName); err != nil {
+	if err := t.declareType(column, definition.TypeName); err != nil {
 		return unplaced(err)
 	} else if err := collate(column, definition.CollClause); err != nil {
 		return unplaced(err)

@@ -58,6 +58,8 @@ func (t *draft) addCheck(check catalog.Check) (err error) {
 	return nil
 }
 
-func (t *draft) sortChecks() {
+func (t *draft) sortChecks() { sortChecks(t.Table) }
+
+func sortChecks(t *catalog.Table) {
 	slices.SortFunc(t.Checks, func(a, b catalog.Check) int { return strings.Compare(a.Name, b.Name) })
 }

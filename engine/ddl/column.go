@@ -65,7 +65,7 @@ func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Typ
 	case serial != nil:
 		column.Type, column.Mod = serial, types.NoMod
 	default:
-		column.Type, column.Mod, err = bind.TypeName(t.Env, definition.TypeName)
+		err = t.declareType(&column, definition.TypeName)
 	}
 	if err == nil {
 		err = collate(&column, definition.CollClause)
@@ -77,6 +77,15 @@ func (t *draft) declaredColumn(definition *pg_query.ColumnDef, serial *types.Typ
 		err = setCompression(&column, definition.Compression)
 	}
 	return column, err
+}
+
+// declareType gives a column the type that a statement names.
+func (c *Context) declareType(column *catalog.Column, name *pg_query.TypeName) error {
+	t, mod, err := bind.TypeName(c.Env, name)
+	if err == nil {
+		column.Declare(t, mod)
+	}
+	return err
 }
 
 // constrainColumn returns the one of valueClauses that the column has, or nil, and applies the other constraints.
@@ -137,8 +146,8 @@ func systemColumnName(name string) error {
 func checkColumnType(column *catalog.Column) error {
 	if column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown {
 		return pgerror.New(pgerror.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
-	} else if catalog.RecordIn(column.Type) != nil {
-		return pgerror.Unsupported("a column of a table's row type")
+	} else if row := catalog.RecordIn(column.Type); row != nil && !catalog.IsUserType(row) {
+		return pgerror.Unsupported("a column of a system relation's row type")
 	}
 	return nil
 }

@@ -34,7 +34,9 @@ func (c *Context) comment(statement *pg_query.CommentStmt) error {
 		return c.commentOnColumn(parts, text)
 	case pg_query.ObjectType_OBJECT_TABCONSTRAINT:
 		return c.commentOnConstraint(parts, text)
-	case pg_query.ObjectType_OBJECT_TYPE:
+	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
+		return c.commentOnDomainCheck(statement.Object.GetList().Items, text)
+	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.commentOnType(statement.Object.GetTypeName(), text)
 	case pg_query.ObjectType_OBJECT_SCHEMA:
 		return c.commentOnSchema(word, text)
@@ -98,6 +100,8 @@ func (c *Context) commentOnColumn(parts []string, text string) error {
 	relation, column := parts[:len(parts)-1], parts[len(parts)-1]
 	if len(relation) == 0 {
 		return pgerror.New(pgerror.SyntaxError, "column name must be qualified")
+	} else if name, err := catalog.NameOf(relation); err == nil && c.compositeNamed(name) != nil {
+		return c.commentOnAttribute(name, column, text)
 	}
 	table, kind, err := c.commentTarget(relation)
 	switch name := relation[len(relation)-1]; {

@@ -57,7 +57,7 @@ func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses p
 		if i < len(given) {
 			field.Name = given[i]
 		}
-		if err := t.addColumn(catalog.Column{Name: field.Name, Type: field.Type, Mod: field.Mod, Collation: field.Collation}); err != nil {
+		if err := t.addColumn(catalog.Column{Name: field.Name, Type: field.Type, Mod: field.Mod, Domain: field.Domain, Collation: field.Collation}); err != nil {
 			return nil, err
 		}
 	}

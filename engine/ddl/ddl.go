@@ -47,6 +47,8 @@ type Context struct {
 	sequences   []*sequenceDraft
 	doomed      map[catalog.OID]*catalog.Table
 	doomedTypes []*catalog.Type
+	// trimmedTypes lose attributes or constraints to a cascade.
+	trimmedTypes []*catalog.Type
 
 	doomedExtensions []*catalog.Extension
 	// doomedObjects has what it drops of other kinds.

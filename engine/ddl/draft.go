@@ -127,7 +127,7 @@ func (c *Context) save() error {
 	}
 	// A rewrite of rows may draw from a sequence that is new.
 	return runSteps(&[]step{each((*draft).holdTypes), each((*draft).holdExtensions), each((*draft).lockNewNames), each((*draft).lockNamed), c.lockSequenceNames,
-		c.storeSequences, each((*draft).store), c.dropDoomed, c.dropDoomedObjects, c.dropDoomedTypes, c.dropDoomedExtensions, each((*draft).runEffects)})
+		c.storeSequences, each((*draft).store), c.storeTrimmedTypes, c.dropDoomed, c.dropDoomedObjects, c.dropDoomedTypes, c.dropDoomedExtensions, each((*draft).runEffects)})
 }
 
 func (t *draft) runEffects() error { return runSteps(&t.effects) }

@@ -11,6 +11,7 @@ import (
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // withDescendants lists an object and all that it holds, parents first.
@@ -104,7 +105,11 @@ func (c *Context) removeDependents(gone *removal, table *catalog.Table) error {
 	if err := c.removeReferencesTo(table, gone); err != nil {
 		return err
 	}
-	return c.removeNaming(gone, table.Database, table.OID, c.describeRelation(table))
+	if err := c.removeNaming(gone, table.Database, table.OID, c.describeRelation(table)); err != nil {
+		return err
+	}
+	row := table.RowType()
+	return c.removeTypeUsers(gone, table.Database, []*types.Type{row, row.Array})
 }
 
 func (c *Context) dropDoomed() error {

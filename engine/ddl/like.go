@@ -88,7 +88,7 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 		return text
 	}
 	for _, original := range source.Columns {
-		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, Collation: original.Collation, NotNull: original.NotNull, Comment: comment(original.Comment)}
+		column := catalog.Column{Name: original.Name, Type: original.Type, Mod: original.Mod, Domain: original.Domain, Collation: original.Collation, NotNull: original.NotNull, Comment: comment(original.Comment)}
 		if options&likeStorage != 0 {
 			column.Hints.Storage = original.Hints.Storage
 		}

@@ -134,7 +134,9 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 		gone.dependents = append(gone.dependents, dependent{c.describeRelation(table), "schema " + table.Schema})
 		return c.removeDependents(gone, table)
 	}
-	if t, ok := object.(*catalog.Type); ok {
+	if t, ok := object.(*catalog.Type); ok && c.isDoomedType(t.OID) {
+		return nil
+	} else if ok {
 		gone.dependents = append(gone.dependents, dependent{c.describeType(t.SQL), "schema " + t.Schema})
 		return c.removeType(gone, t)
 	}

@@ -18,20 +18,46 @@ import (
 
 // typeCommand returns nil unless the statement creates, alters or drops a type.
 func typeCommand(statement *parse.Statement) *Command {
-	const kind = pg_query.ObjectType_OBJECT_TYPE
-	switch node := statement.Node; {
+	node := statement.Node
+	rename, move, drop := node.GetRenameStmt(), node.GetAlterObjectSchemaStmt(), node.GetDropStmt()
+	switch {
 	case node.GetCreateEnumStmt() != nil:
 		return command("CREATE TYPE", (*Context).createEnum, node.GetCreateEnumStmt())
+	case node.GetCompositeTypeStmt() != nil:
+		return command("CREATE TYPE", (*Context).createComposite, node.GetCompositeTypeStmt())
+	case node.GetCreateRangeStmt() != nil:
+		return command("CREATE TYPE", (*Context).createRange, node.GetCreateRangeStmt())
+	case node.GetCreateDomainStmt() != nil:
+		return command("CREATE DOMAIN", (*Context).createDomain, node.GetCreateDomainStmt())
 	case node.GetAlterEnumStmt() != nil:
 		return command("ALTER TYPE", (*Context).alterEnum, statement)
-	case node.GetRenameStmt().GetRenameType() == kind:
-		return command("ALTER TYPE", (*Context).renameType, node.GetRenameStmt())
-	case node.GetAlterObjectSchemaStmt().GetObjectType() == kind:
-		return command("ALTER TYPE", (*Context).moveType, node.GetAlterObjectSchemaStmt())
-	case node.GetDropStmt().GetRemoveType() == kind:
-		return command("DROP TYPE", (*Context).dropTypes, node.GetDropStmt())
+	case node.GetAlterDomainStmt() != nil:
+		return command("ALTER DOMAIN", (*Context).alterDomain, node.GetAlterDomainStmt())
+	case node.GetAlterTableStmt().GetObjtype() == pg_query.ObjectType_OBJECT_TYPE:
+		return command("ALTER TYPE", (*Context).alterComposite, node.GetAlterTableStmt())
+	case rename.GetRenameType() == pg_query.ObjectType_OBJECT_ATTRIBUTE:
+		return command("ALTER TYPE", (*Context).renameAttribute, rename)
+	case rename.GetRenameType() == pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
+		return command("ALTER DOMAIN", (*Context).renameDomainCheck, rename)
+	case typeKeyword(rename.GetRenameType()) != "":
+		return command("ALTER "+typeKeyword(rename.RenameType), (*Context).renameType, rename)
+	case typeKeyword(move.GetObjectType()) != "":
+		return command("ALTER "+typeKeyword(move.ObjectType), (*Context).moveType, move)
+	case typeKeyword(drop.GetRemoveType()) != "":
+		return command("DROP "+typeKeyword(drop.RemoveType), (*Context).dropTypes, drop)
 	}
 	return nil
+}
+
+// typeKeyword returns how a statement names a kind of object, if that is a type.
+func typeKeyword(kind pg_query.ObjectType) string {
+	switch kind {
+	case pg_query.ObjectType_OBJECT_TYPE:
+		return "TYPE"
+	case pg_query.ObjectType_OBJECT_DOMAIN:
+		return "DOMAIN"
+	}
+	return ""
 }
 
 // createType adds a type under a name, with the definition that define gives it.
@@ -47,8 +73,6 @@ func (c *Context) createType(parts []*pg_query.Node, define func(*catalog.Type) 
 	schema, err := place.schemaFor(name, "")
 	if err != nil {
 		return err
-	} else if schema.IsTemporary() {
-		return pgerror.Unsupported("a type in a temporary schema")
 	} else if schema.IsSystem() {
 		return systemSchemaDenied(schema, name.Object)
 	} else if place.mount.Catalog.Holder(catalog.TypeKey(schema.OID, name.Object)) != nil {
@@ -65,6 +89,8 @@ func (c *Context) createType(parts []*pg_query.Node, define func(*catalog.Type) 
 		return err
 	}
 	if err := define(t); err != nil {
+		return err
+	} else if err := c.holdParts(t); err != nil {
 		return err
 	} else if place.missingSchema != nil {
 		return c.create(t.Database, schema, t)
@@ -133,16 +159,18 @@ func (c *Context) editType(found foundType) (*catalog.Type, error) {
 	case found.defined == nil:
 		return nil, pgerror.New(pgerror.InsufficientPrivilege, "permission denied to alter type %s", found.name).
 			WithDetail("System catalog modifications are currently disallowed.")
+	case found.sql.IsMultirange():
+		return nil, pgerror.Unsupported("altering a multirange type")
 	case found.sql != found.defined.SQL:
 		element := strings.TrimSuffix(found.name, "[]")
 		return nil, pgerror.New(pgerror.WrongObjectType, "cannot alter array type %s", found.name).
 			WithHint("You can alter type %s, which will alter the array type as well.", element)
 	}
-	t := *found.defined
-	if err := c.CheckOwner("type", &t); err != nil {
+	t := found.defined.Clone()
+	if err := c.CheckOwner("type", t); err != nil {
 		return nil, err
 	}
-	return &t, c.lock(t.Database, txn.Object(t.OID, lock.Exclusive))
+	return t, c.lock(t.Database, txn.Object(t.OID, lock.Exclusive))
 }
 
 // placeType gives a type another name or schema. duplicate is the error if that is taken.
@@ -151,16 +179,18 @@ func (c *Context) placeType(t *catalog.Type, duplicate error) error {
 	if err != nil {
 		return err
 	}
-	_, key := t.Identity()
-	if m.Catalog.Holder(key) != nil {
-		return duplicate
-	} else if err := c.lock(t.Database, txn.Name(key)...); err != nil {
-		return err
+	for i, key := range catalog.Keys(t) {
+		if holder := m.Catalog.Holder(key); holder != nil && (i == 0 || holder != m.Catalog.Object(t.OID)) {
+			return duplicate
+		}
 	}
-	return c.Txn.Create(t.Database, t)
+	return c.create(t.Database, t)
 }
 
-func (c *Context) typeToAlter(name *pg_query.Node) (*catalog.Type, error) {
+func (c *Context) typeToAlter(kind pg_query.ObjectType, name *pg_query.Node) (*catalog.Type, error) {
+	if kind == pg_query.ObjectType_OBJECT_DOMAIN {
+		return c.editDomain(name.GetList().Items)
+	}
 	found, err := c.findType(name.GetList().Items, false)
 	if err != nil {
 		return nil, err
@@ -169,7 +199,7 @@ func (c *Context) typeToAlter(name *pg_query.Node) (*catalog.Type, error) {
 }
 
 func (c *Context) renameType(statement *pg_query.RenameStmt) error {
-	t, err := c.typeToAlter(statement.Object)
+	t, err := c.typeToAlter(statement.RenameType, statement.Object)
 	if err != nil {
 		return err
 	}
@@ -178,7 +208,7 @@ func (c *Context) renameType(statement *pg_query.RenameStmt) error {
 }
 
 func (c *Context) moveType(statement *pg_query.AlterObjectSchemaStmt) error {
-	t, err := c.typeToAlter(statement.Object)
+	t, err := c.typeToAlter(statement.ObjectType, statement.Object)
 	if err != nil {
 		return err
 	}
@@ -214,6 +244,8 @@ func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
 			}
 		case err != nil:
 			return err
+		case statement.RemoveType == pg_query.ObjectType_OBJECT_DOMAIN && catalog.DomainOf(found.sql) == nil:
+			return pgerror.New(pgerror.WrongObjectType, `"%s" is not a domain`, strings.Join(names(name.Names), ".")+strings.Repeat("[]", len(name.ArrayBounds)))
 		case found.table != nil:
 			return requiredBy(found.name, "table "+found.name)
 		case extension.OfType(found.sql) != nil:
@@ -230,6 +262,7 @@ func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
 		}
 	}
 	var gone removal
+	c.doomedTypes = slices.Clone(doomed)
 	for _, t := range slices.Backward(doomed) { // PostgreSQL's order in messages
 		gone.objects = append(gone.objects, c.describeType(t.SQL))
 		if err := c.removeType(&gone, t); err != nil {
@@ -256,24 +289,11 @@ func (c *Context) removeType(gone *removal, t *catalog.Type) error {
 	if err := c.lock(t.Database, txn.Object(t.OID, lock.AccessExclusive)); err != nil {
 		return err
 	}
-	m, err := c.Scope.Open(t.Database)
-	if err != nil {
-		return err
+	if !c.isDoomedType(t.OID) {
+		c.doomedTypes = append(c.doomedTypes, t)
 	}
-	c.doomedTypes = append(c.doomedTypes, t)
-	for _, sql := range []*types.Type{t.SQL.Array, t.SQL} {
-		for _, table := range m.Catalog.UsingType(t.OID) {
-			if c.doomed[table.OID] != nil || slices.Contains(table.References(), catalog.Reference{Class: catalog.TypeClass, OID: t.OID}) {
-				continue
-			}
-			user, err := c.edit(table, lock.AccessExclusive)
-			if err == nil {
-				err = user.removeUses(gone, sql)
-			}
-			if err != nil {
-				return err
-			}
-		}
+	if err := c.removeTypeUsers(gone, t.Database, t.Variants()); err != nil {
+		return err
 	}
 	return c.removeNeeding(gone, t.Database, t.OID, 0, c.describeType(t.SQL))
 }
@@ -289,12 +309,12 @@ func (t *draft) removeMatching(gone *removal, on string, sql *types.Type, matche
 	for _, column := range slices.Backward(slices.Clone(t.Columns)) {
 		switch {
 		case t.Position(column.ID) < 0: // it was generated from one that is gone
-		case column.Type == sql || uses(column.Generated):
+		case column.DeclaredType() == sql || uses(column.Generated):
 			gone.dependents = append(gone.dependents, dependent{t.describeColumn(&column), on})
 			if err := t.removeColumn(column, gone); err != nil {
 				return err
 			}
-		case uses(column.Default) && (sql == nil || column.Type.Element != sql && column.Type.Array != sql):
+		case uses(column.Default) && (sql == nil || column.DeclaredType().Element != sql && column.DeclaredType().Array != sql && column.Type != sql):
 			gone.dependents = append(gone.dependents, dependent{"default value for " + t.describeColumn(&column), on})
 			t.columnByID(column.ID).Default = nil
 		}
@@ -325,18 +345,19 @@ func (c *Context) dropDoomedTypes() error {
 
 // holdTypes checks the table's own row type and the types that it uses, and keeps those from being dropped before it commits.
 func (t *draft) holdTypes() error {
-	for _, oid := range t.Types() {
-		if err := t.lock(t.Database, txn.Object(oid, lock.AccessShare)); err != nil {
+	var had []catalog.OID
+	if t.old != nil {
+		had = t.old.Types()
+	}
+	if used := t.Types(); len(used) > 0 {
+		if err := checkLifetime(t.mount, t.Table, used); err != nil {
+			return err
+		} else if err := t.holdUsedTypes(t.mount, t.RowTypeOID(), t.Name, used, had); err != nil {
 			return err
 		}
-		if used := t.mount.Catalog.UserType(oid); used == nil || used.Database != t.Database {
-			return pgerror.Unsupported("using a type of another database in a table").
-				WithHint(`Create the type in database "%s".`, t.Database)
-		} else if t.old == nil || !slices.Contains(t.old.Types(), oid) {
-			if err := t.ActorFor(used).Check(used, catalog.Usage); err != nil {
-				return err
-			}
-		}
+	}
+	if err := t.followRowType(); err != nil {
+		return err
 	}
 	return t.checkRowTypeName()
 }

@@ -151,7 +151,7 @@ func (c *Context) replaceView(holder catalog.Object, name string, definition *ca
 		case column.Name != was.Name:
 			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, column.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case column.Type != was.Type || column.Mod != was.Mod:
+		case column.DeclaredType().OID != was.DeclaredType().OID || column.Mod != was.Mod:
 			return pgerror.New(pgerror.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
 				was.Name, was.Type.Format(was.Mod), column.Type.Format(column.Mod))
 		case column.Collation != was.Collation:

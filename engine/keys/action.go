@@ -133,14 +133,14 @@ func (r *reference) newRewrite(kind eventKind) (_ *rewrite, err error) {
 		}
 		position, scope := r.child.Position(id), &expr.Scope{Env: r.Env}
 		column := &r.child.Columns[position]
-		value := expr.Null(column.Type)
+		value := column.Null()
 		if actionOf(r.key, kind) == catalog.Cascade {
 			scope.Columns = append(make([]expr.ColumnID, keys+i), 1) // the new key follows the old
 			if value, err = bind.Assigned(r.Env, expr.Column(1, r.parentTypes[i]), column); err != nil {
 				return nil, err
 			}
-		} else if actionOf(r.key, kind) == catalog.SetDefault && column.Default != nil {
-			value = column.Default
+		} else if actionOf(r.key, kind) == catalog.SetDefault {
+			value = column.DefaultOrNull()
 		}
 		w.assigned = append(w.assigned, assignment{position, expr.Compile(value, scope)})
 	}

@@ -146,10 +146,21 @@ func fold(base any, changes []cayenne.Record, database string) (_ any, err error
 	} else if !ok {
 		c = catalog.New()
 	}
-	for _, change := range changes {
-		if c, err = c.Replay(change.Key, change.Value, database); err != nil {
+	// Types and tables may be made of each other, so at start-up one can come before what it needs.
+	for len(changes) > 0 {
+		var waiting []cayenne.Record
+		for _, change := range changes {
+			waiting = slices.DeleteFunc(waiting, func(earlier cayenne.Record) bool { return earlier.Key == change.Key })
+			if next, failure := c.Replay(change.Key, change.Value, database); failure == nil {
+				c = next
+			} else if waiting = append(waiting, change); len(waiting) == 1 {
+				err = failure
+			}
+		}
+		if len(waiting) == len(changes) {
 			return nil, err
 		}
+		changes = waiting
 	}
 	return c, nil
 }

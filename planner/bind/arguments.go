@@ -26,7 +26,10 @@ func (b *binder) declaredArguments(def *function.Def, args []value) []value {
 	for i, arg := range args {
 		switch t := overload.ArgType(def, i); {
 		case def == typeOf:
-			converted[i] = arg
+			if converted[i] = arg; arg.declared() != arg.Type {
+				b.notes.conversion(arg, arg.declared())
+				converted[i].Expr = relabel(arg.Expr, arg.declared())
+			}
 		case t == types.Any:
 			converted[i] = b.anyType(arg)
 		case t == types.Record && def.Comparison != 0:
@@ -80,6 +83,7 @@ func comparedRecord(left, right *types.Type) *types.Type {
 	}
 	fields := slices.Clone(left.Fields)
 	for i, f := range right.Fields {
+		fields[i].Type, f.Type = fields[i].Type.Base(), f.Type.Base()
 		switch t := fields[i].Type; {
 		case t.IsRecord() && f.Type.IsRecord():
 			fields[i].Type = comparedRecord(t, f.Type)

@@ -62,7 +62,11 @@ func (b *binder) arrayExpr(n *pg_query.A_ArrayExpr, wanted *types.Type, mod int3
 	if stacked {
 		def = nested.Stack
 	}
-	return value{Expr: callAs(wanted, def, exprsOf(items)...), mod: mod, at: n.Location}
+	v := value{Expr: callAs(wanted, def, exprsOf(items)...), mod: mod, at: n.Location}
+	if len(items) > 0 && !stacked && commonDomain(items) != nil {
+		v.domain = commonDomain(items).Array
+	}
+	return v
 }
 
 func (b *binder) arraySubquery(n *pg_query.SubLink) value {

@@ -76,7 +76,7 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 	s.Root, s.ReturnsRows = b.withCTEs(q.node), s.ReturnsRows || len(q.fields) > 0
 	s.Fields = make([]plan.Field, len(q.fields))
 	for i, f := range q.fields {
-		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type, Mod: f.mod, Table: f.table, Number: f.number, Collation: b.fieldCollation(f)}
+		s.Fields[i] = plan.Field{Name: f.name, Column: f.Column, Type: f.Type.Base(), Mod: f.mod, Domain: f.declaredDomain(), Table: f.table, Number: f.number, Collation: b.fieldCollation(f)}
 	}
 	return s
 }

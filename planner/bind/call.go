@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,6 +80,10 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	}
 	defs = append(slices.Clip(defs), b.extensionFunctions(n.Funcname, n.Location)...)
 
+	if len(defs) == 0 {
+		defs = b.rangeConstructors(n)
+	}
+
 	series := len(b.scope.series)
 	args, names := b.callArguments(argumentNodes(n))
 	if n.FuncVariadic && slices.ContainsFunc(defs, func(def *function.Def) bool { return def.Spread() != nil }) {
@@ -86,7 +91,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	}
 	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
 	defs = overload.Shaped(defs, names)
-	chosen := overload.Exact(defs, typesOf(args))
+	chosen := cmp.Or(overload.Exact(defs, mapSlice(args, value.declared)), overload.Exact(defs, typesOf(args)))
 	if chosen == nil && slices.Equal(names, []string{""}) {
 		t := types.ByName(name)
 		if len(defs) == 0 {
@@ -217,12 +222,15 @@ func rejectAggregateSyntax(n *pg_query.FuncCall) {
 
 // call applies an overload that fits args.
 func (b *binder) call(def *function.Def, args []value, at int32) value {
+	declared := def.Result
 	def, args = b.arguments(def, args)
 	if def.Comparison != 0 {
 		return computed(b.comparison(def.Comparison, args[0].Expr, args[1].Expr), at)
 	}
 	e := expr.Call(def, exprsOf(args)...)
-	e.Type = resultType(def, args)
+	if e.Type = resultType(def, args); e.Type == types.Any { // one function serves all types
+		e.Type = declared
+	}
 	return computed(b.collatedCall(e, at), at)
 }
 

@@ -166,7 +166,7 @@ func (b *binder) resolved(v value) value {
 
 // anyType is resolved for a place that takes any type, and so says nothing of a parameter's.
 func (b *binder) anyType(v value) value {
-	if b.notes.conversion(v, v.Type); v.Op == expr.OpParam {
+	if b.notes.conversion(v, v.declared()); v.Op == expr.OpParam {
 		return v
 	}
 	return b.resolved(v)

@@ -7,6 +7,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/rangefn"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -69,14 +70,17 @@ func (b *binder) asBase(v value) value {
 
 // toDomain is coerce for a type that has a Domain.
 func (b *binder) toDomain(v value, t *types.Type, context function.CastContext) (value, bool) {
-	if v.Op == expr.OpParam && v.Type == types.Unknown {
-		b.inferParam(v, t.Base())
-	}
+	b.notes.conversion(v, t)
 	converted, ok := b.coerce(v, t.Base(), t.Domain.Mod, context)
 	if !ok {
 		return v, false
 	}
-	return value{Expr: catalog.InDomain(converted.Expr, t), mod: t.Domain.Mod, domain: t, at: v.at}, true
+	e := catalog.InDomain(converted.Expr, t)
+	if name := t.Domain.Collation; name != "" && context == function.Explicit {
+		standIn := b.declareCollation(b.newColumn(anonymous, e.Type), name)
+		e = &expr.Expr{Op: expr.OpLet, Type: e.Type, Column: standIn.Column, Args: []*expr.Expr{e, standIn}}
+	}
+	return value{Expr: e, mod: t.Domain.Mod, domain: t, at: v.at}, true
 }
 
 // commonDomain returns the domain that all of some values have, or nil.
@@ -87,4 +91,23 @@ func commonDomain(values []value) *types.Type {
 		}
 	}
 	return values[0].declaredDomain()
+}
+
+// replaceInColumn is replacePart for a column's value, which its domain judges once all parts are in place.
+func (b *binder) replaceInColumn(column *catalog.Column, whole *expr.Expr, steps []*pg_query.Node, part *expr.Expr) *expr.Expr {
+	if column.Domain == nil || len(steps) == 0 {
+		return b.replacePart(whole, steps, part)
+	}
+	if whole.Op == expr.OpCast && whole.Args[0].Type == column.Domain {
+		whole = whole.Args[0].Args[0]
+	}
+	return catalog.InDomain(b.replacePart(whole, steps, part), column.Domain)
+}
+
+// rangeConstructors returns the functions that are named after a user's range or multirange type.
+func (b *binder) rangeConstructors(n *pg_query.FuncCall) []*function.Def {
+	if t := b.findType(n.Funcname, n.Location); t != nil && catalog.IsUserType(t) && (t.IsRange() || t.IsMultirange()) {
+		return rangefn.Constructors(t)
+	}
+	return nil
 }

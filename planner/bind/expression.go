@@ -231,7 +231,7 @@ func (b *binder) caseExpr(n *pg_query.CaseExpr) value {
 		return expr.Case(append(args, results[0].Expr)...)
 	})
 	b.rejectSeries(series, "set-returning functions are not allowed in CASE")
-	return value{Expr: e, mod: mod, at: n.Location}
+	return value{Expr: e, mod: mod, domain: commonDomain(results), at: n.Location}
 }
 
 func (b *binder) coalesce(n *pg_query.CoalesceExpr) value {
@@ -259,7 +259,7 @@ func (b *binder) extreme(n *pg_query.MinMaxExpr) value {
 func (b *binder) choice(op expr.Op, construct string, nodes []*pg_query.Node, at int32) value {
 	args := mapSlice(nodes, b.expr)
 	t, mod := b.unify(construct, args)
-	return value{Expr: &expr.Expr{Op: op, Type: t, Args: exprsOf(args)}, mod: mod, at: at}
+	return value{Expr: &expr.Expr{Op: op, Type: t, Args: exprsOf(args)}, mod: mod, domain: commonDomain(args), at: at}
 }
 
 // rejectSeries fails if the level has more than the given number of set-returning calls.

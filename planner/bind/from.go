@@ -125,7 +125,7 @@ func (b *binder) tableItem(table *catalog.Table, alias *pg_query.Alias) *fromIte
 	fields := make([]field, len(table.Columns))
 	for i, c := range table.Columns {
 		fields[i] = field{name: c.Name,
-			value: value{Expr: b.declareCollation(b.newColumn(c.Name, c.Type), c.Collation), mod: c.Mod, table: table.OID, number: int16(c.ID)}}
+			value: value{Expr: b.declareCollation(b.newColumn(c.Name, c.Type), c.EffectiveCollation()), mod: c.Mod, domain: c.Domain, table: table.OID, number: int16(c.ID)}}
 	}
 	item := &fromItem{name: table.Name, fields: fields, table: table}
 	return b.addItem(item, b.asPinned(item, alias), "table")

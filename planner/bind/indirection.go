@@ -78,8 +78,13 @@ func (b *binder) subscript(v value, subscripts []*pg_query.A_Indices) value {
 	if isSlice(subscripts) {
 		def = nested.Slice
 	}
+	if array := v.declaredDomain(); array != nil && def == nested.Element {
+		v.domain = array.Element
+	} else if catalog.DomainOf(array) != nil {
+		v.domain = nil
+	}
 	v.Expr, v.table, v.number = callAs(t, def, append([]*expr.Expr{v.Expr}, b.arraySubscripts(subscripts)...)...), 0, 0
-	return v
+	return b.asBase(v)
 }
 
 // arraySubscripts returns the arguments that stand for subscripts in the functions of package nested.
@@ -147,7 +152,7 @@ func (b *binder) fieldAt(record value, place int) field {
 	if record.Func == nested.Row {
 		v.Expr = record.Args[place]
 	}
-	return field{value: b.resolved(v), name: f.Name}
+	return field{value: b.asBase(b.resolved(v)), name: f.Name}
 }
 
 // fieldsOf returns each field of a record.
@@ -185,6 +190,7 @@ func partOf(column *catalog.Column, n *pg_query.ResTarget) *catalog.Column {
 	for steps := n.Indirection; len(steps) > 0; {
 		field, subscripts, rest := firstStep(steps)
 		if steps = rest; subscripts != nil {
+			part.Type, part.Mod = part.Type.BaseWith(part.Mod)
 			part.Type = subscriptedType(part.Type, subscripts, n.Location)
 			continue
 		}
@@ -235,7 +241,8 @@ func (b *binder) replacePart(whole *expr.Expr, steps []*pg_query.Node, part *exp
 	}
 	field, subscripts, rest := firstStep(steps)
 	if old := computed(whole, nowhere); len(rest) > 0 {
-		part = b.replacePart(b.indirection(old, steps[:len(steps)-len(rest)]).Expr, rest, part)
+		inner := b.indirection(old, steps[:len(steps)-len(rest)])
+		part = catalog.InDomain(b.replacePart(inner.Expr, rest, part), inner.declaredDomain())
 	}
 	if subscripts == nil {
 		return callAs(whole.Type, nested.SetField, whole, int4(int32(fieldPlace(whole.Type, field.GetString_().Sval))), part)

@@ -169,7 +169,7 @@ func (b *binder) completeRow(c *insertColumns, given []*expr.Expr) []*expr.Expr 
 	for i, e := range given {
 		position := c.positions[i]
 		if steps := c.target(i).GetIndirection(); len(steps) > 0 {
-			e = b.replacePart(cmp.Or(row[position], expr.Null(c.table.Columns[position].Type)), steps, e)
+			e = b.replaceInColumn(&c.table.Columns[position], cmp.Or(row[position], expr.Null(c.table.Columns[position].Type)), steps, e)
 		}
 		row[position] = e
 	}

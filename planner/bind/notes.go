@@ -47,6 +47,7 @@ func (b *binder) formOf(node *pg_query.Node, t *types.Type) form.Form {
 }
 
 func (b *binder) operandTypes(symbol string, args ...*types.Type) []*types.Type {
+	args = mapSlice(args, (*types.Type).Base)
 	def, _ := overload.Operator(function.Operators(symbol), args)
 	if def = cmp.Or(b.notes.MemberOperators[deparse.OperatorUseOf(symbol, args...)], def); def == nil {
 		return nil
@@ -64,7 +65,7 @@ func (b *binder) operandTypes(symbol string, args ...*types.Type) []*types.Type 
 
 func (n *notes) value(node *pg_query.Node, v value) value {
 	if n != nil {
-		noted := &deparse.Value{Expr: v.Expr, Mod: v.mod}
+		noted := &deparse.Value{Expr: v.Expr, Mod: v.mod, Domain: v.declaredDomain()}
 		n.Values[node], n.unplaced[v.Expr] = noted, noted
 	}
 	return v
@@ -80,7 +81,7 @@ func (n *notes) conversion(v value, t *types.Type) {
 
 func notedFields(fields []field) []deparse.Field {
 	return mapSlice(fields, func(f field) deparse.Field {
-		return deparse.Field{Value: deparse.Value{Expr: f.Expr, Mod: f.mod}, Name: f.name, Number: expr.ColumnID(f.number)}
+		return deparse.Field{Value: deparse.Value{Expr: f.Expr, Mod: f.mod, Domain: f.declaredDomain()}, Name: f.name, Number: expr.ColumnID(f.number)}
 	})
 }
 

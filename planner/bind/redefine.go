@@ -38,16 +38,17 @@ func Conversion(env *types.Env, using *pg_query.Node, table *catalog.Table, to *
 	if using != nil {
 		v = b.exprIn(inConversion, using)
 	}
-	converted, ok := b.coerce(v, to.Type, to.Mod, function.Assignment)
+	t, mod := to.Declared()
+	converted, ok := b.coerce(v, t, mod, function.Assignment)
 	switch {
 	case ok:
 		return converted.Expr, nil
 	case using != nil:
-		return nil, pgerror.New(pgerror.DatatypeMismatch, `result of USING clause for column "%s" cannot be cast automatically to type %s`, to.Name, to.Type).
+		return nil, pgerror.New(pgerror.DatatypeMismatch, `result of USING clause for column "%s" cannot be cast automatically to type %s`, to.Name, t).
 			WithHint("You might need to add an explicit cast.")
 	}
-	return nil, pgerror.New(pgerror.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, to.Name, to.Type).
-		WithHint(`You might need to specify "USING %s::%s".`, parse.QuoteIdentifier(to.Name), to.Type.Format(to.Mod))
+	return nil, pgerror.New(pgerror.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, to.Name, t).
+		WithHint(`You might need to specify "USING %s::%s".`, parse.QuoteIdentifier(to.Name), t.Format(mod))
 }
 
 // A default is what was written, under the casts that fit it to its column. If
@@ -70,7 +71,8 @@ func Refit(env *types.Env, e *expr.Expr, column *catalog.Column, kind string) (_
 	for e.Op == expr.OpCast && !isWrittenMark(e) {
 		e = e.Args[0]
 	}
-	v, ok := newBinder(Config{Env: env}).coerce(computed(e, nowhere), column.Type, column.Mod, function.Assignment)
+	t, mod := column.Declared()
+	v, ok := newBinder(Config{Env: env}).coerce(computed(e, nowhere), t, mod, function.Assignment)
 	if !ok {
 		return nil, pgerror.New(pgerror.DatatypeMismatch, `%s for column "%s" cannot be cast automatically to type %s`, kind, column.Name, column.Type)
 	}

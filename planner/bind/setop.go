@@ -59,7 +59,7 @@ func (b *binder) setColumns(n *pg_query.SelectStmt, left, right query) []field {
 		pair := []value{l.value, right.fields[i].value}
 		t, mod := b.unify(name, pair)
 		left.fields[i].value, right.fields[i].value = pair[0], pair[1]
-		fields[i] = field{name: l.name, value: value{Expr: b.derivedColumn(l.name, t, exprsOf(pair)...), mod: mod, at: l.at}}
+		fields[i] = field{name: l.name, value: value{Expr: b.derivedColumn(l.name, t, exprsOf(pair)...), mod: mod, domain: commonDomain(pair), at: l.at}}
 		if l.Type != t {
 			fields[i].at = pair[1].at
 		}
@@ -113,7 +113,7 @@ func (b *binder) valuesList(n *pg_query.SelectStmt) *selection {
 			node.Rows[i][j] = v.Expr
 		}
 		name := fmt.Sprintf("column%d", j+1)
-		fields[j] = field{name: name, value: value{Expr: b.derivedColumn(name, t, exprsOf(column)...), mod: mod, at: nowhere}}
+		fields[j] = field{name: name, value: value{Expr: b.derivedColumn(name, t, exprsOf(column)...), mod: mod, domain: commonDomain(column), at: nowhere}}
 	}
 	node.Output = columnsOf(fields)
 	s := b.selectAll(node, &fromItem{name: "*VALUES*", fields: fields}, n.SortClause)

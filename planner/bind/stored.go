@@ -32,10 +32,10 @@ func Assigned(env *types.Env, e *expr.Expr, column *catalog.Column) (_ *expr.Exp
 
 // defaultOf returns a column's default as part of this statement.
 func (b *binder) defaultOf(column *catalog.Column) *expr.Expr {
-	if column.Default == nil {
+	if column.Default == nil && column.Domain == nil {
 		return expr.Null(column.Type)
 	}
-	return b.adopt(column.Default, nil)
+	return b.adopt(column.DefaultOrNull(), nil)
 }
 
 // adopt makes a stored expression part of this statement. inputs replaces the table's columns, by their persistent IDs.
@@ -120,7 +120,7 @@ func newTableBinder(env *types.Env, table *catalog.Table) *binder {
 		for len(b.columns) <= int(c.ID) {
 			b.newColumn(c.Name, c.Type)
 		}
-		return field{name: c.Name, value: value{Expr: b.declareCollation(expr.Column(c.ID, c.Type), c.Collation), mod: c.Mod}}
+		return field{name: c.Name, value: value{Expr: b.declareCollation(expr.Column(c.ID, c.Type), c.EffectiveCollation()), mod: c.Mod, domain: c.Domain}}
 	})
 	b.scope.visible = []*fromItem{b.addItem(&fromItem{name: table.Name, fields: fields, table: table}, nil, "table")}
 	return b

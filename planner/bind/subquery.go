@@ -70,7 +70,7 @@ func (b *binder) compareWithSubquery(symbol string, row *pg_query.Node, n *pg_qu
 
 func (b *binder) scalar(q closedQuery, output value) value {
 	e := b.subquery(q, &plan.Subquery{Kind: plan.Scalar, Output: output.Column}, output.Type)
-	return value{Expr: e, mod: output.mod, at: q.source.link.Location}
+	return value{Expr: e, mod: output.mod, domain: output.domain, at: q.source.link.Location}
 }
 
 // subqueryTest passes left to q as parameters, and returns their comparison with a row of q.

@@ -126,7 +126,7 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		if b.needOf(target, catalog.Update, column.ID); len(n.Indirection) > 0 {
 			b.needOf(target, catalog.Select, column.ID) // the rest of the value is read
 		}
-		if row[position] = b.replacePart(row[position], n.Indirection, b.assignToPart(values[i], column, n)); clash(assigned[position], n) {
+		if row[position] = b.replaceInColumn(column, row[position], n.Indirection, b.assignToPart(values[i], column, n)); clash(assigned[position], n) {
 			failAt(nowhere, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
 		}
 		if assigned[position] = n; values[i].Expr != nil {

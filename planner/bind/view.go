@@ -58,8 +58,9 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 		if i == len(names) {
 			names = append(names, f.name)
 		}
-		columns[i] = catalog.Column{Name: names[i], Type: f.Type, Mod: f.mod, Collation: b.fieldCollation(f)}
-		b.notes.needTypes(f.Type)
+		columns[i] = catalog.Column{Name: names[i], Collation: b.fieldCollation(f)}
+		columns[i].Declare(f.declared(), f.mod)
+		b.notes.needTypes(f.declared())
 	}
 	if view.ReadOnly = b.whyReadOnly(n, q.node); view.ReadOnly == "" {
 		view.Base = b.notes.Sources[n.FromClause[0]].Table.OID
@@ -160,9 +161,9 @@ func (b *binder) pinnedType(view *catalog.Table, name catalog.Name, resolver cat
 	if !isPinned {
 		return types.ByName(name.Object)
 	} else if table := b.Catalog.TableByOID(view.Database, oid); table != nil {
-		return types.RecordOf(mapSlice(pinnedRelation(view, oid).Columns, func(pinned catalog.PinnedColumn) types.Field {
-			column := table.Columns[table.Position(pinned.ID)]
-			return types.Field{Name: pinned.Name, Type: column.Type, Mod: column.Mod}
+		return table.RowTypeWith(mapSlice(pinnedRelation(view, oid).Columns, func(pinned catalog.PinnedColumn) types.Field {
+			t, mod := table.Columns[table.Position(pinned.ID)].Declared()
+			return types.Field{Name: pinned.Name, Type: t, Mod: mod}
 		}))
 	}
 	return resolver.TypeByOID(uint32(oid))
@@ -284,7 +285,7 @@ func (b *binder) viewSource(view *catalog.Table, n *pg_query.RangeVar) source {
 
 // viewFields makes the output of a view's query the view's columns.
 func viewFields(view *catalog.Table, output []field) []field {
-	if !slices.EqualFunc(output, view.Columns, func(f field, c catalog.Column) bool { return f.Type.OID == c.Type.OID }) {
+	if !slices.EqualFunc(output, view.Columns, func(f field, c catalog.Column) bool { return f.Type.Base().OID == c.Type.OID }) {
 		failAt(nowhere, pgerror.DatatypeMismatch, `the query of view "%s" no longer gives the view's columns`, view.Name)
 	}
 	fields := slices.Clone(output)

@@ -24,7 +24,7 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 		if isUntyped(f.Expr) {
 			t = types.Text
 		}
-		return field{name: f.name, value: value{Expr: b.derivedColumn(f.name, t, f.Expr), mod: f.mod, at: f.at}}
+		return field{name: f.name, value: value{Expr: b.derivedColumn(f.name, t, f.Expr), mod: f.mod, domain: f.domain, at: f.at}}
 	})
 	nameColumns(item, fields)
 	trail := b.newTrail(item, fields)

@@ -42,6 +42,8 @@ type Notes struct {
 type Value struct {
 	*expr.Expr
 	Mod int32
+	// Domain is set if the value is declared with one.
+	Domain *types.Type
 	// Wanted is the type that the expression's place asked for, or nil.
 	Wanted *types.Type
 }

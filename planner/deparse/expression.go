@@ -33,7 +33,9 @@ func (d *deparser) term(node *pg_query.Node) *term {
 	t, v := d.construct(node), d.Values[node]
 	if v != nil && v.Expr != nil && t.class != constant {
 		typed := *t
-		typed.typ, typed.mod = v.Type, v.Mod
+		if typed.typ, typed.mod = v.Type, v.Mod; v.Domain != nil {
+			typed.typ, typed.mod = v.Domain, types.NoMod
+		}
 		return &typed
 	}
 	return t

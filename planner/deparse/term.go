@@ -144,6 +144,9 @@ func (d *deparser) coerce(t *term, to *types.Type) *term {
 	if to == nil || t.typ == nil || t.typ == to || to == types.Unknown || to.Category == types.CategoryPseudo {
 		return t
 	}
+	if to.Domain != nil && t.class == constant && t.typ == types.Unknown {
+		t = d.typed(t, to, types.NoMod)
+	}
 	converted := d.cast(t, to, types.NoMod)
 	if converted.class != constant && converted.collated == nil {
 		converted.uncast = t
@@ -183,7 +186,7 @@ func (d *deparser) cast(t *term, to *types.Type, mod int32) *term {
 
 // typed reads an untyped literal. Only an interval's modifier is part of the constant.
 func (d *deparser) typed(t *term, to *types.Type, mod int32) *term {
-	if to != types.Interval {
+	if to = to.Base(); to != types.Interval {
 		mod = types.NoMod
 	}
 	if t.value.IsNull() {
@@ -200,7 +203,7 @@ func (d *deparser) typed(t *term, to *types.Type, mod int32) *term {
 
 // isCastByFunction reports whether a cast is neither a change of label nor made through text or element by element.
 func isCastByFunction(from, to *types.Type) bool {
-	if from == nil || from == to || to.Element != nil || strings.HasPrefix(from.Name, "json") && strings.HasPrefix(to.Name, "json") {
+	if from == nil || from == to || to.Element != nil || to.Domain != nil || strings.HasPrefix(from.Name, "json") && strings.HasPrefix(to.Name, "json") {
 		return false
 	}
 	cast := function.FindCast(from, to)

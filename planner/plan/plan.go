@@ -67,6 +67,8 @@ type Field struct {
 	Column expr.ColumnID
 	Type   *types.Type
 	Mod    int32
+	// Domain is set if the field is declared with one, of which Type is the base.
+	Domain *types.Type
 	// Collation is empty for the default one.
 	Collation string
 	// Table and Number are set if the field is a table's column.

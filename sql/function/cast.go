@@ -66,6 +66,9 @@ func FindCast(from, to *types.Type) *Cast {
 	if from.Domain != nil || to.Domain != nil {
 		return domainCast(from, to)
 	}
+	if from.IsRange() && to == from.Range.Multi { // they hold their spans alike
+		return &Cast{From: from, To: to, Context: Explicit}
+	}
 	if c := nestedCast(from, to); c != nil {
 		return c
 	}
@@ -96,7 +99,7 @@ func TextCast(from, to *types.Type) *Def {
 func throughText(from, to *types.Type) *Def {
 	for _, t := range Args(from, to) {
 		if t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan || t.Names != 0 ||
-			t.Element != nil || t.IsRecord() || t.Category == types.CategoryEnum {
+			t.Element != nil || t.IsRecord() || t.Range != nil || t.Category == types.CategoryEnum {
 			return stableTextCast
 		}
 	}

@@ -71,7 +71,7 @@ var otherPrefixes = map[*types.Type]string{types.Inet: "network_", types.Money: 
 func init() {
 	for _, t := range types.All() {
 		// varchar and cidr have no operators of their own: they use those of text and inet.
-		if t.Unordered || t == types.Varchar || t == types.Cidr || t.Names != 0 || t.Element != nil && t != types.OIDVector || t == types.NodeTree {
+		if t.Unordered || t == types.Varchar || t == types.Cidr || t.Names != 0 || t.Element != nil && t != types.OIDVector || t == types.NodeTree || t.Range != nil {
 			continue
 		}
 		prefix := t.Name
@@ -82,6 +82,8 @@ func init() {
 	}
 	registerComparisons("array_", types.AnyArray)
 	registerComparisons("enum_", types.AnyEnum)
+	registerComparisons("range_", types.AnyRange)
+	registerComparisons("multirange_", types.AnyMultirange)
 }
 
 func registerComparisons(prefix string, t *types.Type) {

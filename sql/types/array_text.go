@@ -130,7 +130,7 @@ func (t *Type) parseArrayText(env *Env, text []byte, mod int32, out *vector.Vect
 		p.element = func(text []byte) error {
 			if text == nil {
 				a.Elements.PushNull()
-				return nil
+				return t.Element.CheckNull(env)
 			}
 			return t.Element.ParseText(env, text, mod, &a.Elements)
 		}

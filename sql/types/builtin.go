@@ -76,7 +76,7 @@ var (
 func pseudo(oid uint32, name, sqlName string) *Type {
 	t := Type{OID: oid, Name: name, SQLName: sqlName, Size: 4, Category: CategoryPseudo, Unordered: true,
 		Kind: vector.Bytes, Codec: Codec{AppendText: appendBytes, AppendBinary: appendBytes}}
-	if strings.HasSuffix(name, "array") && !strings.HasSuffix(name, "nonarray") {
+	if strings.HasSuffix(name, "array") && !strings.HasSuffix(name, "nonarray") || strings.HasSuffix(name, "range") {
 		t.Size = -1
 	}
 	return register(t)

@@ -147,5 +147,5 @@ func (t *Type) Contains(match func(*Type) bool) bool {
 			return true
 		}
 	}
-	return match(t) || t.Element != nil && t.Element.Contains(match)
+	return match(t) || t.Element != nil && t.Element.Contains(match) || t.Range != nil && t.Range.Subtype.Contains(match)
 }

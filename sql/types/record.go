@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"weak"
 
@@ -208,14 +209,18 @@ func (t *Type) appendRecordText(env *Env, dst []byte, v *vector.Vector, row int)
 		if !s.field.IsNull(0) {
 			s.text = of.AppendText(env, s.text[:0], &s.field, 0)
 			checkRoom(s.text, end-len(dst))
-			dst = appendRecordField(dst, s.text)
+			dst = appendQuotable(dst, s.text, recordSpecials)
 		}
 	})
 	return append(dst, ')')
 }
 
-func appendRecordField(dst, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsAny(text, "\"\\(), \t\n\r\v\f") {
+// recordSpecials are the characters that a field has only in quotes.
+const recordSpecials = "\"\\(), \t\n\r\v\f"
+
+// appendQuotable appends a field or a bound.
+func appendQuotable(dst, text []byte, specials string) []byte {
+	if len(text) > 0 && !bytes.ContainsAny(text, specials) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')
@@ -243,7 +248,7 @@ func (t *Type) parseRecordText(env *Env, text []byte, _ int32, out *vector.Vecto
 			}
 		}
 		before := len(rest)
-		if s.text, rest = cutRecordField(s.text[:0], rest); len(rest) == 0 {
+		if s.text, rest = cutQuotable(s.text[:0], rest, ",)"); len(rest) == 0 {
 			return malformed("Unexpected end of input.")
 		} else if len(rest) == before {
 			s.field.PushNull()
@@ -260,9 +265,9 @@ func (t *Type) parseRecordText(env *Env, text []byte, _ int32, out *vector.Vecto
 	})
 }
 
-// cutRecordField unquotes text up to the comma or parenthesis that ends a field.
-func cutRecordField(field, text []byte) (_, rest []byte) {
-	for quoted := false; len(text) > 0 && (quoted || text[0] != ',' && text[0] != ')'); text = text[1:] {
+// cutQuotable unquotes text up to the one of ends that closes a field or a bound.
+func cutQuotable(field, text []byte, ends string) (_, rest []byte) {
+	for quoted := false; len(text) > 0 && (quoted || strings.IndexByte(ends, text[0]) < 0); text = text[1:] {
 		switch c := text[0]; {
 		case len(text) > 1 && (c == '\\' || quoted && c == '"' && text[1] == '"'):
 			field, text = append(field, text[1]), text[1:]

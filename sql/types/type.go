@@ -69,6 +69,8 @@ type Type struct {
 	Standalone bool
 	// Domain is set on a domain and on an array of one.
 	Domain *Domain
+	// Range is set on a range and on a multirange.
+	Range *Range
 	Codec
 }
 

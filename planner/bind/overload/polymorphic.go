@@ -14,8 +14,8 @@ func IsPolymorphic(t *types.Type) bool {
 		return false
 	}
 	switch t {
-	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum,
-		types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray:
+	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum, types.AnyRange, types.AnyMultirange,
+		types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray, types.AnyCompatibleRange, types.AnyCompatibleMultirange:
 		return true
 	}
 	return false
@@ -24,6 +24,8 @@ func IsPolymorphic(t *types.Type) bool {
 // Polymorphism is what the polymorphic types of a signature stand for in one call. Each is nil if only untyped values decide it.
 type Polymorphism struct {
 	element, array, compatible *types.Type
+	// These are range types, also where an argument is a multirange.
+	ranged, compatibleRange *types.Type
 }
 
 // Deduce reads the types of a call's arguments, and reports whether they agree.
@@ -41,6 +43,15 @@ func Deduce(def *function.Def, args []*types.Type) (p Polymorphism, agree bool) 
 		case t == types.Unknown || !IsPolymorphic(declared):
 		case (declared == types.AnyArray || declared == types.AnyCompatibleArray) && t.Element == nil:
 			return p, false
+		case (declared == types.AnyRange || declared == types.AnyCompatibleRange) && !t.IsRange(),
+			(declared == types.AnyMultirange || declared == types.AnyCompatibleMultirange) && !t.IsMultirange():
+			return p, false
+		case declared == types.AnyRange || declared == types.AnyMultirange:
+			settle(&p.ranged, t.Range.Single)
+			settle(&p.element, t.Range.Subtype.Base())
+		case declared == types.AnyCompatibleRange || declared == types.AnyCompatibleMultirange:
+			settle(&p.compatibleRange, t.Range.Single)
+			compatibles = append(compatibles, t.Range.Subtype.Base())
 		case declared == types.AnyArray:
 			settle(&p.array, t)
 			settle(&p.element, t.Element)
@@ -59,7 +70,7 @@ func Deduce(def *function.Def, args []*types.Type) (p Polymorphism, agree bool) 
 		settle(&p.compatible, SharedType(compatibles))
 	}
 	isArray := func(t *types.Type) bool { return t != nil && t.Element != nil }
-	return p, agree &&
+	return p, agree && (p.compatibleRange == nil || p.compatibleRange.Range.Subtype.Base() == p.compatible) &&
 		(!slices.Contains(def.Args, types.AnyEnum) || p.element != nil && p.element.Category == types.CategoryEnum) &&
 		(!slices.Contains(def.Args, types.AnyNonArray) || !isArray(p.element)) &&
 		(!slices.Contains(def.Args, types.AnyCompatibleNonArray) || !isArray(p.compatible))
@@ -69,6 +80,10 @@ func Deduce(def *function.Def, args []*types.Type) (p Polymorphism, agree bool) 
 func (p Polymorphism) Actual(declared *types.Type) (*types.Type, *pgerror.Error) {
 	element := p.element
 	switch declared {
+	case types.AnyRange, types.AnyMultirange:
+		return actualRange(p.ranged, declared, element != nil)
+	case types.AnyCompatibleRange, types.AnyCompatibleMultirange:
+		return actualRange(p.compatibleRange, declared, true)
 	case types.AnyCompatible, types.AnyCompatibleNonArray, types.AnyCompatibleArray:
 		if element = p.compatible; element == nil {
 			element = types.Text
@@ -86,6 +101,18 @@ func (p Polymorphism) Actual(declared *types.Type) (*types.Type, *pgerror.Error)
 		return ArrayOf(element)
 	}
 	return element, nil
+}
+
+func actualRange(known, declared *types.Type, named bool) (*types.Type, *pgerror.Error) {
+	switch {
+	case known == nil && named:
+		return nil, pgerror.New(pgerror.DatatypeMismatch, "could not determine polymorphic type %s because input has type unknown", declared)
+	case known == nil:
+		return nil, pgerror.New(pgerror.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+	case declared == types.AnyMultirange || declared == types.AnyCompatibleMultirange:
+		return known.Range.Multi, nil
+	}
+	return known, nil
 }
 
 // ArrayOf returns the type of arrays of t.

@@ -60,6 +60,7 @@ type encoder struct {
 }
 
 func newEncoder(env *types.Env, t *types.Type) *encoder {
+	t = t.Base()
 	e := &encoder{env: env, t: t, fields: t.FieldVectors()}
 	if t.Element != nil {
 		e.parts = append(e.parts, newEncoder(env, t.Element))

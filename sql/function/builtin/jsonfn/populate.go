@@ -129,12 +129,19 @@ type decoder struct {
 	// subscripts lead to the subarray at hand.
 	subscripts []int
 	scratch    []byte
+	// check is set for a domain with constraints.
+	check types.Check
 }
 
 func newDecoder(env *types.Env, f types.Field) *decoder {
+	declared := f.Type.Domain
+	f.Type, f.Mod = f.Type.BaseWith(f.Mod)
 	t := f.Type
 	d := &decoder{env: env, Field: f, fields: t.FieldVectors(), defaults: t.FieldVectors(),
 		places: map[string]int{}, members: make([]node, len(t.Fields))}
+	if declared != nil && declared.NewCheck != nil {
+		d.check = declared.NewCheck(env)
+	}
 	if t.Element != nil {
 		d.parts = append(d.parts, newDecoder(env, types.Field{Type: t.Element, Mod: f.Mod}))
 	}
@@ -146,6 +153,22 @@ func newDecoder(env *types.Env, f types.Field) *decoder {
 
 // push takes base for the defaults of a record.
 func (d *decoder) push(n node, base []byte, out *vector.Vector) error {
+	if err := d.pushUnchecked(n, base, out); err != nil {
+		return err
+	}
+	return d.checkLast(out)
+}
+
+func (d *decoder) checkLast(out *vector.Vector) error {
+	if d.check == nil {
+		return nil
+	}
+	var last vector.Vector
+	last.SetConstant(d.Type.Kind, out.Get(out.Len()-1), 1)
+	return d.check(&last)
+}
+
+func (d *decoder) pushUnchecked(n node, base []byte, out *vector.Vector) error {
 	switch kind := n.kind(); {
 	case kind == json.Null:
 		out.PushNull()
@@ -178,6 +201,9 @@ func (d *decoder) pushRecord(object node, base []byte, out *vector.Vector) error
 	for i, member := range d.members {
 		if fallback := d.defaults[i].Get(0); member.data == nil {
 			d.fields[i].PushValue(fallback)
+			if err := d.parts[i].checkLast(d.fields[i]); err != nil {
+				return err
+			}
 		} else if err := d.parts[i].push(member, fallback.Data, d.fields[i]); err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ func init() {
 		types.Text: "text", types.Varchar: "varchar", types.Bpchar: "bpchar", types.Name: "name", types.Bit: "bit_", types.Varbit: "varbit_",
 		types.Date: "date_", types.Time: "time_", types.Timetz: "timetz_", types.Timestamp: "timestamp_", types.Timestamptz: "timestamptz_",
 		types.Interval: "interval_", types.Inet: "inet_", types.Cidr: "cidr_", types.Macaddr: "macaddr_", types.Macaddr8: "macaddr8_",
-		types.AnyArray: "array_", types.AnyEnum: "enum_",
+		types.AnyArray: "array_", types.AnyEnum: "enum_", types.AnyRange: "range_", types.AnyMultirange: "multirange_",
 	} {
 		send := function.Strict(prefix+"send", function.Immutable, function.Args(t), types.Bytea, sendBinary)
 		if t.Category == types.CategoryString || t.Category == types.CategoryPseudo {
