@@ -140,6 +140,9 @@ func (t *Table) Expressions() []*expr.Expr {
 	for _, check := range t.Checks {
 		all = append(all, check.Condition)
 	}
+	for _, index := range t.Indexes {
+		all = append(all, index.Exprs()...)
+	}
 	return slices.DeleteFunc(all, func(e *expr.Expr) bool { return e == nil })
 }
 

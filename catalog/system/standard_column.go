@@ -124,7 +124,10 @@ func init() {
 	}
 	defineStandard("domains", relation[*typeRow]{all: domains, columns: merge(domainName, dataTypeColumns("udt", domainBase),
 		figureColumns(func(t *typeRow) (catalog.OID, int32) { return t.base, int32(t.modifier) }),
-		fullName("collation", func(c *Context, t *typeRow) (string, string) { return c.nameOfCollation(t.collation) }), columns{"dtd_identifier": 1, "domain_default": typeDefault})})
+		fullName("collation", func(c *Context, t *typeRow) (string, string) { return c.nameOfCollation(t.collation) }), columns{"dtd_identifier": 1, "domain_default": typeDefault,
+			"data_type": func(c *Context, t *typeRow) any {
+				return choose(c.typeRow(t.base).schema == catalog.PgCatalog, c.typeName(t.base), "USER-DEFINED")
+			}})})
 	defineStandard("domain_udt_usage", relation[*typeRow]{all: domains,
 		columns: merge(domainName, fullName("udt", func(c *Context, t *typeRow) (string, string) { return c.nameOfType(t.base) }))})
 }

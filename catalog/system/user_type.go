@@ -104,7 +104,7 @@ func (c *Context) rangeRows() []Row {
 	return mapList(where(c.types(), func(t *typeRow) bool { return t.kind == "r" }), func(t *typeRow) Row {
 		r := c.Catalog.TypeByOID(uint32(t.oid)).Range
 		row := Row{"rngtypid": t.oid, "rngsubtype": typeOID(r.Subtype), "rngmultitypid": typeOID(r.Multi),
-			"rngsubopc": findOperatorClass(btreeMethod, "", r.Subtype.Base())}
+			"rngsubopc": findOperatorClass(btreeMethod, "", r.Subtype.Base()).oid}
 		if t.defined != nil {
 			row["rngcollation"], row["rngsubdiff"] = collationOr(t.defined.Range.Collation, c.typeRowOf(r.Subtype).collation), t.defined.Range.Difference
 		} else {

@@ -127,7 +127,7 @@ func (t *draft) addColumn(column catalog.Column) error {
 		return pgerror.New(pgerror.TooManyColumns, "tables can have at most %d columns", maxColumns)
 	case t.Column(column.Name) != nil:
 		return pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, column.Name)
-	case !t.IsView() && slices.Contains(systemColumns, column.Name):
+	case !t.IsView() && t.MembersOf == nil && slices.Contains(systemColumns, column.Name):
 		return systemColumnName(column.Name)
 	}
 	if err := checkColumnType(&column); err != nil {

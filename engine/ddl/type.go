@@ -104,9 +104,13 @@ func duplicateType(name string) *pgerror.Error {
 
 // checkRowTypeName fails if a type has the name that the table's row type needs.
 func (t *draft) checkRowTypeName() error {
-	switch t.mount.Catalog.Holder(catalog.TypeKey(t.Namespace, t.Name)).(type) {
+	switch holder := t.mount.Catalog.Holder(catalog.TypeKey(t.Namespace, t.Name)).(type) {
 	case nil, *catalog.Table:
 		return nil
+	case *catalog.Type:
+		if holder.Kind == catalog.CompositeKind {
+			return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists`, t.Name)
+		}
 	}
 	err := duplicateType(t.Name)
 	if t.old == nil {

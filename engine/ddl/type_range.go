@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/planner/bind"
 	"pimento/sql/collation"
 	"pimento/sql/parse"
@@ -62,7 +63,7 @@ func (c *Context) defineRange(t *catalog.Type, options map[string]*pg_query.Type
 	t.Range.Subtype, t.SQL = catalog.OID(subtype.OID), &types.Type{Range: &types.Range{Subtype: subtype}}
 	if class := options["subtype_opclass"]; class != nil {
 		parts := names(class.Names)
-		if other, err := operatorClass(parts[len(parts)-1], "btree", bound.Type); err != nil {
+		if other, err := system.OperatorClass(btree, parts[len(parts)-1], bound.Type); err != nil {
 			return err
 		} else if other != "" {
 			return pgerror.Unsupported("a range type with an operator class other than the default")

@@ -55,7 +55,7 @@ func (c *Context) storedColumnsOf(database string, oid catalog.OID, mode lock.Mo
 		case *catalog.Type:
 			err = c.lock(database, txn.Object(user.OID, lock.AccessExclusive))
 		case *catalog.Table:
-			for i := range user.Columns {
+			for i := range slices.Backward(user.Columns) { // PostgreSQL blames the last
 				if column := &user.Columns[i]; !user.IsView() && c.doomed[user.OID] == nil && err == nil && holds(column.DeclaredType(), oid) {
 					columns, err = append(columns, storedColumn{column, user}), c.lock(database, txn.Object(user.OID, mode))
 				}

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"strings"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
@@ -35,7 +37,9 @@ func Convert(env *types.Env, e *expr.Expr, t *types.Type, mod int32) (_ *expr.Ex
 func DomainCheck(env *types.Env, node *pg_query.Node, table *catalog.Table) (_ *expr.Expr, _ form.Form, err error) {
 	condition, shown, err := Check(env, node, table)
 	for i, piece := range shown {
-		if piece.Kind == form.Column {
+		if piece.Kind == form.Column && i+1 < len(shown) && strings.HasPrefix(shown[i+1].Text, "[") {
+			shown[i] = form.Piece{Text: "(VALUE)"}
+		} else if piece.Kind == form.Column {
 			shown[i] = form.Piece{Text: "VALUE"}
 		}
 	}

@@ -58,7 +58,7 @@ func (b *binder) spreadRecords(q query) query {
 		if f.Type.Fields != nil {
 			fields = append(fields, b.fieldsOf(f.value)...)
 		} else {
-			fields = append(fields, f)
+			fields = append(fields, field{value: b.asBase(f.value), name: f.name})
 		}
 	}
 	return b.materialize(q.node, fields)
@@ -109,8 +109,7 @@ func (b *binder) defineColumns(call value, definitions []*pg_query.Node) value {
 	hasOutputs := call.Func != nil && call.Func.Result.Fields != nil
 	needed := call.Type.IsAnonymous() && !hasOutputs
 	if len(definitions) == 0 {
-		// A table's row type is anonymous too, and a function such as json_populate_record hands it on.
-		if needed && (call.Func == nil || call.Func.Result != types.AnyElement || call.Args[0].Type.Fields == nil) {
+		if needed {
 			failAt(call.at, pgerror.SyntaxError, `a column definition list is required for functions returning "record"`)
 		}
 		return call
@@ -150,7 +149,7 @@ func checkReturnedRow(returned, defined []types.Field) {
 		mismatch("Returned row contains %d attributes, but query expects %d.", len(returned), len(defined))
 	}
 	for i, f := range returned {
-		if wanted := defined[i].Type; f.Type != wanted && (f.Type != types.Unknown || wanted != types.Text) {
+		if wanted := defined[i].Type; f.Type.Base() != wanted.Base() && (f.Type != types.Unknown || wanted != types.Text) {
 			mismatch("Returned type %s at ordinal position %d, but query expects %s.", f.Type, i+1, wanted)
 		}
 	}
@@ -160,7 +159,9 @@ func (b *binder) fromFunction(n *pg_query.Node) value {
 	s, before := b.scope, len(b.scope.series)
 	s.lateral = true
 	call := b.resolved(b.exprIn(inFromFunction, n))
-	s.lateral = false
+	if s.lateral = false; call.declaredDomain() != nil && call.Op == expr.OpCast && isSeries(call.Args[0]) {
+		call.Expr = call.Args[0]
+	}
 	if series := s.series[before:]; len(series) > 1 || len(series) == 1 && !isSeries(call.Expr) {
 		failAt(series[0], pgerror.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}

@@ -1,0 +1,50 @@
+SELECT '[1,5]'::int4range, '(1,2)'::int8range, ' EMPTY '::numrange, '(,)'::daterange, '[,3.50]'::numrange, '["2020-01-01 10:00",infinity]'::tsrange,
+  '(2020-01-01,infinity]'::daterange, '[2020-01-01,)'::tstzrange;
+SELECT '[5,1]'::int4range;
+SELECT '[1,2147483647]'::int4range;
+SELECT '[1,2'::int4range;
+SELECT '[1,2,3]'::int4range;
+SELECT '1,2'::int4range;
+SELECT '[1,2] x'::int4range;
+SELECT int4range(1, 5, '(]'), numrange(NULL, 2), daterange('2020-01-01', '2020-01-01'), int8range(1, 2, '()');
+SELECT int4range(1, 2, 'x');
+SELECT int4range(1, 2, NULL);
+SELECT '{[1,3), empty, [3,5], (7,)}'::int4multirange, '{}'::nummultirange, int4multirange(), int4multirange(int4range(5, 6), int4range(1, 2)),
+  multirange(numrange(1, 2)), int4range(1, 2)::int4multirange, int4multirange(VARIADIC ARRAY[int4range(1, 2)]);
+SELECT '{[1,2),}'::int4multirange;
+SELECT '{[1,2)} x'::int4multirange;
+SELECT range_send('[1,5)'::int4range), range_send('empty'::int4range), multirange_send('{(,1),[2,3)}'::int4multirange);
+CREATE TABLE r (r numrange PRIMARY KEY);
+INSERT INTO r VALUES ('empty'), ('(,)'), ('(,2)'), ('[1,2)'), ('[1,2]'), ('(1,2]'), ('[2,3)'), ('(2,)'), ('[2,2]'), ('[0,5)');
+INSERT INTO r VALUES ('[1.0,2.00)');
+SELECT r, lower(r), upper(r), isempty(r), lower_inc(r), upper_inc(r), lower_inf(r), upper_inf(r), r @> 2.0, 1.0 <@ r FROM r ORDER BY r;
+SELECT a.r, b.r, a.r && b.r, a.r @> b.r, a.r <@ b.r, a.r << b.r, a.r >> b.r, a.r &< b.r, a.r &> b.r, a.r -|- b.r, a.r * b.r, range_merge(a.r, b.r),
+  multirange(a.r) + multirange(b.r), multirange(a.r) - multirange(b.r) FROM r a, r b ORDER BY 1, 2;
+SELECT int4range(1, 2) + int4range(3, 4);
+SELECT int4range(1, 9) - int4range(3, 4);
+SELECT int4range(1, 9) - int4range(3, 14), int4range(1, 2) + '[2,4)';
+SELECT int4range(1, 2) && numrange(1, 2);
+CREATE TABLE m (m int4multirange);
+INSERT INTO m VALUES ('{}'), ('{[1,3),[5,7)}'), ('{[3,5)}'), ('{(,2),[6,)}'), ('{[1,3)}'), ('{[7,8),[9,10)}');
+SELECT a.m, b.m, a.m && b.m, a.m @> b.m, a.m << b.m, a.m &< b.m, a.m &> b.m, a.m -|- b.m, a.m * b.m, a.m + b.m, a.m - b.m,
+  a.m @> range_merge(b.m), range_merge(a.m) -|- b.m FROM m a, m b ORDER BY 1, 2;
+SELECT range_agg(m), range_intersect_agg(m) FILTER (WHERE m @> 1) FROM m;
+SELECT range_agg(int4range(i, i + 1)), range_intersect_agg(int4range(-i, i)) FROM generate_series(1, 9) i GROUP BY i % 2 ORDER BY 1;
+SELECT unnest('{[1,3),[5,7)}'::int4multirange), to_json(int4range(1, 2)), ARRAY[int4range(1, 2)];
+CREATE TYPE floatrange AS RANGE (subtype = float8, subtype_diff = float8mi);
+CREATE TYPE words AS RANGE (subtype = text, collation = "C", multirange_type_name = phrases);
+CREATE TYPE bad AS RANGE (collation = "C");
+CREATE TYPE bad AS RANGE (subtype = json);
+CREATE TYPE floatmultirange AS ENUM ();
+CREATE TABLE u (f floatrange DEFAULT floatrange(0, 1), w phrases CHECK (w <@ phrases(words('', 'z'))));
+INSERT INTO u (w) VALUES ('{["a b","c)"],["",a)}');
+SELECT *, f @> 0.5::float8, multirange(f), pg_typeof(multirange(f)), lower(w) FROM u;
+SELECT rngtypid::regtype, rngsubtype::regtype, rngmultitypid::regtype, rngcollation, rngsubopc, rngsubdiff::oid FROM pg_range ORDER BY rngtypid;
+CREATE DOMAIN natural_number AS int CHECK (VALUE >= 0);
+CREATE TYPE naturals AS RANGE (subtype = natural_number);
+SELECT '[-1,2)'::naturals;
+SELECT naturals(1, 2) @> 1::natural_number, '{[1,2)}'::naturals_multirange;
+DROP DOMAIN natural_number CASCADE;
+DROP TYPE phrases;
+DROP TYPE words;
+DROP TYPE words CASCADE;
