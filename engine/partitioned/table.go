@@ -1,0 +1,240 @@
+package partitioned
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"pimento/catalog"
+	"pimento/catalog/partition"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+	stored "pimento/storage/cayenne/table"
+)
+
+// Table is the contents of a partitioned table. It is a scan.Indexed.
+type Table struct {
+	tree *partition.Tree
+	// leaves pair up with the tree's.
+	leaves     []*stored.Version
+	statistics func() *scan.Statistics
+
+	mu sync.Mutex
+	// owners has the leaf of each segment, for the leaves that have given out addresses.
+	owners map[int64]*partition.Node
+}
+
+// Open takes the contents of each leaf from read.
+func Open(tree *partition.Tree, read func(*catalog.Table) (scan.Table, error)) (*Table, error) {
+	t := &Table{tree: tree, leaves: make([]*stored.Version, len(tree.Leaves)), owners: map[int64]*partition.Node{}}
+	t.statistics = sync.OnceValue(t.estimate)
+	for i, leaf := range tree.Leaves {
+		contents, err := read(leaf.Table)
+		if err != nil {
+			return nil, err
+		}
+		t.leaves[i] = contents.(*stored.Version)
+	}
+	return t, nil
+}
+
+// Tree returns the table's partitions.
+func (t *Table) Tree() *partition.Tree { return t.tree }
+
+// Of returns the contents of a leaf.
+func (t *Table) Of(leaf *partition.Node) scan.Table { return t.leaves[leaf.Leaf] }
+
+// Statistics implements scan.Table.
+func (t *Table) Statistics() *scan.Statistics { return t.statistics() }
+
+// maxSampledLeaves bounds the leaves whose columns' statistics a plan waits for.
+const maxSampledLeaves = 64
+
+func (t *Table) estimate() *scan.Statistics {
+	root := t.tree.Root.Table
+	s := &scan.Statistics{Columns: make([]scan.ColumnStatistics, len(root.Columns))}
+	var filled []*partition.Node
+	for i, leaf := range t.leaves {
+		if rows := leaf.LiveRows(); rows > 0 {
+			s.Rows, filled = s.Rows+float64(rows), append(filled, t.tree.Leaves[i])
+		}
+	}
+	samples, sampledRows := min(len(filled), maxSampledLeaves), 0.0
+	// A column whose values differ from leaf to leaf has the sum of their distinct values.
+	sums, apart := make([]float64, len(s.Columns)), make([]bool, len(s.Columns))
+	for i := range samples {
+		leaf := filled[i*(len(filled)-1)/max(samples-1, 1)]
+		own := t.Of(leaf).Statistics()
+		sampledRows += own.Rows
+		for at, position := range leaf.Positions {
+			all, one := &s.Columns[at], own.Columns[position]
+			all.Nulls, all.Distinct, sums[at] = all.Nulls+one.Nulls, max(all.Distinct, one.Distinct), sums[at]+one.Distinct
+			apart[at] = apart[at] || slices.Contains(t.tree.KeyColumns, at) || 2*one.Distinct > own.Rows
+			widen(root.Columns[at].Type, all, one)
+		}
+	}
+	for at := range s.Columns {
+		scale := s.Rows / max(sampledRows, 1)
+		if s.Columns[at].Nulls *= scale; apart[at] {
+			s.Columns[at].Distinct = sums[at] * scale
+		}
+	}
+	return s
+}
+
+func widen(t *types.Type, all *scan.ColumnStatistics, one scan.ColumnStatistics) {
+	if !one.Min.IsNull() && (all.Min.IsNull() || t.Compare(one.Min, all.Min) < 0) {
+		all.Min = one.Min
+	}
+	if !one.Max.IsNull() && (all.Max.IsNull() || t.Compare(one.Max, all.Max) > 0) {
+		all.Max = one.Max
+	}
+}
+
+// columnsIn returns a leaf's positions for some of the root's. It prepares for the addresses that they may ask for.
+func (t *Table) columnsIn(leaf *partition.Node, columns []int) []int {
+	own := slices.Clone(columns)
+	for i, position := range columns {
+		if position != scan.RowID {
+			own[i] = leaf.Positions[position]
+			continue
+		}
+		t.mu.Lock()
+		for segment := range t.leaves[leaf.Leaf].Segments {
+			t.owners[segment.ID] = leaf
+		}
+		t.mu.Unlock()
+	}
+	return own
+}
+
+// Owners returns the leaf of each address that the table has given, and nil for the address 0.
+func (t *Table) Owners(addresses []int64) ([]*partition.Node, error) {
+	if len(addresses) == 0 {
+		return nil, nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	owners := make([]*partition.Node, len(addresses))
+	for i, address := range addresses {
+		if segment := stored.Address(address).Segment(); i > 0 && segment == stored.Address(addresses[i-1]).Segment() {
+			owners[i] = owners[i-1]
+		} else if owners[i] = t.owners[segment]; owners[i] == nil && address != 0 {
+			return nil, pgerror.Internal("no partition has a row at address %d", address)
+		}
+	}
+	return owners, nil
+}
+
+// Fetch implements scan.Indexed.
+func (t *Table) Fetch(addresses []int64, columns []int) (*vector.Batch, error) {
+	owners, err := t.Owners(addresses)
+	if err != nil {
+		return nil, err
+	}
+	rows, order := make([]uint32, len(addresses)), slices.Repeat([]uint32{vector.NoRow}, len(addresses))
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	var fetched vector.Batch
+	leaves, members := partition.Split(owners, rows)
+	for i, leaf := range leaves {
+		if leaf == nil {
+			continue
+		}
+		own := make([]int64, len(members[i]))
+		for j, row := range members[i] {
+			own[j], order[row] = addresses[row], uint32(fetched.Rows+j)
+		}
+		part, err := t.leaves[leaf.Leaf].Fetch(own, t.columnsIn(leaf, columns))
+		if err != nil {
+			return nil, err
+		}
+		fetched.Append(part)
+	}
+	out := &vector.Batch{Rows: len(addresses)}
+	for _, v := range fetched.Columns {
+		ordered := &vector.Vector{}
+		ordered.GatherOuter(v, order, rows)
+		out.Columns = append(out.Columns, ordered)
+	}
+	return out, nil
+}
+
+// Probe implements scan.Indexed.
+func (t *Table) Probe(ctx context.Context, probe scan.Probe, visit func(keys []uint32, rows *vector.Batch) error) error {
+	var numbers []uint32
+	return ByKey(ctx, t.tree, catalog.OID(probe.Index), probe.Keys, func(leaf *partition.Node, index *catalog.Index, keys *vector.Batch, chosen []uint32) error {
+		own := scan.Probe{Index: uint32(index.OID), Keys: keys, Columns: t.columnsIn(leaf, probe.Columns), Enough: probe.Enough}
+		return t.leaves[leaf.Leaf].Probe(ctx, own, func(found []uint32, rows *vector.Batch) error {
+			if chosen == nil {
+				return visit(found, rows)
+			}
+			numbers = numbers[:0]
+			for _, key := range found {
+				numbers = append(numbers, chosen[key])
+			}
+			return visit(numbers, rows)
+		})
+	})
+}
+
+// KeyVisitor takes a leaf, its part of an index, and the keys that it may have. chosen numbers them among all keys, or is nil if they are all.
+type KeyVisitor = func(leaf *partition.Node, index *catalog.Index, keys *vector.Batch, chosen []uint32) error
+
+// ByKey visits the leaves that may have some keys, which are the leading columns of an index of the root.
+func ByKey(ctx context.Context, tree *partition.Tree, index catalog.OID, keys *vector.Batch, visit KeyVisitor) error {
+	chosen, routed, err := routeKeys(ctx, tree, tree.Root.Index(index), keys)
+	if err != nil {
+		return err
+	}
+	for _, leaf := range tree.Leaves {
+		own := keys
+		if routed && len(chosen[leaf]) == 0 {
+			continue
+		} else if routed {
+			own = &vector.Batch{}
+			own.Gather(keys, chosen[leaf])
+		}
+		part := leaf.Index(index)
+		if part == nil {
+			return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `index "%s" does not cover partition "%s"`, tree.Root.Index(index).Name, leaf.Table.Name)
+		} else if err := visit(leaf, part, own, chosen[leaf]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// routeKeys returns the keys of each leaf, if they have all the columns that decide it.
+func routeKeys(ctx context.Context, tree *partition.Tree, index *catalog.Index, keys *vector.Batch) (_ map[*partition.Node][]uint32, routed bool, _ error) {
+	deciding := vector.Batch{Rows: keys.Rows}
+	for _, position := range tree.KeyColumns {
+		at := slices.Index(index.Columns[:len(keys.Columns)], tree.Root.Table.Columns[position].ID)
+		if at < 0 {
+			return nil, false, nil
+		}
+		deciding.Columns = append(deciding.Columns, keys.Columns[at])
+	}
+	env := *types.DefaultEnv()
+	env.Context = ctx
+	router, chosen := tree.NewRouter(&env), map[*partition.Node][]uint32{}
+	var part vector.Batch
+	for from := 0; from < keys.Rows; from += vector.BatchRows {
+		part.Slice(&deciding, from, min(from+vector.BatchRows, keys.Rows))
+		groups, err := router.Route(&part)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, g := range groups {
+			rows := chosen[g.Node]
+			for _, row := range g.Rows {
+				rows = append(rows, uint32(from)+row)
+			}
+			chosen[g.Node] = rows
+		}
+	}
+	return chosen, true, nil
+}
