@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/benbjohnson/immutable"
 )
@@ -106,6 +107,8 @@ type Catalog struct {
 	byKey *immutable.SortedMap[Key, Object]
 	// byLink finds objects by what their parts are called and refer to.
 	byLink *immutable.SortedMap[link, Object]
+	// derived holds what Derived has worked out.
+	derived *sync.Map
 }
 
 type oidOrder struct{}
@@ -124,7 +127,7 @@ func (keyOrder) Compare(a, b Key) int {
 // New returns an empty catalog.
 func New() *Catalog {
 	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{}),
-		byLink: immutable.NewSortedMap[link, Object](linkOrder{})}
+		byLink: immutable.NewSortedMap[link, Object](linkOrder{}), derived: &sync.Map{}}
 }
 
 // With returns c with an object added, in place of any that has its OID. It
@@ -132,7 +135,7 @@ func New() *Catalog {
 func (c *Catalog) With(object Object) (*Catalog, error) {
 	oid, _ := object.Identity()
 	next := *c.Without(oid)
-	next.byOID = next.byOID.Set(oid, object)
+	next.byOID, next.derived = next.byOID.Set(oid, object), &sync.Map{}
 	for _, key := range Keys(object) {
 		if next.Holder(key) != nil {
 			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
@@ -151,7 +154,7 @@ func (c *Catalog) Without(oid OID) *Catalog {
 	if old == nil {
 		return c
 	}
-	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink}
+	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink, derived: &sync.Map{}}
 	for _, l := range linksOf(old) {
 		next.byLink = next.byLink.Delete(l)
 	}

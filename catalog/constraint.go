@@ -29,6 +29,10 @@ type Index struct {
 	Constraint OID `json:"constraint,omitempty"`
 	Deferral
 	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
+	// Parent is the index of the table's parent of which this is a part, or 0.
+	Parent OID `json:"parent,omitempty"`
+	// Incomplete is set on an index of a partitioned table while some partition lacks its part.
+	Incomplete bool `json:"incomplete,omitempty"`
 
 	// The rest is kept as declared, and has no bearing on how a built index is stored.
 	// Order is empty if all of Columns have the default, and Method is empty for btree.
@@ -93,6 +97,8 @@ type ForeignKey struct {
 	OnDelete   Action          `json:"on_delete"`
 	// SetColumns, unless empty, limits ON DELETE SET NULL or SET DEFAULT to some of Columns.
 	SetColumns []expr.ColumnID `json:"set_columns,omitempty"`
+	// Parent is the foreign key of the table's parent of which this is a copy, or 0.
+	Parent OID `json:"parent,omitempty"`
 	Deferral
 	NotValid bool   `json:"not_valid,omitempty"`
 	Comment  string `json:"comment,omitempty"`

@@ -46,6 +46,9 @@ func (t *Table) links() (links []link) {
 	for _, relation := range t.Named() {
 		add(relation, namedLink)
 	}
+	if t.Bound != nil {
+		add(t.Bound.Parent, partitionLink)
+	}
 	for _, used := range t.Types() {
 		add(used, typeLink)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog/form"
 	"pimento/sql/expr"
+	"pimento/sql/types"
 )
 
 // Strategy is how a table is partitioned, in pg_partitioned_table's letters.
@@ -181,4 +182,13 @@ func (t *Table) keyExprs() (list []*expr.Expr) {
 		}
 	}
 	return list
+}
+
+// ShowKeyPart returns a part of a table's key as PARTITION BY spells it.
+func (s *Scope) ShowKeyPart(env *types.Env, part *KeyPart, table *Table, style form.Style) string {
+	text := s.Show(env, part.Form, table, style)
+	if part.IsCall || part.Column() != 0 {
+		return text
+	}
+	return "(" + text + ")"
 }

@@ -45,6 +45,8 @@ type record struct {
 	PartitionForm   form.Form             `json:"partition_form,omitempty"`
 	ReplicaIdentity string                `json:"replica_identity,omitempty"`
 	Statistics      *StatisticsDefinition `json:"statistics,omitempty"`
+	PartitionKey    *partitionKeyRecord   `json:"partition_key,omitempty"`
+	Bound           *Bound                `json:"bound,omitempty"`
 
 	Type     uint32           `json:"type,omitempty"`
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
@@ -160,6 +162,7 @@ func (r *record) putTable(t *Table) (err error) {
 	}
 	r.View, r.PartitionForm = t.View, t.PartitionForm
 	r.ReplicaIdentity = t.ReplicaIdentity
+	r.PartitionKey, r.Bound = t.PartitionKey.record(store), t.Bound
 	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
 		r.LastColumn = t.LastColumn
@@ -278,6 +281,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
 	t.PartitionBy, t.PartitionForm, t.View = load(r.PartitionBy), r.PartitionForm, r.View
+	t.PartitionKey, t.Bound = r.PartitionKey.key(load), r.Bound
 	t.Unlogged, t.OnCommit, t.Parameters = r.Unlogged, r.OnCommit, r.Parameters
 	return t, err
 }

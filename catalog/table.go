@@ -38,13 +38,16 @@ type Table struct {
 	Triggers []Trigger
 	// KeyFiring has those of the table's internal triggers that are not FiresOnOrigin, by OID. It is replaced, never edited.
 	KeyFiring map[OID]Firing
-	// PartitionBy is nil if the table is not partitioned.
+	// PartitionBy is Cayenne's PARTITION BY (expr), which keeps the table's own files apart, or nil.
 	PartitionBy *expr.Expr
 	ClusterBy   []expr.ColumnID
 	// PartitionForm shows PartitionBy.
 	PartitionForm form.Form
 	// ReplicaIdentity is a hint in pg_class's letters, or empty for the default.
 	ReplicaIdentity string
+	// PartitionKey is set if the table's rows are in other tables, its partitions, and Bound if it is one.
+	PartitionKey *PartitionKey
+	Bound        *Bound
 	// Unlogged is only a hint: such a table is as durable as any.
 	Unlogged bool
 	OnCommit OnCommit

@@ -133,7 +133,7 @@ func (t *Table) Types() (used []OID) {
 
 // Expressions returns all that are stored with the table.
 func (t *Table) Expressions() []*expr.Expr {
-	all := []*expr.Expr{t.PartitionBy}
+	all := append(t.keyExprs(), t.PartitionBy)
 	for _, column := range t.Columns {
 		all = append(all, column.Default, column.Generated)
 	}

@@ -153,6 +153,8 @@ func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeCl
 		table, err := x.view().Table(bind.TableName(statement.Relation))
 		if err == nil && table.View != nil {
 			err = pgerror.New(pgerror.WrongObjectType, `cannot copy from %s "%s"`, table.Kind(), table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
+		} else if err == nil && table.IsPartitioned() {
+			err = pgerror.New(pgerror.WrongObjectType, `cannot copy from partitioned table "%s"`, table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 		} else if err == nil {
 			layout, err = x.newCopyLayout(statement, tableCopyColumns(table))
 		}

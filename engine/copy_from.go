@@ -13,7 +13,6 @@ import (
 	"pimento/engine/copyformat"
 	"pimento/engine/exec"
 	"pimento/engine/parallel"
-	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -24,10 +23,11 @@ import (
 // load is what the workers of one COPY FROM share.
 type load struct {
 	copyLayout
-	env      *types.Env
-	table    *catalog.Table
-	splitter *copyformat.Splitter
-	keyLines *keyLines
+	env        *types.Env
+	table      *catalog.Table
+	splitter   *copyformat.Splitter
+	keyLines   *keyLines
+	newChecker func(*catalog.Table) (rowChecker, error)
 	// parsed names the vectors of a Parser's batches, and row makes each of the
 	// table's columns from them.
 	parsed []expr.ColumnID
@@ -65,7 +65,7 @@ func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err erro
 }
 
 func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
-	l = &load{env: x.env}
+	l = &load{env: x.env, newChecker: x.newRowChecker}
 	if l.table, err = x.tableToLoad("COPY FROM", statement.Relation); err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ type loadWorker struct {
 	parser   *copyformat.Parser
 	values   *expr.List
 	filter   *expr.Program
-	checker  *rowcheck.Checker
+	checker  rowChecker
 	keys     *keyNoter
 	generate *expr.List
 	matched  vector.Batch
@@ -160,7 +160,7 @@ type loadWorker struct {
 }
 
 func (l *load) newWorker() parallel.Producer {
-	w := &loadWorker{load: l, checker: rowcheck.New(l.table, l.env), parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
+	w := &loadWorker{load: l, parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
 	w.keys = l.keyLines.newNoter(l.env)
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
 	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
@@ -214,6 +214,11 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 	given := rows
 	if rows, err = w.generate.Eval(given); err != nil {
 		return nil, w.locate(err, generationsOf(w.table), w.table.ColumnIDs(), given, kept)
+	}
+	if w.checker == nil {
+		if w.checker, err = w.newChecker(w.table); err != nil {
+			return nil, err
+		}
 	}
 	if bad, err := w.checker.Check(rows); err != nil {
 		return nil, w.parser.RowError(err, int(kept[bad]))

@@ -80,7 +80,7 @@ func (x *execution) createTableFor(create *pg_query.CreateTableAsStmt, st statem
 
 // fill inserts the rows of a plan into a table that has their columns.
 func (x *execution) fill(table *catalog.Table, ctx *exec.Context, r runnable) (int64, error) {
-	w, err := x.openWriter(table)
+	w, err := x.openWriter(x.view(), table)
 	if err != nil {
 		return 0, err
 	}

@@ -72,6 +72,9 @@ type positioned struct {
 
 // followRow returns the present address of a row that a cursor has read at an address, or nil if the cursor has deleted it.
 func (x *execution) followRow(p *positioned, read *catalog.Table, address int64) (_ []vector.Value, err error) {
+	if p.table.IsPartitioned() {
+		return nil, pgerror.Unsupported("WHERE CURRENT OF on a partitioned table without a primary key")
+	}
 	last, isChanged := p.portal.changed[p.row]
 	if !isChanged {
 		last.address = address

@@ -6,7 +6,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/engine/keys"
-	"pimento/engine/rowcheck"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -20,12 +19,18 @@ func (x *execution) keys() *keys.Checker {
 		Host: x, IsReplica: x.settings.Values().IsReplica,
 		OpenWriter: func(table *catalog.Table, contents scan.Table) (exec.Writer, error) {
 			return x.openCheckedWriter(table, contents)
+		},
+		OpenRouted: func(c *keys.Checker, table *catalog.Table, contents scan.Table) (exec.Writer, error) {
+			return x.openRoutedWriter(table, routing{contents: contents, keys: c})
 		}}
 }
 
 // findHolders implements exec.Context's. A proposed row must be valid even if it conflicts.
 func (x *execution) findHolders(node *plan.OnConflict, contents scan.Table, proposed *vector.Batch, columns []int) (*exec.Holders, error) {
-	checker := rowcheck.New(node.Table, x.env)
+	checker, err := x.newRowChecker(node.Table)
+	if err != nil {
+		return nil, err
+	}
 	var part vector.Batch
 	for from := 0; from < proposed.Rows; from += vector.BatchRows {
 		part.Slice(proposed, from, min(from+vector.BatchRows, proposed.Rows))

@@ -32,6 +32,9 @@ func (x *execution) lockTables(statement *pg_query.LockStmt) error {
 			} else if err == nil {
 				err = x.lockTable(table, 0, statement, map[catalog.OID]bool{})
 			}
+			if err == nil && table.IsPartitioned() && name.GetRangeVar().Inh {
+				err = x.lockPartitions(table, statement)
+			}
 			if err != nil {
 				return err
 			}
@@ -46,11 +49,7 @@ func (x *execution) lockTable(table *catalog.Table, role catalog.OID, statement 
 	if err := x.checkLock(table, role, lock.Mode(statement.Mode)); err != nil {
 		return err
 	}
-	if seen[table.OID] = true; statement.Nowait {
-		err = x.txn.TryLockTable(table, lock.Mode(statement.Mode))
-	} else {
-		err = x.txn.Lock(x.env.Context, table.Database, txn.Object(table.OID, lock.Mode(statement.Mode)))
-	}
+	seen[table.OID], err = true, x.takeLock(table, statement)
 	if !table.IsView() {
 		return err
 	}
@@ -60,6 +59,26 @@ func (x *execution) lockTable(table *catalog.Table, role catalog.OID, statement 
 		}
 	}
 	return err
+}
+
+func (x *execution) takeLock(table *catalog.Table, statement *pg_query.LockStmt) error {
+	if statement.Nowait {
+		return x.txn.TryLockTable(table, lock.Mode(statement.Mode))
+	}
+	return x.txn.Lock(x.env.Context, table.Database, txn.Object(table.OID, lock.Mode(statement.Mode)))
+}
+
+func (x *execution) lockPartitions(table *catalog.Table, statement *pg_query.LockStmt) error {
+	m, err := x.txn.Mount(table.Database)
+	if err != nil {
+		return err
+	}
+	for _, partition := range m.Catalog.Family(table)[1:] {
+		if err := x.takeLock(partition, statement); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // lockForMarks takes the table locks under which a query locks rows.

@@ -8,7 +8,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/engine/keys"
-	"pimento/engine/rowcheck"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
@@ -44,7 +43,14 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 
 // openWriter starts the statement's changes to a table that it has locked. The
 // writer enforces the table's constraints.
-func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
+func (x *execution) openWriter(view catalog.View, table *catalog.Table) (exec.Writer, error) {
+	if table.IsPartitioned() {
+		contents, err := view.Contents(table)
+		if err != nil {
+			return nil, err
+		}
+		return x.openRoutedWriter(table, routing{contents: contents, keys: x.keys()})
+	}
 	if table.System != nil {
 		return &validityWriter{execution: x, catalog: table, valid: map[catalog.OID]bool{}}, nil
 	}
@@ -55,8 +61,11 @@ func (x *execution) openWriter(table *catalog.Table) (exec.Writer, error) {
 	return x.watchKeys(w)
 }
 
-// openLoadWriter is openWriter for rows that have passed a rowcheck.Checker.
+// openLoadWriter is openWriter for rows that have passed a rowChecker.
 func (x *execution) openLoadWriter(table *catalog.Table) (exec.Writer, error) {
+	if table.IsPartitioned() {
+		return x.openRoutedWriter(table, routing{keys: x.keys(), isChecked: true})
+	}
 	w, err := x.openCheckedWriter(table, nil)
 	if err != nil {
 		return nil, err
@@ -75,14 +84,15 @@ func (x *execution) openCheckedWriter(table *catalog.Table, contents scan.Table)
 	if err != nil {
 		return nil, err
 	}
-	return &checkedWriter{Writer: w, table: table, env: x.env, checker: rowcheck.New(table, x.env)}, nil
+	checker, err := x.newRowChecker(table)
+	return &checkedWriter{Writer: w, table: table, env: x.env, checker: checker}, err
 }
 
 type checkedWriter struct {
 	*txn.Writer
 	table   *catalog.Table
 	env     *types.Env
-	checker *rowcheck.Checker
+	checker rowChecker
 }
 
 func (w *checkedWriter) Insert(rows *vector.Batch) error {
@@ -126,6 +136,9 @@ func (x *execution) groupWrites(view catalog.View, tables []*catalog.Table) (exe
 }
 
 func (g *writeGroup) OpenWriter(table *catalog.Table, contents scan.Table) (exec.Writer, error) {
+	if table.IsPartitioned() {
+		return g.openRoutedWriter(table, routing{contents: contents, keys: g.checker})
+	}
 	w, err := g.openCheckedWriter(table, contents)
 	if err != nil {
 		return nil, err

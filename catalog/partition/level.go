@@ -169,3 +169,14 @@ func (l *Level) findHash(hash uint64) int {
 	}
 	return None
 }
+
+// Sorted returns the values of lists in order, with NULL first.
+func (l *Level) Sorted(datums []catalog.Datum) []catalog.Datum {
+	keys := make(map[string]string, len(datums))
+	for i, d := range datums {
+		if !isNull(d) {
+			keys[string(d.Value)], _ = l.encode(datums[i : i+1]) // newLevel has read them all
+		}
+	}
+	return slices.SortedFunc(slices.Values(datums), func(a, b catalog.Datum) int { return cmp.Compare(keys[string(a.Value)], keys[string(b.Value)]) })
+}

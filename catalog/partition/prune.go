@@ -36,7 +36,7 @@ func (n *Node) prune(request *scan.Request, filters []scan.Filter, leaves []*Nod
 	best := make([]*scan.Filter, len(parts))
 	for i, f := range filters {
 		for part := range parts {
-			if f.Column >= 0 && parts[part].Column() == n.Table.Columns[n.Positions[f.Column]].ID && isTighter(&f, best[part]) {
+			if f.Column >= 0 && f.Column < len(n.Positions) && parts[part].Column() == n.Table.Columns[n.Positions[f.Column]].ID && isTighter(&f, best[part]) {
 				best[part] = &filters[i]
 			}
 		}

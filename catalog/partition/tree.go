@@ -86,6 +86,19 @@ func (n *Node) Index(root catalog.OID) *catalog.Index {
 	return nil
 }
 
+// HiddenPosition returns the node's position for a hidden column of the root, or None if it lacks that index.
+func (t *Tree) HiddenPosition(n *Node, position int) int {
+	root := t.Root.Table
+	id := root.HiddenColumns()[position-len(root.Columns)].ID
+	for _, index := range root.Indexes {
+		at := slices.IndexFunc(index.Expressions, func(key catalog.IndexExpr) bool { return key.Hidden == id })
+		if own := n.Index(index.OID); at >= 0 && own != nil {
+			return len(n.Table.Columns) + slices.IndexFunc(n.Table.HiddenColumns(), func(c catalog.Column) bool { return c.ID == own.Expressions[at].Hidden })
+		}
+	}
+	return None
+}
+
 // Arrange returns rows of the root in the node's order of columns. It shares their vectors.
 func (n *Node) Arrange(rows *vector.Batch) *vector.Batch {
 	arranged := &vector.Batch{Columns: make([]*vector.Vector, len(n.Positions)), Rows: rows.Rows}

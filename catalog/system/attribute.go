@@ -127,7 +127,8 @@ func init() {
 		"attidentity":    func(a attribute) any { return a.Identity },
 		"attgenerated":   func(a attribute) any { return choose(a.Generated != nil, "s", "") },
 		"attisdropped":   func(a attribute) any { return a.Type == nil },
-		"attislocal":     true,
+		"attislocal":     func(a attribute) any { return !a.isInherited() },
+		"attinhcount":    func(a attribute) any { return choose(a.isInherited(), 1, 0) },
 		"attstattarget": func(a attribute) any {
 			return choose(a.Type == nil || a.number < 0, 0, statisticsTarget(a.Hints.Statistics))
 		},

@@ -34,7 +34,9 @@ func (r class) name() string {
 func (r class) kind() string {
 	switch {
 	case r.index != nil:
-		return "i"
+		return choose(r.IsPartitioned(), "I", "i")
+	case r.IsPartitioned():
+		return "p"
 	case r.Sequence != nil:
 		return "S"
 	case r.MembersOf != nil:
@@ -47,7 +49,7 @@ func (r class) kind() string {
 	return "r"
 }
 
-func (r class) isTable() bool { return r.kind() == "r" }
+func (r class) isTable() bool { return r.kind() == "r" || r.kind() == "p" }
 
 // hasRows reports whether r is a table or a materialized view.
 func (r class) hasRows() bool { return r.isTable() || r.kind() == "m" }
@@ -197,7 +199,7 @@ func init() {
 		"reltype":        func(r class) any { return choose(r.hasRowType(), r.RowTypeOID(), 0) },
 		"relowner":       func(r class) any { return r.OwnerRole },
 		"relam":          accessMethod,
-		"relfilenode":    func(r class) any { return choose(r.kind() == "v" || r.kind() == "c", 0, r.oid()) },
+		"relfilenode":    func(r class) any { return choose(r.kind() == "v" || r.kind() == "c" || r.IsPartitioned(), 0, r.oid()) },
 		"reltablespace":  func(r class) any { return choose(r.isShared(), globalTablespace, 0) },
 		"relpages":       pages,
 		"reltuples":      tuples,
@@ -210,6 +212,9 @@ func init() {
 		"relhasrules":    func(r class) any { return r.kind() == "v" || r.kind() == "m" },
 		"relhastriggers": hasTriggers,
 		"relispopulated": isPopulated,
+		"relhassubclass": func(c *Context, r class) any { return r.IsPartitioned() && len(c.partitionsOf(r)) > 0 },
+		"relispartition": func(r class) any { return isPartition(r) },
+		"relpartbound":   partitionBound,
 		"relreplident":   func(r class) any { return choose(r.hasRows() && r.System == nil, cmp.Or(r.ReplicaIdentity, "d"), "n") },
 		"relacl":         func(r class) any { return choose(r.index == nil, aclItems(r.ACL), nil) },
 		"reloptions":     relationOptions,
@@ -246,7 +251,7 @@ func accessMethod(r class) any {
 	if r.index != nil {
 		return indexMethod(r.index)
 	}
-	return choose(r.hasRows(), heapMethod, 0)
+	return choose(r.hasRows() && !r.IsPartitioned(), heapMethod, 0)
 }
 
 func attributeCount(r class) any {
@@ -258,7 +263,7 @@ func attributeCount(r class) any {
 
 // hasTriggers counts those that enforce keys: psql looks for foreign keys only if it is true.
 func hasTriggers(c *Context, r class) any {
-	return len(triggersOf(c, r)) > 0
+	return len(triggersOf(c, r)) > 0 || r.index == nil && slices.ContainsFunc(c.Catalog.Lineage(r.Table), func(t *catalog.Table) bool { return len(c.Catalog.Referencing(t.OID)) > 0 })
 }
 
 func relationOptions(r class) any {

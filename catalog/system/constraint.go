@@ -149,8 +149,15 @@ func init() {
 		"confupdtype":   ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnUpdate }),
 		"confdeltype":   ofForeignKey(" ", func(f *catalog.ForeignKey) any { return f.OnDelete }),
 		"confmatchtype": ofForeignKey(" ", func(f *catalog.ForeignKey) any { return choose(f.MatchFull, "f", "s") }),
-		"conislocal":    true,
-		"connoinherit":  func(k constraint) any { return k.check == nil || k.check.NoInherit },
+		"conislocal":    func(c *Context, k constraint) any { return !c.isInherited(k) },
+		"coninhcount":   func(c *Context, k constraint) any { return choose(c.isInherited(k), 1, 0) },
+		"conparentid": func(c *Context, k constraint) any {
+			parent, _ := c.inheritance(k)
+			return parent
+		},
+		"connoinherit": func(c *Context, k constraint) any {
+			return k.check == nil && !c.isInherited(k) && (k.key != nil || !k.table.IsPartitioned()) || k.check != nil && k.check.NoInherit
+		},
 		"conbin": func(k constraint) any {
 			if k.check == nil {
 				return nil

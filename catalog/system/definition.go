@@ -144,7 +144,7 @@ func (c *Context) indexDefinition(r class, style form.Style) string {
 	if r.index.Predicate != nil {
 		predicate = "WHERE " + c.Scope.Show(c.Env, r.index.Predicate.Form, r.Table, style)
 	}
-	return words("CREATE", choose(r.index.Unique, "UNIQUE", ""), "INDEX", parse.QuoteIdentifier(r.index.Name), "ON", c.spelling(r.Table, style.Pretty),
+	return words("CREATE", choose(r.index.Unique, "UNIQUE", ""), "INDEX", parse.QuoteIdentifier(r.index.Name), choose(r.IsPartitioned(), "ON ONLY", "ON"), c.spelling(r.Table, style.Pretty),
 		"USING", cmp.Or(r.index.Method, "btree"), "("+strings.Join(keys, ", ")+")", included(r.Table, r.index), nullsNotDistinct(r.index), withParameters(r.index), predicate)
 }
 

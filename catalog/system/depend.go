@@ -86,6 +86,7 @@ func (list *dependencies) addConstraint(k constraint) {
 // classDependencies returns those of a relation and of its parts, other than its indexes and its types.
 func classDependencies(c *Context, r class) []dependency {
 	var list dependencies
+	list.addPartitioning(c, r)
 	switch self := (address{class: relationClass, object: r.oid()}); {
 	case r.System != nil:
 	case r.index != nil && r.index.IsConstraint():

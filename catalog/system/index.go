@@ -30,11 +30,12 @@ func indexKeys[V any](value func(*Context, class, attribute, catalog.KeyOrder) V
 }
 
 func init() {
-	pgIndex := overClasses(indexesOf, classKeys{oid: "indrelid"}, size{0, 1}, each(true, "indisvalid", "indisready", "indislive"), columns{
+	pgIndex := overClasses(indexesOf, classKeys{oid: "indrelid"}, size{0, 1}, each(true, "indisready", "indislive"), columns{
 		"indexrelid":          classOID,
 		"indrelid":            func(r class) any { return r.OID },
 		"indnatts":            attributeCount,
 		"indnkeyatts":         func(r class) any { return len(r.index.Columns) },
+		"indisvalid":          func(r class) any { return !r.index.Incomplete },
 		"indisunique":         func(r class) any { return r.index.Unique },
 		"indnullsnotdistinct": func(r class) any { return r.index.NullsNotDistinct },
 		"indisprimary":        func(r class) any { return r.index.Primary },

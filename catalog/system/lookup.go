@@ -5,7 +5,6 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/types"
-	"pimento/sql/vector"
 )
 
 func init() {
@@ -46,17 +45,8 @@ func init() {
 		return nil
 	}), types.Regclass)
 
-	// There are no SQL function bodies or declarative partitions, and an OID of none gives NULL.
-	none := func(*Context, Args) any { return nil }
-	for _, name := range []string{"pg_get_function_sqlbody",
-		"pg_get_partkeydef", "pg_get_partition_constraintdef"} {
-		declare(name, types.Text, none, types.OID)
-	}
-	declare("pg_partition_root", types.Regclass, none, types.Regclass)
-	noRows := func(*Context, []vector.Value) []Row { return nil }
-	declareRows("pg_partition_ancestors", types.Regclass, noRows, types.Regclass).WithArgNames("partitionid").ResultName = "relid"
-	declareRows("pg_partition_tree", fields("relid", types.Regclass, "parentrelid", types.Regclass, "isleaf", types.Bool, "level", types.Int4),
-		noRows, types.Regclass).WithArgNames("rootrelid")
+	// There are no SQL function bodies, and an OID of none gives NULL.
+	declare("pg_get_function_sqlbody", types.Text, func(*Context, Args) any { return nil }, types.OID)
 }
 
 func (c *Context) isClassVisible(r class) bool {

@@ -43,6 +43,14 @@ type rowSeries struct {
 func (s *rowSeries) Next(out *vector.Vector, limit int) error {
 	rows := s.rows[:min(limit, len(s.rows))]
 	s.rows = s.rows[len(rows):]
+	if !s.result.IsRecord() { // the one value has no name
+		for _, row := range rows {
+			if err := push(s.env, s.result, out, row[""]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	vectors := make([]*vector.Vector, len(s.result.Fields))
 	for i, field := range s.result.Fields {
 		vectors[i] = vector.New(field.Type.Kind)

@@ -64,7 +64,9 @@ func (t *draft) describeColumn(column *catalog.Column) string {
 // removeColumn takes out a column and all that needs it.
 func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
 	id, object := column.ID, t.describeColumn(&column)
-	if reads(t.PartitionBy, id) {
+	if err := t.checkNotInKey("drop", &column); err != nil {
+		return err
+	} else if reads(t.PartitionBy, id) {
 		return pgerror.New(pgerror.InvalidTableDefinition, `cannot drop column "%s" because it is part of the partition key of relation "%s"`, column.Name, t.Name)
 	}
 	t.Columns = slices.DeleteFunc(t.Columns, func(c catalog.Column) bool { return c.ID == id })

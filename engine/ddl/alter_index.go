@@ -38,6 +38,8 @@ func (c *Context) dropIndexes(statement *pg_query.DropStmt) error {
 			} else if err != nil {
 				return err
 			}
+		case statement.Concurrent && table.IsPartitioned():
+			return pgerror.New(pgerror.FeatureNotSupported, `cannot drop partitioned index "%s" concurrently`, name.Object)
 		default:
 			if err := c.dropIndex(table, table.Index(name.Object), &gone); err != nil {
 				return err
@@ -95,6 +97,10 @@ func (c *Context) alterIndex(statement *pg_query.AlterTableStmt) error {
 		switch cmd := node.GetAlterTableCmd(); cmd.Subtype {
 		case pg_query.AlterTableType_AT_SetRelOptions, pg_query.AlterTableType_AT_ResetRelOptions:
 			if err := c.alterIndexParameters(table, statement.Relation.Relname, cmd); err != nil {
+				return err
+			}
+		case pg_query.AlterTableType_AT_AttachPartition:
+			if err := c.attachIndex(table, statement.Relation.Relname, cmd); err != nil {
 				return err
 			}
 		case pg_query.AlterTableType_AT_ChangeOwner:
@@ -188,7 +194,7 @@ func (c *Context) tablesToReindex(statement *pg_query.ReindexStmt) (tables []*ca
 		case !wantsIndex && (table.Name != name.Object || table.IsView()):
 			return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is not a table or materialized view`, name.Object)
 		}
-		return []*catalog.Table{table}, nil
+		return c.withPartitions([]*catalog.Table{table})
 	}
 	m, err := c.Scope.Open(c.Scope.Database)
 	if err != nil {

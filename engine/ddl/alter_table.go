@@ -68,6 +68,10 @@ func actionOf(cmd *pg_query.AlterTableCmd) action {
 			return action{passAddConstraint, lock.ShareRowExclusive, (*draft).alterAddConstraint}
 		}
 		return action{passAddConstraint, lock.AccessExclusive, (*draft).alterAddConstraint}
+	case pg_query.AlterTableType_AT_AttachPartition:
+		return action{passLast, lock.AccessExclusive, (*draft).attachPartition}
+	case pg_query.AlterTableType_AT_DetachPartition, pg_query.AlterTableType_AT_DetachPartitionFinalize:
+		return action{passLast, lock.AccessExclusive, (*draft).detachPartition}
 	case pg_query.AlterTableType_AT_ChangeOwner:
 		return action{passLast, lock.AccessExclusive, (*draft).changeOwner}
 	}
@@ -112,6 +116,7 @@ func (c *Context) alterTable(statement *pg_query.AlterTableStmt) error {
 	if err != nil {
 		return err
 	}
+	t.isOnly = !statement.Relation.Inh
 	for _, node := range statement.Cmds {
 		cmd := node.GetAlterTableCmd()
 		a, _ := actionOn(table, cmd)

@@ -25,6 +25,10 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		return pgerror.New(pgerror.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
 			WithDetail(`Column "%s" is a generated column.`, column.Name)
 	}
+	if err := t.checkNotInKey("alter", column); err != nil {
+		return err
+	}
+	t.retyped = append(t.retyped, cmd)
 	if err := t.checkRetypable(column); err != nil {
 		return err
 	} else if err := t.checkNotInTrigger(column); err != nil {

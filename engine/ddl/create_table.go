@@ -15,20 +15,21 @@ import (
 
 func (c *Context) createTable(statement *pg_query.CreateStmt, clauses parse.TableClauses) error {
 	switch {
-	case statement.Partbound != nil:
-		return pgerror.Unsupported("PARTITION OF")
-	case len(statement.InhRelations) > 0:
+	case len(statement.InhRelations) > 0 && statement.Partbound == nil:
 		return pgerror.Unsupported("INHERITS")
 	case statement.OfTypename != nil:
 		return pgerror.Unsupported("CREATE TABLE ... OF type")
-	case statement.Partspec != nil:
-		return pgerror.Unsupported("PARTITION BY RANGE, LIST or HASH").
-			WithHint("Use PARTITION BY (expression), as in PARTITION BY (bucket(16, id)).").At(statement.Partspec.Location)
 	}
 	t, err := c.startTable(&pg_query.IntoClause{Rel: statement.Relation, AccessMethod: statement.AccessMethod,
 		Options: statement.Options, OnCommit: statement.Oncommit, TableSpaceName: statement.Tablespacename}, statement.IfNotExists)
 	if t == nil {
 		return err
+	}
+	if statement.Partspec != nil {
+		t.during(passAddConstraint, func() error { return t.declareKeyOfPartitions(statement.Partspec) })
+	}
+	if statement.Partbound != nil {
+		return runSteps(&[]step{func() error { return t.createAsPartition(statement) }, func() error { return t.finish(clauses) }})
 	}
 	if clauses.Like != nil {
 		if err := t.copyLayout(clauses.Like); err != nil {
@@ -136,6 +137,9 @@ func (t *draft) finish(clauses parse.TableClauses) error {
 		return err
 	}
 	if err := t.clusterBy(clauses.ClusterBy); err != nil {
+		return err
+	}
+	if err := t.checkPartitioned(); err != nil {
 		return err
 	}
 	t.warnIfHidden()

@@ -49,6 +49,8 @@ type Context struct {
 	doomedTypes []*catalog.Type
 	// trimmedTypes lose attributes or constraints to a cascade.
 	trimmedTypes []*catalog.Type
+	// cascades is set once a removal has had CASCADE, which then holds for partitions too.
+	cascades bool
 
 	doomedExtensions []*catalog.Extension
 	// doomedObjects has what it drops of other kinds.
@@ -96,7 +98,11 @@ func Find(statement *parse.Statement) *Command {
 		}
 		switch n.AlterTableStmt.Objtype {
 		case pg_query.ObjectType_OBJECT_TABLE:
-			return command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)
+			c := command("ALTER TABLE", (*Context).alterTable, n.AlterTableStmt)
+			if detachesConcurrently(n.AlterTableStmt) {
+				c.Alone, c.Name = true, "ALTER TABLE ... DETACH CONCURRENTLY"
+			}
+			return c
 		case pg_query.ObjectType_OBJECT_INDEX:
 			return command("ALTER INDEX", (*Context).alterIndex, n.AlterTableStmt)
 		}

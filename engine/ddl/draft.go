@@ -3,6 +3,8 @@ package ddl
 import (
 	"slices"
 
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
@@ -34,6 +36,13 @@ type draft struct {
 	// rewrites says that every row must be written again, and values then computes some columns from the old ones.
 	rewrites bool
 	values   map[expr.ColumnID]*expr.Expr
+
+	// mode is the strongest lock that the statement has asked for.
+	mode lock.Mode
+	// isOnly says that the table was named with ONLY, and hasSpread that its partitions have followed it.
+	isOnly, hasSpread bool
+	// retyped holds the actions that have changed a column's type, which each partition runs too.
+	retyped []*pg_query.AlterTableCmd
 }
 
 type step func() error
@@ -67,6 +76,7 @@ func (t *draft) runPasses() error {
 		if err := runSteps(&t.passes[p]); err != nil {
 			return err
 		}
+		t.passes[p] = nil
 	}
 	if err := t.refitTriggers(); err != nil {
 		return err
@@ -100,10 +110,11 @@ func (c *Context) edit(table *catalog.Table, mode lock.Mode) (*draft, error) {
 		return nil, err
 	}
 	if i := slices.IndexFunc(c.drafts, func(t *draft) bool { return t.OID == table.OID }); i >= 0 {
+		c.drafts[i].mode = max(c.drafts[i].mode, mode)
 		return c.drafts[i], nil
 	}
 	m, err := c.Scope.Open(table.Database)
-	t := &draft{Context: c, Table: table.Clone(), old: table, mount: m, values: map[expr.ColumnID]*expr.Expr{}}
+	t := &draft{Context: c, Table: table.Clone(), old: table, mount: m, mode: mode, values: map[expr.ColumnID]*expr.Expr{}}
 	c.drafts = append(c.drafts, t)
 	return t, err
 }
@@ -114,6 +125,9 @@ func (c *Context) save() error {
 		if err := c.drafts[i].runPasses(); err != nil {
 			return err
 		}
+	}
+	if err := c.spreadToPartitions(); err != nil {
+		return err
 	}
 	each := func(phase func(*draft) error) step {
 		return func() error {

@@ -86,6 +86,11 @@ func (c *Context) doom(tables ...*catalog.Table) error {
 		c.doomed = map[catalog.OID]*catalog.Table{}
 	}
 	for _, table := range tables {
+		if table.Bound != nil { // the parent's writers hold a list of its partitions
+			if err := c.lock(table.Database, txn.Object(table.Bound.Parent, lock.AccessExclusive)); err != nil {
+				return err
+			}
+		}
 		if err := c.lock(table.Database, txn.Object(table.OID, lock.AccessExclusive)); err != nil {
 			return err
 		}
@@ -93,6 +98,9 @@ func (c *Context) doom(tables ...*catalog.Table) error {
 			return err
 		}
 		c.doomed[table.OID] = table
+		if err := c.doom(c.partitionsOf(table)...); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -104,6 +112,11 @@ func (c *Context) removeDependents(gone *removal, table *catalog.Table) error {
 	}
 	if err := c.removeReferencesTo(table, gone); err != nil {
 		return err
+	}
+	for _, partition := range c.partitionsOf(table) {
+		if err := c.removeDependents(gone, partition); err != nil {
+			return err
+		}
 	}
 	if err := c.removeNaming(gone, table.Database, table.OID, c.describeRelation(table)); err != nil {
 		return err
@@ -130,6 +143,9 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 			return err
 		} else if table.Name != name.Object || table.View != nil {
 			return notTable(name)
+		} else if table.IsPartitioned() && !node.GetRangeVar().Inh {
+			return wrongObject("cannot truncate only a partitioned table").
+				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
 		}
 		tables = append(tables, table)
 	}

@@ -81,7 +81,16 @@ func (t *draft) lockReferenced(name catalog.Name) (*catalog.Table, error) {
 	case parent.OID == t.OID:
 		return t.Table, nil
 	}
-	return parent, t.lock(t.Database, txn.Object(parent.OID, lock.ShareRowExclusive))
+	return parent, t.lockReferencedRows(parent)
+}
+
+// lockReferencedRows keeps writers out of a table and its partitions.
+func (t *draft) lockReferencedRows(parent *catalog.Table) error {
+	var requests []txn.Request
+	for _, table := range t.mount.Catalog.Family(parent) {
+		requests = append(requests, txn.Object(table.OID, lock.ShareRowExclusive))
+	}
+	return t.lock(t.Database, requests...)
 }
 
 // willBeFound reports whether a name resolves to a new table once that exists.
@@ -121,7 +130,7 @@ func foreignKeyColumns(table *catalog.Table, names []string) (ids []expr.ColumnI
 func chooseReferencedKey(key *catalog.ForeignKey, parent *catalog.Table, columns []string) (err error) {
 	if key.Table = parent.OID; len(columns) == 0 {
 		primary := parent.PrimaryKey()
-		if primary == nil {
+		if primary == nil || primary.Incomplete {
 			return pgerror.New(pgerror.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name)
 		} else if primary.Deferrable {
 			return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `cannot use a deferrable primary key for referenced table "%s"`, parent.Name)
@@ -138,7 +147,7 @@ func chooseReferencedKey(key *catalog.ForeignKey, parent *catalog.Table, columns
 	}
 	err = pgerror.New(pgerror.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name)
 	for _, index := range parent.Indexes {
-		if !index.Unique || !index.IsPlain() || !slices.Equal(slices.Sorted(slices.Values(index.Columns)), named) {
+		if !index.Unique || index.Incomplete || !index.IsPlain() || !slices.Equal(slices.Sorted(slices.Values(index.Columns)), named) {
 			continue
 		} else if !index.Deferrable {
 			key.Index = index.OID
@@ -174,7 +183,7 @@ func checkReferenceTypes(child *catalog.Table, key *catalog.ForeignKey, parent *
 
 // validateAfterwards checks a table's stored rows against a foreign key, unless that is NOT VALID.
 func (t *draft) validateAfterwards(child *catalog.Table, key catalog.ForeignKey) {
-	if !key.NotValid {
+	if !key.NotValid && !child.IsPartitioned() {
 		t.afterwards(func() error { return t.Keys.Validate(child, &key) })
 	}
 }
@@ -228,13 +237,17 @@ func (t *draft) alterConstraint(cmd *pg_query.AlterTableCmd) error {
 	return nil
 }
 
-// referencing returns the tables that have a foreign key to a table, other than the excepted ones.
+// referencing returns the tables that have a foreign key to a table or an ancestor, other than the excepted ones.
 func (c *Context) referencing(table *catalog.Table, except func(*catalog.Table) bool) ([]*catalog.Table, error) {
 	m, err := c.Scope.Open(table.Database)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(m.Catalog.Referencing(table.OID), except), nil
+	var children []*catalog.Table
+	for _, parent := range m.Catalog.Lineage(table) {
+		children = append(children, m.Catalog.Referencing(parent.OID)...)
+	}
+	return slices.DeleteFunc(children, except), nil
 }
 
 // removeReferencesTo takes the foreign keys to a doomed table out of the tables that stay.
@@ -243,15 +256,19 @@ func (c *Context) removeReferencesTo(table *catalog.Table, gone *removal) error 
 	if err != nil {
 		return err
 	}
-	return c.removeReferencesFrom(children, gone, "table "+c.describe(table), func(key *catalog.ForeignKey) bool { return key.Table == table.OID })
+	m, err := c.Scope.Open(table.Database)
+	if err != nil {
+		return err
+	}
+	return c.removeReferencesFrom(children, gone, "table "+c.describe(table), func(key *catalog.ForeignKey) bool {
+		return slices.ContainsFunc(m.Catalog.Lineage(table), func(parent *catalog.Table) bool { return parent.OID == key.Table })
+	})
 }
 
 // lockToTruncate locks and returns the tables that TRUNCATE must empty, given those that it names.
 func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*catalog.Table, error) {
-	for i := 0; i < len(tables); i++ {
-		if err := c.checkColumns(tables[i], catalog.Truncate, nil); err != nil {
-			return nil, err
-		}
+	tables, err := c.truncatable(tables)
+	for i := 0; i < len(tables) && err == nil; i++ {
 		if err := c.lock(tables[i].Database, txn.Object(tables[i].OID, lock.AccessExclusive)); err != nil {
 			return nil, err
 		}
@@ -259,6 +276,9 @@ func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*cata
 			return nil, err
 		}
 		children, err := c.referencing(tables[i], func(child *catalog.Table) bool { return slices.Contains(tables, child) })
+		if err == nil && cascade {
+			children, err = c.truncatable(children)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -272,7 +292,17 @@ func (c *Context) lockToTruncate(tables []*catalog.Table, cascade bool) ([]*cata
 		}
 		tables = append(tables, children...)
 	}
-	return tables, nil
+	return tables, err
+}
+
+// truncatable checks the privilege to truncate some tables, and returns them with their partitions, which need none.
+func (c *Context) truncatable(tables []*catalog.Table) ([]*catalog.Table, error) {
+	for _, table := range tables {
+		if err := c.checkColumns(table, catalog.Truncate, nil); err != nil {
+			return nil, err
+		}
+	}
+	return c.withPartitions(tables)
 }
 
 // checkIdle fails if a cursor reads a table, or a write to a table has deferred checks, whose keys a command could make meaningless.

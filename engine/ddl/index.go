@@ -40,6 +40,9 @@ func (c *Context) createIndex(statement *pg_query.IndexStmt) error {
 	if err != nil {
 		return err
 	}
+	if t.isOnly = !statement.Relation.Inh; statement.Concurrent && t.IsPartitioned() {
+		return pgerror.New(pgerror.FeatureNotSupported, `cannot create index on partitioned table "%s" concurrently`, t.Name)
+	}
 	index, err := t.declaredIndex(statement)
 	if err != nil {
 		return err

@@ -29,11 +29,16 @@ type copier struct {
 	source *catalog.Table
 	// before is the ID before that of the first copy.
 	before expr.ColumnID
+	// target, if set, has the copies under the same names, wherever they are.
+	target *catalog.Table
 }
 
 func (c copier) id(id expr.ColumnID) expr.ColumnID {
 	if id == 0 { // an expression in an index
 		return 0
+	}
+	if c.target != nil {
+		return c.byName(id)
 	}
 	return c.before + 1 + expr.ColumnID(c.source.Position(id))
 }
@@ -63,6 +68,17 @@ func (c copier) expr(e *expr.Expr) *expr.Expr {
 	})
 }
 
+// index returns a copy that is still to get its name.
+func (c copier) index(index catalog.Index) catalog.Index {
+	index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
+	index.EditExprs(func(e *catalog.IndexExpr) {
+		e.Value, e.Form, e.Statistics = c.expr(e.Value), e.Form.WithColumns(c.id), nil
+	})
+	index.Clustered, index.IsReplicaIdentity = false, false
+	index.ConstraintComment, index.Parent, index.Incomplete = "", 0, false
+	return index
+}
+
 // copyTable adds the columns of another table, with what the options of LIKE include.
 func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, error) {
 	name := bind.TableName(from)
@@ -80,7 +96,7 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	} else if err := t.checkColumns(source, catalog.Select, nil); err != nil {
 		return copier{}, err
 	}
-	c := copier{source, t.LastColumn}
+	c := copier{source: source, before: t.LastColumn}
 	comment := func(text string) string {
 		if options&likeComments == 0 {
 			return ""
@@ -121,12 +137,8 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	}
 	if options&likeIndexes != 0 {
 		for _, index := range source.Indexes {
-			index.Name, index.Columns, index.Include = "", c.ids(index.Columns), c.ids(index.Include)
-			index.EditExprs(func(e *catalog.IndexExpr) {
-				e.Value, e.Form, e.Statistics = c.expr(e.Value), e.Form.WithColumns(c.id), nil
-			})
-			index.Clustered, index.IsReplicaIdentity = false, false
-			index.Comment, index.ConstraintComment = comment(index.Comment), ""
+			index = c.index(index)
+			index.Comment = comment(index.Comment)
 			t.during(passAddIndex, func() error { // behind the table's own keys
 				t.during(passAddIndex, func() error { return t.addIndex(index, index.IsConstraint()) })
 				return nil

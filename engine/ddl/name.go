@@ -17,7 +17,9 @@ func (t *draft) isTaken(name string) bool {
 	if s, ok := holder.(*catalog.Sequence); ok && t.dropsSequence(s.OID) {
 		holder = nil
 	}
-	return holder != nil && holder != catalog.Object(t.old) || t.holdsName(key)
+	return holder != nil && holder != catalog.Object(t.old) || t.holdsName(key) || slices.ContainsFunc(t.drafts, func(other *draft) bool {
+		return other != t && other.Namespace == t.Namespace && other.Index(name) != nil
+	})
 }
 
 // isFree reports whether a new relation in the table's schema could have a name.

@@ -23,6 +23,7 @@ type dependent struct{ object, on string }
 // permit refuses a removal that needs CASCADE and lacks it, or else tells the client what it takes along.
 func (c *Context) permit(gone removal, cascade bool) error {
 	cascades := func(d dependent) string { return "drop cascades to " + d.object }
+	c.cascades = c.cascades || cascade
 	switch {
 	case len(gone.dependents) == 0:
 	case !cascade:
@@ -68,7 +69,7 @@ func (t *draft) removeReferences(gone *removal, on string, needs func(*catalog.F
 func (c *Context) removeReferencesFrom(tables []*catalog.Table, gone *removal, on string, needs func(*catalog.ForeignKey) bool) error {
 	for _, table := range tables {
 		for _, key := range table.ForeignKeys {
-			if !needs(&key) {
+			if !needs(&key) || key.Parent != 0 { // a partition's copy goes with the original
 				continue
 			}
 			holder, err := c.edit(table, lock.AccessExclusive)

@@ -44,8 +44,10 @@ func (c *Context) rename(statement *pg_query.RenameStmt) error {
 	switch {
 	case err != nil:
 	case statement.RenameType == pg_query.ObjectType_OBJECT_COLUMN:
+		t.isOnly = !statement.Relation.Inh
 		err = t.renameColumn(statement.Subname, statement.Newname)
 	case statement.RenameType == pg_query.ObjectType_OBJECT_TABCONSTRAINT:
+		t.isOnly = !statement.Relation.Inh
 		err = t.renameConstraint(statement.Subname, statement.Newname)
 	case name != table.Name:
 		err = t.renameIndex(t.Index(name), statement.Newname)

@@ -24,7 +24,9 @@ func (t *draft) rewriteWith(column expr.ColumnID, value *expr.Expr) {
 
 // store puts an edited definition in place, and brings the rows in line with it.
 func (t *draft) store() error {
-	if t.rewrites {
+	if t.IsPartitioned() { // its partitions have drafts of their own
+		return t.Txn.Alter(t.Env.Context, t.old, t.Table)
+	} else if t.rewrites {
 		return t.describeDuplicate(t.rewrite())
 	}
 	if err := t.Txn.Alter(t.Env.Context, t.old, t.Table); err != nil {

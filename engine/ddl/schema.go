@@ -130,7 +130,9 @@ func (c *Context) doomContents(m catalog.Mount, schema *catalog.Schema) ([]catal
 }
 
 func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
-	if table, ok := object.(*catalog.Table); ok {
+	if table, ok := object.(*catalog.Table); ok && table.Bound != nil && c.doomed[table.Bound.Parent] != nil {
+		return nil // it goes with its parent
+	} else if ok {
 		gone.dependents = append(gone.dependents, dependent{c.describeRelation(table), "schema " + table.Schema})
 		return c.removeDependents(gone, table)
 	}

@@ -115,6 +115,11 @@ func (c *Context) vacuum(statement *pg_query.VacuumStmt, o vacuumOptions, tag st
 	if err != nil {
 		return err
 	}
+	if len(statement.Rels) > 0 {
+		if tables, err = c.withPartitions(tables); err != nil {
+			return err
+		}
+	}
 	for _, table := range tables {
 		if m, _ := c.Txn.MountOf(table); c.CheckOwner("table", table) != nil && c.CheckOwner("database", m.Database) != nil {
 			c.notify(pgerror.Warning(pgerror.WarningCode, `permission denied to %s "%s", skipping it`, strings.ToLower(tag), table.Name))

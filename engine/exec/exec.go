@@ -26,7 +26,7 @@ type Context struct {
 	Params  []vector.Value
 	Catalog catalog.View
 	// OpenWriter starts the changes of a plan's Write node.
-	OpenWriter func(table *catalog.Table) (Writer, error)
+	OpenWriter func(view catalog.View, table *catalog.Table) (Writer, error)
 	// GroupWrites takes the place of OpenWriter and FindHolders in a statement that has several Writes, or triggers.
 	GroupWrites func(view catalog.View, tables []*catalog.Table) (WriteGroup, error)
 	// LockRows locks the rows at addresses in contents. It reports false, and takes none, if one is to be skipped.

@@ -61,7 +61,7 @@ func (r *run) write(n *plan.Write) (*stream, error) {
 
 func (r *run) openWriter(n *plan.Write) (Writer, error) {
 	if r.writes == nil {
-		return r.OpenWriter(n.Table)
+		return r.OpenWriter(r.Catalog, n.Table)
 	}
 	if n.Action == plan.Insert {
 		return r.writes.OpenWriter(n.Table, nil)

@@ -92,6 +92,9 @@ func (r *reference) target(kind eventKind, contents scan.Table) exec.Target {
 }
 
 func (r *reference) openWriter(contents scan.Table) (exec.Writer, error) {
+	if r.child.IsPartitioned() {
+		return r.OpenRouted(r.Checker, r.child, contents)
+	}
 	w, err := r.OpenWriter(r.child, contents)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,8 @@ type Checker struct {
 	// OpenWriter starts the changes of an action to a locked table, which it reads
 	// as contents. The writer enforces all constraints but this package's.
 	OpenWriter func(table *catalog.Table, contents scan.Table) (exec.Writer, error)
+	// OpenRouted is OpenWriter for a partitioned table. Its writer enforces these constraints too, through c.
+	OpenRouted func(c *Checker, table *catalog.Table, contents scan.Table) (exec.Writer, error)
 	Host       TriggerHost
 	// IsReplica is the session's replication role, which decides what is enforced.
 	IsReplica bool

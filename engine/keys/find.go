@@ -49,7 +49,7 @@ func (s search) find(keys *vector.Batch, visit visitor) (err error) {
 	}
 	for i := range s.table.Indexes {
 		index := &s.table.Indexes[i]
-		if order := keyOrder(index, s.columns); order != nil {
+		if order := keyOrder(index, s.columns); order != nil && !index.Incomplete {
 			probe := scan.Probe{Index: uint32(index.OID), Keys: pick(keys, order), Columns: s.read, Enough: s.enough}
 			return s.contents.(scan.Indexed).Probe(s.env.Context, probe, visit)
 		}

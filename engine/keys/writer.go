@@ -21,7 +21,6 @@ type writer struct {
 	watches  []*watch
 	// watched has the positions that any watch has.
 	watched []int
-	table   *catalog.Table
 	// adds is set once a row has been inserted or updated.
 	adds bool
 }
@@ -34,6 +33,7 @@ type watch struct {
 	maxNulls int
 	// leaves is the foreign key, if the keys are going from its parent.
 	leaves *catalog.ForeignKey
+	parent *catalog.Table
 	// These say that a foreign key's check of such rows is switched off.
 	skipsInserted, skipsUpdated bool
 }
@@ -41,11 +41,16 @@ type watch struct {
 // Watch returns w, the writer of a statement that reads a table as contents,
 // such that Finish also enforces the keys. For a table without any it is w itself.
 func (c *Checker) Watch(w exec.Writer, table *catalog.Table, contents scan.Table) (exec.Writer, error) {
-	watches, err := c.watchesOf(table)
+	return c.watch(w, table, contents, 0)
+}
+
+// watch leaves out the foreign keys to the ancestor below and to those above it.
+func (c *Checker) watch(w exec.Writer, table *catalog.Table, contents scan.Table, below catalog.OID) (exec.Writer, error) {
+	watches, err := c.watchesOf(table, below)
 	if len(watches) == 0 {
 		return w, err
 	}
-	watcher := &writer{Writer: w, checker: c, contents: contents, watches: watches, table: table}
+	watcher := &writer{Writer: w, checker: c, contents: contents, watches: watches}
 	for _, watch := range watches {
 		watch.table, watch.database = table.OID, table.Database
 		watcher.watched = append(watcher.watched, watch.positions...)
@@ -56,7 +61,7 @@ func (c *Checker) Watch(w exec.Writer, table *catalog.Table, contents scan.Table
 }
 
 // watchesOf lists a table's watches in the order in which PostgreSQL fires their triggers.
-func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
+func (c *Checker) watchesOf(table *catalog.Table, below catalog.OID) (watches []*watch, _ error) {
 	mount, err := c.Txn.Mount(table.Database)
 	if err != nil {
 		return nil, err
@@ -68,30 +73,32 @@ func (c *Checker) watchesOf(table *catalog.Table) (watches []*watch, _ error) {
 	}
 	addIndexes := func(primary bool) {
 		for _, index := range table.Indexes {
-			if index.Deferrable && index.Primary == primary && c.enforces(table, catalog.UniqueRechecked, index.Constraint) {
+			if index.Deferrable && index.Primary == primary && !table.IsPartitioned() && c.enforces(table, catalog.UniqueRechecked, index.Constraint) {
 				add(entered, table.OID, index.Constraint, index.Deferral, index.Columns, when(index.NullsNotDistinct, len(index.Columns)))
 			}
 		}
 	}
 	addIndexes(true)
 	first := len(watches)
-	for _, child := range mount.Catalog.Referencing(table.OID) {
-		for _, key := range child.ForeignKeys {
-			if key.Table == table.OID {
-				for i, kind := range []eventKind{deleted, updated} {
-					if !c.enforces(table, catalog.ParentDeleted+catalog.KeyDuty(i), key.OID) {
-						continue
+	for _, parent := range referencedAs(mount.Catalog, table, below) {
+		for _, child := range mount.Catalog.Referencing(parent.OID) {
+			for _, key := range child.ForeignKeys {
+				if key.Table == parent.OID && key.Parent == 0 { // the original acts for its partitions' copies
+					for i, kind := range []eventKind{deleted, updated} {
+						if !c.enforces(parent, catalog.ParentDeleted+catalog.KeyDuty(i), key.OID) {
+							continue
+						}
+						action := actionOf(&key, kind)
+						w := add(kind, child.OID, key.OID, when(action == catalog.NoAction, key.Deferral), columnsIn(table, parent, key.References), 0)
+						w.leaves, w.parent, w.acts = &key, parent, action != catalog.NoAction && action != catalog.Restrict
 					}
-					action := actionOf(&key, kind)
-					w := add(kind, child.OID, key.OID, when(action == catalog.NoAction, key.Deferral), key.References, 0)
-					w.leaves, w.acts = &key, action != catalog.NoAction && action != catalog.Restrict
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(watches[first:], func(a, b *watch) int { return cmp.Compare(a.constraint, b.constraint) })
 	for _, key := range table.ForeignKeys {
-		if inserts, updates := c.enforces(table, catalog.ChildInserted, key.OID), c.enforces(table, catalog.ChildUpdated, key.OID); inserts || updates {
+		if inserts, updates := c.enforces(table, catalog.ChildInserted, key.OID), c.enforces(table, catalog.ChildUpdated, key.OID); (inserts || updates) && !table.IsPartitioned() {
 			w := add(referenced, table.OID, key.OID, key.Deferral, key.Columns, maxNulls(&key))
 			w.skipsInserted, w.skipsUpdated = !inserts, !updates
 		}
@@ -135,15 +142,13 @@ func (w *writer) Delete(rowIDs []int64) (err error) {
 // Replace implements exec.Replacer.
 func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 	var old *vector.Batch
-	if replaced := slices.DeleteFunc(slices.Clone(rowIDs), func(id int64) bool { return id == 0 }); len(replaced) > 0 {
+	replaced := slices.DeleteFunc(slices.Clone(rowIDs), func(id int64) bool { return id == 0 })
+	if len(replaced) > 0 {
 		if old, err = w.fetch(rowIDs); err != nil {
 			return err
 		}
-		if err := w.Writer.Delete(replaced); err != nil {
-			return err
-		}
 	}
-	if err := w.Writer.Insert(rows); err != nil {
+	if err := w.store(rowIDs, replaced, rows); err != nil {
 		return err
 	}
 	w.adds = true
@@ -171,6 +176,18 @@ func (w *writer) Replace(rowIDs []int64, rows *vector.Batch) (err error) {
 	}
 	w.checker.Pending.changes += int64(rows.Rows)
 	return nil
+}
+
+// store passes on a Replace. replaced has those of rowIDs that are not 0.
+func (w *writer) store(rowIDs, replaced []int64, rows *vector.Batch) error {
+	if len(replaced) == 0 {
+		return w.Writer.Insert(rows)
+	} else if replacer, ok := w.Writer.(exec.Replacer); ok {
+		return replacer.Replace(rowIDs, rows)
+	} else if err := w.Writer.Delete(replaced); err != nil {
+		return err
+	}
+	return w.Writer.Insert(rows)
 }
 
 // fetch returns the watched columns of rows, at their positions in the table. They are NULL for the address 0.
@@ -252,5 +269,7 @@ func (w *writer) lockLeaving(watch *watch) error {
 	if watch.leaves == nil || !w.adds {
 		return nil
 	}
-	return watch.eachChunk(func(keys *vector.Batch) error { return w.checker.lockParents(w.table, watch.leaves, keys, txn.Update) })
+	return watch.eachChunk(func(keys *vector.Batch) error {
+		return w.checker.lockParents(watch.parent, watch.leaves, keys, txn.Update)
+	})
 }

@@ -18,26 +18,32 @@ func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, erro
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		own := scan.Request{Env: request.Env, Columns: t.columnsIn(leaf, request.Columns), Filters: filtersIn(leaf, request.Filters),
+		own := scan.Request{Env: request.Env, Columns: t.columnsIn(leaf, request.Columns), Filters: t.filtersIn(leaf, request.Filters),
 			NoPruning: request.NoPruning, NoIndexes: request.NoIndexes}
 		for _, arm := range request.Alternatives {
-			own.Alternatives = append(own.Alternatives, filtersIn(leaf, arm))
+			own.Alternatives = append(own.Alternatives, t.filtersIn(leaf, arm))
 		}
 		part, err := t.Of(leaf).Scan(ctx, own)
 		if err != nil {
 			return nil, err
 		}
+		s.isLoose = s.isLoose || len(own.Filters) < len(request.Filters)
 		s.parts, s.ends = append(s.parts, part), append(s.ends, s.Splits()+part.Splits())
 	}
 	return s, nil
 }
 
-func filtersIn(leaf *partition.Node, filters []scan.Filter) []scan.Filter {
-	own := slices.Clone(filters)
-	for i, f := range own {
-		if f.Column != scan.RowID {
-			own[i].Column = leaf.Positions[f.Column]
+// filtersIn gives each filter a leaf's column. It leaves out those on a hidden column that the leaf lacks.
+func (t *Table) filtersIn(leaf *partition.Node, filters []scan.Filter) (own []scan.Filter) {
+	for _, f := range filters {
+		if f.Column >= len(leaf.Positions) {
+			if f.Column = t.tree.HiddenPosition(leaf, f.Column); f.Column == partition.None {
+				continue
+			}
+		} else if f.Column != scan.RowID {
+			f.Column = leaf.Positions[f.Column]
 		}
+		own = append(own, f)
 	}
 	return own
 }
@@ -48,10 +54,12 @@ type union struct {
 	// ends counts the splits up to the end of each part.
 	ends       []int
 	partitions scan.Count
+	// isLoose is set if some part was not given every filter.
+	isLoose bool
 }
 
 func (u *union) Exact(filter int) bool {
-	return !slices.ContainsFunc(u.parts, func(part scan.Scan) bool { return !part.Exact(filter) })
+	return !u.isLoose && !slices.ContainsFunc(u.parts, func(part scan.Scan) bool { return !part.Exact(filter) })
 }
 
 func (u *union) Splits() int {

@@ -20,18 +20,19 @@ type Table struct {
 	// leaves pair up with the tree's.
 	leaves     []*stored.Version
 	statistics func() *scan.Statistics
+	noteRead   func(*catalog.Table)
 
 	mu sync.Mutex
 	// owners has the leaf of each segment, for the leaves that have given out addresses.
 	owners map[int64]*partition.Node
 }
 
-// Open takes the contents of each leaf from read.
-func Open(tree *partition.Tree, read func(*catalog.Table) (scan.Table, error)) (*Table, error) {
-	t := &Table{tree: tree, leaves: make([]*stored.Version, len(tree.Leaves)), owners: map[int64]*partition.Node{}}
+// Open takes the contents of each leaf from open. It tells noteRead, unless that is nil, of each that is read.
+func Open(tree *partition.Tree, open func(*catalog.Table) (scan.Table, error), noteRead func(*catalog.Table)) (*Table, error) {
+	t := &Table{tree: tree, noteRead: noteRead, leaves: make([]*stored.Version, len(tree.Leaves)), owners: map[int64]*partition.Node{}}
 	t.statistics = sync.OnceValue(t.estimate)
 	for i, leaf := range tree.Leaves {
-		contents, err := read(leaf.Table)
+		contents, err := open(leaf.Table)
 		if err != nil {
 			return nil, err
 		}
@@ -93,8 +94,11 @@ func widen(t *types.Type, all *scan.ColumnStatistics, one scan.ColumnStatistics)
 	}
 }
 
-// columnsIn returns a leaf's positions for some of the root's. It prepares for the addresses that they may ask for.
+// columnsIn returns a leaf's positions for some of the root's. They are about to be read.
 func (t *Table) columnsIn(leaf *partition.Node, columns []int) []int {
+	if t.noteRead != nil {
+		t.noteRead(leaf.Table)
+	}
 	own := slices.Clone(columns)
 	for i, position := range columns {
 		if position != scan.RowID {
@@ -102,15 +106,21 @@ func (t *Table) columnsIn(leaf *partition.Node, columns []int) []int {
 			continue
 		}
 		t.mu.Lock()
-		for segment := range t.leaves[leaf.Leaf].Segments {
-			t.owners[segment.ID] = leaf
-		}
+		t.register(leaf)
 		t.mu.Unlock()
 	}
 	return own
 }
 
-// Owners returns the leaf of each address that the table has given, and nil for the address 0.
+func (t *Table) register(leaves ...*partition.Node) {
+	for _, leaf := range leaves {
+		for segment := range t.leaves[leaf.Leaf].Segments {
+			t.owners[segment.ID] = leaf
+		}
+	}
+}
+
+// Owners returns the leaf of each address, and nil for the address 0.
 func (t *Table) Owners(addresses []int64) ([]*partition.Node, error) {
 	if len(addresses) == 0 {
 		return nil, nil
@@ -119,9 +129,16 @@ func (t *Table) Owners(addresses []int64) ([]*partition.Node, error) {
 	defer t.mu.Unlock()
 	owners := make([]*partition.Node, len(addresses))
 	for i, address := range addresses {
-		if segment := stored.Address(address).Segment(); i > 0 && segment == stored.Address(addresses[i-1]).Segment() {
+		segment := stored.Address(address).Segment()
+		if address == 0 {
+			continue
+		} else if i > 0 && owners[i-1] != nil && segment == stored.Address(addresses[i-1]).Segment() {
 			owners[i] = owners[i-1]
-		} else if owners[i] = t.owners[segment]; owners[i] == nil && address != 0 {
+			continue
+		} else if t.owners[segment] == nil { // the same rows have been opened twice
+			t.register(t.tree.Leaves...)
+		}
+		if owners[i] = t.owners[segment]; owners[i] == nil {
 			return nil, pgerror.Internal("no partition has a row at address %d", address)
 		}
 	}
@@ -212,7 +229,7 @@ func ByKey(ctx context.Context, tree *partition.Tree, index catalog.OID, keys *v
 func routeKeys(ctx context.Context, tree *partition.Tree, index *catalog.Index, keys *vector.Batch) (_ map[*partition.Node][]uint32, routed bool, _ error) {
 	deciding := vector.Batch{Rows: keys.Rows}
 	for _, position := range tree.KeyColumns {
-		at := slices.Index(index.Columns[:len(keys.Columns)], tree.Root.Table.Columns[position].ID)
+		at := slices.Index(index.Columns[:min(len(keys.Columns), len(index.Columns))], tree.Root.Table.Columns[position].ID)
 		if at < 0 {
 			return nil, false, nil
 		}

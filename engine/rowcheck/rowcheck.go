@@ -24,11 +24,13 @@ type Checker struct {
 	breaks []*expr.Program
 	// Stored words the errors for rows that the table holds already.
 	Stored bool
+	// Named is the table that the statement names: the checked one, or one of which that is a partition.
+	Named *catalog.Table
 }
 
 // New returns a checker of a table's constraints.
 func New(table *catalog.Table, env *types.Env) *Checker {
-	c := &Checker{table: table, env: env}
+	c := &Checker{table: table, env: env, Named: table}
 	for _, check := range table.Checks {
 		c.breaks = append(c.breaks, expr.Compile(expr.Not(check.Condition), &expr.Scope{Env: env, Columns: table.ColumnIDs()}))
 	}
@@ -91,14 +93,22 @@ func (c *Checker) checkError(name string, rows *vector.Batch, row int) error {
 	return e
 }
 
+// BoundError returns the error for a row that belongs in another partition.
+func (c *Checker) BoundError(rows *vector.Batch, row int) error {
+	e := c.withRow(pgerror.New(pgerror.CheckViolation, `new row for relation "%s" violates partition constraint`, c.table.Name), rows, row)
+	e.Schema, e.Table = c.table.Schema, c.table.Name
+	return e
+}
+
 // maxShownBytes is how much of each value of a failing row an error shows.
 const maxShownBytes = 64
 
 func (c *Checker) withRow(e *pgerror.Error, rows *vector.Batch, row int) *pgerror.Error {
 	var names, values []string
 	reader, isLimited := c.env.Session.(Reader)
-	for i, column := range c.table.Columns {
-		if isLimited && !reader.MayRead(c.table, column.ID) && !reader.Supplied(c.table, column.ID) {
+	for _, column := range c.Named.Columns {
+		i := c.table.Position(c.table.Column(column.Name).ID)
+		if isLimited && !reader.MayRead(c.Named, column.ID) && !reader.Supplied(c.Named, column.ID) {
 			continue
 		}
 		value := ValueText(column.Type, rows.Columns[i].Get(row), c.env)
@@ -107,7 +117,7 @@ func (c *Checker) withRow(e *pgerror.Error, rows *vector.Batch, row int) *pgerro
 		}
 		names, values = append(names, column.Name), append(values, value)
 	}
-	if MayRead(c.env, c.table, catalog.WholeTable) {
+	if MayRead(c.env, c.Named, catalog.WholeTable) {
 		return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
 	} else if len(names) == 0 {
 		return e

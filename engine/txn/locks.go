@@ -141,6 +141,8 @@ func (t *Txn) outdated(request Request) bool {
 		return seen.Holder(key) != latest.Holder(key)
 	case request.mode >= lock.RowExclusive && !slices.Equal(seen.Referencing(on.oid), latest.Referencing(on.oid)):
 		return true
+	case !seen.RoutesAlike(latest, on.oid):
+		return true
 	case request.mode == lock.AccessExclusive && !slices.Equal(slices.Collect(seen.Children(on.oid)), slices.Collect(latest.Children(on.oid))):
 		return true
 	}

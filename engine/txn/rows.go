@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/lock"
+	"pimento/engine/partitioned"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/sql/types"
@@ -56,6 +57,9 @@ const (
 // in their types and in vectors of any shape. A key that equals no other is not locked. The snapshot stays as it
 // is: what the keys' rows are now is in Latest. The caller holds ROW SHARE or more on the table.
 func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog.Index, keys *vector.Batch, strength Strength) error {
+	if table.IsPartitioned() {
+		return t.lockLeafKeys(ctx, table, index, keys, strength)
+	}
 	var columns []*types.Type
 	for _, column := range table.StoredKey(index) {
 		columns = append(columns, column.Type)
@@ -68,6 +72,9 @@ func (t *Txn) LockKeys(ctx context.Context, table *catalog.Table, index *catalog
 // LockRows locks the rows at addresses that a scan of contents gave: all or, under SkipLocked, none.
 // It fails with TargetChanged, and keeps the locks, if a commit has changed one of the rows since.
 func (t *Txn) LockRows(ctx context.Context, table *catalog.Table, contents scan.Table, addresses []int64, strength Strength, wait WaitPolicy) (locked bool, err error) {
+	if whole, ok := contents.(*partitioned.Table); ok {
+		return t.lockLeafRows(ctx, whole, addresses, strength, wait)
+	}
 	version, ok := contents.(*stored.Version)
 	if !ok {
 		return false, pgerror.Unsupported(`locking the rows of "%s"`, table.Name)

@@ -121,8 +121,20 @@ func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if t.flushInterleaved(); table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
 	}
-	store := t.manager.storeOf(table.Database)
+	if table.IsPartitioned() {
+		return t.openPartitioned(table, t.storedRows, t.noteRead)
+	}
+	t.noteRead(table)
+	return t.storedRows(table)
+}
+
+func (t *Txn) storedRows(table *catalog.Table) (scan.Table, error) {
+	return t.part(t.manager.storeOf(table.Database)).Table(cayenne.TableID(table.OID))
+}
+
+func (t *Txn) noteRead(table *catalog.Table) {
 	if t.serializable {
+		store := t.manager.storeOf(table.Database)
 		seen := t.part(store).Snapshot().DataVersion(cayenne.TableID(table.OID))
 		t.mu.Lock()
 		if t.read == nil {
@@ -131,5 +143,4 @@ func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 		t.read[target{store: store, oid: table.OID}] = seen
 		t.mu.Unlock()
 	}
-	return t.part(store).Table(cayenne.TableID(table.OID))
 }

@@ -161,6 +161,9 @@ func (w *Writer) Insert(rows *vector.Batch) (err error) {
 // transaction that has finished. Keys are checked against it, once they are locked.
 func (t *Txn) Latest(table *catalog.Table) (scan.Table, error) {
 	t.flushInterleaved()
+	if table.IsPartitioned() {
+		return t.openPartitioned(table, t.Latest, nil)
+	}
 	version, err := t.part(t.manager.storeOf(table.Database)).LatestTable(cayenne.TableID(table.OID))
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 	}
 	for i := range table.Indexes {
 		index := &table.Indexes[i]
-		if index.Unique && (n == nil || hasKeys(table, index, wanted, prover) && (index.Predicate == nil || prover.Implies(known, index.Predicate.Value))) {
+		if index.Unique && !index.Incomplete && (n == nil || hasKeys(table, index, wanted, prover) && (index.Predicate == nil || prover.Implies(known, index.Predicate.Value))) {
 			indexes = append(indexes, index)
 		}
 	}

@@ -104,7 +104,8 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 		return sourceOf(b.scan(item), item)
 	}
 	b.needToRead(table, item.columns(), true)
-	return sourceOf(b.markRows(b.scan(item), item), item)
+	item.isOnly = !n.Inh
+	return sourceOf(ownRows(b.markRows(b.scan(item), item), item), item)
 }
 
 func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {

@@ -47,6 +47,8 @@ type scope struct {
 
 // fromItem is a table, subquery, function or join in FROM, or the target of a data change.
 type fromItem struct {
+	// isOnly is set if a table is named with ONLY.
+	isOnly bool
 	name   string
 	fields []field
 	// stored has a relation's columns as they are now, if fields has them as a view's query first saw them.

@@ -54,7 +54,7 @@ func (b *binder) systemColumn(item *fromItem, name string, at int32) *expr.Expr 
 	case name == "xmin" || name == "cmin" || name == "cmax":
 		unsupported(at, `system column "%s"`, name)
 	case item.isTarget && name == "tableoid":
-		return oid
+		return b.tableOID(item, oid)
 	case b.mergeAction != nil:
 		unsupported(at, `system column "%s" in MERGE's RETURNING`, name)
 	case item.returned == plan.Delete && name == "xmax":
@@ -74,9 +74,9 @@ func (b *binder) systemColumn(item *fromItem, name string, at int32) *expr.Expr 
 	if name == "ctid" {
 		return expr.Call(rowfn.CTID, address)
 	}
-	constant := oid
-	if name == "xmax" {
-		constant = live
+	constant := live
+	if name != "xmax" {
+		constant = b.tableOID(item, oid)
 	}
 	return expr.Case(expr.IsNull(address), expr.Null(constant.Type), constant) // an outer join may pad the row
 }

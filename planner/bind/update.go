@@ -56,6 +56,7 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
 	} else {
 		item = b.tableItem(table, n.Alias)
+		item.isOnly = !n.Inh
 		b.needToReadTarget(item, item.fields)
 	}
 	if item.table.Sequence != nil {
@@ -80,7 +81,7 @@ func (b *binder) scanTarget(target *fromItem) (plan.Node, *expr.Expr) {
 		return b.viewTargetRows(target)
 	}
 	node := b.scan(target)
-	return node, b.address(target)
+	return ownRows(node, target), b.address(target)
 }
 
 // targetRows is scanTarget, joined with a FROM list and filtered.

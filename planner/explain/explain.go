@@ -240,7 +240,7 @@ func (p *printer) scan(n *plan.Scan) (title string, d details) {
 	}
 	count := func(c scan.Count) string { return fmt.Sprintf("read=%d skipped=%d", c.Read, c.Skipped) }
 	d = d.with("Filter", p.conditions(n.Filters))
-	if n.Table.PartitionBy != nil {
+	if n.Table.PartitionBy != nil || n.Table.IsPartitioned() {
 		d = d.with("Partitions", count(counters.Partitions))
 	}
 	return title, d.with("Files", count(counters.Files)).with("Zones", count(counters.Zones))

@@ -1,0 +1,87 @@
+-- Rows find their partitions, and move between them.
+CREATE TABLE sales (id int NOT NULL, day date, region text, amount numeric DEFAULT 1 CHECK (amount > 0)) PARTITION BY RANGE (day);
+INSERT INTO sales VALUES (1, '2024-01-01', 'n', 1);
+SELECT count(*) FROM sales;
+CREATE TABLE sales_2024 PARTITION OF sales FOR VALUES FROM ('2024-01-01') TO ('2025-01-01') PARTITION BY LIST (lower(region));
+CREATE TABLE sales_2024_north PARTITION OF sales_2024 FOR VALUES IN ('n', 'ne', NULL);
+CREATE TABLE sales_2024_south PARTITION OF sales_2024 (amount DEFAULT 7) FOR VALUES IN ('s');
+CREATE TABLE sales_old PARTITION OF sales FOR VALUES FROM (MINVALUE) TO ('2024-01-01');
+CREATE TABLE sales_rest (junk int, amount numeric CONSTRAINT sales_amount_check CHECK (amount > 0), region text, day date, id int NOT NULL);
+ALTER TABLE sales_rest DROP junk;
+ALTER TABLE sales ATTACH PARTITION sales_rest DEFAULT;
+INSERT INTO sales VALUES (1, '2024-01-01', 'N', 1), (2, '2023-12-31', 'x', 2), (3, '2024-12-31', 's', 3), (4, NULL, NULL, 4), (5, '2025-01-01', 'n', 5), (6, '2024-06-01', NULL, 6)
+  RETURNING tableoid::regclass, *;
+INSERT INTO sales VALUES (7, '2024-03-01', 'W', 1);
+INSERT INTO sales VALUES (7, '2030-03-01', 'W', -1);
+INSERT INTO sales VALUES (NULL, '2030-03-01', 'W', 1);
+INSERT INTO sales_2024 VALUES (7, '2030-03-01', 'n', 1);
+INSERT INTO sales_2024_south VALUES (7, '2024-03-01', 'n', 1);
+INSERT INTO sales_2024_south VALUES (7, '2020-03-01', 's', 1);
+INSERT INTO sales_rest (id, day) VALUES (7, '2020-03-01');
+INSERT INTO sales_2024_south (id, day, region) VALUES (7, '2024-03-01', 's') RETURNING amount;
+SELECT tableoid::regclass, * FROM sales ORDER BY id;
+SELECT * FROM ONLY sales;
+SELECT id FROM sales WHERE day >= '2024-12-31' ORDER BY id;
+SELECT id FROM sales WHERE day IS NULL OR day < '2024-01-01' ORDER BY id;
+SELECT id FROM sales WHERE day IN ('2024-01-01', '2025-01-01') ORDER BY id;
+SELECT g, s.tableoid::regclass FROM generate_series(0, 2) g LEFT JOIN sales s ON s.id = g ORDER BY g;
+UPDATE sales SET day = day + 1 WHERE id IN (1, 2, 3) AND region <> 'x' RETURNING tableoid::regclass, id;
+UPDATE sales SET day = day + 1 WHERE id = 2;
+UPDATE sales_old SET day = day + 1;
+UPDATE sales_2024 SET region = 's' WHERE id = 1;
+UPDATE ONLY sales SET amount = 9;
+DELETE FROM ONLY sales;
+DELETE FROM sales WHERE id IN (4, 7);
+MERGE INTO sales s USING (VALUES (1, date '2001-01-01'), (5, NULL), (9, '2024-02-02')) v (id, day) ON s.id = v.id
+  WHEN MATCHED AND v.day IS NULL THEN DELETE WHEN MATCHED THEN UPDATE SET day = v.day WHEN NOT MATCHED THEN INSERT (id, day) VALUES (v.id, v.day);
+WITH gone AS (DELETE FROM sales WHERE id = 9 RETURNING *) INSERT INTO sales SELECT id + 1, day + 1000, region, amount FROM gone;
+SELECT tableoid::regclass, * FROM sales ORDER BY id FOR UPDATE;
+COPY sales TO STDOUT;
+CREATE TABLE sales_2025 PARTITION OF sales FOR VALUES FROM ('2025-01-01') TO ('2026-01-01');
+ALTER TABLE sales DETACH PARTITION sales_rest;
+SELECT count(*) FROM sales;
+ALTER TABLE sales ATTACH PARTITION sales_rest FOR VALUES FROM ('2026-01-01') TO (MAXVALUE);
+ALTER TABLE sales ATTACH PARTITION sales_rest FOR VALUES FROM ('2025-01-01') TO (MAXVALUE);
+BEGIN;
+LOCK sales;
+TRUNCATE sales_2024;
+SELECT count(*) FROM sales;
+TRUNCATE sales;
+SELECT count(*) FROM sales;
+ROLLBACK;
+TRUNCATE ONLY sales;
+VACUUM ANALYZE sales;
+DROP TABLE sales_old;
+SELECT id FROM sales ORDER BY id;
+DROP TABLE sales;
+SELECT count(*) FROM pg_class WHERE relname LIKE 'sales%';
+
+-- Several columns.
+CREATE TABLE grid (a int, b text) PARTITION BY RANGE (a, b);
+CREATE TABLE grid_1 PARTITION OF grid FOR VALUES FROM (MINVALUE, MINVALUE) TO (1, 'm');
+CREATE TABLE grid_2 PARTITION OF grid FOR VALUES FROM (1, 'm') TO (1, MAXVALUE);
+CREATE TABLE grid_3 PARTITION OF grid FOR VALUES FROM (3, MINVALUE) TO (5, '');
+CREATE TABLE grid_4 PARTITION OF grid DEFAULT;
+INSERT INTO grid SELECT a, b FROM generate_series(0, 5) a, unnest(ARRAY['', 'm', 'mm', NULL]) b;
+SELECT tableoid::regclass, string_agg(a || coalesce(b, '?'), ' ' ORDER BY a, b) FROM grid GROUP BY 1 ORDER BY 1;
+SELECT * FROM grid WHERE a = 1 ORDER BY b;
+SELECT * FROM grid WHERE a = 1 AND b > 'm';
+SELECT * FROM grid WHERE a IN (1, 5) AND b <= 'm' ORDER BY a, b;
+SELECT count(*) FROM grid WHERE a > 1 AND a <= 3;
+SELECT count(*) FROM grid WHERE b IS NULL;
+PREPARE cell (int, text) AS SELECT tableoid::regclass FROM grid WHERE a = $1 AND b = $2;
+EXECUTE cell (1, 'm');
+EXECUTE cell (5, '');
+
+-- Many rows.
+CREATE TABLE big (id int PRIMARY KEY, v int) PARTITION BY HASH (id);
+CREATE TABLE big_0 PARTITION OF big FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE big_1 PARTITION OF big FOR VALUES WITH (MODULUS 4, REMAINDER 1);
+CREATE TABLE big_3 PARTITION OF big FOR VALUES WITH (MODULUS 4, REMAINDER 3);
+INSERT INTO big SELECT g, g FROM generate_series(1, 30000) g;
+UPDATE big SET id = -id WHERE v % 3 = 0;
+INSERT INTO big SELECT g, 0 FROM generate_series(29990, 30010) g ON CONFLICT (id) DO UPDATE SET v = big.v + 1;
+INSERT INTO big VALUES (1, 1), (0, 0) ON CONFLICT DO NOTHING;
+INSERT INTO big VALUES (1, 1);
+SELECT tableoid::regclass, count(*), sum(v) FROM big GROUP BY 1 ORDER BY 1;
+SELECT sum(v) FROM big JOIN (VALUES (1), (-3), (17)) k (id) USING (id);
