@@ -9,29 +9,65 @@ import (
 )
 
 // Admit fails unless a partition of some name and bound can join the level.
-func (l *Level) Admit(env *types.Env, name string, b *catalog.Bound) error {
+// The error points at what locate gives for one of the bound's datums, or for nil if it concerns the whole bound.
+func (l *Level) Admit(env *types.Env, name string, b *catalog.Bound, locate func(*catalog.Datum) int32) error {
 	switch {
 	case b.IsDefault && l.fallback != None:
-		return invalid(`partition "%s" conflicts with existing default partition "%s"`, name, l.Default().Name)
+		return invalid(`partition "%s" conflicts with existing default partition "%s"`, name, l.Default().Name).At(locate(nil))
 	case b.Modulus > 0:
-		return l.admitHash(name, b)
-	case l.null != None && slices.ContainsFunc(b.In, isNull):
-		return overlap(name, l.Partitions[l.null])
+		return l.admitHash(name, b, locate(nil))
+	case b.From != nil:
+		return l.admitRange(env, name, b, locate)
 	}
-	spans, err := l.spansOf(b)
-	for _, s := range spans {
-		if err == nil && s.low >= s.high {
-			key := l.Table.PartitionKey
-			return invalid(`empty range bound specified for partition "%s"`, name).
-				WithDetail("Specified lower bound %s is greater than or equal to upper bound %s.", datumList(env, key, b.From), datumList(env, key, b.To))
-		} else if others := l.overlapping(s); len(others) > 0 {
-			return overlap(name, l.Partitions[others[0].partition])
+	for i, d := range b.In {
+		holder := l.null
+		if !isNull(d) {
+			key, err := l.encode(b.In[i : i+1])
+			if err != nil {
+				return err
+			}
+			holder = l.findKey([]byte(key))
+		}
+		if holder != None && holder != l.fallback {
+			return overlap(name, l.Partitions[holder]).At(locate(&b.In[i]))
 		}
 	}
-	return err
+	return nil
 }
 
-func (l *Level) admitHash(name string, b *catalog.Bound) error {
+func (l *Level) admitRange(env *types.Env, name string, b *catalog.Bound, locate func(*catalog.Datum) int32) error {
+	spans, err := l.spansOf(b)
+	if err != nil {
+		return err
+	}
+	own, key := spans[0], l.Table.PartitionKey
+	if own.low >= own.high {
+		return invalid(`empty range bound specified for partition "%s"`, name).At(locate(deciding(b.From, b.To))).
+			WithDetail("Specified lower bound %s is greater than or equal to upper bound %s.", datumList(env, key, b.From), datumList(env, key, b.To))
+	}
+	others := l.overlapping(own)
+	if len(others) == 0 {
+		return nil
+	}
+	p, blamed := l.Partitions[others[0].partition], &b.From[0]
+	if others[0].low > own.low {
+		blamed = deciding(b.To, p.Bound.From)
+	} else if others[0].low < own.low {
+		blamed = deciding(b.From, p.Bound.From)
+	}
+	return overlap(name, p).At(locate(blamed))
+}
+
+// deciding returns the first of some datums that differs from the others, or else the last.
+func deciding(datums, others []catalog.Datum) *catalog.Datum {
+	at := 0
+	for at < len(datums)-1 && datums[at].Value != nil && slices.Equal(datums[at].Value, others[at].Value) {
+		at++
+	}
+	return &datums[at]
+}
+
+func (l *Level) admitHash(name string, b *catalog.Bound, location int32) error {
 	const message = "every hash partition modulus must be a factor of the next larger modulus"
 	// The neighbours in the order of the bounds are the ones to blame.
 	at := slices.IndexFunc(l.Partitions, func(p *catalog.Table) bool {
@@ -55,7 +91,7 @@ func (l *Level) admitHash(name string, b *catalog.Bound) error {
 		}
 	}
 	if first != nil {
-		return overlap(name, first)
+		return overlap(name, first).At(location)
 	}
 	return nil
 }
@@ -64,6 +100,6 @@ func invalid(format string, args ...any) *pgerror.Error {
 	return pgerror.New(pgerror.InvalidObjectDefinition, format, args...)
 }
 
-func overlap(name string, other *catalog.Table) error {
+func overlap(name string, other *catalog.Table) *pgerror.Error {
 	return invalid(`partition "%s" would overlap partition "%s"`, name, other.Name)
 }

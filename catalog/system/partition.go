@@ -175,10 +175,13 @@ func partitionTree(c *Context, args []vector.Value) (rows []Row) {
 	return rows
 }
 
+// ownCollation returns the collation that a part of a key has from its columns.
 func (c *Context) ownCollation(table *catalog.Table, part catalog.KeyPart) catalog.OID {
 	collation := c.typeRowOf(part.Value.Type).collation
-	if id := part.Column(); id != 0 {
-		return collationOr(table.Columns[table.Position(id)].Collation, collation)
+	for _, position := range table.Positions(part.Value.Columns().List()) {
+		if collation != 0 {
+			collation = collationOr(table.Columns[position].Collation, collation)
+		}
 	}
 	return collation
 }

@@ -91,6 +91,9 @@ func (t *draft) removeColumn(column catalog.Column, gone *removal) error {
 	if err := t.removeNeeding(gone, t.Database, t.OID, id, object); err != nil {
 		return err
 	}
+	if err := t.releaseDefaults(column.Name); err != nil {
+		return err
+	}
 	if err := t.removeOwned(gone, t.Table, func(owner catalog.Owner) bool { return owner.Column == id }); err != nil {
 		return err
 	}

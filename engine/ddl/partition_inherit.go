@@ -185,6 +185,19 @@ func (t *draft) follow(parent *draft) error {
 	})
 }
 
+// releaseDefaults clears a dropped column's default in the partitions, where it would hold on to the column's sequence.
+func (t *draft) releaseDefaults(name string) error {
+	for _, table := range t.mount.Catalog.Family(t.old)[1:] {
+		child, err := t.edit(table, lock.AccessExclusive)
+		if err != nil {
+			return err
+		} else if column := child.Column(name); column != nil {
+			column.Default = nil
+		}
+	}
+	return nil
+}
+
 // followRemovals takes out the columns, indexes and foreign keys that the parent has lost.
 func (t *draft) followRemovals(parent *draft) (err error) {
 	var gone removal
@@ -400,9 +413,6 @@ func (t *draft) checkKeepsConstraints(parent *catalog.Table) error {
 			return dropped(old.Name)
 		}
 		table, whole := t.mount.Catalog.IndexByOID(old.Parent)
-		for whole.Parent != 0 {
-			table, whole = t.mount.Catalog.IndexByOID(whole.Parent)
-		}
 		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", t.describeIndex(t.old, &old), t.describeIndex(table, whole)).
 			WithHint("You can drop %s instead.", t.describeIndex(table, whole))
 	}

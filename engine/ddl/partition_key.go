@@ -190,19 +190,51 @@ func (t *draft) newBound(parent *catalog.Table, spec *pg_query.PartitionBoundSpe
 	if err != nil {
 		return nil, err
 	}
-	return b, level.Admit(t.Env, t.Name, b)
+	datums := [...][]catalog.Datum{b.In, b.From, b.To}
+	err = level.Admit(t.Env, t.Name, b, func(blamed *catalog.Datum) int32 {
+		for list, nodes := range [...][]*pg_query.Node{spec.Listdatums, spec.Lowerdatums, spec.Upperdatums} {
+			for i := range datums[list] {
+				if blamed == &datums[list][i] {
+					return datumLocation(nodes[i])
+				}
+			}
+		}
+		return spec.Location
+	})
+	b.In = distinctDatums(b.In)
+	return b, err
+}
+
+// datumLocation returns where an expression in a bound begins.
+func datumLocation(n *pg_query.Node) int32 {
+	if left := n.GetAExpr().GetLexpr(); left != nil {
+		return datumLocation(left)
+	} else if cast := n.GetTypeCast(); cast != nil {
+		return min(datumLocation(cast.Arg), cast.TypeName.Location)
+	}
+	return cmp.Or(n.GetAConst().GetLocation(), n.GetColumnRef().GetLocation(), n.GetFuncCall().GetLocation(), n.GetAExpr().GetLocation(), -1)
+}
+
+func distinctDatums(datums []catalog.Datum) []catalog.Datum {
+	type identity struct {
+		isNull bool
+		value  string
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(datums, func(d catalog.Datum) (isRepeat bool) {
+		id := identity{d.Value == nil, string(d.Value)}
+		isRepeat, seen[id] = seen[id], true
+		return isRepeat
+	})
 }
 
 func (t *draft) listDatums(parent *catalog.Table, nodes []*pg_query.Node) (datums []catalog.Datum, _ error) {
-	seen := map[string]bool{}
 	for _, node := range nodes {
 		d, err := t.datum(parent, 0, node)
 		if err != nil {
 			return nil, err
 		}
-		if text := partition.DatumText(t.Env, parent.PartitionKey.Parts[0].Value.Type, d); !seen[text] {
-			seen[text], datums = true, append(datums, d)
-		}
+		datums = append(datums, d)
 	}
 	return datums, nil
 }
@@ -225,7 +257,7 @@ func (t *draft) rangeDatums(parent *catalog.Table, clause string, nodes []*pg_qu
 			}
 		}
 		if i > 0 && datums[i-1].Infinite != 0 && datums[i].Infinite != datums[i-1].Infinite {
-			return nil, pgerror.New(pgerror.DatatypeMismatch, "every bound following %s must also be %[1]s", strings.ToUpper(word))
+			return nil, pgerror.New(pgerror.DatatypeMismatch, "every bound following %s must also be %[1]s", strings.ToUpper(word)).At(datumLocation(node))
 		}
 		word = own
 	}

@@ -42,8 +42,10 @@ DELETE FROM accounts_high WHERE id = 11;
 SELECT tableoid::regclass, * FROM entries ORDER BY id;
 CREATE TABLE notes (account int REFERENCES accounts);
 INSERT INTO notes VALUES (15);
+\set VERBOSITY sqlstate
 DELETE FROM accounts WHERE id = 15;
 ALTER TABLE accounts DETACH PARTITION accounts_high;
+\set VERBOSITY default
 TRUNCATE accounts_high;
 DROP TABLE accounts_high;
 ALTER TABLE entries_low DROP CONSTRAINT entries_account_fkey;
