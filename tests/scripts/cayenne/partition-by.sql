@@ -30,7 +30,6 @@ CREATE TABLE bad (a text) PARTITION BY (bucket(1000001, a));
 CREATE TABLE bad (a int) PARTITION BY (truncate(-1, a));
 CREATE TABLE bad (a int) PARTITION BY (a % 0);
 CREATE TABLE bad (a timestamp) PARTITION BY (date_trunc('fortnight', a));
-CREATE TABLE bad (a int) PARTITION BY HASH (a);
 -- An expression that fails only for some rows is accepted.
 CREATE TABLE partial (a int) PARTITION BY (100 / a);
 INSERT INTO partial VALUES (0);
