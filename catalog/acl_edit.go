@@ -127,6 +127,8 @@ func Classify(object Owned) (class ACLClass, kind, name string) {
 		return TypeACL, "statistics object", object.Name
 	case *Extension:
 		return TypeACL, "extension", object.Members.Name
+	case *Routine:
+		return FunctionACL, object.Kind.Noun(), object.Name
 	case *Sequence:
 		return SequenceACL, "sequence", key.Name
 	case *Table:

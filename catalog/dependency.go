@@ -50,6 +50,9 @@ func dependencyLinks(object Object) (links []link) {
 			links = append(links, link{Key{reference.OID, neededLink}, own})
 		}
 	}
+	if r, ok := object.(*Routine); ok {
+		links = append(links, link{Key{Name: r.Name}, r.OID})
+	}
 	if view, ok := object.(*Table); ok && view.View != nil {
 		links = append(links, link{Key{view.View.Rule, ruleLink}, view.OID})
 	}

@@ -32,8 +32,9 @@ type Routine struct {
 type RoutineDefinition struct {
 	Kind     RoutineKind `json:"kind"`
 	Language string      `json:"language"`
-	// Body is the text after AS.
+	// Body is the text after AS, unless there is a SQLBody.
 	Body       string      `json:"body,omitempty"`
+	SQLBody    *SQLBody    `json:"sql_body,omitempty"`
 	Parameters []Parameter `json:"parameters,omitempty"`
 	// Result is record if there are several output parameters, or any in a procedure.
 	Result     OID  `json:"result"`

@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 
 	"pimento/sql/expr"
+	"pimento/sql/extension"
 	"pimento/sql/function"
+	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
@@ -61,6 +63,11 @@ func (c *Catalog) Signature(r *Routine) (_ *Signature, err error) {
 
 // ResultOf returns the routine's result type when its parameters have some types.
 func (s *Signature) ResultOf(parameters []*types.Type) *types.Type {
+	return cmp.Or(s.Outputs(parameters), s.declaredResult)
+}
+
+// Outputs returns the type of the result that the output parameters make, or nil if there are none.
+func (s *RoutineDefinition) Outputs(parameters []*types.Type) *types.Type {
 	var fields []types.Field
 	for i, p := range s.Parameters {
 		if p.Mode.IsOutput() {
@@ -69,7 +76,7 @@ func (s *Signature) ResultOf(parameters []*types.Type) *types.Type {
 	}
 	switch {
 	case len(fields) == 0:
-		return s.declaredResult
+		return nil
 	case len(fields) == 1 && s.Kind != ProcedureKind:
 		return fields[0].Type
 	}
@@ -89,4 +96,93 @@ func (c *storedCall) def(name string, e *expr.Expr) *function.Def {
 		d.Args = append(d.Args, arg.Type)
 	}
 	return d.AsRoutine(uint32(c.OID), false)
+}
+
+// Scoped is what can give a statement's Scope: the Scope itself, and the Session of a connection's types.Env.
+type Scoped interface{ NameScope() *Scope }
+
+// NameScope implements Scoped.
+func (s *Scope) NameScope() *Scope { return s }
+
+// Signature resolves a routine of the scope's database.
+func (s *Scope) Signature(oid OID) (*Signature, error) {
+	m, err := s.Open(s.Database)
+	if err != nil {
+		return nil, err
+	} else if r := m.Catalog.Routine(oid); r != nil {
+		return m.Catalog.Signature(r)
+	}
+	return nil, NoSuchRoutine(oid)
+}
+
+// Overload is a routine that a name may mean.
+type Overload struct {
+	*Signature
+	// Distance is the place of its schema in the search path, counted from that of pg_catalog.
+	Distance int
+}
+
+// Overloads returns the routines that a call of a name may mean, nearest first.
+func (s *Scope) Overloads(name Name) (found []Overload, _ error) {
+	if m, err := s.Mount(name); err != nil || !m.Catalog.hasRoutine(name.Object) {
+		return nil, err
+	}
+	m, schemas, err := s.RoutinePath(name)
+	if err != nil {
+		return nil, err
+	}
+	for i, schema := range schemas {
+		for _, r := range m.Catalog.Overloads(schema.OID, name.Object) {
+			if own, _ := s.Open(s.Database); own.OID != m.OID {
+				return nil, pgerror.Unsupported("calling a routine of another database")
+			}
+			signature, err := m.Catalog.Signature(r)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, Overload{signature, i - slices.Index(schemas, PgCatalog)})
+		}
+	}
+	return found, nil
+}
+
+// hasRoutine spares the calls of built-in functions a search of each schema.
+func (c *Catalog) hasRoutine(name string) bool {
+	entries := c.byLink.Iterator()
+	entries.Seek(link{from: Key{Name: name}})
+	l, _, ok := entries.Next()
+	return ok && l.from == Key{Name: name}
+}
+
+// TypeReference returns the reference to what defines a type or its elements, unless that is built in.
+func (m Mount) TypeReference(t *types.Type) (_ Reference, found bool) {
+	if defined := m.Catalog.UserType(OID(t.OID)); defined != nil {
+		return Reference{Class: TypeClass, OID: defined.OID}, true
+	} else if row := RecordIn(t); row != nil && IsUserType(row) {
+		return Reference{Class: RowTypeClass, OID: OID(row.OID) - 2}, true // see OIDStep
+	} else if e := m.Extension(extension.OfType(t)); e != nil {
+		return Reference{Class: ExtensionClass, OID: e.OID}, true
+	}
+	return Reference{}, false
+}
+
+// RowTypeClass is the class of a reference to the row type of the table that has the OID.
+const RowTypeClass ReferenceClass = "row type"
+
+// ReferencesOf returns what an expression needs, some of it several times.
+func (m Mount) ReferencesOf(e *expr.Expr) (references []Reference) {
+	e.Any(func(n *expr.Expr) bool {
+		if reference, found := m.TypeReference(n.Type); found {
+			references = append(references, reference)
+		}
+		if n.IsRoutineCall() {
+			references = append(references, Reference{Class: RoutineClass, OID: OID(n.Func.Routine)})
+		} else if installed := m.Extension(extension.OfFunction(n.Func)); installed != nil {
+			references = append(references, Reference{Class: ExtensionClass, OID: installed.OID})
+		} else if n.Op == expr.OpConst && len(NamedBy(n)) > 0 {
+			references = append(references, Reference{Class: RelationClass, OID: NamedBy(n)[0]})
+		}
+		return false
+	})
+	return references
 }

@@ -100,6 +100,8 @@ func NamedBy(e *expr.Expr) (relations []OID) {
 		e.Any(func(n *expr.Expr) bool {
 			if n.Op == expr.OpConst && n.Type == types.Regclass && !n.Value.IsNull() {
 				relations = append(relations, OID(n.Value.Int()))
+			} else if n.IsRoutineCall() {
+				relations = append(relations, OID(n.Func.Routine))
 			}
 			return false
 		})

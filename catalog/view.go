@@ -55,6 +55,8 @@ type Pins struct {
 	// Types has the OIDs of the types that are not built in, or of the tables whose row types they are, by their names as written.
 	Types    map[string]OID  `json:"types,omitempty"`
 	Literals []PinnedLiteral `json:"literals,omitempty"`
+	// Routines has the users' routines that are called, by the place and the name of each call.
+	Routines map[string]OID `json:"routines,omitempty"`
 	// Extensions has those in which a function or an operator was looked for, by its name as written.
 	Extensions map[string][]string `json:"extensions,omitempty"`
 }

@@ -20,6 +20,9 @@ func (x *execution) currentOf(name string, table *catalog.Table) (key []vector.V
 	invalid := func(format string, args ...any) error {
 		return pgerror.New(pgerror.InvalidCursorState, format, args...)
 	}
+	if name, err = x.cursorName(name); err != nil {
+		return nil, err
+	}
 	portal, err := x.findCursor(name)
 	switch {
 	case err != nil:

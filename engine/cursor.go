@@ -185,7 +185,7 @@ func (s *Session) settleCursors(committed bool) {
 	}
 }
 
-// isInCursor reports whether a cursor reads a table.
+// isInCursor reports whether a cursor reads a table, or a statement that is calling a routine uses it.
 func (s *Session) isInCursor(table catalog.OID) bool {
 	for _, portal := range s.portals {
 		if portal.cursor != nil && portal.selected.Statement != nil &&
@@ -193,5 +193,5 @@ func (s *Session) isInCursor(table catalog.OID) bool {
 			return true
 		}
 	}
-	return false
+	return s.host.isUsing(func(need plan.Need) bool { return need.Table.OID == table })
 }

@@ -10,6 +10,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/access"
 	"pimento/engine/ddl"
+	"pimento/engine/routine"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
 	"pimento/sql/types"
@@ -36,14 +37,16 @@ func newStatement(parsed *parse.Statement) statement {
 		node = create.Query
 	}
 	switch node.Node.(type) {
-	case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt:
+	case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt, *pg_query.Node_CallStmt:
 		return statement{parsed, &query{node: node, merge: parsed.Merge}}
 	}
 	return statement{Statement: parsed}
 }
 
 // isQuery reports whether the statement is its query and nothing more.
-func (st statement) isQuery() bool { return st.query != nil && st.query.node == st.Node }
+func (st statement) isQuery() bool {
+	return st.query != nil && st.query.node == st.Node && st.Node.GetCallStmt() == nil
+}
 
 // execution is one run of one statement.
 type execution struct {
@@ -54,6 +57,8 @@ type execution struct {
 	// describing is set if the statement is bound only to learn its parameters and its result.
 	describing bool
 	positioned *positioned
+	// frame is set for a statement of a routine.
+	frame routine.Frame
 }
 
 // run executes a statement that the client sent, and returns its command tag.
@@ -112,6 +117,10 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		return tag, err
 	case *pg_query.Node_RefreshMatViewStmt:
 		return "REFRESH MATERIALIZED VIEW", x.txn.Attempt(x.env.Context, func() error { return x.refreshView(n.RefreshMatViewStmt) })
+	case *pg_query.Node_CallStmt:
+		return "CALL", x.callProcedure(st.query)
+	case *pg_query.Node_DoStmt:
+		return "DO", x.doBlock(n.DoStmt)
 	case *pg_query.Node_ConstraintsSetStmt:
 		return "SET CONSTRAINTS", x.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_PrepareStmt:
@@ -166,7 +175,8 @@ func (x *execution) runUtility(run func(*ddl.Context) error) error {
 		}
 		view := x.view()
 		c = ddl.Context{Txn: x.txn, Scope: &view.Scope, Env: x.env, Exec: x.execContext(view), Keys: x.keys(),
-			EndSessions: x.endSessions, IsInCursor: x.isInUse, Settings: x.settings, KeepsPassword: x.engine.keepsPassword}
+			EndSessions: x.endSessions, IsInCursor: x.isInUse, Settings: x.settings, KeepsPassword: x.engine.keepsPassword,
+			ValidateRoutine: x.validateRoutine}
 		return run(&c)
 	})
 	for _, notice := range c.Notices {
@@ -187,6 +197,8 @@ func untilLocked(attempt func() error) error {
 // sendRows passes a batch to the client, after the notices that came before it.
 func (x *execution) sendRows(batch *vector.Batch) error {
 	x.flushNotices()
+	x.outputLock.Lock()
+	defer x.outputLock.Unlock()
 	return x.results.Rows(batch)
 }
 

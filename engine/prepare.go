@@ -108,7 +108,7 @@ func (s *Session) describe(p *Prepared) (err error) {
 			p.Fields, p.ReturnsRows = target.Fields, target.ReturnsRows
 		}
 	default:
-		if q := p.statement.query; p.statement.isQuery() && q.plan.ReturnsRows {
+		if q := p.statement.query; q != nil && q.node == p.node() && q.plan.ReturnsRows {
 			q.described = append([]Field{}, q.plan.Fields...)
 			p.Fields, p.ReturnsRows = q.described, true
 		}

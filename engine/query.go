@@ -36,6 +36,9 @@ type query struct {
 	paramTypes []*types.Type
 	// described is the result that a client has been told to expect, or nil.
 	described []Field
+	// variables is set in a routine, and pinned if that has a catalog.SQLBody.
+	variables *bind.Variables
+	pinned    *catalog.Table
 
 	plan      *plan.Statement
 	optimized bool
@@ -55,16 +58,28 @@ type runnable struct {
 
 // bind leaves q with a plan for the current catalog and settings.
 func (x *execution) bind(q *query) error {
-	planning, actor := x.settings.Values().Planning, x.actor()
-	if q.prepared && q.plan != nil && !q.plan.ReadCursor && q.planning == planning && q.actor == actor && x.txn.Sees(q.version) && !x.isResized(q) {
+	if q.variables != nil {
+		return x.bindWithVariables(q)
+	} else if q.prepared && q.plan != nil && x.isCurrent(q) {
 		return nil
 	}
+	return x.rebind(q, nil)
+}
+
+// isCurrent reports whether the plan that q has kept is still good.
+func (x *execution) isCurrent(q *query) bool {
+	return !q.plan.ReadCursor && q.planning == x.settings.Values().Planning && q.actor == x.actor() && x.txn.Sees(q.version) && !x.isResized(q)
+}
+
+func (x *execution) rebind(q *query, variables *bind.Variables) error {
+	planning, actor := x.settings.Values().Planning, x.actor()
 	q.plan, q.optimized, q.sizes = nil, false, nil
 	if err := x.renewTypes(q.paramTypes); err != nil {
 		return err
 	}
 	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
-		RestrictsViews: planning.RestrictsViews, Materializes: q.materializes, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf}, q.node, q.merge)
+		RestrictsViews: planning.RestrictsViews, Materializes: q.materializes, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf,
+		Variables: variables, Pinned: q.pinned}, q.node, q.merge)
 	if err != nil {
 		return err
 	}
@@ -120,7 +135,11 @@ func (x *execution) optimize(q *query) (runnable, error) {
 	if q.optimized {
 		return runnable{q.plan, view, q}, nil
 	}
-	optimized, err := optimize.Statement(q.plan, optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules})
+	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules}
+	if q.plan.CallsRoutines {
+		options.Inline = x.inliner(view)
+	}
+	optimized, err := optimize.Statement(q.plan, options)
 	if err != nil {
 		return runnable{}, err
 	}

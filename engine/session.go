@@ -40,6 +40,7 @@ type Session struct {
 
 	identity
 	transaction
+	calls
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
 	// firing has the events of the triggers that are running, the innermost last.
@@ -50,6 +51,8 @@ type Session struct {
 	// notices waits for the client, as a statement's workers cannot call it.
 	notices     []*pgerror.Error
 	noticesLock sync.Mutex
+	// outputLock keeps a routine's notice apart from the rows that another worker sends.
+	outputLock sync.Mutex
 }
 
 // Connect starts a session.
@@ -208,6 +211,8 @@ func (s *Session) endCall(err *error) {
 // notify sends a notice, if client_min_messages lets it through.
 func (s *Session) notify(notice *pgerror.Error) {
 	if s.settings.Values().Shows(notice.Severity) {
+		s.outputLock.Lock()
+		defer s.outputLock.Unlock()
 		s.client.Notice(notice)
 	}
 }

@@ -173,7 +173,9 @@ func (s *Session) checkWritable(command string) error {
 
 // alone runs a command that must be a transaction of its own, and commits it.
 func (s *Session) alone(command string, run func() error) error {
-	if s.block != noBlock {
+	if s.host != nil && s.block != explicitBlock {
+		return pgerror.New(pgerror.ActiveSQLTransaction, "%s cannot be executed from a function", command)
+	} else if s.block != noBlock {
 		return pgerror.New(pgerror.ActiveSQLTransaction, "%s cannot run inside a transaction block", command)
 	} else if s.hasRun {
 		return pgerror.New(pgerror.ActiveSQLTransaction, "%s cannot be executed within a pipeline", command)

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/access"
+	"pimento/engine/ddl"
 	"pimento/sql/pgerror"
 )
 
@@ -46,4 +49,12 @@ func commandName(node *pg_query.Node) string {
 
 func objectName(kind pg_query.ObjectType) string {
 	return strings.NewReplacer("OBJECT_", "", "_", " ", "MATVIEW", "MATERIALIZED VIEW").Replace(kind.String())
+}
+
+// commandTag returns what messages call a statement that is no query.
+func commandTag(st statement) string {
+	if command := cmp.Or(access.Find(st.Node), ddl.Find(st.Statement)); command != nil {
+		return command.Tag
+	}
+	return strings.TrimPrefix(commandName(st.Node), "VARIABLE ")
 }

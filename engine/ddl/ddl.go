@@ -39,6 +39,8 @@ type Context struct {
 	// IsInCursor reports whether one of the session's cursors reads a table.
 	IsInCursor func(table catalog.OID) bool
 	Settings   *settings.Session
+	// ValidateRoutine has its language check a routine that has just been stored.
+	ValidateRoutine func(*catalog.Routine) error
 	// KeepsPassword means that the bootstrap role may not be left without one.
 	KeepsPassword bool
 
@@ -72,6 +74,9 @@ type Command struct {
 // Find returns the command for a statement, or nil if it is not one of this package's.
 func Find(statement *parse.Statement) *Command {
 	if command := sequenceCommand(statement.Node); command != nil {
+		return command
+	}
+	if command := routineCommand(statement); command != nil {
 		return command
 	}
 	if command := typeCommand(statement); command != nil {

@@ -78,11 +78,16 @@ func (c *Context) removeObject(gone *removal, database string, object catalog.Ob
 	oid, _ := object.Identity()
 	if c.isDoomed(object) {
 		return nil
-	} else if err := c.lock(database, txn.Object(oid, lock.AccessExclusive)); err != nil {
+	} else if err := c.doomObject(database, object); err != nil {
 		return err
 	}
-	c.doomedObjects = append(c.doomedObjects, doomedObject{database, object})
 	return c.removeNaming(gone, database, oid, name)
+}
+
+func (c *Context) doomObject(database string, object catalog.Object) error {
+	oid, _ := object.Identity()
+	c.doomedObjects = append(c.doomedObjects, doomedObject{database, object})
+	return c.lock(database, txn.Object(oid, lock.AccessExclusive))
 }
 
 // isDoomed reports whether the statement already drops an object.

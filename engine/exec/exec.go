@@ -165,9 +165,9 @@ type run struct {
 }
 
 func newRun(ctx *Context, statement *plan.Statement) *run {
-	if ctx.Workers > 1 && ctx.Env.Random.Seeded() && drawsRandom(statement.Root) {
+	if ctx.Workers > 1 && (statement.CallsRoutines || ctx.Env.Random.Seeded() && drawsRandom(statement.Root)) {
 		serial := *ctx
-		serial.Workers, ctx = 1, &serial // so that a seed repeats its results
+		serial.Workers, ctx = 1, &serial // a session runs one call at a time, and a seed repeats its results
 	}
 	if ctx.Workers > 1 && slices.ContainsFunc(statement.Writes, callsTriggersMidway) {
 		serial := *ctx

@@ -1,9 +1,11 @@
 package routine
 
 import (
+	"pimento/catalog"
 	"pimento/engine/cursor"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -26,6 +28,8 @@ type Host interface {
 	// If limit is positive, each gets no more rows than that, and a SELECT stops there.
 	// A CALL gives one row if the procedure has output parameters.
 	Run(s Statement, frame Frame, limit int64, each RowFunc) (Result, error)
+	// Describe binds a statement without running it. The Result has no Count.
+	Describe(s Statement, frame Frame) (Result, error)
 	// Loop is Run for an each that may call the Host, Commit too. An error from each ends it, and is returned as it is.
 	Loop(s Statement, frame Frame, each RowFunc) (Result, error)
 
@@ -62,6 +66,14 @@ type Source struct {
 	// Names is nil if the text sees no variables.
 	Names    Names
 	Conflict bind.Conflict
+	// IsDynamic marks the text of an EXECUTE.
+	IsDynamic bool
+
+	// IsBody says that Text is a whole routine, which gets no line of context. Parsed then has the statements
+	// of it that are meant, and Pinned is its PinnedBody.
+	IsBody bool
+	Parsed []*parse.Statement
+	Pinned *catalog.Table
 }
 
 // Form is the grammar of a Source.
@@ -89,7 +101,7 @@ type Frame interface {
 
 // Statement is what Host.Prepare returns.
 type Statement interface {
-	// Outputs is for a CALL that has run. It has the variable given for each output parameter.
+	// Outputs is for a CALL that has run. It has the variable given for each output parameter, or -1.
 	Outputs() []int
 }
 

@@ -1,7 +1,10 @@
 package routine
 
 import (
+	"strings"
+
 	"pimento/catalog"
+	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -18,6 +21,17 @@ type Language interface {
 type Program interface {
 	// Run adds its own line of context to an error.
 	Run(h Host, call *Call) error
+}
+
+// SQL names the language whose routines are lists of statements.
+const SQL = "sql"
+
+// NoSuchLanguage is the error for a language that Find does not return.
+func NoSuchLanguage(name string) error {
+	if name == "c" || name == "internal" || strings.HasPrefix(name, "pl") {
+		return pgerror.Unsupported(`language "%s"`, name).WithHint("Routines are written in SQL or PL/pgSQL.")
+	}
+	return pgerror.New(pgerror.UndefinedObject, `language "%s" does not exist`, name)
 }
 
 var languages = map[string]Language{}

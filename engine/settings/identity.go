@@ -61,6 +61,9 @@ func (s *Session) Impersonate(role catalog.OID) (restore func()) {
 
 // setIdentity is set for role and session_authorization. An empty name means the role that logged in.
 func (s *Session) setIdentity(p *parameter, name string, local bool) error {
+	if s.identityFixed {
+		return pgerror.New(pgerror.InsufficientPrivilege, `cannot set parameter "%s" within security-definer function`, p.name)
+	}
 	session, login := s.actor(s.state.current.Identity.Session), s.actor(s.login)
 	var apply func(*Values) *Values
 	switch target := session.Roles.Role(name); {

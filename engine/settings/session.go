@@ -34,6 +34,8 @@ type Session struct {
 	// authority is nil if nothing limits the session. login is the role that connected.
 	authority Authority
 	login     catalog.OID
+	// identityFixed is set in a SECURITY DEFINER routine.
+	identityFixed bool
 }
 
 // state is all settings at one point of a transaction.

@@ -108,7 +108,9 @@ func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 	if t.keepsSnapshot {
 		return run()
 	}
-	defer t.giveUpTurn()
+	if !t.hasTurn { // or else it is that of the statement that calls a routine
+		defer t.giveUpTurn()
+	}
 	start, advisory := t.point(), t.countAttempt(1)
 	defer t.countAttempt(-1)
 	for attempts := 1; ; attempts++ {

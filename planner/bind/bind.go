@@ -30,6 +30,9 @@ type Config struct {
 	OnlyKeys []vector.Value
 	// CurrentOf returns the key of the table's row on which a cursor is, or nil if there is none or the statement is not to run.
 	CurrentOf func(cursor string, table *catalog.Table) ([]vector.Value, error)
+	// Variables is set in a routine, in place of Params. Pinned is then its catalog.Routine.PinnedBody.
+	Variables *Variables
+	Pinned    *catalog.Table
 }
 
 // Statement binds a SELECT, VALUES, TABLE, INSERT, UPDATE, DELETE or MERGE.
@@ -60,6 +63,11 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 		s.Command, s.ReturnsRows, q = "SELECT", true, b.storedQuery(b.Materializes)
 	case *pg_query.Node_SelectStmt:
 		s.Command, s.ReturnsRows, q = "SELECT", true, b.query(n.SelectStmt)
+		if b.Variables != nil && b.Variables.Assignment != nil {
+			q = b.assignment(q)
+		}
+	case *pg_query.Node_CallStmt:
+		s.Command, q = "CALL", b.procedureCall(n.CallStmt.Funccall)
 	case *pg_query.Node_InsertStmt:
 		s.Command, q = "INSERT", b.insert(n.InsertStmt)
 	case *pg_query.Node_UpdateStmt:
@@ -177,6 +185,9 @@ func leftmost(a, b int32) int32 {
 func newBinder(cfg Config) *binder {
 	b := &binder{Config: cfg, statement: &plan.Statement{Columns: &plan.Columns{}}, scope: &scope{},
 		columns: make([]columnInfo, 1, 16)}
+	if cfg.Pinned != nil {
+		b.views.open = []*catalog.Table{cfg.Pinned}
+	}
 	b.statement.Params = mapSlice(cfg.Params, func(t *types.Type) *types.Type {
 		if t == nil {
 			return types.Unknown
@@ -196,7 +207,9 @@ func (b *binder) newColumn(name string, t *types.Type) *expr.Expr {
 const maxParams = 65535
 
 func (b *binder) param(n *pg_query.ParamRef) value {
-	if !b.AllowParams || n.Number < 1 || n.Number > maxParams {
+	if b.Variables != nil {
+		return b.numberedVariable(n)
+	} else if !b.AllowParams || n.Number < 1 || n.Number > maxParams {
 		failAt(n.Location, pgerror.UndefinedParameter, "there is no parameter $%d", n.Number)
 	}
 	s := b.statement

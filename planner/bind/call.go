@@ -72,10 +72,10 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 		b.correlations++
 		return computed(b.mergeAction, n.Location)
 	}
-	defs := function.Named(name)
+	defs, routines := function.Named(name), b.routinesNamed(n)
 	if !isBuiltin { // the few functions of other schemas have that in their names
 		defs = function.Named(dotted(n.Funcname[len(n.Funcname)-2:]))
-	} else if len(defs) == 0 && unbuilt.IsFunction(name) && types.ByName(name) == nil {
+	} else if len(defs)+len(routines) == 0 && unbuilt.IsFunction(name) && types.ByName(name) == nil {
 		unsupported(n.Location, "function %s", name)
 	}
 	defs = append(slices.Clip(defs), b.extensionFunctions(n.Funcname, n.Location)...)
@@ -86,6 +86,9 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 
 	series := len(b.scope.series)
 	args, names := b.callArguments(argumentNodes(n))
+	if c := chooseRoutine(n, routines, defs, args, names, false); c != nil {
+		return b.routineCall(c, n, args, names)
+	}
 	if n.FuncVariadic && slices.ContainsFunc(defs, func(def *function.Def) bool { return def.Spread() != nil }) {
 		return b.spreadCall(n, defs, args, names)
 	}
@@ -125,13 +128,18 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 		return collated(b.aggregateCall(n, args, v.Expr, filter, series))
 	}
 	rejectAggregateSyntax(n)
-	if isSeries(v.Expr) {
-		if !b.scope.clause.series {
-			failAt(n.Location, pgerror.FeatureNotSupported, "set-returning functions are not allowed in %s", b.scope.clause.name)
-		}
-		b.scope.series = append(b.scope.series, n.Location)
-	}
+	b.noteSeries(v, n.Location)
 	return v
+}
+
+// noteSeries records a call if it returns a set.
+func (b *binder) noteSeries(call value, at int32) {
+	if isSeries(call.Expr) {
+		if !b.scope.clause.series {
+			failAt(at, pgerror.FeatureNotSupported, "set-returning functions are not allowed in %s", b.scope.clause.name)
+		}
+		b.scope.series = append(b.scope.series, at)
+	}
 }
 
 // callArguments returns a call's arguments and their names, which are empty for positional ones.
@@ -179,13 +187,7 @@ func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Ty
 	if def != nil {
 		return def
 	}
-	written := mapSlice(args, (*types.Type).String)
-	for i, name := range names {
-		if name != "" {
-			written[i] = name + " => " + written[i]
-		}
-	}
-	signature := dotted(n.Funcname) + "(" + strings.Join(written, ", ") + ")"
+	signature := callSignature(n, args, names)
 	if ambiguous {
 		fail(pgerror.New(pgerror.AmbiguousFunction, "function %s is not unique", signature).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(n.Location))

@@ -26,7 +26,7 @@ func (b *binder) expr(node *pg_query.Node) value {
 func (b *binder) exprByKind(node *pg_query.Node) value {
 	switch n := node.Node.(type) {
 	case *pg_query.Node_ColumnRef:
-		return b.columnRef(n.ColumnRef)
+		return b.columnOrVariable(n.ColumnRef)
 	case *pg_query.Node_AConst:
 		return computed(b.constant(n.AConst), n.AConst.Location)
 	case *pg_query.Node_ParamRef:

@@ -139,6 +139,9 @@ func (b *binder) selectField(v value, name string) value {
 
 // attributeCall binds name(v), if that is a call of a plain function.
 func (b *binder) attributeCall(name string, v value) (value, bool) {
+	if call, ok := b.attributeRoutine(name, v); ok {
+		return call, true
+	}
 	def, _ := overload.Function(overload.Shaped(function.Named(name), []string{""}), []*types.Type{v.Type})
 	if def == nil || def.Via.Kernel == nil {
 		return v, false
@@ -172,6 +175,9 @@ func (b *binder) fieldsOf(record value) []field {
 // starFields returns the columns of *, name.* or (value).*, if node is one of those.
 func (b *binder) starFields(node *pg_query.Node) ([]field, bool) {
 	if ref := node.GetColumnRef(); isStar(ref) {
+		if fields, found := b.variableStar(ref); found {
+			return fields, true
+		}
 		return b.expandStar(ref), true
 	}
 	n := node.GetAIndirection()

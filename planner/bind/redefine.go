@@ -163,6 +163,9 @@ func (r retyper) rebuild(e *expr.Expr, args []value) value {
 	case expr.OpAny, expr.OpAll:
 		return r.overArray(e.Symbol(), e.Op == expr.OpAll, nowhere, args[0], args[1])
 	case expr.OpCall:
+		if e.IsRoutineCall() {
+			return r.recall(e, args)
+		}
 		defs := function.Named(e.Func.Name)
 		if owner := extension.OfFunction(e.Func); owner != nil {
 			defs = slices.Concat(defs, owner.Spelled(e.Func.Name))

@@ -50,6 +50,8 @@ func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *
 			let := e.WithArgs(mapSlice(e.Args, adopt))
 			let.Column = renamed[e.Column]
 			return let
+		case e.IsRoutineCall():
+			return b.renewed(e.MapArgs(adopt))
 		case e.Op != expr.OpColumn:
 			return e.MapArgs(adopt)
 		case renamed[e.Column] != 0:
@@ -80,6 +82,9 @@ func RetypePartitionKey(env *types.Env, key *expr.Expr, table *catalog.Table) (_
 }
 
 func checkedPartitionKey(key *expr.Expr) *expr.Expr {
+	if key.Any((*expr.Expr).IsRoutineCall) { // storage computes the key, without a session
+		unsupported(nowhere, "a user's function in a partition key expression")
+	}
 	if key.Any(variesUnderFixedSettings) {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in partition key expression must be marked IMMUTABLE")
 	}

@@ -38,6 +38,9 @@ func (s *viewState) current() *catalog.Table {
 	return s.open[len(s.open)-1]
 }
 
+// isInView is false for the body of a routine, whose pins are held by a view without an OID.
+func (s *viewState) isInView() bool { return s.current() != nil && s.current().OID != 0 }
+
 // ViewQuery binds the query of a new view in a database. It returns all of it but its source, and its columns under the given names.
 func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []string) (_ *catalog.ViewQuery, _ []catalog.Column, err error) {
 	defer catch(&err)

@@ -19,6 +19,8 @@ type Options struct {
 	Env     *types.Env
 	// Disabled names rules to skip; "all" stands for every one.
 	Disabled []string
+	// Inline, if set, returns the expression that a call of a user's function stands for, or nil.
+	Inline func(call *expr.Expr, columns *plan.Columns) *expr.Expr
 }
 
 // rule rewrites one tree, apart from the subqueries in its expressions. The
@@ -29,7 +31,8 @@ var rules = []struct {
 	name  string
 	apply rule
 }{
-	// These two expose structure to all that follow.
+	// These three expose structure to all that follow.
+	{"inline_routines", inlineRoutines},
 	{"inline_ctes", inlineCTEs},
 	{"simplify", simplify},
 	// Subqueries become joins while their conditions are still where they were written.
@@ -58,6 +61,7 @@ func RuleNames() []string {
 }
 
 type optimizer struct {
+	inlinedCalls int
 	Options
 	columns   *plan.Columns
 	estimator *estimator
@@ -95,6 +99,7 @@ func Statement(statement *plan.Statement, options Options) (_ *plan.Statement, e
 		}
 		optimized.Root = r.apply(o, optimized.Root, needed)
 	}
+	optimized.CallsRoutines = optimized.CallsRoutines && callsRoutines(optimized.Root)
 	return &optimized, o.estimator.err
 }
 

@@ -60,7 +60,7 @@ func (o *optimizer) fold(e *expr.Expr) *expr.Expr {
 		return expr.Null(e.Type)
 	}
 	if slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op != expr.OpConst }) ||
-		e.Volatility() != function.Immutable {
+		e.Volatility() != function.Immutable || e.IsRoutineCall() {
 		return nil
 	}
 	value, err := expr.Evaluate(e, &expr.Scope{Env: o.Env})

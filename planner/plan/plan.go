@@ -48,6 +48,13 @@ type Statement struct {
 	Hidden  int
 	// LocksLate means that Root locks nothing, and the cursor must. Locks and RowKeys then pair up.
 	LocksLate bool
+	// CallsRoutines says that it calls a user's function, and so has one worker.
+	CallsRoutines bool
+	// Variables has, in a routine's statement, the variable that each parameter is.
+	Variables []int
+	// Procedure is the call that a CALL makes, and Outputs the variable given for each of its Fields, or -1.
+	Procedure *expr.Expr
+	Outputs   []int
 }
 
 // RowKey names the fields that identify a table's row: its primary key, or else its address.
@@ -87,6 +94,9 @@ func (c *Columns) New(name string, t *types.Type) expr.ColumnID {
 	c.names, c.types = append(c.names, name), append(c.types, t)
 	return expr.ColumnID(len(c.names))
 }
+
+// Len returns the last ID that has been handed out.
+func (c *Columns) Len() int { return len(c.names) }
 
 // Name returns a column's name for EXPLAIN.
 func (c *Columns) Name(id expr.ColumnID) string { return c.names[id-1] }

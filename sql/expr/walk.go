@@ -137,3 +137,6 @@ func (e *Expr) Unlabelled() *Expr {
 	}
 	return e
 }
+
+// IsRoutineCall reports whether e is a call of a user's function.
+func (e *Expr) IsRoutineCall() bool { return e.Func != nil && e.Func.Routine != 0 }

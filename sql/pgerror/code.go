@@ -115,6 +115,7 @@ const (
 	InvalidColumnReference             Code = "42P10"
 	InvalidCursorDefinition            Code = "42P11"
 	InvalidFunctionDefinition          Code = "42P13"
+	InvalidTransactionTermination      Code = "2D000"
 	InvalidTableDefinition             Code = "42P16"
 	InvalidSchemaDefinition            Code = "42P15"
 	InvalidObjectDefinition            Code = "42P17"

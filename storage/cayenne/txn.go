@@ -32,8 +32,9 @@ type Txn struct {
 	pending
 	folding folding
 
-	// writers are open, and staged lists every file that a writer finished.
+	// writers are open, of all that have been opened, and staged lists every file that a writer finished.
 	writers     []*Writer
+	opened      int
 	staged      []*datafile.File
 	privateUsed int64
 	indexing    indexing
@@ -238,33 +239,35 @@ func (t *Txn) newPrivateID() int64 {
 // Mark is a point in a transaction's writes.
 type Mark struct {
 	pending
-	gates   int
-	folding folding
+	gates, opened int
+	folding       folding
 }
 
 // Mark returns the current point, for RollbackTo.
 func (t *Txn) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held), t.folding}
+	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held), t.opened, t.folding}
 }
 
 // RollbackTo undoes the writes since a mark, which stays usable, and abandons
-// open Writers. Later marks, and what Table has returned since, become invalid.
+// the Writers opened since. Later marks, and what Table has returned since, become invalid.
 // The files of the undone writes stay until the end, as claims may refer to them.
 func (t *Txn) RollbackTo(mark Mark) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.abandonWriters()
+	t.abandonWriters(mark.opened)
 	t.pending, t.folding = pending{mark.records, maps.Clone(mark.tables)}, mark.folding
 	t.releaseGates(mark.gates)
 }
 
-func (t *Txn) abandonWriters() {
-	for _, w := range t.writers {
-		w.abandon()
-	}
-	t.writers = nil
+func (t *Txn) abandonWriters(from int) {
+	t.writers = slices.DeleteFunc(t.writers, func(w *Writer) bool {
+		if w.number >= from {
+			w.abandon()
+		}
+		return w.closed
+	})
 }
 
 // HasWrites reports whether there is anything to commit.
@@ -378,7 +381,7 @@ func (t *Txn) end() {
 	if t.Ending != nil {
 		t.Ending()
 	}
-	t.abandonWriters()
+	t.abandonWriters(0)
 	discard(t.store, t.staged)
 	discard(t.store, t.indexing.runs)
 	t.releaseGates(0)

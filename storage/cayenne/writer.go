@@ -19,6 +19,8 @@ type Writer struct {
 	txn *Txn
 	ctx context.Context
 	id  TableID
+	// number counts the transaction's earlier writers.
+	number int
 	// view is what the statement's scans see.
 	view    *table.Version
 	deleted *table.Locator
@@ -52,7 +54,8 @@ func (t *Txn) OpenWriterOn(ctx context.Context, id TableID, view *table.Version)
 			return nil, err
 		}
 	}
-	w := &Writer{txn: t, ctx: ctx, id: id, view: view}
+	w := &Writer{txn: t, ctx: ctx, id: id, view: view, number: t.opened}
+	t.opened++
 	t.writers = append(t.writers, w)
 	return w, nil
 }

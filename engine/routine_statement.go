@@ -1,0 +1,394 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/catalog"
+	"pimento/engine/routine"
+	"pimento/engine/routine/sqllang"
+	"pimento/engine/settings"
+	"pimento/planner/bind"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// routineStatement is a routine.Statement.
+type routineStatement struct {
+	routine.Source
+	statements []statement
+	// shift is how far a place in what was parsed is past the same in Text.
+	shift int
+	// declared is the query as a cursor has it.
+	declared *query
+	// simple evaluates the plan simpleOf, or is nil if that must run.
+	simple   *evaluator
+	simpleOf *plan.Statement
+}
+
+// Outputs implements routine.Statement.
+func (s *routineStatement) Outputs() []int {
+	if q := s.statements[len(s.statements)-1].query; q != nil && q.plan != nil {
+		return q.plan.Outputs
+	}
+	return nil
+}
+
+const selectPrefix, updatePrefix = "SELECT ", "UPDATE t SET "
+
+func (h *host) Prepare(source routine.Source) (routine.Statement, error) {
+	s, text := &routineStatement{Source: source}, source.Text
+	variables := &bind.Variables{Names: source.Names, Conflict: source.Conflict}
+	if source.Form == routine.Assignment {
+		end := routine.AssignmentEnd(text)
+		target, err := parse.Parse(updatePrefix + strings.TrimSuffix(strings.TrimSuffix(text[:end], "="), ":") + "= NULL")
+		if s.shift = len(updatePrefix); err != nil {
+			return nil, s.describeError(err)
+		}
+		variables.Assignment = target[0].Node.GetUpdateStmt().TargetList[0].GetResTarget()
+		text = strings.Repeat(" ", len(updatePrefix)-len(selectPrefix)+end) + selectPrefix + text[end:]
+	} else if source.Form == routine.Expression {
+		s.shift, text = len(selectPrefix), selectPrefix+text
+	}
+	parsed := source.Parsed
+	if parsed == nil {
+		var err error
+		if parsed, err = parse.Parse(text); err != nil {
+			return nil, s.describeError(err)
+		}
+	}
+	for _, one := range parsed {
+		st := newStatement(one)
+		if s.statements = append(s.statements, st); st.query != nil {
+			st.query.prepared, st.query.variables, st.query.pinned = true, variables, source.Pinned
+		}
+	}
+	if source.Form != routine.Statements && (len(parsed) != 1 || parsed[0].Node.GetSelectStmt() == nil) {
+		return nil, s.describeError(pgerror.New(pgerror.SyntaxError, "syntax error in an expression"))
+	}
+	return s, nil
+}
+
+func (s *routineStatement) context() string {
+	return [...]string{"SQL statement", "SQL expression", "PL/pgSQL assignment"}[s.Form] + ` "` + s.Text + `"`
+}
+
+// describeError ties an error, which may be nil, to the statement's text.
+func (s *routineStatement) describeError(err error) error {
+	if own, ok := errors.AsType[rowError](err); ok {
+		return own.error
+	} else if err == nil || !routine.IsCatchable(err) {
+		return err
+	}
+	e := *pgerror.From(err)
+	if e.Offset > 0 && e.Query == "" {
+		e.Query, e.Offset = s.Text, max(e.Offset-s.shift, 1)
+		return e.Because(err)
+	} else if s.IsBody {
+		return err
+	}
+	return routine.Within(err, s.context())
+}
+
+// enterStatement makes s the statement that the call is running, until leave is called.
+func (h *host) enterStatement(s *routineStatement) (leave func()) {
+	outer := h.statement
+	h.statement = s
+	return func() { h.statement = outer }
+}
+
+func (h *host) execution(frame routine.Frame, results Results) *execution {
+	return &execution{Session: h.Session, env: h.newEnv(h.caller.Context, h.caller.StatementTime), results: results, frame: frame}
+}
+
+func (h *host) isReadOnly() bool { return h.function.Volatility != function.Volatile }
+
+// readVariables makes the variables that q's plan uses the parameters. It reports false if one has changed its type.
+func (x *execution) readVariables(q *query) (fit bool, err error) {
+	x.params = make([]vector.Value, len(q.plan.Variables))
+	for i, variable := range q.plan.Variables {
+		v, err := x.frame.Variable(variable)
+		if err != nil || v.Type != q.plan.Params[i] && v.Type != types.Unknown {
+			return false, err
+		}
+		x.params[i] = v.Value
+	}
+	return true, nil
+}
+
+// bindWithVariables is bind for a statement of a routine.
+func (x *execution) bindWithVariables(q *query) error {
+	if q.plan != nil && x.isCurrent(q) {
+		if fit, err := x.readVariables(q); fit || err != nil {
+			return err
+		}
+	}
+	variables := *q.variables
+	variables.TypeOf = func(variable int) (*types.Type, error) {
+		v, err := x.frame.Variable(variable)
+		if v.Type == types.Unknown {
+			return types.Text, err
+		}
+		return v.Type, err
+	}
+	q.paramTypes = nil
+	if err := x.rebind(q, &variables); err != nil {
+		return err
+	}
+	_, err := x.readVariables(q)
+	return err
+}
+
+// cursorName returns the cursor that WHERE CURRENT OF means, which in a routine may be a variable's value.
+func (x *execution) cursorName(written string) (string, error) {
+	if x.frame == nil || x.host.statement == nil || x.host.statement.Names == nil {
+		return written, nil
+	}
+	variable, used := x.host.statement.Names.Resolve([]string{written})
+	if used == 0 {
+		return written, nil
+	}
+	v, err := x.frame.Variable(variable)
+	if err != nil || v.Type != types.Refcursor {
+		return written, err
+	}
+	return string(v.Data), nil
+}
+
+func (h *host) Describe(s routine.Statement, frame routine.Frame) (result routine.Result, err error) {
+	source := s.(*routineStatement)
+	for _, st := range source.statements {
+		if result = (routine.Result{}); st.query == nil {
+			continue
+		}
+		x := h.execution(frame, nil)
+		x.describing = true
+		if err := x.bind(st.query); err != nil {
+			return result, source.describeError(err)
+		} else if bound := st.query.plan; st.query.node == st.Node {
+			result = routine.Result{Command: bound.Command, ReturnsRows: bound.ReturnsRows, Fields: bound.Fields}
+		}
+	}
+	return result, nil
+}
+
+func (h *host) Run(s routine.Statement, frame routine.Frame, limit int64, each routine.RowFunc) (routine.Result, error) {
+	return h.run(s.(*routineStatement), frame, &routineRows{each: each, limit: limit})
+}
+
+func (h *host) run(s *routineStatement, frame routine.Frame, rows *routineRows) (result routine.Result, err error) {
+	defer h.enterStatement(s)()
+	for i, st := range s.statements {
+		taker := rows
+		if i < len(s.statements)-1 {
+			taker = &routineRows{}
+		}
+		tag, err := h.runOne(st, frame, taker)
+		if h.flushNotices(); err != nil {
+			if ctx := h.caller.Context; errors.Is(err, ctx.Err()) {
+				err = context.Cause(ctx)
+			}
+			return result, s.describeError(err)
+		}
+		result = taker.result(tag)
+	}
+	return result, nil
+}
+
+func (h *host) runOne(st statement, frame routine.Frame, rows *routineRows) (tag string, err error) {
+	if ctx := h.caller.Context; ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	} else if err := h.checkAllowed(st); err != nil {
+		return "", err
+	}
+	x := h.execution(frame, rows)
+	if !st.isQuery() {
+		tag, err = x.dispatch(st)
+	} else {
+		tag, err = h.runQuery(x, st.query, rows)
+	}
+	// Pending rows may move to a file, but not under a statement that holds their addresses.
+	if err == nil && !h.isUsing(func(plan.Need) bool { return true }) {
+		err = h.txn.EndStatement(x.env.Context)
+	}
+	return tag, err
+}
+
+// advance gives a volatile routine's next statement its snapshot. Any other keeps its caller's.
+func (h *host) advance() {
+	if !h.isReadOnly() {
+		h.takeSnapshot()
+	}
+}
+
+func (h *host) runQuery(x *execution, q *query, rows *routineRows) (tag string, err error) {
+	h.advance()
+	if h.isReadOnly() {
+		if err := x.bind(q); err != nil {
+			return "", err
+		} else if command := q.plan.Command; len(q.plan.Locks) > 0 && command == "SELECT" {
+			return "", errNotVolatile(command + " " + q.plan.Locks[0].Strength.String())
+		} else if q.plan.TakesLocks() {
+			return "", errNotVolatile(command)
+		}
+	}
+	r, err := x.plan(q)
+	if err != nil {
+		return "", err
+	}
+	rows.stops = !r.TakesLocks()
+	if tag, err = x.answer(r); errors.Is(err, errEnoughRows) || err == nil && rows.limit > 0 && r.Command == "SELECT" {
+		return countTag(r.Command, rows.count), nil
+	}
+	return tag, err
+}
+
+func errNotVolatile(command string) error {
+	return pgerror.New(pgerror.FeatureNotSupported, "%s is not allowed in a non-volatile function", command)
+}
+
+func (h *host) checkAllowed(st statement) error {
+	isSQL := h.function.Language == routine.SQL
+	switch n := st.Node.Node.(type) {
+	case *pg_query.Node_TransactionStmt:
+		if isSQL {
+			kind := strings.TrimPrefix(n.TransactionStmt.Kind.String(), "TRANS_STMT_")
+			return pgerror.New(pgerror.FeatureNotSupported, "%s is not allowed in an SQL function", strings.TrimSuffix(kind, "_TO"))
+		} else if h.statement.Names == nil || h.statement.IsDynamic {
+			return pgerror.New(pgerror.FeatureNotSupported, "EXECUTE of transaction commands is not implemented")
+		}
+		return pgerror.New(pgerror.FeatureNotSupported, "unsupported transaction command in PL/pgSQL")
+	case *pg_query.Node_CopyStmt:
+		if n.CopyStmt.Filename == "" {
+			return pgerror.New(pgerror.FeatureNotSupported, "cannot COPY to/from client in %s", map[bool]string{true: "an SQL function", false: "PL/pgSQL"}[isSQL])
+		}
+	}
+	if h.isReadOnly() && !st.isQuery() {
+		return errNotVolatile(commandTag(st))
+	}
+	return nil
+}
+
+func (h *host) Evaluate(s routine.Statement, frame routine.Frame) (v routine.Value, err error) {
+	source := s.(*routineStatement)
+	q, outer := source.statements[0].query, h.statement
+	h.statement = source
+	defer func() { h.statement = outer }()
+	x := execution{Session: h.Session, env: h.Env(), frame: frame}
+	if err := x.bind(q); err != nil {
+		return v, source.describeError(err)
+	} else if len(q.plan.Fields) != 1 {
+		return v, pgerror.New(pgerror.SyntaxError, "query returned %d columns", len(q.plan.Fields)).Within("query: " + source.Text)
+	}
+	if source.simpleOf != q.plan {
+		source.simple = nil
+		if len(q.plan.Reads) == 0 && !q.plan.TakesLocks() {
+			if _, err := x.optimize(q); err != nil {
+				return v, source.describeError(err)
+			} else if e := q.plan.SoleValue(); e != nil {
+				source.simple = newEvaluator(e, q.plan.Params)
+			}
+		}
+		source.simpleOf = q.plan
+	}
+	if v.Type = q.plan.Fields[0].Type; source.simple != nil {
+		if q.plan.CallsRoutines {
+			h.advance()
+			h.granted.Store(nil)
+		}
+		v.Value, err = source.simple.evaluate(h, x.params)
+		return v, err
+	}
+	result, err := h.Run(s, frame, 2, func(fields []plan.Field, row []vector.Value) error {
+		v = routine.Value{Value: row[0], Type: fields[0].Type}
+		return nil
+	})
+	if err == nil && result.Count > 1 {
+		err = pgerror.New(pgerror.CardinalityViolation, "query returned more than one row").Within("query: " + source.Text)
+	}
+	return v, err
+}
+
+// evaluator computes an expression of some parameters, without a plan.
+type evaluator struct {
+	// expr reads the parameters as columns.
+	expr    *expr.Expr
+	columns []expr.ColumnID
+	kinds   []vector.Kind
+	// idle has the programs that are not running. There are several only after recursion.
+	idle []*evaluation
+}
+
+type evaluation struct {
+	env     types.Env
+	values  *settings.Values
+	program *expr.Program
+	row     *vector.Batch
+}
+
+func newEvaluator(e *expr.Expr, params []*types.Type) *evaluator {
+	first := expr.ColumnID(1)
+	e.Any(func(n *expr.Expr) bool {
+		first = max(first, n.Column+1)
+		return false
+	})
+	v := &evaluator{kinds: types.Kinds(params), expr: e.Rewrite(func(n *expr.Expr) *expr.Expr {
+		if n.Op == expr.OpParam {
+			return expr.Column(first+expr.ColumnID(n.Param), n.Type)
+		}
+		return n
+	})}
+	for i := range params {
+		v.columns = append(v.columns, first+expr.ColumnID(i))
+	}
+	return v
+}
+
+func (e *evaluator) evaluate(h *host, params []vector.Value) (vector.Value, error) {
+	switch e.expr.Op {
+	case expr.OpConst:
+		return e.expr.Value, nil
+	case expr.OpColumn:
+		return params[slices.Index(e.columns, e.expr.Column)], nil
+	}
+	env := h.Env()
+	var run *evaluation
+	if last := len(e.idle) - 1; last >= 0 {
+		run, e.idle = e.idle[last], e.idle[:last]
+	}
+	if run == nil || run.values != h.envValues {
+		run = &evaluation{env: *env, values: h.envValues, row: vector.NewBatch(e.kinds)}
+		run.program = expr.Compile(e.expr, &expr.Scope{Env: &run.env, Columns: e.columns})
+	}
+	run.env, run.row.Rows = *env, 1
+	for i, column := range run.row.Columns {
+		column.Reset(e.kinds[i])
+		column.PushValue(params[i])
+	}
+	result, err := run.program.Eval(run.row)
+	if err != nil {
+		return vector.Value{}, err
+	}
+	e.idle = append(e.idle, run)
+	return result.Get(0).Clone(), nil
+}
+
+// inliner returns what gives the optimizer the expression that a call of a routine stands for.
+func (x *execution) inliner(view catalog.View) func(*expr.Expr, *plan.Columns) *expr.Expr {
+	return func(call *expr.Expr, columns *plan.Columns) *expr.Expr {
+		s, err := x.view().Signature(catalog.OID(call.Func.Routine))
+		if err != nil || x.checkExecute(s.Routine) != nil { // the call reports it
+			return nil
+		}
+		return sqllang.Inline(bind.Config{Catalog: view, Env: x.env}, s, call, columns)
+	}
+}

@@ -1,0 +1,161 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"pimento/catalog"
+	"pimento/catalog/form"
+	"pimento/planner/bind/overload"
+	"pimento/planner/plan"
+	"pimento/sql/expr"
+	"pimento/sql/function"
+	"pimento/sql/parse"
+	"pimento/sql/pgerror"
+	"pimento/sql/types"
+)
+
+var inParameterDefault = &clause{name: "DEFAULT expressions", standalone: "DEFAULT expression"}
+
+// ParameterDefault binds the default of a routine's parameter. If t is polymorphic, the value keeps its own type.
+func ParameterDefault(env *types.Env, node *pg_query.Node, t *types.Type) (_ *expr.Expr, _ form.Form, err error) {
+	defer catch(&err)
+	b := newBinder(Config{Env: env}).takeNotes()
+	v := b.exprIn(inParameterDefault, node)
+	if overload.IsPolymorphic(t) {
+		if _, fits := overload.Deduce(&function.Def{Args: []*types.Type{t}}, []*types.Type{v.Type}); fits {
+			return v.Expr, b.formOf(node, v.Type), nil
+		}
+	} else if converted, ok := b.coerce(v, t, types.NoMod, function.Assignment); ok {
+		return converted.Expr, b.formOf(node, t), nil
+	}
+	return nil, nil, pgerror.New(pgerror.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, v.Type).At(v.at)
+}
+
+// ColumnType resolves table.column%TYPE.
+func ColumnType(scope *catalog.Scope, parts []string) (*types.Type, int32, error) {
+	last := len(parts) - 1
+	if last == 0 {
+		return nil, 0, pgerror.New(pgerror.SyntaxError, "improper %%TYPE reference (too few dotted names): %s", parts[0])
+	}
+	name, err := catalog.NameOf(parts[:last])
+	if err != nil {
+		return nil, 0, err
+	}
+	table, err := scope.Table(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	column := table.Column(parts[last])
+	if column == nil {
+		return nil, 0, pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, parts[last], table.Name)
+	}
+	t, mod := column.Declared()
+	return t, mod, nil
+}
+
+// DeclaredType is TypeName for a routine's parameter, result or variable, which may have a pseudo-type.
+func DeclaredType(env *types.Env, name *pg_query.TypeName) (_ *types.Type, mod int32, err error) {
+	defer catch(&err)
+	b := newBinder(Config{Env: env})
+	if t := b.findType(name.Names, name.Location); t != nil && t.Category == types.CategoryPseudo && len(name.ArrayBounds) == 0 {
+		return t, types.NoMod, nil
+	}
+	t, mod := b.typeName(name)
+	return t, mod, nil
+}
+
+// ParameterNames returns the Names of a routine in SQL. A variable is the index of a parameter.
+func ParameterNames(r *catalog.Routine) Names { return parameterNames{r} }
+
+type parameterNames struct{ *catalog.Routine }
+
+func (r parameterNames) Resolve(parts []string) (variable, used int) {
+	if len(parts) > 1 && parts[0] == r.Name {
+		if variable = r.find(parts[1]); variable >= 0 {
+			return variable, 2
+		}
+	}
+	if variable = r.find(parts[0]); variable >= 0 {
+		return variable, 1
+	}
+	return 0, 0
+}
+
+func (r parameterNames) find(name string) int {
+	number := 0
+	for i, p := range r.Parameters {
+		if !p.Mode.IsInput() {
+			continue
+		} else if number++; name != "" && (p.Name == name || name == "$"+strconv.Itoa(number)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Inline returns what a call of a function stands for, given the SELECT that is its body, or nil if that is more than an expression.
+// New columns come from columns.
+func Inline(cfg Config, s *catalog.Signature, body *pg_query.SelectStmt, call *expr.Expr, columns *plan.Columns) (inlined *expr.Expr) {
+	if len(body.GetTargetList()) != 1 || !proto.Equal(body, &pg_query.SelectStmt{TargetList: body.TargetList, LimitOption: body.LimitOption, Op: body.Op}) {
+		return nil
+	}
+	var err error // the call reports it
+	defer catch(&err)
+	cfg.Variables, cfg.Pinned = &Variables{Names: ParameterNames(s.Routine), Conflict: UseColumn, inlined: make([]*expr.Expr, len(s.Parameters))}, s.PinnedBody()
+	// Each argument is computed once, whatever the body does with it.
+	var lets, nulls []*expr.Expr
+	args := call.Args
+	for i, p := range s.Parameters {
+		if !p.Mode.IsInput() {
+			continue
+		}
+		arg := args[0]
+		if args = args[1:]; arg.Op != expr.OpConst && arg.Op != expr.OpColumn && arg.Op != expr.OpParam {
+			lets = append(lets, &expr.Expr{Op: expr.OpLet, Column: columns.New(p.Name, arg.Type), Args: []*expr.Expr{arg}})
+			arg = expr.Column(lets[len(lets)-1].Column, arg.Type)
+		}
+		cfg.Variables.inlined[i], nulls = arg, append(nulls, expr.IsNull(arg))
+	}
+	b := newBinder(cfg)
+	b.statement.Columns, b.columns = columns, make([]columnInfo, columns.Len()+1)
+	v := b.resolved(b.exprIn(inInlined, body.TargetList[0].GetResTarget().Val))
+	result := call.Type
+	if s.Def.Result.Domain != nil {
+		result = s.Def.Result
+	}
+	v, ok := b.coerce(v, result, types.NoMod, function.Assignment)
+	if !ok || v.Volatility() > s.Volatility || b.statement.ReadClock || b.collations != nil {
+		return nil
+	}
+	e := v.Expr
+	if s.Strict && len(nulls) > 0 {
+		e = expr.Case(expr.Or(nulls...), expr.Null(e.Type), e)
+	}
+	for _, let := range slices.Backward(lets) {
+		let.Type, let.Args, e = e.Type, append(let.Args, e), let
+	}
+	return e
+}
+
+var inInlined = &clause{name: "an inlined function", standalone: "an inlined function"}
+
+// SQLBody binds the RETURN or BEGIN ATOMIC of a new routine whose parameters have some types. It returns all of it but its source, and what it needs.
+func SQLBody(cfg Config, r *catalog.Routine, parameters []*types.Type, node *pg_query.Node) (_ *catalog.SQLBody, _ []catalog.Reference, err error) {
+	defer catch(&err)
+	cfg.Variables = &Variables{Names: ParameterNames(r), Conflict: UseColumn, TypeOf: func(i int) (*types.Type, error) { return parameters[i], nil }}
+	body, pinned := &catalog.SQLBody{IsAtomic: node.GetList() != nil}, &catalog.ViewQuery{}
+	for _, statement := range catalog.BodyNodes(node) {
+		b, query := newBinder(cfg).takeNotes(), catalog.AsSelect(statement)
+		b.notes.view, b.notes.database = pinned, r.Database
+		if query.GetSelectStmt() == nil {
+			unsupported(nowhere, "a statement other than SELECT or RETURN in BEGIN ATOMIC")
+		}
+		b.top(query, parse.MergeClauses{})
+	}
+	body.Pins = pinned.Pins
+	return body, pinned.Needs, nil
+}
