@@ -7,7 +7,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/routine"
 	"pimento/planner/bind"
-	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -17,7 +16,6 @@ type function struct {
 	*routine.Function
 	conflict          bind.Conflict
 	printStrictParams bool
-	declared          declaredTypes
 	body              []step
 
 	// variables are in the order of their slots. SQL knows fields by the numbers that follow.
@@ -75,10 +73,8 @@ func (f *frame) where() string {
 	return text
 }
 
-func (fn *function) run(h routine.Host, call *routine.Call) error {
-	if fn.newRow != nil && call.Trigger == nil {
-		return pgerror.New(pgerror.FeatureNotSupported, "trigger functions can only be called as triggers")
-	}
+// Run implements routine.Program.
+func (fn *function) Run(h routine.Host, call *routine.Call) error {
 	f := fn.idle
 	if fn.idle = nil; f == nil {
 		f = &frame{fn: fn, slots: make([]routine.Value, len(fn.variables))}

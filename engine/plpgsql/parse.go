@@ -6,18 +6,17 @@ import (
 
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // maxNesting is how deep statements may lie within each other.
 const maxNesting = 200
 
-// typeCatalog finds the types that declarations name.
+// typeCatalog is the part of a routine.Host that finds the types that declarations name.
 type typeCatalog interface {
-	// named reads a type as SQL spells it.
-	named(text string) (dataType, error)
-	// ofColumn is %TYPE, and ofRow is %ROWTYPE.
-	ofColumn(name []string) (dataType, error)
-	ofRow(name []string) (dataType, error)
+	Type(text string) (t *types.Type, mod int32, err error)
+	ColumnType(name []string) (t *types.Type, mod int32, err error)
+	RowType(name []string) (*types.Type, error)
 }
 
 // parser reads a body by recursive descent. It resolves variables as it goes, as the grammar depends on them.
@@ -32,6 +31,8 @@ type parser struct {
 	labels flow
 	// checkSQL has each piece of SQL parsed at once, and not when it first runs.
 	checkSQL bool
+	// shadows is told of each variable that hides another, unless it is nil.
+	shadows func(*pgerror.Error) error
 	// lines is the count of line ends before the offset counted.
 	lines, counted int
 }

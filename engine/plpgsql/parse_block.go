@@ -118,6 +118,9 @@ func (p *parser) newName() string {
 	if p.scope.declares(p.name()) {
 		p.failNear(t, "duplicate declaration")
 	}
+	if hidden, _ := p.scope.lookup([]string{t.Text}); hidden != nil && p.shadows != nil {
+		p.check(p.shadows(pgerror.New(pgerror.DuplicateAlias, `variable "%s" shadows a previously defined variable`, t.Text).At(int32(t.Start))))
+	}
 	return t.Text
 }
 
@@ -227,32 +230,35 @@ func (p *parser) dataType() dataType {
 	if p.at == first {
 		p.failNear(p.peek(), "missing data type declaration")
 	}
-	t, err := p.types.named(p.textSince(first))
+	t, mod, err := p.types.Type(p.textSince(first))
 	if err != nil {
-		p.check(shifted(err, p.tokens[first].Start))
+		p.check(pgerror.From(err).At(int32(p.tokens[first].Start)))
 	}
-	return t
+	return dataType{t, mod}
 }
 
 // borrowedType reads a name with %TYPE or %ROWTYPE.
-func (p *parser) borrowedType(parts []string) (t dataType) {
+func (p *parser) borrowedType(parts []string) dataType {
 	p.at += 2 * len(parts)
-	find := p.types.ofRow
-	if p.next().Text == "type" {
-		find = p.types.ofColumn
-		v, used := p.scope.lookup(parts)
-		if v != nil && used == len(parts) {
-			return v.dataType
-		}
-		if v != nil && used == len(parts)-1 {
-			if i := fieldIndex(v.typ, parts[used]); i >= 0 {
-				return fieldType(v.typ.Fields[i])
-			}
+	if p.next().Text == "rowtype" {
+		t, err := p.types.RowType(parts)
+		p.check(err)
+		return plain(t)
+	}
+	switch v, used := p.scope.lookup(parts); {
+	case v == nil && len(parts) == 1:
+		p.check(pgerror.New(pgerror.SyntaxError, `invalid type name "%s%%TYPE"`, parts[0]))
+	case v == nil:
+	case used == len(parts):
+		return v.dataType
+	case used == len(parts)-1:
+		if i := fieldIndex(v.typ, parts[used]); i >= 0 {
+			return fieldType(v.typ.Fields[i])
 		}
 	}
-	t, err := find(parts)
+	t, mod, err := p.types.ColumnType(parts)
 	p.check(err)
-	return t
+	return dataType{t, mod}
 }
 
 func fieldIndex(t *types.Type, name string) int {

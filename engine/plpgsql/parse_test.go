@@ -13,16 +13,18 @@ import (
 // builtinTypes knows the built-in types by their names in pg_type, and takes every row to be a record.
 type builtinTypes struct{}
 
-func (builtinTypes) named(text string) (dataType, error) {
+func (builtinTypes) Type(text string) (*types.Type, int32, error) {
 	if t := types.ByName(text); t != nil {
-		return plain(t), nil
+		return t, types.NoMod, nil
 	}
-	return dataType{}, pgerror.New(pgerror.UndefinedObject, "type %q does not exist", text).At(0)
+	return nil, 0, pgerror.New(pgerror.UndefinedObject, "type %q does not exist", text)
 }
 
-func (builtinTypes) ofColumn([]string) (dataType, error) { return plain(types.Text), nil }
+func (builtinTypes) ColumnType([]string) (*types.Type, int32, error) {
+	return types.Text, types.NoMod, nil
+}
 
-func (builtinTypes) ofRow([]string) (dataType, error) { return plain(types.Record), nil }
+func (builtinTypes) RowType([]string) (*types.Type, error) { return types.Record, nil }
 
 func parseSetFunction(body string) error {
 	definition := catalog.RoutineDefinition{Body: body, ReturnsSet: true}

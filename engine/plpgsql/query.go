@@ -151,7 +151,7 @@ func (f *frame) statement(s source) (routine.Statement, routine.Frame, error) {
 	}
 	if q.executed == nil || q.executedText != text {
 		q.executedText = text
-		q.executed, err = f.host.Prepare(routine.Source{Text: text, Names: argumentCount(len(args))})
+		q.executed, err = f.host.Prepare(routine.Source{Text: text, Names: argumentCount(len(args)), IsDynamic: true})
 	}
 	return q.executed, args, err
 }

@@ -98,16 +98,10 @@ func (l *queryLoop) run(f *frame) (next flow, err error) {
 	switch {
 	case errors.Is(err, errLoopOver):
 		err = nil
-	case err == nil && !result.ReturnsRows:
-		err = errNoRowsToLoopOver(result)
 	case err == nil && !ran:
 		err = f.storeRow(l.into, result.Fields, nil)
 	}
 	return f.ended(ran, next, err)
-}
-
-func errNoRowsToLoopOver(result routine.Result) error {
-	return pgerror.New(pgerror.InvalidCursorDefinition, "cannot open %s query as cursor", result.Command)
 }
 
 func (l *arrayLoop) run(f *frame) (flow, error) {

@@ -110,7 +110,7 @@ func (reraise) run(f *frame) (flow, error) {
 }
 
 func (a *assert) run(f *frame) (flow, error) {
-	if !isOn(f.host, "check_asserts", true) {
+	if !f.host.Settings().PLpgSQL.CheckAsserts {
 		return onward, nil
 	}
 	if holds, err := f.holds(a.condition); holds || err != nil {

@@ -145,7 +145,7 @@ func (r *returnQuery) run(f *frame) (flow, error) {
 	switch {
 	case err != nil:
 	case !result.ReturnsRows:
-		err = errNoRowsToLoopOver(result)
+		err = pgerror.New(pgerror.SyntaxError, "%s query does not return tuples", result.Command)
 	case shape == nil:
 		err = check(result.Fields)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimento/engine/routine"
+	"pimento/engine/settings"
 	"pimento/planner/plan"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -40,7 +41,7 @@ func (c *command) run(f *frame) (flow, error) {
 		limit int64
 	)
 	if c.into != nil {
-		if each = first.take; c.strict {
+		if each = first.take; c.strict || isChecked(f.host, settings.TooManyRows) {
 			limit = 2
 		} else if !c.dynamic {
 			limit = 1
@@ -71,13 +72,21 @@ func (c *command) run(f *frame) (flow, error) {
 	case first.count == 0 && c.strict:
 		return onward, c.withParameters(f, values, pgerror.New(codeNoDataFound, "query returned no rows"))
 	case first.count > 1 && c.strict, result.Count > 1 && modifies(result) && !c.dynamic:
-		e := pgerror.New(codeTooManyRows, "query returned more than one row")
-		if !c.dynamic {
-			e.Hint = "Make sure the query returns a single row, or use LIMIT 1."
+		return onward, c.errTooManyRows(f, values)
+	case first.count > 1 && !c.dynamic:
+		if err := report(f.host, settings.TooManyRows, c.errTooManyRows(f, values)); err != nil {
+			return onward, err
 		}
-		return onward, c.withParameters(f, values, e)
 	}
 	return onward, f.storeRow(c.into, result.Fields, first.values)
+}
+
+func (c *command) errTooManyRows(f *frame, values routine.Frame) *pgerror.Error {
+	e := pgerror.New(codeTooManyRows, "query returned more than one row")
+	if !c.dynamic {
+		e.Hint = "Make sure the query returns a single row, or use LIMIT 1."
+	}
+	return c.withParameters(f, values, e)
 }
 
 func isSelectInto(text string) bool {
@@ -86,7 +95,7 @@ func isSelectInto(text string) bool {
 }
 
 // withParameters adds the detail that print_strict_params asks for.
-func (c *command) withParameters(f *frame, values routine.Frame, e *pgerror.Error) error {
+func (c *command) withParameters(f *frame, values routine.Frame, e *pgerror.Error) *pgerror.Error {
 	if !f.fn.printStrictParams {
 		return e
 	}
@@ -145,6 +154,9 @@ func (c *call) run(f *frame) (flow, error) {
 		return onward, err
 	}
 	for i, id := range s.Outputs() {
+		if id < 0 {
+			return onward, pgerror.New(pgerror.SyntaxError, `procedure parameter "%s" is an output parameter but corresponding argument is not writable`, result.Fields[i].Name)
+		}
 		target := f.fn.placeOf(id)
 		if target.constant {
 			return onward, errConstant(target.variable)

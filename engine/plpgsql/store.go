@@ -197,7 +197,15 @@ func (f *frame) reshape(fields []types.Field, row []vector.Value, to *types.Type
 
 // storeFields puts a row, which is nil if there is none, in a record variable or in some scalars.
 func (f *frame) storeFields(into []place, shape *types.Type, row []vector.Value) error {
-	target := into[0]
+	target, width := into[0], len(into)
+	if target.isWholeRow() {
+		width = len(target.typ.Fields)
+	}
+	if row != nil && (target.typ != types.Record || target.field != "") {
+		if err := f.checkWidth(len(row), width); err != nil {
+			return err
+		}
+	}
 	switch {
 	case !target.isWholeRow():
 		for i, target := range into {
@@ -219,7 +227,7 @@ func (f *frame) storeFields(into []place, shape *types.Type, row []vector.Value)
 // storeRow is storeFields for a row of a query.
 func (f *frame) storeRow(into []place, fields []plan.Field, row []vector.Value) error {
 	target := into[0]
-	if len(into) == 1 && len(row) > 0 && !target.isWholeRow() {
+	if len(into) == 1 && len(row) == 1 && !target.isWholeRow() {
 		return f.store(target, routine.Value{Value: row[0], Type: fields[0].Type})
 	}
 	target.shape = shapeOf(fields, target.shape)

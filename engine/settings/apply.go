@@ -38,6 +38,7 @@ type Values struct {
 	// Workers is 0 for one on each core.
 	Workers       int
 	DisabledRules []string
+	PLpgSQL       PLpgSQL
 
 	leastSeverity int
 	// text holds the parameters that have been set, by their names in lower case.
@@ -114,6 +115,12 @@ var effects = map[string]effect{
 	"default_transaction_isolation":  plain(func(v *Values, s string) { v.DefaultMode.Isolation = Isolation(s) }),
 	"default_transaction_read_only":  plain(func(v *Values, s string) { v.DefaultMode.ReadOnly = s == "on" }),
 	"default_transaction_deferrable": plain(func(v *Values, s string) { v.DefaultMode.Deferrable = s == "on" }),
+
+	"plpgsql.check_asserts":       plain(func(v *Values, s string) { v.PLpgSQL.CheckAsserts = s == "on" }),
+	"plpgsql.print_strict_params": plain(func(v *Values, s string) { v.PLpgSQL.PrintStrictParams = s == "on" }),
+	"plpgsql.variable_conflict":   plain(func(v *Values, s string) { v.PLpgSQL.VariableConflict = s }),
+	"plpgsql.extra_warnings":      applyExtraChecks("plpgsql.extra_warnings", func(v *Values) *ExtraChecks { return &v.PLpgSQL.ExtraWarnings }),
+	"plpgsql.extra_errors":        applyExtraChecks("plpgsql.extra_errors", func(v *Values) *ExtraChecks { return &v.PLpgSQL.ExtraErrors }),
 
 	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
 	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
