@@ -23,9 +23,9 @@ type variable struct {
 
 // boundCursor is what a declaration with CURSOR FOR binds to its variable.
 type boundCursor struct {
-	query   *query
-	params  []*variable
-	scrolls bool
+	query     *query
+	params    []*variable
+	scrolling routine.Scrolling
 }
 
 // place is a variable, or one field of a record variable.

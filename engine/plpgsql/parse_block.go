@@ -183,17 +183,18 @@ func (p *parser) variableDeclaration(name string) *variable {
 	return v
 }
 
-func (p *parser) scrolls() bool {
+func (p *parser) scrolling() routine.Scrolling {
 	if p.accept("no") {
 		p.expect("scroll")
-		return false
+		return routine.NoScroll
+	} else if p.accept("scroll") {
+		return routine.Scroll
 	}
-	p.accept("scroll")
-	return true
+	return routine.MayScroll
 }
 
 func (p *parser) boundCursor(name string) *boundCursor {
-	c := &boundCursor{scrolls: p.scrolls()}
+	c := &boundCursor{scrolling: p.scrolling()}
 	p.expect("cursor")
 	p.enter(name, false)
 	if p.accept("(") {

@@ -27,7 +27,7 @@ func (p *parser) open() *openCursor {
 		s.args = p.cursorArguments(s.cursor)
 		return terminated(p, s)
 	}
-	if s.scrolls = p.scrolls(); !p.accept("for") {
+	if s.scrolling = p.scrolling(); !p.accept("for") {
 		p.failNear(p.peek(), `syntax error, expected "FOR"`)
 	}
 	s.source = p.source(";")

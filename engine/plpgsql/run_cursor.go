@@ -1,7 +1,6 @@
 package plpgsql
 
 import (
-	"pimento/engine/cursor"
 	"pimento/engine/routine"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -9,7 +8,7 @@ import (
 )
 
 // open opens a cursor under the name in a variable, to which it gives one if that is NULL.
-func (f *frame) open(v *variable, from source, scrolls bool) (name string, err error) {
+func (f *frame) open(v *variable, from source, scrolling routine.Scrolling) (name string, err error) {
 	s, values, err := f.statement(from)
 	if err != nil {
 		return "", err
@@ -18,7 +17,7 @@ func (f *frame) open(v *variable, from source, scrolls bool) (name string, err e
 	if given.IsNull() && v.constant {
 		return "", errConstant(v)
 	}
-	name, err = f.host.OpenCursor(string(given.Data), s, values, scrolls)
+	name, err = f.host.OpenCursor(string(given.Data), s, values, scrolling)
 	switch {
 	case pgerror.Is(err, pgerror.DuplicateCursor):
 		return "", pgerror.New(pgerror.DuplicateCursor, `cursor "%s" already in use`, given.Data)
@@ -38,14 +37,14 @@ func (f *frame) openBound(v *variable, args []*query) (name string, err error) {
 			return "", err
 		}
 	}
-	return f.open(v, source{query: v.cursor.query}, v.cursor.scrolls)
+	return f.open(v, source{query: v.cursor.query}, v.cursor.scrolling)
 }
 
 func (o *openCursor) run(f *frame) (_ flow, err error) {
 	if o.cursor.cursor != nil {
 		_, err = f.openBound(o.cursor, o.args)
 	} else {
-		_, err = f.open(o.cursor, o.source, o.scrolls)
+		_, err = f.open(o.cursor, o.source, o.scrolling)
 	}
 	return onward, err
 }
@@ -92,29 +91,14 @@ func (c *closeCursor) run(f *frame) (flow, error) {
 	return onward, f.host.CloseCursor(name)
 }
 
-func (l *cursorLoop) run(f *frame) (next flow, err error) {
+func (l *cursorLoop) run(f *frame) (flow, error) {
 	given := f.get(l.cursor)
 	name, err := f.openBound(l.cursor, l.args)
 	if err != nil {
 		return onward, err
 	}
-	into, ran := []place{{variable: l.row}}, false
-	for over := false; !over; {
-		var first firstRow
-		result, err := f.host.Fetch(name, cursor.Forward, 1, first.take)
-		if err != nil {
-			return onward, err
-		} else if first.count == 0 {
-			break
-		}
-		if err := f.storeRow(into, result.Fields, first.values); err != nil {
-			return onward, err
-		}
-		ran = true
-		if over, next, err = l.round(f); err != nil {
-			return onward, err
-		}
-	}
+	rows := rowLoop{loop: &l.loop, frame: f, into: []place{{variable: l.row}}}
+	err = f.host.LoopOverCursor(name, rows.take)
 	f.slots[l.cursor.slot] = given
-	return f.ended(ran, next, f.host.CloseCursor(name))
+	return rows.end(err)
 }

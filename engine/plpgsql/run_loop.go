@@ -78,30 +78,44 @@ func (l *integerLoop) run(f *frame) (flow, error) {
 // errLoopOver stops a query whose loop has been left.
 var errLoopOver = errors.New("the loop is over")
 
-func (l *queryLoop) run(f *frame) (next flow, err error) {
+// rowLoop runs a loop's body for each row of a query.
+type rowLoop struct {
+	*loop
+	frame *frame
+	into  []place
+	ran   bool
+	next  flow
+}
+
+func (l *rowLoop) take(fields []plan.Field, row []vector.Value) error {
+	if err := l.frame.storeRow(l.into, fields, row); err != nil {
+		return err
+	}
+	over, next, err := l.round(l.frame)
+	if l.ran, l.next = true, next; over && err == nil {
+		return errLoopOver
+	}
+	return err
+}
+
+func (l *rowLoop) end(err error) (flow, error) {
+	if errors.Is(err, errLoopOver) {
+		err = nil
+	}
+	return l.frame.ended(l.ran, l.next, err)
+}
+
+func (l *queryLoop) run(f *frame) (flow, error) {
 	s, values, err := f.statement(l.source)
 	if err != nil {
 		return onward, err
 	}
-	ran := false
-	result, err := f.host.Loop(s, values, func(fields []plan.Field, row []vector.Value) (err error) {
-		if err = f.storeRow(l.into, fields, row); err != nil {
-			return err
-		}
-		var over bool
-		ran = true
-		if over, next, err = l.round(f); over && err == nil {
-			return errLoopOver
-		}
-		return err
-	})
-	switch {
-	case errors.Is(err, errLoopOver):
-		err = nil
-	case err == nil && !ran:
+	rows := rowLoop{loop: &l.loop, frame: f, into: l.into}
+	result, err := f.host.Loop(s, values, rows.take)
+	if err == nil && !rows.ran {
 		err = f.storeRow(l.into, result.Fields, nil)
 	}
-	return f.ended(ran, next, err)
+	return rows.end(err)
 }
 
 func (l *arrayLoop) run(f *frame) (flow, error) {

@@ -2,6 +2,7 @@ package plpgsql
 
 import (
 	"pimento/engine/cursor"
+	"pimento/engine/routine"
 	"pimento/sql/pgerror"
 )
 
@@ -159,9 +160,9 @@ type getDiagnostics struct {
 type openCursor struct {
 	cursor *variable
 	args   []*query
-	// source and scrolls are for a variable that is not bound.
-	source  source
-	scrolls bool
+	// source and scrolling are for a variable that is not bound.
+	source    source
+	scrolling routine.Scrolling
 }
 
 // fetch is FETCH, or with no into MOVE.
