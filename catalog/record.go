@@ -28,19 +28,20 @@ type record struct {
 
 	Columns []columnRecord `json:"columns,omitempty"`
 	// LastColumn is left out unless that column has been dropped.
-	LastColumn  expr.ColumnID   `json:"last_column,omitempty"`
-	LastHidden  expr.ColumnID   `json:"last_hidden,omitempty"`
-	Indexes     []indexRecord   `json:"indexes,omitempty"`
-	Checks      []checkRecord   `json:"checks,omitempty"`
-	ForeignKeys []ForeignKey    `json:"foreign_keys,omitempty"`
-	Triggers    []triggerRecord `json:"triggers,omitempty"`
-	KeyFiring   map[OID]Firing  `json:"key_firing,omitempty"`
-	PartitionBy storedExpr      `json:"partition_by,omitempty"`
-	ClusterBy   []expr.ColumnID `json:"cluster_by,omitempty"`
-	View        *ViewDefinition `json:"view,omitempty"`
-	Unlogged    bool            `json:"unlogged,omitempty"`
-	Parameters  []string        `json:"parameters,omitempty"`
-	OnCommit    OnCommit        `json:"on_commit,omitempty"`
+	LastColumn    expr.ColumnID   `json:"last_column,omitempty"`
+	LastHidden    expr.ColumnID   `json:"last_hidden,omitempty"`
+	Indexes       []indexRecord   `json:"indexes,omitempty"`
+	Checks        []checkRecord   `json:"checks,omitempty"`
+	ForeignKeys   []ForeignKey    `json:"foreign_keys,omitempty"`
+	Triggers      []triggerRecord `json:"triggers,omitempty"`
+	KeyFiring     map[OID]Firing  `json:"key_firing,omitempty"`
+	TriggersBelow TriggerType     `json:"triggers_below,omitempty"`
+	PartitionBy   storedExpr      `json:"partition_by,omitempty"`
+	ClusterBy     []expr.ColumnID `json:"cluster_by,omitempty"`
+	View          *ViewDefinition `json:"view,omitempty"`
+	Unlogged      bool            `json:"unlogged,omitempty"`
+	Parameters    []string        `json:"parameters,omitempty"`
+	OnCommit      OnCommit        `json:"on_commit,omitempty"`
 
 	PartitionForm   form.Form             `json:"partition_form,omitempty"`
 	ReplicaIdentity string                `json:"replica_identity,omitempty"`
@@ -170,7 +171,7 @@ func (r *record) putTable(t *Table) (err error) {
 	for _, trigger := range t.Triggers {
 		r.Triggers = append(r.Triggers, triggerRecord{trigger, store(trigger.When)})
 	}
-	r.KeyFiring = t.KeyFiring
+	r.KeyFiring, r.TriggersBelow = t.KeyFiring, t.TriggersBelow
 	for _, c := range t.Checks {
 		r.Checks = append(r.Checks, checkRecord{c.OID, c.Name, store(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}
@@ -276,7 +277,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		stored.When = load(stored.Condition)
 		t.Triggers = append(t.Triggers, stored.Trigger)
 	}
-	t.KeyFiring = r.KeyFiring
+	t.KeyFiring, t.TriggersBelow = r.KeyFiring, r.TriggersBelow
 	for _, c := range r.Checks {
 		t.Checks = append(t.Checks, Check{c.OID, c.Name, load(c.Condition), c.NotValid, c.NoInherit, c.Form, c.Comment})
 	}

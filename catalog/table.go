@@ -36,6 +36,8 @@ type Table struct {
 	ForeignKeys []ForeignKey
 	// Triggers are in the order of their names, in which they fire.
 	Triggers []Trigger
+	// TriggersBelow has the bits of every row trigger that a partition has had of its own.
+	TriggersBelow TriggerType
 	// KeyFiring has those of the table's internal triggers that are not FiresOnOrigin, by OID. It is replaced, never edited.
 	KeyFiring map[OID]Firing
 	// PartitionBy is Cayenne's PARTITION BY (expr), which keeps the table's own files apart, or nil.

@@ -29,6 +29,8 @@ type Trigger struct {
 	Constraint OID `json:"constraint,omitempty"`
 	From       OID `json:"from,omitempty"`
 	Deferral
+	// Parent is 0, or the trigger of a partition's parent of which this is a copy.
+	Parent  OID    `json:"parent,omitempty"`
 	Comment string `json:"comment,omitempty"`
 }
 
@@ -132,6 +134,9 @@ func (t *Table) TriggerByOID(oid OID) *Trigger {
 	return find(t.Triggers, func(trigger *Trigger) bool { return trigger.OID == oid })
 }
 
+// HasTriggers reports whether a write to the table may fire any.
+func (t *Table) HasTriggers() bool { return len(t.Triggers) > 0 || t.TriggersBelow != 0 }
+
 // HasTrigger reports whether a trigger, enabled or not, has all of some bits.
 func (t *Table) HasTrigger(bits TriggerType) bool {
 	return find(t.Triggers, func(trigger *Trigger) bool { return trigger.Type&bits == bits }) != nil
@@ -139,7 +144,7 @@ func (t *Table) HasTrigger(bits TriggerType) bool {
 
 // InterceptsRows reports whether a trigger may change a row, or take it over, before it is written.
 func (t *Table) InterceptsRows() bool {
-	return t.HasTrigger(ForEachRow|Before) || t.HasTrigger(Instead)
+	return t.TriggersBelow.Has(Before) || t.HasTrigger(ForEachRow|Before) || t.HasTrigger(Instead)
 }
 
 // AsTransition returns the definition of a transition table of t. Only its name identifies it.

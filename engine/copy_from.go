@@ -113,7 +113,7 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 		close(l.lastTurn)
 	}
 	ctx := x.execContext(x.view())
-	if len(l.table.Triggers) > 0 { // they use the session between rows
+	if l.table.HasTriggers() { // they use the session between rows
 		ctx.Workers = 1
 	}
 	l.keyLines = newKeyLines(l.table, ctx.SpillDir)

@@ -34,7 +34,7 @@ func (s functionSession) TriggerDepth() int { return len(s.firing) }
 
 // openLoad starts COPY's inserts. The caller counts the rows, and the writer takes those that triggers skip off the count.
 func (x *execution) openLoad(table *catalog.Table, count *int64) (exec.Writer, error) {
-	if len(table.Triggers) == 0 {
+	if !table.HasTriggers() {
 		return x.openLoadWriter(table)
 	}
 	checker := x.keys()

@@ -56,6 +56,7 @@ func init() {
 	pgTrigger := overClasses(triggersOf, classKeys{oid: "tgrelid"}, size{0, 2}, columns{
 		"oid":            func(t trigger) any { return t.OID },
 		"tgrelid":        func(t trigger) any { return t.table.OID },
+		"tgparentid":     func(t trigger) any { return t.Parent },
 		"tgname":         func(t trigger) any { return t.Name },
 		"tgfoid":         func(t trigger) any { return t.Function },
 		"tgtype":         func(t trigger) any { return int(t.Type) },
@@ -178,6 +179,10 @@ func (list *dependencies) addTrigger(t trigger) {
 	list.add(self, automatic, address{class: relationClass, object: t.table.OID})
 	list.add(self, automatic, address{class: relationClass, object: t.From})
 	list.addColumns(self, normal, t.table.OID, slices.Concat(t.Columns, t.WhenColumns()))
+	if t.Parent != 0 {
+		list.add(self, "P", address{class: triggerClass, object: t.Parent})
+		list.add(self, "S", address{class: relationClass, object: t.table.OID})
+	}
 	if t.Constraint != 0 {
 		list.add(constraint, internal, self)
 	}

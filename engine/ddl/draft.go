@@ -128,6 +128,8 @@ func (c *Context) save() error {
 	}
 	if err := c.spreadToPartitions(); err != nil {
 		return err
+	} else if err := c.spreadTriggers(); err != nil {
+		return err
 	}
 	each := func(phase func(*draft) error) step {
 		return func() error {

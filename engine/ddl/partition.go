@@ -60,6 +60,7 @@ func (t *draft) createAsPartition(statement *pg_query.CreateStmt) error {
 		}
 	}
 	t.during(passAdoptIndex, func() error { return t.inheritConstraints(parent, &catalog.Table{}) })
+	t.during(passLast, func() error { return t.inheritTriggers(parent) })
 	return nil
 }
 
@@ -201,6 +202,7 @@ func (t *draft) attachPartition(cmd *pg_query.AlterTableCmd) error {
 		func() error { return child.checkFits(t.Table) },
 		func() error { return child.join(t.old, cmd.Def.GetPartitionCmd().Bound, "attach") },
 		func() error { return child.inheritConstraints(t.Table, &catalog.Table{}) },
+		func() error { return child.inheritTriggers(t.Table) },
 		func() error {
 			return child.checkBoundsAfterwards(child.old, `partition constraint of relation "%s" is violated by some row`)
 		},
@@ -261,6 +263,7 @@ func (t *draft) detachPartition(cmd *pg_query.AlterTableCmd) error {
 		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, "cannot detach partitions concurrently when a default partition exists")
 	}
 	child.Bound = nil
+	child.Triggers = slices.DeleteFunc(child.Triggers, func(trigger catalog.Trigger) bool { return trigger.Parent != 0 })
 	for i := range child.Indexes {
 		child.Indexes[i].Parent = 0
 	}

@@ -160,6 +160,11 @@ func (t *draft) setTransitions(trigger *catalog.Trigger, n *pg_query.CreateTrigS
 				WithHint("Use OLD TABLE or NEW TABLE for naming transition tables.")
 		case t.IsView():
 			return wrongHolder(t.Table, "Triggers on views cannot have transition tables.")
+		case n.Row && t.IsPartitioned():
+			return pgerror.New(pgerror.FeatureNotSupported, `"%s" is a partitioned table`, t.Name).
+				WithDetail("ROW triggers with transition tables are not supported on partitioned tables.")
+		case n.Row && t.Bound != nil:
+			return pgerror.New(pgerror.FeatureNotSupported, "ROW triggers with transition tables are not supported on partitions")
 		case kind.Has(catalog.Before):
 			return pgerror.New(pgerror.InvalidObjectDefinition, "transition table name can only be specified for an AFTER trigger")
 		case kind.Has(catalog.OnTruncate):
@@ -194,19 +199,24 @@ func (t *draft) refitTriggers() error {
 		slices.EqualFunc(t.old.Columns, t.Columns, func(a, b catalog.Column) bool { return a.ID == b.ID && a.Name == b.Name && a.Type == b.Type }) {
 		return nil
 	}
-	for i, trigger := range t.Triggers {
-		if trigger.When == nil {
-			continue
-		}
-		node, err := parse.Expr(t.Scope.Show(t.Env, trigger.Form, t.Table, form.Style{}))
-		if err == nil { // what the type rules out was checked when the trigger was made
-			t.Triggers[i].When, _, err = bind.TriggerCondition(t.Env, node, t.Table, catalog.ForEachRow)
-		}
-		if err != nil {
-			return unplaced(err)
+	for i := range t.Triggers {
+		if err := t.rebindWhen(&t.Triggers[i]); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// rebindWhen makes a trigger's condition, if it has one, from the text that shows it.
+func (t *draft) rebindWhen(trigger *catalog.Trigger) error {
+	if trigger.When == nil {
+		return nil
+	}
+	node, err := parse.Expr(t.Scope.Show(t.Env, trigger.Form, t.Table, form.Style{}))
+	if err == nil { // what the type rules out was checked when the trigger was made
+		trigger.When, _, err = bind.TriggerCondition(t.Env, node, t.Table, catalog.ForEachRow)
+	}
+	return unplaced(err)
 }
 
 func (t *draft) setTriggerFunction(trigger *catalog.Trigger, parts []string) error {
@@ -240,10 +250,12 @@ func (t *draft) setTriggerFunction(trigger *catalog.Trigger, parts []string) err
 }
 
 // identifyTrigger gives a trigger its OIDs, or those of the one that it replaces.
-func (t *draft) identifyTrigger(trigger *catalog.Trigger, n *pg_query.CreateTrigStmt) (err error) {
+func (t *draft) identifyTrigger(trigger *catalog.Trigger, n *pg_query.CreateTrigStmt) error {
 	switch old := t.Trigger(trigger.Name); {
 	case old != nil && !n.Replace:
 		return t.duplicateTrigger(trigger.Name)
+	case old != nil && old.Parent != 0:
+		return pgerror.New(pgerror.DuplicateObject, `trigger "%s" for relation "%s" is an internal or a child trigger`, old.Name, t.Name)
 	case old != nil && old.Constraint != 0:
 		return pgerror.New(pgerror.DuplicateObject, `trigger "%s" for relation "%s" is a constraint trigger`, old.Name, t.Name)
 	case old != nil:
@@ -252,7 +264,11 @@ func (t *draft) identifyTrigger(trigger *catalog.Trigger, n *pg_query.CreateTrig
 	case n.Isconstraint && t.HasConstraint(trigger.Name):
 		return t.duplicateConstraint(trigger.Name)
 	}
-	if trigger.OID, err = t.Txn.NewOID(); err == nil && n.Isconstraint {
+	return t.numberTrigger(trigger, n.Isconstraint)
+}
+
+func (t *draft) numberTrigger(trigger *catalog.Trigger, isConstraint bool) (err error) {
+	if trigger.OID, err = t.Txn.NewOID(); err == nil && isConstraint {
 		trigger.Constraint, err = t.Txn.NewOID()
 	}
 	return err

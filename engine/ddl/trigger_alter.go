@@ -50,6 +50,11 @@ func (c *Context) dropTrigger(statement *pg_query.DropStmt) error {
 	if err != nil {
 		return err
 	}
+	if trigger.Parent != 0 {
+		original := c.describeTrigger(t.originalOf(trigger), name)
+		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describeTrigger(table, name), original).
+			WithHint("You can drop %s instead.", original)
+	}
 	t.removeTrigger(trigger.OID)
 	return c.save()
 }
@@ -75,6 +80,9 @@ func (c *Context) renameTrigger(statement *pg_query.RenameStmt) error {
 	t, trigger, err := c.editTrigger(table, statement.Subname, lock.AccessExclusive)
 	if err != nil {
 		return err
+	} else if trigger.Parent != 0 {
+		return pgerror.New(pgerror.FeatureNotSupported, `cannot rename trigger "%s" on table "%s"`, trigger.Name, t.Name).
+			WithHint(`Rename the trigger on the partitioned table "%s" instead.`, t.mount.Catalog.Parent(table).Name)
 	} else if other := t.Trigger(statement.Newname); other != nil && other != trigger {
 		return t.duplicateTrigger(statement.Newname)
 	}
@@ -104,9 +112,10 @@ func (c *Context) describeTrigger(table *catalog.Table, name string) string {
 // removeTriggers takes out the table's triggers that need what on describes.
 func (t *draft) removeTriggers(gone *removal, on string, needs func(*catalog.Trigger) bool) {
 	for _, trigger := range slices.SortedFunc(slices.Values(t.Triggers), func(a, b catalog.Trigger) int { return int(a.OID) - int(b.OID) }) {
-		if needs(&trigger) {
+		if !needs(&trigger) {
+			continue
+		} else if t.removeTrigger(trigger.OID); trigger.Parent == 0 {
 			gone.dependents = append(gone.dependents, dependent{t.describeTrigger(t.old, trigger.Name), on})
-			t.removeTrigger(trigger.OID)
 		}
 	}
 }

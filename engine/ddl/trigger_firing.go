@@ -23,10 +23,18 @@ var firings = map[pg_query.AlterTableType]catalog.Firing{
 	pg_query.AlterTableType_AT_DisableTrigUser:   catalog.FiresNever,
 }
 
-func (t *draft) setFiring(cmd *pg_query.AlterTableCmd) error {
-	firing, found := firings[cmd.Subtype], cmd.Name == ""
-	for i := range t.Triggers {
-		if cmd.Name == "" || t.Triggers[i].Name == cmd.Name {
+func (t *draft) setFiring(cmd *pg_query.AlterTableCmd) error { return t.switchTriggers(cmd, false) }
+
+// switchTriggers also goes down to partitions, where it leaves alone the triggers that are their own.
+func (t *draft) switchTriggers(cmd *pg_query.AlterTableCmd, isBelow bool) error {
+	if !t.isOnly {
+		if err := t.eachPartition(func(child *draft) error { return child.switchTriggers(cmd, true) }); err != nil {
+			return err
+		}
+	}
+	firing, found := firings[cmd.Subtype], cmd.Name == "" || isBelow
+	for i, trigger := range t.Triggers {
+		if (cmd.Name == "" || trigger.Name == cmd.Name) && (!isBelow || trigger.Parent != 0) {
 			t.Triggers[i].Firing, found = firing, true
 		}
 	}

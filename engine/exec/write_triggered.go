@@ -42,11 +42,11 @@ type Triggered interface {
 	Current() (scan.Table, error)
 }
 
-func hasTriggers(table *catalog.Table) bool { return len(table.Triggers) > 0 }
+func hasTriggers(table *catalog.Table) bool { return table.HasTriggers() }
 
 // callsTriggersMidway reports whether a write may run a routine between two rows, when no other worker may use the session.
 func callsTriggersMidway(table *catalog.Table) bool {
-	return table.InterceptsRows() || slices.ContainsFunc(table.Triggers, func(t catalog.Trigger) bool { return t.When != nil })
+	return table.InterceptsRows() || table.TriggersBelow != 0 || slices.ContainsFunc(table.Triggers, func(t catalog.Trigger) bool { return t.When != nil })
 }
 
 // writeTriggered is write for a table that has triggers.

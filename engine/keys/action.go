@@ -42,7 +42,7 @@ func (r *reference) act(e *event) error {
 	}
 	s.read = append(s.read, scan.RowID)
 	var w exec.Writer
-	if len(r.child.Triggers) > 0 { // those of the statement fire even if no row changes
+	if r.child.HasTriggers() { // those of the statement fire even if no row changes
 		if w, err = r.Triggers().Open(r.target(e.kind, s.contents)); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package trigger
 
 import (
+	"cmp"
 	"slices"
 
 	"pimento/catalog"
@@ -10,122 +11,158 @@ import (
 	"pimento/sql/vector"
 )
 
-// rowEvents is the keys.Occasion of a write's AFTER ROW triggers.
-type rowEvents struct {
-	writer *writer
-	// log has, for each change, the old row, the new row, the action, and whether each of the triggers is due.
-	log *rowLog
-	// due says which of the triggers are for any change.
-	due []bool
-}
-
 // record keeps changes that have been made for the transition tables and the AFTER ROW triggers.
 func (w *writer) record(c exec.Changes) error {
 	for action, p := range w.phases {
 		if p == nil || p.old == nil && p.new == nil {
 			continue
 		}
-		rows := rowsOf(c.Actions, plan.Action(action).Operation())
+		rows := rowsWhere(c.Actions, func(a plan.Action) bool { return a == plan.Action(action) })
 		if err := p.old.add(c.Old, rows); err != nil {
 			return err
 		} else if err := p.new.add(c.New, rows); err != nil {
 			return err
 		}
 	}
-	if len(w.after) == 0 {
+	if w.whole != nil && len(w.after) == 0 {
 		return nil
-	} else if w.events == nil {
-		lasting := slices.ContainsFunc(w.after, func(t *rowTrigger) bool { return t.Deferrable })
-		w.events = &rowEvents{writer: w, log: w.newLog(lasting), due: make([]bool, len(w.after))}
 	}
-	return w.events.add(c)
+	firings, err := w.firingsOf(c)
+	if err != nil {
+		return err
+	}
+	return w.logFirings(pair(c.Old, c.New), firings)
 }
 
-// rowsOf returns the changes that are one of some operations.
-func rowsOf(actions []plan.Action, operations catalog.TriggerType) (rows []uint32) {
+func rowsWhere(actions []plan.Action, test func(plan.Action) bool) (rows []uint32) {
 	for row, action := range actions {
-		if operations.Has(action.Operation()) {
+		if test(action) {
 			rows = append(rows, uint32(row))
 		}
 	}
 	return rows
 }
 
-func (e *rowEvents) add(c exec.Changes) error {
-	pairs, action := pair(c.Old, c.New), &vector.Vector{}
-	copy(vector.Alloc[plan.Action](action, vector.Int16, pairs.Rows), c.Actions)
-	entries := &vector.Batch{Columns: append(slices.Clip(pairs.Columns), action), Rows: pairs.Rows}
-	var wanted []uint32
-	for i, t := range e.writer.after {
-		rows, err := t.dueFor(pairs, rowsOf(c.Actions, t.operations))
-		if err != nil {
-			return err
-		}
-		column := &vector.Vector{}
-		due := vector.Alloc[bool](column, vector.Bool, pairs.Rows)
-		clear(due)
-		for _, row := range rows {
-			due[row], e.due[i] = true, true
-		}
-		entries.Columns, wanted = append(entries.Columns, column), append(wanted, rows...)
-	}
-	slices.Sort(wanted)
-	return e.log.add(entries, slices.Compact(wanted))
+// firing is an AFTER ROW trigger that is due for one of some changes.
+type firing struct {
+	row     uint32
+	action  plan.Action
+	trigger *rowTrigger
 }
 
-// dueFor narrows some rows of pairs to those for which the trigger's condition holds.
-func (t *rowTrigger) dueFor(pairs *vector.Batch, rows []uint32) ([]uint32, error) {
-	if t.condition == nil || len(rows) == 0 {
-		return rows, nil
+// effect is what a member's triggers see of a change.
+type effect struct {
+	member *member
+	action plan.Action
+}
+
+// effectsOf groups changes by their effects. An update that moves a row has two.
+func (w *writer) effectsOf(c exec.Changes) (map[effect][]uint32, error) {
+	sources, err := w.sources(c.RowIDs)
+	if err != nil {
+		return nil, err
 	}
-	chosen, err := t.condition.Select(gather(pairs, rows))
-	for i, at := range chosen {
-		rows[i] = rows[at]
+	var destinations []*member
+	if added := rowsWhere(c.Actions, func(a plan.Action) bool { return a != plan.Delete }); len(added) > 0 {
+		if destinations, err = w.destinations(gather(c.New, added)); err != nil {
+			return nil, err
+		}
 	}
-	return rows[:len(chosen)], err
+	effects := map[effect][]uint32{}
+	for row, action := range c.Actions {
+		add := func(m *member, action plan.Action) {
+			effects[effect{m, action}] = append(effects[effect{m, action}], uint32(row))
+		}
+		if action == plan.Delete {
+			add(sources[row], action)
+			continue
+		} else if action == plan.Update && destinations[0] != sources[row] {
+			add(sources[row], plan.Delete)
+			action = plan.Insert
+		}
+		add(destinations[0], action)
+		destinations = destinations[1:]
+	}
+	return effects, nil
+}
+
+// firingsOf tests the triggers' conditions, and returns what is due in order.
+func (w *writer) firingsOf(c exec.Changes) (firings []firing, _ error) {
+	effects, err := w.effectsOf(c)
+	for e, rows := range effects {
+		for _, t := range e.member.after {
+			if !t.operations.Has(e.action.Operation()) {
+				continue
+			}
+			chosen := vector.Identity(len(rows))
+			if t.condition != nil {
+				if chosen, err = t.condition.Select(gather(pair(c.Old, c.New), rows)); err != nil {
+					return nil, err
+				}
+			}
+			for _, at := range chosen {
+				firings = append(firings, firing{rows[at], e.action, t})
+			}
+		}
+	}
+	slices.SortFunc(firings, func(a, b firing) int {
+		return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(b.action, a.action), cmp.Compare(a.trigger.number, b.trigger.number))
+	})
+	return firings, err
+}
+
+// logFirings adds an entry for each: the old row, the new row, the action and the trigger's number.
+func (w *writer) logFirings(pairs *vector.Batch, firings []firing) error {
+	for chunk := range slices.Chunk(firings, vector.BatchRows) {
+		if w.log == nil {
+			w.log = w.newLog()
+		}
+		var action, number vector.Vector
+		rows := make([]uint32, len(chunk))
+		actions, numbers := vector.Alloc[plan.Action](&action, vector.Int16, len(chunk)), vector.Alloc[int32](&number, vector.Int32, len(chunk))
+		for i, f := range chunk {
+			rows[i], actions[i], numbers[i] = f.row, f.action, int32(f.trigger.number)
+			f.trigger.isDue, w.log.lasts = true, w.log.lasts || f.trigger.Deferrable
+		}
+		entries := &vector.Batch{Columns: append(slices.Clip(gather(pairs, rows).Columns), &action, &number), Rows: len(chunk)}
+		if err := w.log.add(entries, vector.Identity(len(chunk))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // queue gives the checker those AFTER ROW triggers that are due and have a chosen name.
 func (w *writer) queue(isChosen func(name string) bool) {
-	for i, t := range w.after {
-		if w.events != nil && w.events.due[i] && isChosen(t.Name) {
-			w.Queue(w.Table, t.Trigger, w.events)
+	for _, t := range w.after {
+		if t.isDue && isChosen(t.Name) {
+			w.Queue(t.member.table, t.Trigger, w)
 		}
 	}
 }
 
-func (e *rowEvents) Fire(env *types.Env, triggers []*catalog.Trigger) error {
-	mount, err := e.writer.Txn.Mount(e.writer.Table.Database)
+// Fire implements keys.Occasion for the AFTER ROW triggers.
+func (w *writer) Fire(env *types.Env, triggers []*catalog.Trigger) error {
+	mount, err := w.Txn.Mount(w.Table.Database)
 	if err != nil {
 		return err
 	}
-	// One that was deferred may have been dropped since.
-	table, _ := mount.Catalog.Object(e.writer.Table.OID).(*catalog.Table)
-	triggers = slices.DeleteFunc(triggers, func(t *catalog.Trigger) bool { return table == nil || table.TriggerByOID(t.OID) == nil })
+	chosen, width := map[*catalog.Trigger]bool{}, len(w.kinds)
+	for _, trigger := range triggers {
+		chosen[trigger] = len(mount.Catalog.Triggered(trigger.OID)) > 0 // it may have been dropped since
+	}
 	for i := 0; ; i++ {
-		batch, err := e.log.batch(i)
+		batch, err := w.log.batch(i)
 		for row := 0; err == nil && batch != nil && row < batch.Rows; row++ {
-			err = e.fireRow(env, triggers, batch, row)
+			entry := rowAt(batch.Columns, row)
+			if action, t := plan.Action(entry[2*width].Int()), w.after[entry[2*width+1].Int()]; chosen[t.Trigger] {
+				event := t.event(action, entry[:width], entry[width:2*width])
+				event.Transitions = w.phases[action].transitions(t.Trigger)
+				_, err = w.call(env, event)
+			}
 		}
 		if err != nil || batch == nil {
 			return err
 		}
 	}
-}
-
-func (e *rowEvents) fireRow(env *types.Env, triggers []*catalog.Trigger, batch *vector.Batch, row int) error {
-	w, width := e.writer, len(e.writer.kinds)
-	entry := rowAt(batch.Columns, row)
-	action := plan.Action(entry[2*width].Int())
-	for i, t := range w.after {
-		if !vector.As[bool](entry[2*width+1+i]) || !slices.Contains(triggers, t.Trigger) {
-			continue
-		}
-		event := w.event(t.Trigger, action, entry[:width], entry[width:2*width])
-		event.Transitions = w.phases[action].transitions(t.Trigger)
-		if _, err := w.call(env, event); err != nil {
-			return err
-		}
-	}
-	return nil
 }

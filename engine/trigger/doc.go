@@ -18,4 +18,9 @@
 // joins the queue of package keys, which orders it among the checks and actions
 // of keys, or defers it. The writes of actions come back here, and share the
 // statement's transition tables and statement triggers.
+//
+// # Partitions
+//
+// The statement triggers are those of the table that the statement names, and
+// the row triggers those of each row's leaf (member.go).
 package trigger

@@ -17,6 +17,8 @@ const tailBytes = 64 << 10
 // It is a scan.Table once no more are added.
 type rowLog struct {
 	checker *keys.Checker
+	// lasts makes it end with the transaction, and not with the statement.
+	lasts   bool
 	rows    int
 	full    spill.Queue
 	tail    vector.Batch
@@ -24,12 +26,9 @@ type rowLog struct {
 	account memory.Account
 }
 
-// newLog returns one that ends with the statement or, if lasting is set, with the transaction.
-func (s *statement) newLog(lasting bool) *rowLog {
+func (s *statement) newLog() *rowLog {
 	l := &rowLog{checker: s.Checker, space: spill.Space{Dir: s.SpillDir}, account: memory.Account{Budget: s.Memory}}
-	if !lasting {
-		s.logs = append(s.logs, l)
-	}
+	s.logs = append(s.logs, l)
 	return l
 }
 

@@ -48,7 +48,9 @@ func New(checker *keys.Checker, caller Caller) keys.Triggers {
 
 func (s *statement) Close() {
 	for _, log := range s.logs {
-		log.close()
+		if !log.lasts {
+			log.close()
+		}
 	}
 }
 
@@ -163,10 +165,10 @@ func (s *statement) enter(target *exec.Target, operation catalog.TriggerType) (*
 	p := &phase{phaseKey: key}
 	for _, trigger := range target.Table.Triggers {
 		if trigger.Type.Has(operation) && trigger.OldTable != "" && p.old == nil {
-			p.old = s.newLog(false)
+			p.old = s.newLog()
 		}
 		if trigger.Type.Has(operation) && trigger.NewTable != "" && p.new == nil {
-			p.new = s.newLog(false)
+			p.new = s.newLog()
 		}
 	}
 	s.phases[key] = p

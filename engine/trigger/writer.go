@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"pimento/catalog"
+	"pimento/catalog/partition"
 	"pimento/engine/exec"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
-	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
@@ -21,24 +21,21 @@ type writer struct {
 	*statement
 	exec.Target
 	// phases is by action.
-	phases        [len(actions) + 1]*phase
-	before, after []*rowTrigger
-	events        *rowEvents
-	readsOld      bool
+	phases [len(actions) + 1]*phase
+	// whole is the one member, or nil if the table is partitioned. leaves then has those met so far.
+	whole  *member
+	leaves map[catalog.OID]*member
+	router *partition.Router
+	// after lists the members' AFTER ROW triggers, and log their firings. That is nil until there is one.
+	after                []*rowTrigger
+	log                  *rowLog
+	intercepts, readsOld bool
 	// out enforces keys and writes to pieces. Both are nil for a view.
 	out    exec.Writer
 	pieces *pieces
 	// generate is nil unless the plan has left generated columns to compute.
 	generate *expr.List
 	kinds    []vector.Kind
-}
-
-// rowTrigger is a row trigger that fires for some of a write's operations.
-type rowTrigger struct {
-	*catalog.Trigger
-	operations catalog.TriggerType
-	// condition is nil, or reads the old row and then the new.
-	condition *expr.Program
 }
 
 func (s *statement) Open(target exec.Target) (_ exec.Triggered, err error) {
@@ -51,8 +48,12 @@ func (s *statement) Open(target exec.Target) (_ exec.Triggered, err error) {
 			w.readsOld = w.readsOld || w.phases[action].old != nil
 		}
 	}
-	for i := range table.Triggers {
-		w.arm(&table.Triggers[i])
+	if table.IsPartitioned() {
+		w.leaves, w.intercepts, w.readsOld = map[catalog.OID]*member{}, table.InterceptsRows(), true
+	} else {
+		w.whole = w.newMember(table, nil)
+		w.intercepts = len(w.whole.before) > 0
+		w.readsOld = w.readsOld || w.intercepts || len(w.after) > 0
 	}
 	for _, column := range table.Columns {
 		if w.kinds = append(w.kinds, column.Type.Kind); column.Generated != nil && w.generate == nil && table.InterceptsRows() {
@@ -68,37 +69,12 @@ func (s *statement) Open(target exec.Target) (_ exec.Triggered, err error) {
 		}
 	}
 	w.pieces = &pieces{Indexed: w.Contents.(scan.Indexed), statement: s, table: table}
+	if table.IsPartitioned() { // each piece enforces keys
+		w.out = routedPieces{w.pieces}
+		return w, nil
+	}
 	w.out, err = s.Watch(w.pieces, table, w.pieces)
 	return w, err
-}
-
-// arm adds a trigger to those that the write's rows fire, if it is one.
-func (w *writer) arm(trigger *catalog.Trigger) {
-	t := &rowTrigger{Trigger: trigger}
-	for _, action := range actions {
-		if operation := action.Operation(); w.Operations.Has(operation) && w.fires(trigger, &w.Target, operation) {
-			t.operations |= operation
-		}
-	}
-	if t.operations == 0 || !t.Type.Has(catalog.ForEachRow) {
-		return
-	}
-	if t.When != nil {
-		t.condition = expr.Compile(t.When, pairScope(w.Env, w.Table))
-	}
-	if w.readsOld = true; t.Type.Has(catalog.Before | catalog.Instead) {
-		w.before = append(w.before, t)
-	} else {
-		w.after = append(w.after, t)
-	}
-}
-
-func pairScope(env *types.Env, table *catalog.Table) *expr.Scope {
-	ids := slices.Repeat(table.ColumnIDs(), 2)
-	for i, column := range table.Columns {
-		ids[i], ids[len(table.Columns)+i] = catalog.OldColumn(column.ID), catalog.NewColumn(column.ID)
-	}
-	return &expr.Scope{Env: env, Columns: ids}
 }
 
 func pair(old, new *vector.Batch) *vector.Batch {
@@ -127,7 +103,7 @@ func (w *writer) Apply(c exec.Changes) (made []uint32, written *vector.Batch, er
 	if err := w.complete(&c); err != nil {
 		return nil, nil, err
 	}
-	if made = vector.Identity(len(c.Actions)); len(w.before) > 0 {
+	if made = vector.Identity(len(c.Actions)); w.intercepts {
 		made, c, err = w.interceptEach(c)
 	} else if w.out != nil {
 		c.New, err = w.write(c)
@@ -272,9 +248,11 @@ type pieces struct {
 }
 
 func (p *pieces) open() (err error) {
-	if p.current == nil {
-		p.statement.writers++
-		p.current, err = p.statement.OpenWriter(p.table, p.Indexed)
+	if s := p.statement; p.current == nil && p.table.IsPartitioned() {
+		p.current, err = s.OpenRouted(s.Checker, p.table, p.Indexed)
+	} else if p.current == nil {
+		s.writers++
+		p.current, err = s.OpenWriter(p.table, p.Indexed)
 	}
 	return err
 }
@@ -291,6 +269,16 @@ func (p *pieces) Delete(rowIDs []int64) error {
 		return err
 	}
 	return p.current.Delete(rowIDs)
+}
+
+// routedPieces is the pieces of a partitioned table.
+type routedPieces struct{ *pieces }
+
+func (p routedPieces) Replace(rowIDs []int64, rows *vector.Batch) error {
+	if err := p.open(); err != nil {
+		return err
+	}
+	return p.current.(exec.Replacer).Replace(rowIDs, rows)
 }
 
 // Finish does nothing if p is nil.

@@ -2,6 +2,8 @@ package txn
 
 import (
 	"pimento/catalog"
+	"pimento/catalog/partition"
+	"pimento/engine/partitioned"
 	"pimento/sql/scan"
 	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
@@ -29,6 +31,16 @@ func (t *Txn) Writers() int { return t.writers }
 
 // HasDeleted reports whether the transaction has updated or deleted one of the rows at addresses in contents.
 func (t *Txn) HasDeleted(table *catalog.Table, contents scan.Table, addresses []int64) (bool, error) {
+	if whole, ok := contents.(*partitioned.Table); ok {
+		owners, err := whole.Owners(addresses)
+		leaves, members := partition.Split(owners, addresses)
+		for i, leaf := range leaves {
+			if gone, err := t.HasDeleted(leaf.Table, whole.Of(leaf), members[i]); gone || err != nil {
+				return gone, err
+			}
+		}
+		return false, err
+	}
 	rows, err := locate(contents.(*stored.Version), addresses)
 	if err != nil {
 		return false, err
