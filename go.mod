@@ -8,6 +8,7 @@ require (
 	github.com/apache/arrow-go/v18 v18.9.0
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/benbjohnson/immutable v0.4.3
+	github.com/blevesearch/snowballstem v0.9.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/docker/go-units v0.5.0
 	github.com/goccy/go-yaml v1.17.1

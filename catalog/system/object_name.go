@@ -8,6 +8,7 @@ import (
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
+	"pimento/sql/textsearch"
 	"pimento/sql/types"
 )
 
@@ -167,6 +168,9 @@ func (c *Context) parseListed(l listing, name catalog.Name) (catalog.OID, error)
 		if o.name == name.Object && slices.Contains(schemas, catalog.PgCatalog) {
 			return o.oid, nil
 		}
+	}
+	if l == listings[types.SearchConfigurations] && textsearch.IsUnbuilt(name.Object) {
+		return 0, pgerror.Unsupported(`%s "%s"`, l.noun, name)
 	}
 	return 0, pgerror.New(pgerror.UndefinedObject, `%s "%s"%s does not exist`, l.noun, name, choose(l == collationListing, ` for encoding "UTF8"`, ""))
 }

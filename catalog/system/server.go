@@ -6,6 +6,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/datetime"
+	"pimento/sql/textsearch"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -32,6 +33,12 @@ func init() {
 		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(14, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
 	})
 
+	defineRows("pg_ts_config", func(*Context) []Row {
+		const defaultParser = 3722
+		return mapList(textsearch.Configurations, func(c *textsearch.Configuration) Row {
+			return Row{"oid": c.OID, "cfgname": c.Name, "cfgnamespace": catalog.PgCatalog.OID, "cfgowner": catalog.BootstrapRole, "cfgparser": defaultParser}
+		})
+	})
 	defineRows("pg_timezone_names", timeZones)
 	declareRows("pg_timezone_names", fields("name", types.Text, "abbrev", types.Text, "utc_offset", types.Interval, "is_dst", types.Bool), withoutArgs(timeZones))
 	defineRows("pg_timezone_abbrevs", timeZoneAbbreviations)

@@ -114,9 +114,9 @@ func TestConstantsThatAge(t *testing.T) {
 
 func TestUnbuiltFeaturesAreNamed(t *testing.T) {
 	for sql, name := range map[string]string{
-		"SELECT xmin FROM t":     "xmin",
-		"SELECT '1'::tsvector":   "tsvector",
-		"SELECT to_tsquery('a')": "to_tsquery",
+		"SELECT xmin FROM t":        "xmin",
+		"SELECT '1'::txid_snapshot": "txid_snapshot",
+		"SELECT ts_stat('a')":       "ts_stat",
 	} {
 		if _, err := bindText(sql); !pgerror.Is(err, pgerror.FeatureNotSupported) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v, want 0A000 naming %s", sql, err, name)

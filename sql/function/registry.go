@@ -75,7 +75,7 @@ func init() {
 			continue
 		}
 		prefix := t.Name
-		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN, types.JSONB), t) {
+		if t.Category == types.CategoryDatetime || slices.Contains(Args(types.Interval, types.Numeric, types.UUID, types.Record, types.LSN, types.TSVector, types.TSQuery, types.JSONB), t) {
 			prefix += "_"
 		}
 		registerComparisons(cmp.Or(otherPrefixes[t], prefix), t)

@@ -4,12 +4,12 @@ package trigram
 
 import (
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 
 	"pimento/sql/function"
+	"pimento/sql/textsearch"
 )
 
 // trigram is three bytes, each with its top bit inverted, since they sort as signed ones.
@@ -17,15 +17,12 @@ type trigram uint32
 
 const signBits = 0x808080
 
-// trigramOf takes three characters. Those that need more bytes are hashed, with PostgreSQL's
-// variant of CRC-32: show_trgm prints the hash, and its collisions count.
+// trigramOf takes three characters. Those that need more bytes are hashed as
+// in PostgreSQL, since show_trgm prints the hash, and its collisions count.
 func trigramOf(text []byte) trigram {
 	if len(text) > 3 {
-		crc := ^uint32(0)
-		for _, b := range text {
-			crc = crc32.IEEETable[byte(crc>>24)^b] ^ crc<<8
-		}
-		text = []byte{^byte(crc), ^byte(crc >> 8), ^byte(crc >> 16)}
+		crc := textsearch.Checksum(text)
+		text = []byte{byte(crc), byte(crc >> 8), byte(crc >> 16)}
 	}
 	return (trigram(text[0])<<16 | trigram(text[1])<<8 | trigram(text[2])) ^ signBits
 }
@@ -39,9 +36,7 @@ func (t trigram) String() string {
 	return string(text)
 }
 
-func isInWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic)
-}
+func isInWord(r rune) bool { return unicode.IsDigit(r) || textsearch.IsLetter(r) }
 
 // sequence is the trigrams of a string, in its order. It is reused from row to row.
 type sequence struct {

@@ -20,6 +20,7 @@ import (
 	_ "pimento/sql/function/builtin/partitionfn" // bucket and truncate
 	_ "pimento/sql/function/builtin/patternfn"   // LIKE and regular expressions
 	_ "pimento/sql/function/builtin/rangefn"     // ranges and multiranges
+	_ "pimento/sql/function/builtin/searchfn"    // full text search
 	_ "pimento/sql/function/builtin/sysfn"       // the session and the server
 	_ "pimento/sql/function/builtin/textfn"      // character and binary strings
 	_ "pimento/sql/function/builtin/timefn"      // dates, times and intervals
