@@ -100,6 +100,9 @@ func (t *Table) addSystemColumn(definition string) {
 	columnType, mod := systemColumnType(declared)
 	t.LastColumn = expr.ColumnID(len(t.Columns) + 1)
 	t.Columns = append(t.Columns, Column{ID: t.LastColumn, Name: name, Type: columnType, Mod: mod, NotNull: notNull})
+	if t.Name == "pg_subscription" && name != "subconninfo" { // only that column is secret, and pg_dump reads others
+		t.Columns[len(t.Columns)-1].ACL = ACL{{Grantee: Public, Grantor: BootstrapRole, Privileges: Select}}
+	}
 	t.System.Declared = append(t.System.Declared, declared)
 }
 

@@ -13,6 +13,12 @@ func init() {
 			if r.ACL != nil {
 				rows = append(rows, row(r.OID, relationClass, r.ACL))
 			}
+			for _, column := range r.Columns {
+				if column.ACL != nil {
+					rows = append(rows, row(r.OID, relationClass, column.ACL))
+					rows[len(rows)-1]["objsubid"] = column.ID
+				}
+			}
 		}
 		return rows
 	})

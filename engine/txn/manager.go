@@ -99,7 +99,11 @@ func (m *Manager) bootstrap(store int) error {
 	}
 	t := m.Begin(0)
 	defer t.Rollback()
-	if err := t.createDatabase(store, &catalog.Database{Name: m.names[store], Ownership: catalog.Ownership{OwnerRole: catalog.BootstrapRole}}); err != nil {
+	database := &catalog.Database{Name: m.names[store], Ownership: catalog.Ownership{OwnerRole: catalog.BootstrapRole}}
+	if store == 0 {
+		database.Comment = "default administrative connection database"
+	}
+	if err := t.createDatabase(store, database); err != nil {
 		return err
 	}
 	return t.Commit()

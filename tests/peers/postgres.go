@@ -83,11 +83,16 @@ func (pg Postgres) Psql(ctx context.Context, url, script string) (string, error)
 
 // Pgbench runs pgbench, and returns its output.
 func (pg Postgres) Pgbench(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, pg.program("pgbench"), args...)
+	return pg.Program(ctx, "pgbench", args...)
+}
+
+// Program runs one of the installation's programs, and returns its output.
+func (pg Postgres) Program(ctx context.Context, name string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, pg.program(name), args...)
 	cmd.Env = neutralEnvironment()
 	output, err := cmd.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("pgbench: %w\n%s", err, output)
+		return "", fmt.Errorf("%s: %w\n%s", name, err, output)
 	}
 	return string(output), nil
 }
