@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -134,15 +135,23 @@ func New() *Catalog {
 // fails if another object holds one of its names.
 func (c *Catalog) With(object Object) (*Catalog, error) {
 	oid, _ := object.Identity()
+<<<<<<< HEAD
 	next := *c.Without(oid)
 	next.byOID, next.derived = next.byOID.Set(oid, object), &sync.Map{}
 	for _, key := range Keys(object) {
 		if next.Holder(key) != nil {
+=======
+	keys, links := Keys(object), linksOf(object)
+	next := *c.withoutEntries(c.Object(oid), keys, links)
+	next.byOID = next.byOID.Set(oid, object)
+	for _, key := range keys {
+		if holder := next.Holder(key); holder != nil && holder != c.Object(oid) {
+>>>>>>> a2f4e41 (Reuse a transaction's catalog at commit, and document indexes)
 			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
 		}
 		next.byKey = next.byKey.Set(key, object)
 	}
-	for _, l := range linksOf(object) {
+	for _, l := range links {
 		next.byLink = next.byLink.Set(l, object)
 	}
 	return &next, nil
@@ -154,14 +163,32 @@ func (c *Catalog) Without(oid OID) *Catalog {
 	if old == nil {
 		return c
 	}
+<<<<<<< HEAD
 	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink, derived: &sync.Map{}}
+=======
+	next := c.withoutEntries(old, nil, nil)
+	next.byOID = next.byOID.Delete(oid)
+	return next
+}
+
+// withoutEntries returns a copy of c without the names and links of an object, which may be nil, other than those to keep.
+func (c *Catalog) withoutEntries(old Object, keys []Key, links []link) *Catalog {
+	next := *c
+	if old == nil {
+		return &next
+	}
+>>>>>>> a2f4e41 (Reuse a transaction's catalog at commit, and document indexes)
 	for _, l := range linksOf(old) {
-		next.byLink = next.byLink.Delete(l)
+		if !slices.Contains(links, l) {
+			next.byLink = next.byLink.Delete(l)
+		}
 	}
 	for _, key := range Keys(old) {
-		next.byKey = next.byKey.Delete(key)
+		if !slices.Contains(keys, key) {
+			next.byKey = next.byKey.Delete(key)
+		}
 	}
-	return next
+	return &next
 }
 
 // Len returns how many objects there are.

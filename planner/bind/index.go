@@ -31,7 +31,7 @@ func storedKey(env *types.Env, place *clause, node *pg_query.Node, table *catalo
 		failAt(nowhere, pgerror.InvalidTableDefinition, `column "expr" has pseudo-type unknown`)
 	}
 	if place == inIndexKey {
-		checkIndexable(v.Expr, table, "expression")
+		checkIndexable(v.Expr, "expression")
 	}
 	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: b.columnName(node), Mod: v.mod}
 	if key.Name == anonymous {
@@ -50,16 +50,11 @@ func IndexPredicate(env *types.Env, node *pg_query.Node, table *catalog.Table) (
 	defer catch(&err)
 	b := newTableBinder(env, table).takeNotes()
 	condition := b.boolean(b.exprIn(inIndexFilter, node), "WHERE")
-	checkIndexable(condition, table, "predicate")
+	checkIndexable(condition, "predicate")
 	return &catalog.IndexExpr{Value: condition, Form: b.formOf(node, types.Bool)}, nil
 }
 
-func checkIndexable(e *expr.Expr, table *catalog.Table, part string) {
-	for _, id := range e.Columns().List() {
-		if table.Position(id) < 0 {
-			failAt(nowhere, pgerror.FeatureNotSupported, "index creation on system columns is not supported")
-		}
-	}
+func checkIndexable(e *expr.Expr, part string) {
 	if e.Volatility() != function.Immutable {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in index %s must be marked IMMUTABLE", part)
 	}

@@ -37,6 +37,9 @@ func (b *binder) column(item *fromItem, name string, at int32) *field {
 		return f
 	}
 	number := systemColumns[name]
+	if number != 0 && item.scan == nil && !item.isTarget && (b.scope.clause == inIndexKey || b.scope.clause == inIndexFilter) {
+		failAt(nowhere, pgerror.FeatureNotSupported, "index creation on system columns is not supported")
+	}
 	if number == 0 || item.table == nil || item.table.IsView() || item.scan == nil && !item.isTarget {
 		return nil
 	}

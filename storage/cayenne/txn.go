@@ -318,7 +318,11 @@ func (t *Txn) apply(d *draft) (err error) {
 		}
 	}
 	if len(t.records) > 0 {
-		if d.catalog, err = t.store.options.Fold(d.catalog, t.records); err != nil {
+		unfolded := t.records
+		if f := t.folding; f.records > 0 && f.sequence == d.catalogSequence { // no other commit has changed the catalog since
+			d.catalog, unfolded = f.catalog, t.records[f.records:]
+		}
+		if d.catalog, err = t.store.options.Fold(d.catalog, unfolded); err != nil {
 			return err
 		}
 		d.Records, d.catalogSequence = t.records, d.sequence

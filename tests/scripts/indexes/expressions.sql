@@ -81,3 +81,4 @@ CREATE INDEX ON slots (to_json(1));
 CREATE INDEX ON slots (('{}'::json));
 CREATE INDEX ON slots ((ROW(a, a)));
 CREATE INDEX ON slots (generate_series(1, a));
+CREATE INDEX ON slots (a) WHERE tableoid > 0;
