@@ -135,18 +135,11 @@ func New() *Catalog {
 // fails if another object holds one of its names.
 func (c *Catalog) With(object Object) (*Catalog, error) {
 	oid, _ := object.Identity()
-<<<<<<< HEAD
-	next := *c.Without(oid)
-	next.byOID, next.derived = next.byOID.Set(oid, object), &sync.Map{}
-	for _, key := range Keys(object) {
-		if next.Holder(key) != nil {
-=======
 	keys, links := Keys(object), linksOf(object)
 	next := *c.withoutEntries(c.Object(oid), keys, links)
 	next.byOID = next.byOID.Set(oid, object)
 	for _, key := range keys {
 		if holder := next.Holder(key); holder != nil && holder != c.Object(oid) {
->>>>>>> a2f4e41 (Reuse a transaction's catalog at commit, and document indexes)
 			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
 		}
 		next.byKey = next.byKey.Set(key, object)
@@ -163,9 +156,6 @@ func (c *Catalog) Without(oid OID) *Catalog {
 	if old == nil {
 		return c
 	}
-<<<<<<< HEAD
-	next := &Catalog{byOID: c.byOID.Delete(oid), byKey: c.byKey, byLink: c.byLink, derived: &sync.Map{}}
-=======
 	next := c.withoutEntries(old, nil, nil)
 	next.byOID = next.byOID.Delete(oid)
 	return next
@@ -174,10 +164,10 @@ func (c *Catalog) Without(oid OID) *Catalog {
 // withoutEntries returns a copy of c without the names and links of an object, which may be nil, other than those to keep.
 func (c *Catalog) withoutEntries(old Object, keys []Key, links []link) *Catalog {
 	next := *c
+	next.derived = &sync.Map{}
 	if old == nil {
 		return &next
 	}
->>>>>>> a2f4e41 (Reuse a transaction's catalog at commit, and document indexes)
 	for _, l := range linksOf(old) {
 		if !slices.Contains(links, l) {
 			next.byLink = next.byLink.Delete(l)
