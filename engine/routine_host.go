@@ -64,6 +64,8 @@ func (h *host) Env() *types.Env {
 	return h.env
 }
 
+func (h *host) Settings() *settings.Values { return h.settings.Values() }
+
 func (h *host) Subtransaction(work func() error) error {
 	h.savepoints = append(h.savepoints, savepoint{"", h.txn.Savepoint(), h.settings.Savepoint(), maps.Clone(h.portals)})
 	h.subtransactions++
@@ -185,7 +187,9 @@ func (h *host) Convert(v routine.Value, to *types.Type, mod int32) (vector.Value
 	return e.evaluate(h, []vector.Value{v.Value})
 }
 
-func (h *host) OpenCursor(name string, s routine.Statement, frame routine.Frame, scrolls bool) (string, error) {
+var scrollOptions = [...]int32{routine.Scroll: cursorScroll, routine.NoScroll: cursorNoScroll}
+
+func (h *host) OpenCursor(name string, s routine.Statement, frame routine.Frame, scrolling routine.Scrolling) (string, error) {
 	for name == "" {
 		h.unnamedCursors++
 		if name = "<unnamed portal " + strconv.Itoa(h.unnamedCursors) + ">"; h.portals[name] != nil {
@@ -203,10 +207,7 @@ func (h *host) OpenCursor(name string, s routine.Statement, frame routine.Frame,
 	if st.Node.GetSelectStmt() == nil {
 		return name, h.openWhole(name, source, frame)
 	}
-	declare := &pg_query.DeclareCursorStmt{Portalname: name, Query: st.Node, Options: cursorNoScroll}
-	if scrolls {
-		declare.Options = cursorScroll
-	}
+	declare := &pg_query.DeclareCursorStmt{Portalname: name, Query: st.Node, Options: scrollOptions[scrolling]}
 	if source.declared == nil {
 		source.declared = &query{node: st.Node, forCursor: true, prepared: true, variables: st.query.variables}
 	}
@@ -240,6 +241,28 @@ func (h *host) Fetch(name string, direction cursor.Direction, count int64, each 
 	rows := &routineRows{each: each}
 	tag, err := h.execution(nil, rows).fetchSQL(fetch)
 	return rows.result(tag), err
+}
+
+func (h *host) LoopOverCursor(name string, each routine.RowFunc) error {
+	portal := h.portals[name]
+	portal.holdable, h.declaredHold = true, true
+	defer func() {
+		if h.portals[name] == portal {
+			h.ClosePortal(name)
+		}
+	}()
+	for {
+		var row []vector.Value
+		result, err := h.Fetch(name, cursor.Forward, 1, func(_ []plan.Field, values []vector.Value) error {
+			row = slices.Clone(values)
+			return nil
+		})
+		if err != nil || result.Count == 0 {
+			return err
+		} else if err := each(result.Fields, row); err != nil {
+			return err
+		}
+	}
 }
 
 func (h *host) CloseCursor(name string) error {

@@ -3,6 +3,7 @@ package routine
 import (
 	"pimento/catalog"
 	"pimento/engine/cursor"
+	"pimento/engine/settings"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
 	"pimento/sql/parse"
@@ -18,6 +19,7 @@ import (
 type Host interface {
 	// Env has the present settings, and the Context that a loop must watch.
 	Env() *types.Env
+	Settings() *settings.Values
 
 	// Prepare parses a text. Its names are resolved when it runs, and its plan is kept for as long as the
 	// catalog, the settings and its variables' types allow. It serves any later call in the session.
@@ -34,9 +36,11 @@ type Host interface {
 	Loop(s Statement, frame Frame, each RowFunc) (Result, error)
 
 	// OpenCursor opens a cursor that SQL can name too, and returns its name, which it chooses if that is empty.
-	OpenCursor(name string, s Statement, frame Frame, scrolls bool) (string, error)
+	OpenCursor(name string, s Statement, frame Frame, scrolling Scrolling) (string, error)
 	// Fetch is FETCH, or MOVE if each is nil.
 	Fetch(name string, direction cursor.Direction, count int64, each RowFunc) (Result, error)
+	// LoopOverCursor is Loop on the rows of an open cursor, which outlives a commit meanwhile. It then closes the cursor.
+	LoopOverCursor(name string, each RowFunc) error
 	CloseCursor(name string) error
 
 	// Subtransaction runs work, and undoes what it did if it returns an error, which it then returns.
@@ -58,6 +62,16 @@ type Host interface {
 	// Convert is an assignment's cast, with a domain's checks. Where there is none, it goes through text.
 	Convert(v Value, to *types.Type, mod int32) (vector.Value, error)
 }
+
+// Scrolling is what a cursor's declaration says of going backwards.
+type Scrolling uint8
+
+// MayScroll is for a declaration that says nothing.
+const (
+	MayScroll Scrolling = iota
+	Scroll
+	NoScroll
+)
 
 // Source is a text that a routine runs.
 type Source struct {
