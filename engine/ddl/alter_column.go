@@ -9,6 +9,7 @@ import (
 	"pimento/planner/bind"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 func (t *draft) alterAddColumn(cmd *pg_query.AlterTableCmd) error {
@@ -130,8 +131,25 @@ func (t *draft) alterDefault(cmd *pg_query.AlterTableCmd) error {
 		column.Default = nil
 		return nil
 	}
-	column.Default, column.Form, err = bind.Default(t.Env, cmd.Def, column)
-	return unplaced(err)
+	return unplaced(t.bindDefault(column, cmd.Def))
+}
+
+// bindDefault gives a column a default. As in PostgreSQL, a plain NULL is the same as none, unless a domain or a modifier applies to it.
+func (t *draft) bindDefault(column *catalog.Column, node *pg_query.Node) (err error) {
+	column.Default, column.Form, err = bind.Default(t.Env, node, column)
+	if err != nil || column.Domain != nil || column.Mod != types.NoMod && column.Type != types.Interval || !column.Default.IsNullConst() {
+		return err
+	}
+	for node.GetTypeCast() != nil {
+		if named, mod, _ := bind.DeclaredType(t.Env, node.GetTypeCast().TypeName); named != column.Type || mod != types.NoMod {
+			return nil
+		}
+		node = node.GetTypeCast().Arg
+	}
+	if node.GetAConst() != nil {
+		column.Default = nil
+	}
+	return nil
 }
 
 // unplaced removes the position from an error, for the clauses in which PostgreSQL gives none.

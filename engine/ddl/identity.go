@@ -76,7 +76,7 @@ func (t *draft) giveValues(column *catalog.Column, clause *pg_query.Constraint) 
 	case clause.RawExpr == nil:
 		_, err = t.addSequence(column, "", nil)
 	default:
-		column.Default, column.Form, err = bind.Default(t.Env, clause.RawExpr, column)
+		err = t.bindDefault(column, clause.RawExpr)
 	}
 	return err
 }

@@ -20,3 +20,11 @@ CREATE TABLE late (a int, b int DEFAULT 1 / 0, c varchar(1) DEFAULT 'long', at t
 INSERT INTO late (a, c) VALUES (1, 'x');
 INSERT INTO late (a, b) VALUES (1, 1);
 INSERT INTO late (a, b, c) VALUES (1, 1, 'x') RETURNING at = now() AS fresh;
+
+-- A plain NULL is no default.
+CREATE DOMAIN seven AS int DEFAULT 7;
+CREATE TABLE null_defaults (a int DEFAULT NULL, b text DEFAULT NULL::text, c varchar(5) DEFAULT NULL, d seven DEFAULT NULL,
+    e bigint DEFAULT NULL::int, f int DEFAULT 1, g int DEFAULT NULL + 1);
+ALTER TABLE null_defaults ALTER f SET DEFAULT NULL, ADD h date DEFAULT NULL;
+SELECT attname, atthasdef FROM pg_attribute WHERE attrelid = 'null_defaults'::regclass AND attnum > 0 ORDER BY attnum;
+INSERT INTO null_defaults DEFAULT VALUES RETURNING *;
