@@ -41,6 +41,8 @@ type program struct {
 	// argTypes and result are what the calls have.
 	argTypes []*types.Type
 	result   *types.Type
+	// tableRow is the row type of a trigger's Table.
+	tableRow *types.Type
 }
 
 // takeTurn keeps apart the calls that the workers of a statement make. A plan that names a
@@ -380,18 +382,4 @@ func (k *keptSeries) Next(out *vector.Vector, limit int) error {
 		out.PushValue(k.last.Columns[0].Get(k.sent))
 	}
 	return nil
-}
-
-// callTrigger runs a trigger's function, and returns the row of the table that it gives, or NULL.
-func (x *execution) callTrigger(oid catalog.OID, trigger *routine.Trigger) (row vector.Value, err error) {
-	p, err := x.program(x.env, oid, nil, nil, trigger.Table)
-	if err != nil {
-		return row, err
-	}
-	h := &host{caller: x.env, call: routine.Call{Trigger: trigger, Return: func(v routine.Value) error {
-		row = v.Value
-		return nil
-	}}}
-	err = x.invoke(h, p, nil)
-	return row, err
 }

@@ -14,6 +14,7 @@ import (
 	"pimento/engine/cursor"
 	"pimento/engine/routine"
 	"pimento/engine/settings"
+	"pimento/engine/trigger"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
@@ -31,6 +32,8 @@ type host struct {
 	depth    int
 	function *routine.Function
 	call     routine.Call
+	// event is set if a trigger makes the call.
+	event *trigger.Event
 	// caller is the Env of the statement that makes the call, and inUse what that reads and writes.
 	caller *types.Env
 	inUse  []plan.Need

@@ -217,7 +217,7 @@ func (h *host) runOne(st statement, frame routine.Frame, rows *routineRows) (tag
 		tag, err = h.runQuery(x, st.query, rows)
 	}
 	// Pending rows may move to a file, but not under a statement that holds their addresses.
-	if err == nil && !h.isUsing(func(plan.Need) bool { return true }) {
+	if err == nil && len(h.firing) == 0 && !h.isUsing(func(plan.Need) bool { return true }) {
 		err = h.txn.EndStatement(x.env.Context)
 	}
 	return tag, err

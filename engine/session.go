@@ -229,7 +229,11 @@ func (s *Session) flushNotices() {
 
 // view returns the catalog as the current statement sees it.
 func (s *Session) view() *txn.View {
-	return s.txn.View(s.connection.Database, s.actor(), s.searchPath())
+	view := s.txn.View(s.connection.Database, s.actor(), s.searchPath())
+	if h := s.host; h != nil && h.event != nil {
+		view.Transitions, view.Triggered = h.event.Transitions, h.event.Table
+	}
+	return view
 }
 
 // functionSession is the types.Session that a statement's functions see.

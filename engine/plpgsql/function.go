@@ -24,10 +24,6 @@ type function struct {
 	outputs               []*variable
 	found, newRow, oldRow *variable
 
-	// tableRow is the row type of table, for which a trigger last called.
-	table    *catalog.Table
-	tableRow *types.Type
-
 	// idle is a frame that no call is using.
 	idle    *frame
 	records recordCodec
@@ -99,11 +95,8 @@ func (f *frame) start() {
 	}
 	f.setFound(false)
 	if tg := f.call.Trigger; tg != nil {
-		if fn.table != tg.Table {
-			fn.table, fn.tableRow = tg.Table, tg.Table.RowType()
-		}
-		f.slots[fn.newRow.slot] = routine.Value{Value: tg.New, Type: fn.tableRow}
-		f.slots[fn.oldRow.slot] = routine.Value{Value: tg.Old, Type: fn.tableRow}
+		f.slots[fn.newRow.slot] = routine.Value{Value: tg.New, Type: tg.RowType}
+		f.slots[fn.oldRow.slot] = routine.Value{Value: tg.Old, Type: tg.RowType}
 	}
 }
 

@@ -49,7 +49,7 @@ func (f *frame) finish(end flow, err error) error {
 		return nil
 	}
 	f.at = position{during: "during function exit"}
-	return f.give(f.result, fn.tableRow, "returned row structure does not match the structure of the triggering table")
+	return f.give(f.result, f.call.Trigger.RowType, "returned row structure does not match the structure of the triggering table")
 }
 
 func (f *frame) returnOutputs() error {

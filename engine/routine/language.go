@@ -86,6 +86,7 @@ type Trigger struct {
 	Name, When, Level, Operation string
 	Table                        *catalog.Table
 	Arguments                    []string
-	// New and Old are records of Table.RowType(), or NULL.
+	// New and Old are records of RowType, which is the table's, or NULL.
+	RowType  *types.Type
 	New, Old vector.Value
 }
