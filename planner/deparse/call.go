@@ -12,6 +12,9 @@ import (
 )
 
 func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
+	if t := d.userRange(n, v); t != nil {
+		return t
+	}
 	name := lastName(n.Funcname)
 	if n.Funcformat == pg_query.CoercionForm_COERCE_SQL_SYNTAX {
 		if f := d.sqlSyntax(name, n.Args); f != nil {

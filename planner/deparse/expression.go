@@ -83,7 +83,7 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 	case *pg_query.Node_AArrayExpr:
 		return d.arrayExpr(n.AArrayExpr, v)
 	case *pg_query.Node_RowExpr:
-		return newTerm(bracketed, nil, "ROW(", list(d.terms(n.RowExpr.Args), ", ", shown), ")")
+		return rowOf(d.terms(n.RowExpr.Args))
 	case *pg_query.Node_AIndirection:
 		return d.indirection(n.AIndirection)
 	}

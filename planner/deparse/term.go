@@ -43,6 +43,8 @@ type term struct {
 	// collated is the operand of COLLATE, and collation its name.
 	collated  *term
 	collation string
+	// members is set for a row constructor that has no named type yet.
+	members []*term
 }
 
 func newTerm(c class, t *types.Type, parts ...any) *term {
@@ -147,6 +149,9 @@ func (d *deparser) coerce(t *term, to *types.Type) *term {
 	if to.Domain != nil && t.class == constant && t.typ == types.Unknown {
 		t = d.typed(t, to, types.NoMod)
 	}
+	if row := d.typedRow(t, to.Base()); row != nil {
+		return d.coerce(row, to)
+	}
 	converted := d.cast(t, to, types.NoMod)
 	if converted.class != constant && converted.collated == nil {
 		converted.uncast = t
@@ -160,6 +165,12 @@ func (d *deparser) cast(t *term, to *types.Type, mod int32) *term {
 		return t
 	} else if t.collated != nil && to.Category == types.CategoryString {
 		return collate(d.cast(t.collated, to, mod), t.collation)
+	}
+	if row := d.typedRow(t, to.Base()); row != nil {
+		if to.Domain == nil {
+			row.form = extend(row.form, "::", d.typeName(to, mod))
+		}
+		return d.cast(row, to, mod)
 	}
 	if t.class == constant && t.typ == types.Unknown {
 		if t = d.typed(t, to, mod); t.typ == to && t.mod == mod {

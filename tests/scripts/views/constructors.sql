@@ -1,0 +1,28 @@
+-- How stored row and range constructors are shown, which is what a dump restores from.
+CREATE SCHEMA s;
+CREATE TYPE s.state AS ENUM ('a');
+CREATE DOMAIN s.code AS varchar(4);
+CREATE TYPE s.item AS (a text, b varchar(10), c s.state, d numeric(5, 2), e s.code);
+CREATE TYPE s.nested AS (x s.item, y bigint);
+CREATE TYPE s.hours AS RANGE (subtype = time);
+CREATE DOMAIN s.known AS s.nested;
+CREATE TABLE pair (a int, b text);
+CREATE TABLE t (
+    i int CHECK (ROW(i, NULL)::pair IS NOT NULL),
+    a s.item DEFAULT ROW('x', NULL, 'a', 1, 'q'),
+    b s.item DEFAULT ROW('x', 'y', NULL, 1.5, NULL)::s.item,
+    c s.nested DEFAULT ROW(ROW('x', NULL, 'a', 1, 'q'), 1),
+    d s.item[] DEFAULT ARRAY[ROW('x', NULL, 'a', 1, 'q')::s.item],
+    e pair DEFAULT (1, 'x'),
+    f s.known DEFAULT ROW(NULL, 1),
+    g s.known DEFAULT ROW(NULL, 1)::s.known,
+    h s.hours_multirange DEFAULT s.hours_multirange(s.hours('1:00', '2:00')),
+    j s.hours_multirange DEFAULT s.hours_multirange(),
+    k s.hours DEFAULT s.hours('[1:00,2:00]')
+);
+CREATE VIEW v AS SELECT ROW(i, NULL)::pair AS a, (ROW(i, 'x')::pair).b, e = ROW(1, 'a')::pair AS c, s.hours('1:00', NULL, '[]') AS d FROM t;
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef ORDER BY adnum;
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 't'::regclass;
+SELECT pg_get_viewdef('v');
+SET search_path = s, public;
+SELECT pg_get_viewdef('v', true);
