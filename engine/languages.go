@@ -1,3 +1,6 @@
 package engine
 
-import _ "pimento/engine/plpgsql" // every database has the language
+import (
+	_ "pimento/engine/plpgsql" // every database has the language
+	_ "pimento/engine/routine/sqllang"
+)

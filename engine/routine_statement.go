@@ -10,7 +10,6 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/routine"
-	"pimento/engine/routine/sqllang"
 	"pimento/engine/settings"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
@@ -389,6 +388,6 @@ func (x *execution) inliner(view catalog.View) func(*expr.Expr, *plan.Columns) *
 		if err != nil || x.checkExecute(s.Routine) != nil { // the call reports it
 			return nil
 		}
-		return sqllang.Inline(bind.Config{Catalog: view, Env: x.env}, s, call, columns)
+		return bind.Inline(bind.Config{Catalog: view, Env: x.env}, s, call, columns)
 	}
 }

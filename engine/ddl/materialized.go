@@ -22,7 +22,7 @@ func (c *Context) CreateMaterializedView(statement *pg_query.CreateTableAsStmt, 
 	if bind.ChangesData(statement.Query.GetSelectStmt()) {
 		return nil, pgerror.New(pgerror.FeatureNotSupported, "materialized views must not use data-modifying statements in WITH")
 	}
-	query, columns, err := c.viewQuery(m, statement.Query, nil, into.Rel, source)
+	query, columns, err := c.viewQuery(m, nil, into.Rel, source)
 	switch {
 	case err != nil:
 		return nil, err

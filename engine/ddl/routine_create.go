@@ -281,11 +281,7 @@ func (r *routineDraft) takeSQLBody(parsed *parse.Statement) error {
 	}
 	body, needs, err := bind.SQLBody(bind.Config{Catalog: r.Exec.Catalog, Env: r.Env}, r.Routine, r.types, own[0].Node.GetCreateFunctionStmt().SqlBody)
 	if err != nil {
-		e := *pgerror.From(err)
-		if e.Offset > 0 {
-			e.Offset += parsed.Start
-		}
-		return &e
+		return placedIn(parsed, err)
 	}
 	body.Source, r.SQLBody = parsed.Text, body
 	for _, reference := range needs {

@@ -57,7 +57,7 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	if err != nil {
 		return err
 	}
-	query, columns, err := c.viewQuery(m, statement.Query, names(statement.Aliases), statement.View, source)
+	query, columns, err := c.viewQuery(m, names(statement.Aliases), statement.View, source)
 	if err != nil {
 		return err
 	}
@@ -88,14 +88,28 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 }
 
 // viewQuery binds the query that the statement source gives the view of a name.
-func (c *Context) viewQuery(m catalog.Mount, node *pg_query.Node, aliases []string, name *pg_query.RangeVar, source *parse.Statement) (*catalog.ViewQuery, []catalog.Column, error) {
-	query, columns, err := bind.ViewQuery(bind.Config{Catalog: c.Exec.Catalog, Env: c.Env}, m.Name, node.GetSelectStmt(), aliases)
+func (c *Context) viewQuery(m catalog.Mount, aliases []string, name *pg_query.RangeVar, source *parse.Statement) (*catalog.ViewQuery, []catalog.Column, error) {
+	// The pins go by places in the statement's own text.
+	own := &catalog.ViewQuery{Source: source.Text, At: name.Location - int32(source.Start)}
+	node, err := own.Select()
 	if err != nil {
 		return nil, nil, err
 	}
-	query.Source, query.At = source.Text, name.Location-int32(source.Start)
-	_, err = query.Select()
-	return query, columns, err
+	query, columns, err := bind.ViewQuery(bind.Config{Catalog: c.Exec.Catalog, Env: c.Env}, m.Name, node, aliases)
+	if err != nil {
+		return nil, nil, placedIn(source, err)
+	}
+	query.Source, query.At = own.Source, own.At
+	return query, columns, nil
+}
+
+// placedIn moves an error from its place in a statement's own text to that in the client's message.
+func placedIn(source *parse.Statement, err error) error {
+	e := *pgerror.From(err)
+	if e.Offset > 0 {
+		e.Offset += source.Start
+	}
+	return &e
 }
 
 func readsTemporary(m catalog.Mount, query *catalog.ViewQuery) bool {

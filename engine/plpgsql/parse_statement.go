@@ -185,7 +185,7 @@ func (p *parser) jump() *jump {
 
 func (p *parser) returnStatement() (statement, string) {
 	keyword := p.next()
-	if v, _ := p.scope.lookup([]string{p.peek().Text}); v == nil && p.sees("next", "query") {
+	if p.sees("next", "query") && !is(p.ahead(1), ".") { // even if a variable has the name
 		what := "RETURN " + strings.ToUpper(p.next().Text)
 		if !p.fn.ReturnsSet {
 			p.failAt(keyword, pgerror.DatatypeMismatch, "cannot use %s in a non-SETOF function", what)

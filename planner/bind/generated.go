@@ -6,7 +6,6 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/sql/expr"
-	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -26,7 +25,7 @@ func Generation(env *types.Env, node *pg_query.Node, table *catalog.Table, colum
 				WithDetail("A generated column cannot reference another generated column.").At(b.locate(use)))
 		}
 	}
-	if v.Volatility() != function.Immutable {
+	if !b.isImmutable(v.Expr) {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "generation expression is not immutable")
 	}
 	if !isUntyped(v.Expr) {

@@ -6,7 +6,6 @@ import (
 	"pimento/catalog"
 	"pimento/sql/collation"
 	"pimento/sql/expr"
-	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -31,7 +30,7 @@ func storedKey(env *types.Env, place *clause, node *pg_query.Node, table *catalo
 		failAt(nowhere, pgerror.InvalidTableDefinition, `column "expr" has pseudo-type unknown`)
 	}
 	if place == inIndexKey {
-		checkIndexable(v.Expr, "expression")
+		b.checkIndexable(v.Expr, "expression")
 	}
 	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: b.columnName(node), Mod: v.mod}
 	if key.Name == anonymous {
@@ -50,12 +49,12 @@ func IndexPredicate(env *types.Env, node *pg_query.Node, table *catalog.Table) (
 	defer catch(&err)
 	b := newTableBinder(env, table).takeNotes()
 	condition := b.boolean(b.exprIn(inIndexFilter, node), "WHERE")
-	checkIndexable(condition, "predicate")
+	b.checkIndexable(condition, "predicate")
 	return &catalog.IndexExpr{Value: condition, Form: b.formOf(node, types.Bool)}, nil
 }
 
-func checkIndexable(e *expr.Expr, part string) {
-	if e.Volatility() != function.Immutable {
+func (b *binder) checkIndexable(e *expr.Expr, part string) {
+	if !b.isImmutable(e) {
 		failAt(nowhere, pgerror.InvalidObjectDefinition, "functions in index %s must be marked IMMUTABLE", part)
 	}
 }

@@ -1,16 +1,13 @@
 package bind
 
 import (
-	"slices"
 	"strconv"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/proto"
 
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/planner/bind/overload"
-	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/parse"
@@ -96,52 +93,6 @@ func (r parameterNames) find(name string) int {
 	}
 	return -1
 }
-
-// Inline returns what a call of a function stands for, given the SELECT that is its body, or nil if that is more than an expression.
-// New columns come from columns.
-func Inline(cfg Config, s *catalog.Signature, body *pg_query.SelectStmt, call *expr.Expr, columns *plan.Columns) (inlined *expr.Expr) {
-	if len(body.GetTargetList()) != 1 || !proto.Equal(body, &pg_query.SelectStmt{TargetList: body.TargetList, LimitOption: body.LimitOption, Op: body.Op}) {
-		return nil
-	}
-	var err error // the call reports it
-	defer catch(&err)
-	cfg.Variables, cfg.Pinned = &Variables{Names: ParameterNames(s.Routine), Conflict: UseColumn, inlined: make([]*expr.Expr, len(s.Parameters))}, s.PinnedBody()
-	// Each argument is computed once, whatever the body does with it.
-	var lets, nulls []*expr.Expr
-	args := call.Args
-	for i, p := range s.Parameters {
-		if !p.Mode.IsInput() {
-			continue
-		}
-		arg := args[0]
-		if args = args[1:]; arg.Op != expr.OpConst && arg.Op != expr.OpColumn && arg.Op != expr.OpParam {
-			lets = append(lets, &expr.Expr{Op: expr.OpLet, Column: columns.New(p.Name, arg.Type), Args: []*expr.Expr{arg}})
-			arg = expr.Column(lets[len(lets)-1].Column, arg.Type)
-		}
-		cfg.Variables.inlined[i], nulls = arg, append(nulls, expr.IsNull(arg))
-	}
-	b := newBinder(cfg)
-	b.statement.Columns, b.columns = columns, make([]columnInfo, columns.Len()+1)
-	v := b.resolved(b.exprIn(inInlined, body.TargetList[0].GetResTarget().Val))
-	result := call.Type
-	if s.Def.Result.Domain != nil {
-		result = s.Def.Result
-	}
-	v, ok := b.coerce(v, result, types.NoMod, function.Assignment)
-	if !ok || v.Volatility() > s.Volatility || b.statement.ReadClock || b.collations != nil {
-		return nil
-	}
-	e := v.Expr
-	if s.Strict && len(nulls) > 0 {
-		e = expr.Case(expr.Or(nulls...), expr.Null(e.Type), e)
-	}
-	for _, let := range slices.Backward(lets) {
-		let.Type, let.Args, e = e.Type, append(let.Args, e), let
-	}
-	return e
-}
-
-var inInlined = &clause{name: "an inlined function", standalone: "an inlined function"}
 
 // SQLBody binds the RETURN or BEGIN ATOMIC of a new routine whose parameters have some types. It returns all of it but its source, and what it needs.
 func SQLBody(cfg Config, r *catalog.Routine, parameters []*types.Type, node *pg_query.Node) (_ *catalog.SQLBody, _ []catalog.Reference, err error) {

@@ -45,7 +45,7 @@ func (p *Prover) Same(known, wanted *expr.Expr) bool {
 		p.standIns = append(p.standIns, [2]expr.ColumnID{known.Column, wanted.Column})
 		defer func() { p.standIns = p.standIns[:len(p.standIns)-1] }()
 	}
-	return len(known.Args) > 0 && known.Func == wanted.Func && known.Comparison == wanted.Comparison && slices.EqualFunc(known.Args, wanted.Args, p.Same)
+	return len(known.Args) > 0 && known.SameFunc(wanted) && known.Comparison == wanted.Comparison && slices.EqualFunc(known.Args, wanted.Args, p.Same)
 }
 
 func (p *Prover) constant(e *expr.Expr) (vector.Value, bool) {

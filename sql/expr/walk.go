@@ -54,8 +54,13 @@ func (e *Expr) Substitute(with map[ColumnID]*Expr) *Expr {
 // Equal reports whether two expressions are written alike.
 func (e *Expr) Equal(o *Expr) bool {
 	return e == o || e.Op == o.Op && e.Type == o.Type && e.Comparison == o.Comparison && e.Column == o.Column &&
-		e.Param == o.Param && e.Collation == o.Collation && e.Func == o.Func && e.Subquery == o.Subquery && e.Value.Identical(o.Value) &&
+		e.Param == o.Param && e.Collation == o.Collation && e.SameFunc(o) && e.Subquery == o.Subquery && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+}
+
+// SameFunc reports whether e and o call the same function, or none. A stored call of a user's function has a Def of its own.
+func (e *Expr) SameFunc(o *Expr) bool {
+	return e.Func == o.Func || e.IsRoutineCall() && o.IsRoutineCall() && e.Func.Routine == o.Func.Routine
 }
 
 // Columns returns the columns that e reads.

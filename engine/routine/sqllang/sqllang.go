@@ -10,7 +10,6 @@ import (
 	"pimento/planner/bind"
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
-	"pimento/sql/expr"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -141,16 +140,4 @@ func (p *program) runLast(h routine.Host, s routine.Statement, arguments *frame,
 		return err
 	}
 	return give(result.Fields, first)
-}
-
-// Inline returns the expression that a call stands for, or nil if the function must be called.
-func Inline(cfg bind.Config, s *catalog.Signature, call *expr.Expr, columns *plan.Columns) *expr.Expr {
-	if s.Language != routine.SQL || s.Kind != catalog.FunctionKind || s.ReturnsSet || s.SecurityDefiner || len(s.Settings) > 0 || call.Type.IsRecord() || call.Type == types.Void {
-		return nil
-	}
-	statements, _, err := body(s.Routine)
-	if err != nil || len(statements) != 1 {
-		return nil
-	}
-	return bind.Inline(cfg, s, statements[0].Node.GetSelectStmt(), call, columns)
 }
