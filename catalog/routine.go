@@ -54,6 +54,9 @@ type RoutineDefinition struct {
 	Needs []Reference `json:"needs,omitempty"`
 }
 
+// The hints that a routine has unless it is given others.
+const DefaultCost, DefaultRows = 100, 1000
+
 // RoutineKind is a letter of pg_proc.prokind.
 type RoutineKind string
 
@@ -227,4 +230,11 @@ func (s *Scope) RoutineSignature(r *Routine) string {
 // NoSuchRoutine is the error for a routine that has been dropped since something named it.
 func NoSuchRoutine(oid OID) *pgerror.Error {
 	return pgerror.New(pgerror.UndefinedFunction, "function with OID %d does not exist", oid)
+}
+
+func (n formNames) Routine(oid uint32) string {
+	if m, err := n.scope.Open(n.owner.Database); err == nil && m.Catalog.Routine(OID(oid)) != nil {
+		return n.scope.RoutineName(m.Catalog.Routine(OID(oid)))
+	}
+	return "???"
 }

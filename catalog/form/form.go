@@ -31,6 +31,7 @@ const (
 	// Wrapped prints Body, on a new line if it does not fit.
 	Wrapped  Kind = "wrapped"
 	Relation Kind = "relation" // the name of relation OID
+	Routine  Kind = "routine"  // the name of routine OID
 	// Alias prints Item's alias and column aliases, if it needs them.
 	Alias    Kind = "alias"
 	ItemName Kind = "item" // the name by which a query refers to Item

@@ -15,6 +15,8 @@ import (
 type Names interface {
 	// Relation returns the zero Shape if there is no such relation.
 	Relation(oid uint32) Shape
+	// Routine returns a routine's name as a call must spell it.
+	Routine(oid uint32) string
 	// Type returns a type's name as a statement must spell it.
 	Type(oid uint32, mod int32) string
 	// Constant returns the text of a stored value.
@@ -37,6 +39,8 @@ type Style struct {
 	Pretty bool
 	// WrapColumn is the width past which a select list or FROM list goes on in a new line. Negative is never.
 	WrapColumn int
+	// Flat puts everything on one line.
+	Flat bool
 }
 
 // Print returns the form's text. owner is the table of an expression, or the view of a query.
@@ -79,7 +83,11 @@ func (p *printer) form(f Form) {
 	for i := range f {
 		switch piece := &f[i]; piece.Kind {
 		case Text:
-			p.write(piece.Text)
+			if p.style.Flat && i > 0 && f[i-1].Kind == Shift { // the space before a query is indentation
+				p.write(strings.TrimPrefix(piece.Text, " "))
+			} else {
+				p.write(piece.Text)
+			}
 		case PlainText, PrettyText:
 			if p.style.Pretty == (piece.Kind == PrettyText) {
 				p.write(piece.Text)
@@ -96,6 +104,8 @@ func (p *printer) form(f Form) {
 			p.place(p.aside(piece.Body), true, false)
 		case Relation:
 			p.write(p.names.Relation(piece.OID).Spelling)
+		case Routine:
+			p.write(p.names.Routine(piece.OID))
 		case Alias:
 			p.alias(p.items[piece.Item])
 		case ItemName:
@@ -137,6 +147,13 @@ func List(names []string) string {
 const maxIndent = 40
 
 func (p *printer) line(text string, indent [3]int8) {
+	if p.style.Flat {
+		if len(p.out) > 0 && !strings.HasPrefix(text, " ") && !strings.HasPrefix(text, ")") && !bytes.ContainsAny(p.out[len(p.out)-1:], " (") {
+			p.write(" ")
+		}
+		p.write(text)
+		return
+	}
 	p.indent += int(indent[0])
 	spaces := max(p.indent, 0)
 	if spaces >= maxIndent {
@@ -254,7 +271,7 @@ func (p *printer) aside(f Form) []byte {
 func (p *printer) place(text []byte, mayWrap, mustWrap bool) {
 	column := len(p.out) - 1 - bytes.LastIndexByte(p.out, '\n')
 	switch {
-	case p.style.WrapColumn < 0:
+	case p.style.WrapColumn < 0 || p.style.Flat:
 	case bytes.HasPrefix(text, []byte("\n")):
 		p.out = bytes.TrimRight(p.out, " ")
 	case mayWrap && (mustWrap || column+len(text) > p.style.WrapColumn):

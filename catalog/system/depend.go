@@ -44,8 +44,14 @@ func (list *dependencies) addExpression(from address, table catalog.OID, e *expr
 	for _, used := range catalog.TypesOf(e) {
 		list.add(from, normal, address{class: typeClass, object: used})
 	}
-	for _, relation := range catalog.NamedBy(e) {
-		list.add(from, normal, address{class: relationClass, object: relation})
+	list.addNamed(from, e)
+}
+
+// addNamed adds the relations and the routines that an expression, which may be nil, names.
+func (list *dependencies) addNamed(from address, e *expr.Expr) {
+	for _, oid := range catalog.NamedBy(e) {
+		isCalled := e.Any(func(n *expr.Expr) bool { return n.IsRoutineCall() && catalog.OID(n.Func.Routine) == oid })
+		list.add(from, normal, address{class: choose(isCalled, functionClass, relationClass), object: oid})
 	}
 }
 
@@ -143,7 +149,7 @@ func typeDependencies(t *typeRow) []dependency {
 func (c *Context) dependencies() []dependency {
 	language := dependency{address{class: languageClass, object: plpgsqlLanguage}, address{class: extensionClass, object: plpgsqlExtension}, "e"}
 	return slices.Concat([]dependency{language}, c.extensionDependencies(), flatMap(c.types(), typeDependencies),
-		flatMap(c.statisticsObjects(), statisticsDependencies),
+		flatMap(c.statisticsObjects(), statisticsDependencies), flatMap(c.userRoutines(), routineDependencies),
 		flatMap(c.classes(), func(r class) []dependency { return classDependencies(c, r) }))
 }
 

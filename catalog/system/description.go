@@ -47,6 +47,7 @@ func (c *Context) descriptions() []description {
 	constraints = append(constraints, c.allDomainConstraints()...)
 	return slices.Concat(builtinDescriptions, c.extensionDescriptions(), flatMap(c.schemas(), describeSchema), c.layoutDescriptions(classes), flatMap(classes, describeClass),
 		flatMap(constraints, describeConstraint), flatMap(c.statisticsObjects(), describeStatistics), flatMap(c.types(), describeType),
+		flatMap(c.userRoutines(), describeRoutine),
 		flatMap(flatMap(classes, func(r class) []trigger { return userTriggers(c, r) }), describeTrigger))
 }
 
@@ -71,7 +72,7 @@ func (c *Context) descriptionsOf(oid catalog.OID) []description {
 	t := c.typeRow(oid)
 	return slices.Concat(where(slices.Concat(builtinDescriptions, c.extensionDescriptions()), func(d description) bool { return d.object == oid }),
 		flatMap(c.schemasWithOID(oid), describeSchema), flatMap(c.classesWithOID(oid), describeClass),
-		flatMap(c.triggersWithOID(oid), describeTrigger),
+		flatMap(c.triggersWithOID(oid), describeTrigger), flatMap(c.userRoutinesWithOID(oid), describeRoutine),
 		flatMap(c.constraintsWithOID(oid), describeConstraint), flatMap(c.statisticsWithOID(oid), describeStatistics), flatMap(optional(t, t != nil), describeType))
 }
 

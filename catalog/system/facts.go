@@ -81,6 +81,7 @@ const (
 	defaultTablespace catalog.OID = 1663
 	globalTablespace  catalog.OID = 1664
 	internalLanguage  catalog.OID = 12
+	sqlLanguage       catalog.OID = 14
 	plpgsqlExtension  catalog.OID = 12756
 	plpgsqlHandler    catalog.OID = 12757
 	plpgsqlLanguage   catalog.OID = 12760

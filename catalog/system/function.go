@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/sql/function"
 	"pimento/sql/types"
 )
@@ -25,6 +26,9 @@ type routine struct {
 	strict     bool
 	// def is nil for a function that only other catalogs name, such as a type's input function.
 	def *function.Def
+	// defined and declared are set in place of def for a user's routine.
+	defined  *catalog.Routine
+	declared []parameter
 }
 
 func (f *routine) signature() string { return fmt.Sprint(f.schema.Name, f.name, f.args) }
@@ -32,6 +36,8 @@ func (f *routine) signature() string { return fmt.Sprint(f.schema.Name, f.name, 
 // kind returns prokind.
 func (f *routine) kind() string {
 	switch {
+	case f.defined != nil:
+		return string(f.defined.Kind)
 	case f.def == nil:
 	case f.def.NewAggregate != nil || f.def.OrderedSet != nil:
 		return "a"
@@ -46,7 +52,9 @@ func (f *routine) orderedSet() *function.OrderedSet {
 	return cmp.Or(f.def.OrderedSet, &function.OrderedSet{})
 }
 
-func (f *routine) returnsSet() bool { return f.def != nil && f.def.NewSeries != nil }
+func (f *routine) returnsSet() bool {
+	return f.definition().ReturnsSet || f.def != nil && f.def.NewSeries != nil
+}
 
 func (f *routine) isVariadic() bool { return f.def != nil && f.def.Variadic }
 
@@ -61,6 +69,9 @@ type parameter struct {
 }
 
 func (f *routine) parameters() []parameter {
+	if f.defined != nil {
+		return f.declared
+	}
 	list := mapList(f.args, func(t catalog.OID) parameter { return parameter{mode: "i", of: t} })
 	if f.def == nil {
 		return list
@@ -99,7 +110,7 @@ func splitSchema(name string) (*catalog.Schema, string) {
 
 func routineOf(d *function.Def) *routine {
 	f := &routine{def: d, args: mapList(d.Args, typeOID), result: typeOID(d.Result), strict: d.Strict && d.NewAggregate == nil,
-		volatility: [...]string{function.Immutable: "i", function.Stable: "s", function.Volatile: "v"}[d.Volatility]}
+		volatility: volatilityLetters[d.Volatility]}
 	f.schema, f.name = splitSchema(d.Name)
 	if last := len(d.Args) - 1; d.Variadic {
 		array := map[*types.Type]*types.Type{types.AnyElement: types.AnyArray, types.AnyCompatible: types.AnyCompatibleArray}[d.Args[last]]
@@ -165,10 +176,6 @@ func (taken spareOIDs) take(signature string) catalog.OID {
 	return oid
 }
 
-func allRoutines(*Context) []*routine { return routines().list }
-
-func routinesNamed(_ *Context, name string) []*routine { return routines().byName[name] }
-
 // ofParameters makes a column that lists something of each parameter, and is NULL if that is the same plain value for all.
 func ofParameters[V any](isPlain func(parameter) bool, value func(parameter) V) func(*routine) any {
 	return func(f *routine) any {
@@ -182,33 +189,30 @@ func ofParameters[V any](isPlain func(parameter) bool, value func(parameter) V) 
 func isInput(p parameter) bool { return p.mode == "i" }
 
 func init() {
-	// The estimates that PostgreSQL's planner has by default.
-	const cost, setRows = 1, 1000
-	define("pg_proc", relation[*routine]{all: allRoutines, size: size{2000, 0},
-		keys: []key[*routine]{byName("proname", routinesNamed), byOID("oid", func(_ *Context, oid catalog.OID) []*routine {
-			f := routines().byOID[oid]
+	define("pg_proc", relation[*routine]{all: (*Context).allRoutines, size: size{2000, 0.2},
+		keys: []key[*routine]{byName("proname", (*Context).routinesNamed), byOID("oid", func(c *Context, oid catalog.OID) []*routine {
+			f := c.routine(oid)
 			return optional(f, f != nil)
 		})},
 		columns: columns{
 			"oid":          func(f *routine) any { return f.oid },
 			"proname":      func(f *routine) any { return f.name },
 			"pronamespace": func(f *routine) any { return f.schema.OID },
-			"proowner":     catalog.BootstrapRole,
-			"prolang":      internalLanguage,
-			"procost":      cost,
-			"prorows":      func(f *routine) any { return choose(f.returnsSet(), setRows, 0) },
-			"provariadic": func(f *routine) any {
-				if f.isVariadic() {
-					return f.def.Args[len(f.args)-1].OID
-				}
-				return 0
-			},
-			"prokind":     func(f *routine) any { return f.kind() },
-			"proisstrict": func(f *routine) any { return f.strict },
-			"proretset":   func(f *routine) any { return f.returnsSet() },
-			"provolatile": func(f *routine) any { return f.volatility },
-			"proparallel": "s",
-			"pronargs":    func(f *routine) any { return len(f.args) },
+			"proowner":     func(f *routine) any { return f.definition().OwnerRole },
+			"proacl":       func(f *routine) any { return aclItems(f.definition().ACL) },
+			"prolang":      func(f *routine) any { return languageOIDs[f.definition().Language] },
+			"procost":      func(f *routine) any { return f.definition().Cost },
+			"prorows":      func(f *routine) any { return f.rows() },
+			"provariadic":  (*Context).variadicElement,
+			"prosecdef":    func(f *routine) any { return f.definition().SecurityDefiner },
+			"proleakproof": func(f *routine) any { return f.definition().Leakproof },
+			"proconfig":    func(f *routine) any { return append([]string(nil), f.definition().Settings...) },
+			"prokind":      func(f *routine) any { return f.kind() },
+			"proisstrict":  func(f *routine) any { return f.strict },
+			"proretset":    func(f *routine) any { return f.returnsSet() },
+			"provolatile":  func(f *routine) any { return f.volatility },
+			"proparallel":  func(f *routine) any { return f.definition().Parallel },
+			"pronargs":     func(f *routine) any { return len(f.args) },
 			"pronargdefaults": func(f *routine) any {
 				return len(where(f.parameters(), func(p parameter) bool { return p.initial != "" }))
 			},
@@ -217,7 +221,20 @@ func init() {
 			"proallargtypes": ofParameters(isInput, func(p parameter) catalog.OID { return p.of }),
 			"proargmodes":    ofParameters(isInput, func(p parameter) string { return p.mode }),
 			"proargnames":    ofParameters(func(p parameter) bool { return p.name == "" }, func(p parameter) string { return p.name }),
-			"prosrc":         func(f *routine) any { return choose(f.kind() == "a", "aggregate_dummy", f.name) },
+			"prosrc":         func(f *routine) any { return f.source() },
+			"proargdefaults": func(f *routine) any {
+				var list form.Form
+				for _, p := range where(f.definition().Parameters, func(p catalog.Parameter) bool { return p.DefaultForm != nil }) {
+					list = slices.Concat(list, optional(form.Piece{Text: ", "}, list != nil), p.DefaultForm)
+				}
+				return choose(list == nil, nil, nodeTree(list))
+			},
+			"prosqlbody": func(f *routine) any {
+				if body := f.definition().SQLBody; body != nil {
+					return nodeTree(form.Form{{Kind: form.Query, Body: slices.Concat(body.Forms...)}})
+				}
+				return nil
+			},
 		}})
 	define("pg_aggregate", relation[*routine]{size: size{200, 0},
 		all: func(*Context) []*routine {

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"fmt"
 	"slices"
 
 	"pimento/catalog"
@@ -90,9 +89,9 @@ func init() {
 		}, columns{"privilege_type": "TYPE USAGE"})
 
 		define(name("routine"), relation[grant]{size: size{builtin: 5000}, all: func(c *Context) []grant {
-			return flatMap(allRoutines(c), func(f *routine) []grant {
-				model := grant{schema: f.schema.Name, name: f.name, column: fmt.Sprintf("%s_%d", f.name, f.oid)}
-				return c.grants(model, catalog.BootstrapRole, catalog.FunctionACL.Default(catalog.BootstrapRole), catalog.Execute, withPublic)
+			return flatMap(c.allRoutines(), func(f *routine) []grant {
+				model := grant{schema: f.schema.Name, name: f.name, column: f.specificName()}
+				return c.grants(model, f.definition().OwnerRole, f.definition().Effective(catalog.FunctionACL), catalog.Execute, withPublic)
 			})
 		}, columns: merge(grantColumns("routine"), grantColumns("specific"), columns{"specific_name": func(g grant) any { return g.column }})})
 	}

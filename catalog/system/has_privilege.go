@@ -211,10 +211,12 @@ func init() {
 		return rightsOf(q.role.Held(&t.Ownership, catalog.TypeACL))
 	})
 	declarePrivilege("function", catalog.Execute, byNameOrOID, func(q inquiry) any {
-		if oid, err := q.oid(types.Regprocedure); err != nil || routines().byOID[oid] == nil {
+		oid, err := q.oid(types.Regprocedure)
+		f := q.routine(oid)
+		if err != nil || f == nil {
 			return orNull(err)
 		}
-		return q.onBuiltin(catalog.Execute)
+		return rightsOf(q.role.Held(&f.definition().Ownership, catalog.FunctionACL))
 	})
 	declarePrivilege("language", catalog.Usage, byNameOrOID,
 		onListed("language", listing{relation: "pg_language", nameColumn: "lanname"}, catalog.Usage))

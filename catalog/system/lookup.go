@@ -1,8 +1,6 @@
 package system
 
 import (
-	"slices"
-
 	"pimento/catalog"
 	"pimento/sql/types"
 )
@@ -20,7 +18,7 @@ func init() {
 		}
 		return nil
 	}, types.OID)
-	declare("pg_function_is_visible", types.Bool, ofRoutine(func(c *Context, f *routine) any { return slices.Contains(c.path(), f.schema) }), types.OID)
+	declare("pg_function_is_visible", types.Bool, ofRoutine(func(c *Context, f *routine) any { return c.isRoutineVisible(f) }), types.OID)
 	// These objects are all in pg_catalog, which every path has.
 	for kind, l := range map[string]listing{"collation": collationListing, "ts_config": listings[types.SearchConfigurations],
 		"ts_dict": listings[types.SearchDictionaries], "operator": {relation: "pg_operator", nameColumn: "oprname"},
@@ -44,9 +42,6 @@ func init() {
 		}
 		return nil
 	}), types.Regclass)
-
-	// There are no SQL function bodies, and an OID of none gives NULL.
-	declare("pg_get_function_sqlbody", types.Text, func(*Context, Args) any { return nil }, types.OID)
 }
 
 func (c *Context) isClassVisible(r class) bool {

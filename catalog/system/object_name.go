@@ -237,9 +237,10 @@ func (c *Context) parseFunction(text string, hasSignature bool) (catalog.OID, er
 	if err != nil {
 		return 0, err
 	}
-	found := where(routines().byName[name.Object], func(f *routine) bool {
-		return slices.Contains(schemas, f.schema) && (!hasSignature || slices.Equal(f.args, args))
-	})
+	if name.Schema == "" {
+		schemas = where(schemas, func(s *catalog.Schema) bool { return !s.IsTemporary() })
+	}
+	found := where(c.routinesIn(schemas, name.Object), func(f *routine) bool { return !hasSignature || slices.Equal(f.args, args) })
 	if len(found) == 0 {
 		return 0, pgerror.New(pgerror.UndefinedFunction, `function "%s" does not exist`, text)
 	} else if len(found) > 1 && !hasSignature {
@@ -249,15 +250,15 @@ func (c *Context) parseFunction(text string, hasSignature bool) (catalog.OID, er
 }
 
 func (c *Context) functionName(oid catalog.OID, withSignature bool) string {
-	f := routines().byOID[oid]
+	f := c.routine(oid)
 	if f == nil {
 		return ""
 	}
-	visible := slices.Contains(c.path(), f.schema)
+	visible := c.isRoutineVisible(f)
 	if withSignature {
 		return qualified(f.schema, f.name, visible) + "(" + strings.Join(mapList(f.args, c.typeName), ",") + ")"
 	}
-	return qualified(f.schema, f.name, visible && len(routines().byName[f.name]) == 1)
+	return qualified(f.schema, f.name, visible && len(c.visibleRoutines(f.name)) == 1)
 }
 
 func operatorsSpelled(symbol string) []*operator {

@@ -30,7 +30,7 @@ func init() {
 			return Row{"oid": oid, "lanname": name, "lanowner": catalog.BootstrapRole, "lanispl": oid == plpgsqlLanguage, "lanpltrusted": trusted,
 				"lanplcallfoid": choose(oid == plpgsqlLanguage, plpgsqlHandler, 0)}
 		}
-		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(14, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
+		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(sqlLanguage, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
 	})
 
 	defineRows("pg_ts_config", func(*Context) []Row {

@@ -52,6 +52,8 @@ func (u *roleUses) addContents(m catalog.Mount, parent catalog.OID) {
 			self.class = extensionClass
 		case *catalog.Statistics:
 			self.class = statisticsClass
+		case *catalog.Routine:
+			self.class = functionClass
 		case *catalog.Type:
 			self.class = typeClass
 		case *catalog.Table:

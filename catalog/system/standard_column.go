@@ -146,7 +146,7 @@ func (c *Context) descriptors() []descriptor {
 			return descriptor{r.Schema, r.Name, "TABLE", a.number, elementOf(a.declaredType(c)), a.collation(c)}
 		})
 	})
-	return slices.Concat(ofTables, flatMap(routines().list, func(f *routine) (list []descriptor) {
+	return slices.Concat(ofTables, flatMap(c.usableRoutines(), func(f *routine) (list []descriptor) {
 		for number, p := range slices.Concat([]parameter{{of: f.result}}, f.parameters()) {
 			if t := c.typeRow(p.of); t != nil {
 				list = append(list, descriptor{f.schema.Name, f.specificName(), "ROUTINE", number, elementOf(t), 0})

@@ -186,6 +186,7 @@ func (list *dependencies) addTrigger(t trigger) {
 	if t.Constraint != 0 {
 		list.add(constraint, internal, self)
 	}
+	list.addNamed(self, t.When)
 	for _, used := range catalog.TypesOf(t.When) {
 		list.add(self, normal, address{class: typeClass, object: used})
 	}

@@ -194,8 +194,8 @@ func (c *Context) changesByTriggers(view *catalog.Table) (changes int) {
 }
 
 var referenceClasses = map[catalog.ReferenceClass]catalog.OID{
-	catalog.ExtensionClass: extensionClass,
-	catalog.RelationClass:  relationClass, catalog.TypeClass: typeClass, catalog.ConstraintClass: constraintClass,
+	catalog.ExtensionClass: extensionClass, catalog.RoutineClass: functionClass,
+	catalog.RelationClass: relationClass, catalog.TypeClass: typeClass, catalog.ConstraintClass: constraintClass,
 }
 
 // addRule adds what a view's query depends on.

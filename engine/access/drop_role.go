@@ -173,6 +173,9 @@ func defaultUses(defaults []catalog.DefaultACL, place string, role catalog.OID, 
 
 // describe gives an object's kind and name, with its schema unless the search path has that.
 func (c *change) describe(m catalog.Mount, object catalog.Owned) string {
+	if r, ok := object.(*catalog.Routine); ok {
+		return "function " + c.Scope.RoutineSignature(r)
+	}
 	_, kind, name := catalog.Classify(object)
 	_, key := object.Identity()
 	schema, ok := m.Catalog.Object(key.Parent).(*catalog.Schema)

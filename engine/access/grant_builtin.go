@@ -60,8 +60,10 @@ func (c *change) builtins(statement *pg_query.GrantStmt, node *pg_query.Node) (f
 			return []builtin{{name.Object, catalog.Usage}}, true, nil
 		}
 	case class == catalog.FunctionACL:
-		b, err := builtinFunction(node.GetObjectWithArgs(), statement.Objtype == pg_query.ObjectType_OBJECT_PROCEDURE)
-		return []builtin{b}, true, err
+		_, err := c.FindRoutine(statement.Objtype, node.GetObjectWithArgs())
+		if statement.Objtype != pg_query.ObjectType_OBJECT_PROCEDURE && (pgerror.Is(err, pgerror.UndefinedFunction) || pgerror.Is(err, pgerror.FeatureNotSupported)) {
+			return builtinFunction(node.GetObjectWithArgs())
+		}
 	case statement.Objtype == pg_query.ObjectType_OBJECT_LANGUAGE:
 		name := node.GetString_().GetSval()
 		if name != "sql" && name != "plpgsql" {
@@ -73,17 +75,16 @@ func (c *change) builtins(statement *pg_query.GrantStmt, node *pg_query.Node) (f
 }
 
 // builtinFunction goes by the name alone, since all functions of a name have the same privileges.
-func builtinFunction(named *pg_query.ObjectWithArgs, isProcedure bool) (builtin, error) {
+func builtinFunction(named *pg_query.ObjectWithArgs) (_ []builtin, isBuiltin bool, _ error) {
 	name, err := catalog.NameOf(namesOf(pg_query.MakeListNode(named.Objname)))
-	switch searched := !isProcedure && (name.Schema == "" || name.Schema == catalog.PgCatalog.Name); {
-	case err != nil:
-		return builtin{}, err
-	case searched && len(function.Named(name.Object)) > 0:
-		return builtin{name.Object, catalog.Execute}, nil
-	case searched && unbuilt.IsFunction(name.Object):
-		return builtin{}, pgerror.Unsupported("function %s", name.Object)
+	switch {
+	case err != nil || name.Schema != "" && name.Schema != catalog.PgCatalog.Name:
+	case len(function.Named(name.Object)) > 0:
+		return []builtin{{name.Object, catalog.Execute}}, true, nil
+	case unbuilt.IsFunction(name.Object):
+		return nil, true, pgerror.Unsupported("function %s", name.Object)
 	}
-	return builtin{}, pgerror.New(pgerror.UndefinedFunction, `function "%s" does not exist`, name)
+	return nil, false, err
 }
 
 // grantOnBuiltins stores nothing. What every role has needs no grant, and the rest cannot be given, which a warning says.

@@ -139,7 +139,7 @@ func (c *change) dropOwned(statement *pg_query.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"statistics object", "view", "table", "sequence", "type", "extension", "schema"} { // each may need those after it
+	for _, kind := range []string{"statistics object", "view", "table", "routine", "sequence", "type", "extension", "schema"} { // each may need those after it
 		if err := c.dropOwnedOfKind(kind, former, statement.Behavior); err != nil {
 			return err
 		}
@@ -169,7 +169,8 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 	}
 	drop := &pg_query.DropStmt{RemoveType: pg_query.ObjectType(pg_query.ObjectType_value["OBJECT_"+strings.ToUpper(strings.Replace(kind, "statistics object", "statistic_ext", 1))]), Behavior: behavior}
 	for _, object := range contentsOf(m) {
-		if _, own, name := catalog.Classify(object); strings.TrimPrefix(own, "materialized ") == kind && slices.Contains(former, object.Access().OwnerRole) {
+		r, isRoutine := object.(*catalog.Routine)
+		if _, own, name := catalog.Classify(object); (strings.TrimPrefix(own, "materialized ") == kind || isRoutine && kind == "routine") && slices.Contains(former, object.Access().OwnerRole) {
 			_, key := object.Identity()
 			schema, inSchema := m.Catalog.Object(key.Parent).(*catalog.Schema)
 			node := pg_query.MakeStrNode(name)
@@ -179,6 +180,8 @@ func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_
 				parts := []*pg_query.Node{pg_query.MakeStrNode(schema.Name), node}
 				if node = pg_query.MakeListNode(parts); kind == "type" {
 					node = &pg_query.Node{Node: &pg_query.Node_TypeName{TypeName: &pg_query.TypeName{Names: parts, Typemod: -1, Location: -1}}}
+				} else if isRoutine {
+					node = routineName(parts, r)
 				}
 			}
 			drop.Objects = append(drop.Objects, node)
@@ -240,4 +243,13 @@ func (c *change) forgetDefaults(t target, roles []catalog.OID) error {
 		}
 		return slices.DeleteFunc(defaults, involves), nil
 	})
+}
+
+// routineName returns what names a routine in a statement.
+func routineName(parts []*pg_query.Node, r *catalog.Routine) *pg_query.Node {
+	named := &pg_query.ObjectWithArgs{Objname: parts}
+	for _, input := range r.InputTypes() {
+		named.Objargs = append(named.Objargs, &pg_query.Node{Node: &pg_query.Node_TypeName{TypeName: &pg_query.TypeName{TypeOid: uint32(input)}}})
+	}
+	return &pg_query.Node{Node: &pg_query.Node_ObjectWithArgs{ObjectWithArgs: named}}
 }

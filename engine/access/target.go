@@ -43,6 +43,10 @@ func (c *change) grantTargets(statement *pg_query.GrantStmt) (targets []target, 
 			return nil, nil, err
 		}
 		for child := range place.Catalog.Children(schema.OID) {
+			if r, ok := child.(*catalog.Routine); ok && statement.Objtype != pg_query.ObjectType_OBJECT_ROUTINE &&
+				(r.Kind == catalog.ProcedureKind) != (statement.Objtype == pg_query.ObjectType_OBJECT_PROCEDURE) {
+				continue
+			}
 			table, isTable := child.(*catalog.Table)
 			if class, _, _ := catalog.Classify(child.(catalog.Owned)); class == grantClasses[statement.Objtype] && (!isTable || place.Shows(table)) {
 				targets = append(targets, target{place.Mount, child.(catalog.Owned)})
@@ -74,6 +78,13 @@ func (c *change) find(kind pg_query.ObjectType, name *pg_query.Node) (target, er
 		return c.findRelation(bind.TableName(name.GetRangeVar()), kind == pg_query.ObjectType_OBJECT_SEQUENCE)
 	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.findType(name)
+	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_PROCEDURE, pg_query.ObjectType_OBJECT_ROUTINE:
+		r, err := c.FindRoutine(kind, name.GetObjectWithArgs())
+		if err != nil {
+			return target{}, err
+		}
+		m, err := c.Scope.Open(r.Database)
+		return target{m, r}, err
 	}
 	return target{}, pgerror.Unsupported("GRANT or REVOKE on a %s", keyword(kind))
 }

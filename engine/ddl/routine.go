@@ -16,9 +16,6 @@ import (
 	"pimento/sql/types"
 )
 
-// The hints that a routine has unless it is given others.
-const defaultCost, defaultRows = 100, 1000
-
 var routineKeywords = map[catalog.RoutineKind]string{catalog.FunctionKind: "FUNCTION", catalog.ProcedureKind: "PROCEDURE", catalog.AggregateKind: "AGGREGATE"}
 
 var routineObjects = map[pg_query.ObjectType]string{pg_query.ObjectType_OBJECT_FUNCTION: "FUNCTION", pg_query.ObjectType_OBJECT_PROCEDURE: "PROCEDURE",

@@ -51,7 +51,7 @@ func (c *Context) newRoutine(parts []*pg_query.Node, kind catalog.RoutineKind) (
 		return nil, pgerror.Unsupported("creating a routine in another database")
 	}
 	r.Routine = &catalog.Routine{Namespace: r.schema.OID, Database: r.place.mount.Name, Schema: r.schema.Name, Name: name.Object,
-		RoutineDefinition: catalog.RoutineDefinition{Kind: kind, Volatility: function.Volatile, Parallel: "u", Cost: defaultCost}}
+		RoutineDefinition: catalog.RoutineDefinition{Kind: kind, Volatility: function.Volatile, Parallel: "u", Cost: catalog.DefaultCost}}
 	r.Ownership, err = c.NewOwnership(r.place.mount, r.schema, catalog.FunctionACL)
 	return r, err
 }
@@ -67,7 +67,7 @@ func (c *Context) createRoutine(parsed *parse.Statement) error {
 	}
 	r.ReturnsSet = statement.ReturnType.GetSetof()
 	if r.ReturnsSet {
-		r.Rows = defaultRows
+		r.Rows = catalog.DefaultRows
 	}
 	err = runSteps(&[]step{
 		func() error { return c.setRoutineOptions(r.Routine, statement.Options) },
@@ -117,7 +117,9 @@ func (r *routineDraft) takeLanguage(statement *pg_query.CreateFunctionStmt) erro
 
 // declaredType resolves the type of a parameter or a result, without its modifier.
 func (c *Context) declaredType(name *pg_query.TypeName) (t *types.Type, err error) {
-	if !name.PctType {
+	if name.TypeOid != 0 {
+		return c.Scope.TypeByOID(name.TypeOid), nil
+	} else if !name.PctType {
 		t, _, err = bind.DeclaredType(c.Env, name)
 	} else if t, _, err = bind.ColumnType(c.Scope, names(name.Names)); err == nil {
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "type reference %s converted to %s", writtenType(name), t))

@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/planner/bind/overload"
+	"pimento/planner/deparse"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/function/nested"
@@ -144,7 +145,9 @@ func (b *binder) apply(c *candidate, n *pg_query.FuncCall, args []value, names [
 		converted[i] = b.cast(arg, actual(overload.ArgType(c.shape, i)))
 	}
 	parameters := mapSlice(c.Types, actual)
+	noted := deparse.RoutineCall{OID: c.OID}
 	if last := len(c.places) - 1; c.shape.Variadic {
+		noted.Packed = len(args) - last
 		converted = append(converted[:last:last], computed(callAs(parameters[c.places[last]].Base(), nested.Array, exprsOf(converted[last:])...), nowhere))
 	}
 	result := actual(c.ResultOf(parameters))
@@ -155,7 +158,7 @@ func (b *binder) apply(c *candidate, n *pg_query.FuncCall, args []value, names [
 		}
 	}
 	b.statement.CallsRoutines = true
-	b.notes.routineCall(n, c.Routine)
+	b.notes.routineCall(n, noted)
 	v := computed(call, leftmost(n.Location, firstLocation(args)))
 	if result.Domain != nil {
 		v.domain, v.mod = result, result.Domain.Mod
@@ -176,14 +179,14 @@ func (b *binder) routineCall(c *candidate, n *pg_query.FuncCall, args []value, n
 }
 
 // routineCall records which routine a call in a stored definition means.
-func (n *notes) routineCall(call *pg_query.FuncCall, r *catalog.Routine) {
+func (n *notes) routineCall(call *pg_query.FuncCall, r deparse.RoutineCall) {
 	if n == nil {
 		return
 	}
 	if n.Routines == nil {
-		n.Routines = map[*pg_query.FuncCall]catalog.OID{}
+		n.Routines = map[*pg_query.FuncCall]deparse.RoutineCall{}
 	}
-	if n.Routines[call] = r.OID; n.view != nil {
+	if n.Routines[call] = r; n.view != nil {
 		if n.view.Pins.Routines == nil {
 			n.view.Pins.Routines = map[string]catalog.OID{}
 		}

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/planner/bind/overload"
+	"pimento/planner/deparse"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/parse"
@@ -102,10 +103,16 @@ func SQLBody(cfg Config, r *catalog.Routine, parameters []*types.Type, node *pg_
 	for _, statement := range catalog.BodyNodes(node) {
 		b, query := newBinder(cfg).takeNotes(), catalog.AsSelect(statement)
 		b.notes.view, b.notes.database = pinned, r.Database
+		b.notes.Routine, b.notes.Parameters = r, map[*pg_query.ColumnRef]bool{}
 		if query.GetSelectStmt() == nil {
 			unsupported(nowhere, "a statement other than SELECT or RETURN in BEGIN ATOMIC")
 		}
 		b.top(query, parse.MergeClauses{})
+		shown, err := deparse.BodyStatement(&b.notes.Notes, statement)
+		if err != nil {
+			return nil, nil, err
+		}
+		body.Forms = append(body.Forms, shown)
 	}
 	body.Pins = pinned.Pins
 	return body, pinned.Needs, nil

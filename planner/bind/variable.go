@@ -107,6 +107,8 @@ func (b *binder) columnOrVariable(n *pg_query.ColumnRef) value {
 	} else if isColumn {
 		fail(pgerror.New(pgerror.AmbiguousColumn, ambiguousColumn, strings.Join(parts, ".")).
 			WithDetail("It could refer to either a PL/pgSQL variable or a table column.").At(n.Location))
+	} else if b.notes != nil && b.notes.Routine != nil {
+		b.notes.Parameters[n] = true
 	}
 	return v
 }

@@ -24,9 +24,13 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 	if v != nil && len(n.Args) == 1 && name == v.Type.Name && (v.Op != expr.OpCall || v.Func.Name != name) {
 		return d.cast(d.term(n.Args[0]), v.Type, types.NoMod)
 	}
-	f := cat(d.memberQualifier(n), parse.QuoteIdentifier(name), "(", when(n.AggDistinct, "DISTINCT "), when(n.AggStar, "*"))
-	for i, arg := range n.Args {
+	callee, packed := d.callee(n)
+	f, plain := cat(callee, "(", when(n.AggDistinct, "DISTINCT "), when(n.AggStar, "*")), len(n.Args)-packed
+	for i, arg := range n.Args[:plain] {
 		f = extend(f, when(i > 0, ", "), when(n.FuncVariadic && i == len(n.Args)-1, "VARIADIC "), d.withCasts(arg))
+	}
+	if packed > 0 {
+		f = extend(f, when(plain > 0, ", "), "VARIADIC ARRAY[", list(n.Args[plain:], ", ", d.withCasts), "]")
 	}
 	if n.AggWithinGroup {
 		f = extend(f, ") WITHIN GROUP (ORDER BY ", list(n.AggOrder, ", ", func(item *pg_query.Node) form.Form {

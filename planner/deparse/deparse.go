@@ -23,11 +23,15 @@ import (
 // Notes is what the binder resolved for the nodes of a parse tree.
 type Notes struct {
 	// Routines has the calls of users' routines.
-	Routines map[*pg_query.FuncCall]catalog.OID
-	Env      *types.Env
-	Values   map[*pg_query.Node]*Value
-	Stars    map[*pg_query.ColumnRef][]Field
-	Sources  map[*pg_query.Node]Source
+	Routines map[*pg_query.FuncCall]RoutineCall
+	// Routine is set if the tree is in its body, and Parameters then has the names that stand for its parameters.
+	Routine    *catalog.Routine
+	Parameters map[*pg_query.ColumnRef]bool
+
+	Env     *types.Env
+	Values  map[*pg_query.Node]*Value
+	Stars   map[*pg_query.ColumnRef][]Field
+	Sources map[*pg_query.Node]Source
 	// Results has the output columns of each query level.
 	Results map[*pg_query.SelectStmt][]Field
 	// Operands returns the types to which an operator converts arguments of the given types, or nil.

@@ -49,7 +49,12 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 			return d.constantOf(v.Type, types.NoMod, v.Value)
 		}
 	case *pg_query.Node_ColumnRef:
+		if d.Parameters[n.ColumnRef] {
+			return d.namedParameter(namesOf(n.ColumnRef.Fields))
+		}
 		return d.columnRef(n.ColumnRef, v)
+	case *pg_query.Node_ParamRef:
+		return d.numberedParameter(int(n.ParamRef.Number))
 	case *pg_query.Node_AExpr:
 		return d.operatorExpr(n.AExpr)
 	case *pg_query.Node_BoolExpr:
