@@ -77,6 +77,10 @@ func (n formNames) Type(oid uint32, mod int32) string {
 		return t.Name
 	case mod == types.NoMod && t.Element == types.Bpchar:
 		return t.Element.Name + "[]"
+	case mod == types.NoMod && t == types.Bit: // and so has bit
+		return `"bit"`
+	case mod == types.NoMod && t.Element == types.Bit:
+		return `"bit"[]`
 	default:
 		return n.scope.TypeName(t, mod)
 	}

@@ -69,7 +69,8 @@ func (c *change) alterDefault(place target, role catalog.OID, r *grantRequest) e
 	return c.editDefaults(place, func(defaults []catalog.DefaultACL) (_ []catalog.DefaultACL, err error) {
 		entry := catalog.DefaultACL{Role: role, Class: r.class, ACL: plainDefault(place, role, r.class)}
 		if i := catalog.FindDefaultACL(defaults, role, r.class); i >= 0 {
-			entry, defaults = defaults[i], slices.Delete(defaults, i, i+1)
+			entry = defaults[i]
+			defaults = slices.Delete(defaults, i, i+1)
 		} else if entry.OID, err = c.Txn.NewOID(); err != nil {
 			return nil, err
 		}
