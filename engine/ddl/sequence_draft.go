@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"pimento/catalog"
-	"pimento/catalog/system"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
-	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
@@ -28,26 +26,20 @@ func (t *draft) newSequence(oid catalog.OID, name string) *sequenceDraft {
 	s.Unlogged = t.Unlogged
 	t.sequences = append(t.sequences, s)
 	env := *t.Env
-	env.Session = draftSession{env.Session.(system.Session), s}
+	env.NewRelation = t.newSequenceOID
 	t.Env = &env
 	return s
 }
 
-// draftSession lets the statement that makes a sequence name it in a default.
-type draftSession struct {
-	system.Session
-	sequence *sequenceDraft
-}
-
-func (d draftSession) ObjectID(class types.ObjectClass, text string) (uint32, error) {
-	oid, err := d.Session.ObjectID(class, text)
-	if pgerror.Is(err, pgerror.UndefinedTable) {
-		name, _ := catalog.ParseName(text) // it has been parsed once
-		if name.Object == d.sequence.Name && (name.Schema == "" || name.Schema == d.sequence.Schema) {
-			return uint32(d.sequence.OID), nil
+// newSequenceOID lets the statement that makes a sequence name it in a default.
+func (c *Context) newSequenceOID(text string) uint32 {
+	name, _ := catalog.ParseName(text) // it has been parsed once
+	for _, s := range c.sequences {
+		if s.old == nil && name.Object == s.Name && (name.Schema == "" || name.Schema == s.Schema) {
+			return uint32(s.OID)
 		}
 	}
-	return oid, err
+	return 0
 }
 
 // editSequence locks a sequence and returns the statement's draft of it.

@@ -18,7 +18,11 @@ type OperatorUse struct {
 // OperatorUseOf takes one operand or two.
 func OperatorUseOf(symbol string, args ...*types.Type) OperatorUse {
 	use := OperatorUse{symbol: symbol}
-	copy(use.args[:], args)
+	for i, t := range args {
+		if t != nil {
+			use.args[i] = t.Base()
+		}
+	}
 	return use
 }
 

@@ -90,7 +90,7 @@ func oidAlias(oid, arrayOID uint32, name string, class ObjectClass) Type {
 		case env.Session == nil:
 			return pgerror.New(pgerror.ObjectNotInPrerequisiteState, "cannot read a %s outside a session", name)
 		}
-		found, err := env.Session.ObjectID(class, string(text))
+		found, err := env.ObjectID(class, string(text))
 		if err == nil {
 			vector.Push(out, int64(found))
 		}

@@ -106,6 +106,19 @@ type Env struct {
 	NewLabels []uint32
 	// Session is nil where no connection is at hand, as in compaction.
 	Session Session
+	// NewRelation, if set, returns the OID of a relation that the statement is making, or 0.
+	NewRelation func(name string) uint32
+}
+
+// ObjectID is Session.ObjectID, which also finds a NewRelation.
+func (env *Env) ObjectID(class ObjectClass, name string) (uint32, error) {
+	oid, err := env.Session.ObjectID(class, name)
+	if env.NewRelation != nil && pgerror.Is(err, pgerror.UndefinedTable) {
+		if oid := env.NewRelation(name); oid != 0 {
+			return oid, nil
+		}
+	}
+	return oid, err
 }
 
 // Session is the part of a connection that functions can see. It is safe for concurrent use.

@@ -53,7 +53,7 @@ func findObject(c *function.Call, row int) error {
 
 // relationByName differs from regclass's input function in taking digits as a name too.
 func relationByName(c *function.Call, row int) error {
-	oid, err := c.Env.Session.ObjectID(types.Relations, string(c.Args[0].Bytes(row)))
+	oid, err := c.Env.ObjectID(types.Relations, string(c.Args[0].Bytes(row)))
 	vector.Push(c.Out, int64(oid))
 	return err
 }
