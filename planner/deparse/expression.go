@@ -210,12 +210,15 @@ func array(t *types.Type, elements []*term) *term {
 	return newTerm(bracketed, t, "ARRAY[", list(elements, ", ", shown), "]")
 }
 
-// sharedType returns the common type of some terms, or nil.
+// sharedType returns the common type of some terms, or nil. It is a domain only if they all have that type.
 func sharedType(terms []*term) *types.Type {
-	if all := typesOf(terms); !slices.Contains(all, nil) {
-		return overload.SharedType(all)
+	all := typesOf(terms)
+	if slices.Contains(all, nil) {
+		return nil
+	} else if slices.ContainsFunc(all, func(t *types.Type) bool { return t != all[0] }) {
+		all = mapSlice(all, (*types.Type).Base)
 	}
-	return nil
+	return overload.SharedType(all)
 }
 
 func typesOf(terms []*term) []*types.Type {
