@@ -28,6 +28,7 @@ type calls struct {
 	programsVersion txn.Version
 	conversions     map[conversion]*evaluator
 	unnamedCursors  int
+	recordShapes    types.RecordShapes
 
 	// turns has a channel for each statement that is in a call, which is closed when that ends.
 	turns     map[*types.Env]chan struct{}
@@ -77,6 +78,9 @@ func (c *calls) endTurn(env *types.Env) {
 	}
 	delete(c.turns, env)
 }
+
+// RecordShapes is what types.OpenRecord asks of a session.
+func (s functionSession) RecordShapes() *types.RecordShapes { return &s.recordShapes }
 
 // NameScope implements catalog.Scoped.
 func (s functionSession) NameScope() *catalog.Scope { return &s.view().Scope }
@@ -133,7 +137,7 @@ func (p *program) resolveTypes(s *catalog.Signature) error {
 	returns, err := deduced.Actual(s.ResultOf(p.Types))
 	if err != nil {
 		return err
-	} else if p.Returns = returns; returns == types.Record && p.result != nil {
+	} else if p.Returns = returns; returns == types.Record && p.result != nil && p.result != types.OpenRecord {
 		p.Returns = p.result
 	}
 	return nil
@@ -250,8 +254,10 @@ func (h *host) returnTo(t *types.Type, take func(vector.Value) error) {
 	h.call.Return = func(v routine.Value) (err error) {
 		switch {
 		case v.IsNull() || v.Type.Base() == t:
+		case t == types.OpenRecord:
+			v.Value = h.recordShapes.Wrap(v.Type.Base(), v.Value)
 		case t == types.Record:
-			return pgerror.Unsupported("a function's result of type record whose columns the call does not give").
+			return pgerror.Unsupported("computing on a function's result of type record whose columns the call does not give").
 				WithHint("Call the function in FROM with a column definition list, or give it OUT parameters.")
 		default:
 			if v.Value, err = h.Convert(v, t, types.NoMod); err != nil {

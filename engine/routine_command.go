@@ -17,7 +17,7 @@ import (
 
 // commandHost returns the host of a procedure or a DO block.
 func (x *execution) commandHost(r *catalog.Routine) *host {
-	mayEnd := x.block == noBlock || x.host != nil && x.host.mayEndTransaction && x.host.subtransactions == 0 && x.host.function.Language != routine.SQL
+	mayEnd := x.block == noBlock || x.host != nil && x.host.mayEndTransaction && x.host.subtransactions == 0 && x.host.function.Language != routine.SQL && !x.host.statement.IsDynamic
 	return &host{caller: x.env, isCommand: true, mayEndTransaction: mayEnd && !r.SecurityDefiner && len(r.Settings) == 0}
 }
 

@@ -116,7 +116,7 @@ func (h *host) Context() string {
 		if h.call.Where != nil {
 			lines = append(lines, h.call.Where())
 		}
-		if h.parent != nil && h.parent.statement != nil && !h.parent.statement.IsBody {
+		if h.parent != nil && h.parent.statement != nil && !h.parent.statement.IsBody && h.parent.statement.simple == nil {
 			lines = append(lines, h.parent.statement.context())
 		}
 	}
@@ -241,7 +241,7 @@ func (h *host) Fetch(name string, direction cursor.Direction, count int64, each 
 			fetch.Direction = written
 		}
 	}
-	rows := &routineRows{each: each}
+	rows := &routineRows{each: each, shapes: &h.recordShapes}
 	tag, err := h.execution(nil, rows).fetchSQL(fetch)
 	return rows.result(tag), err
 }
@@ -256,13 +256,14 @@ func (h *host) LoopOverCursor(name string, each routine.RowFunc) error {
 	}()
 	for {
 		var row []vector.Value
-		result, err := h.Fetch(name, cursor.Forward, 1, func(_ []plan.Field, values []vector.Value) error {
-			row = slices.Clone(values)
+		var fields []plan.Field
+		result, err := h.Fetch(name, cursor.Forward, 1, func(described []plan.Field, values []vector.Value) error {
+			fields, row = described, slices.Clone(values)
 			return nil
 		})
 		if err != nil || result.Count == 0 {
 			return err
-		} else if err := each(result.Fields, row); err != nil {
+		} else if err := each(fields, row); err != nil {
 			return err
 		}
 	}
@@ -288,6 +289,7 @@ type routineRows struct {
 	fields      []Field
 	returnsRows bool
 	row         []vector.Value
+	shapes      *types.RecordShapes
 }
 
 var errEnoughRows = errors.New("the routine has the rows that it wants")
@@ -309,7 +311,7 @@ func (r *routineRows) Rows(batch *vector.Batch) error {
 		for _, column := range batch.Columns[:len(r.fields)] {
 			r.row = append(r.row, column.Get(row).Clone())
 		}
-		if err := r.each(r.fields, r.row); err != nil {
+		if err := r.each(r.unwrapRecords(), r.row); err != nil {
 			return rowError{err}
 		}
 	}
@@ -317,6 +319,18 @@ func (r *routineRows) Rows(batch *vector.Batch) error {
 		return errEnoughRows
 	}
 	return nil
+}
+
+// unwrapRecords gives each types.OpenRecord in the row its own type, and returns the row's fields.
+func (r *routineRows) unwrapRecords() []Field {
+	fields := r.fields
+	for i := range fields {
+		if fields[i].Type == types.OpenRecord {
+			fields = slices.Clone(fields)
+			fields[i].Type, r.row[i] = r.shapes.Unwrap(r.row[i])
+		}
+	}
+	return fields
 }
 
 func (*routineRows) Complete(string) error { return nil }
@@ -355,7 +369,7 @@ func (h *host) Loop(s routine.Statement, frame routine.Frame, each routine.RowFu
 	if !result.ReturnsRows {
 		return result, pgerror.New(pgerror.InvalidCursorDefinition, "cannot open %s query as cursor", result.Command)
 	}
-	rows := &routineRows{each: each, fields: result.Fields}
+	rows := &routineRows{each: each, fields: result.Fields, shapes: &h.recordShapes}
 	if _, err = kept.Fetch(h.caller.Context, cursor.Forward, cursor.All, rows.Rows); err == nil {
 		return result, context.Cause(h.caller.Context)
 	} else if own, ok := err.(rowError); ok {

@@ -49,11 +49,18 @@ func (h *host) Prepare(source routine.Source) (routine.Statement, error) {
 	variables := &bind.Variables{Names: source.Names, Conflict: source.Conflict}
 	if source.Form == routine.Assignment {
 		end := routine.AssignmentEnd(text)
-		target, err := parse.Parse(updatePrefix + strings.TrimSuffix(strings.TrimSuffix(text[:end], "="), ":") + "= NULL")
+		written, isNumbered := strings.CutPrefix(strings.TrimSuffix(strings.TrimSuffix(text[:end], "="), ":"), "$")
+		if isNumbered { // UPDATE takes only a name
+			written = "_" + written
+		}
+		target, err := parse.Parse(updatePrefix + written + "= NULL")
 		if s.shift = len(updatePrefix); err != nil {
 			return nil, s.describeError(err)
 		}
-		variables.Assignment = target[0].Node.GetUpdateStmt().TargetList[0].GetResTarget()
+		if variables.Assignment = target[0].Node.GetUpdateStmt().TargetList[0].GetResTarget(); isNumbered {
+			assigned := variables.Assignment
+			variables.Assignment = &pg_query.ResTarget{Name: "$" + assigned.Name[1:], Indirection: assigned.Indirection, Location: assigned.Location}
+		}
 		text = strings.Repeat(" ", len(updatePrefix)-len(selectPrefix)+end) + selectPrefix + text[end:]
 	} else if source.Form == routine.Expression {
 		s.shift, text = len(selectPrefix), selectPrefix+text
@@ -181,7 +188,7 @@ func (h *host) Describe(s routine.Statement, frame routine.Frame) (result routin
 }
 
 func (h *host) Run(s routine.Statement, frame routine.Frame, limit int64, each routine.RowFunc) (routine.Result, error) {
-	return h.run(s.(*routineStatement), frame, &routineRows{each: each, limit: limit})
+	return h.run(s.(*routineStatement), frame, &routineRows{each: each, limit: limit, shapes: &h.recordShapes})
 }
 
 func (h *host) run(s *routineStatement, frame routine.Frame, rows *routineRows) (result routine.Result, err error) {
@@ -304,7 +311,12 @@ func (h *host) Evaluate(s routine.Statement, frame routine.Frame) (v routine.Val
 			h.advance()
 			h.granted.Store(nil)
 		}
-		v.Value, err = source.simple.evaluate(h, x.params)
+		e := source.simple
+		if v.Value, err = e.evaluate(h, x.params); err != nil && e.isConstant() {
+			return v, source.describeError(err) // PostgreSQL meets this error while it plans
+		} else if v.Type == types.OpenRecord {
+			v.Type, v.Value = h.recordShapes.Unwrap(v.Value)
+		}
 		return v, err
 	}
 	result, err := h.Run(s, frame, 2, func(fields []plan.Field, row []vector.Value) error {
@@ -350,6 +362,10 @@ func newEvaluator(e *expr.Expr, params []*types.Type) *evaluator {
 		v.columns = append(v.columns, first+expr.ColumnID(i))
 	}
 	return v
+}
+
+func (e *evaluator) isConstant() bool {
+	return e.expr.Columns().IsEmpty() && e.expr.Volatility() == function.Immutable
 }
 
 func (e *evaluator) evaluate(h *host, params []vector.Value) (vector.Value, error) {

@@ -15,7 +15,11 @@ func (t *draft) alterAddConstraint(cmd *pg_query.AlterTableCmd) error {
 }
 
 func (t *draft) dropConstraint(cmd *pg_query.AlterTableCmd) error {
-	switch {
+	switch trigger := t.Trigger(cmd.Name); {
+	case trigger != nil && trigger.Constraint != 0:
+		holder := t.describeTrigger(t.old, cmd.Name)
+		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", t.describeConstraint(t.old, cmd.Name), holder).
+			WithHint("You can drop %s instead.", holder)
 	case !t.HasConstraint(cmd.Name):
 		return t.skipAbsent(t.noSuchConstraint(cmd.Name), cmd.MissingOk)
 	case t.Check(cmd.Name) != nil:

@@ -86,7 +86,11 @@ func (c *Context) createTrigger(n *pg_query.CreateTrigStmt) error {
 			return err
 		}
 	}
-	t.putTrigger(trigger)
+	if t.putTrigger(trigger); n.Replace && n.Row {
+		if err := t.displaceTriggersBelow(trigger.Name); err != nil {
+			return err
+		}
+	}
 	return c.save()
 }
 

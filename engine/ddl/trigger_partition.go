@@ -51,6 +51,16 @@ func (t *draft) passTriggersDown() error {
 	})
 }
 
+// displaceTriggersBelow removes the partitions' own triggers of a name, which OR REPLACE has given to one of the table's.
+func (t *draft) displaceTriggersBelow(name string) error {
+	return t.eachPartition(func(child *draft) error {
+		if own := child.Trigger(name); own != nil && own.Parent == 0 && own.Constraint == 0 {
+			child.removeTrigger(own.OID)
+		}
+		return child.displaceTriggersBelow(name)
+	})
+}
+
 // inheritTriggers gives a partition a copy of each of its parent's row triggers, and no other copies.
 func (t *draft) inheritTriggers(parent *catalog.Table) error {
 	t.Triggers = slices.DeleteFunc(t.Triggers, func(own catalog.Trigger) bool {

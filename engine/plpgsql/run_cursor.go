@@ -75,7 +75,7 @@ func (s *fetch) run(f *frame) (flow, error) {
 	}
 	result, err := f.host.Fetch(name, s.direction, count, each)
 	if err == nil && s.into != nil {
-		err = f.storeRow(s.into, result.Fields, first.values)
+		err = first.store(f, s.into, result)
 	}
 	if err == nil {
 		f.counted(result.Count)

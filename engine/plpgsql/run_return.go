@@ -106,6 +106,8 @@ func (r *returnNext) run(f *frame) (flow, error) {
 	}
 	if f.fn.Returns.IsRecord() && !v.IsNull() && !v.Type.IsRecord() {
 		return onward, errNotComposite()
+	} else if v.IsNull() && f.fn.Returns.Fields != nil { // a set has rows of NULLs
+		v = f.fn.records.join(f.fn.Returns.Base(), nil)
 	}
 	return onward, f.give(v, f.fn.Returns, "wrong record type supplied in RETURN NEXT")
 }
@@ -129,7 +131,7 @@ func (r *returnQuery) run(f *frame) (flow, error) {
 		return checkShape(shape.Fields, want, mismatch)
 	}
 	each := func(fields []plan.Field, row []vector.Value) error {
-		if shape == nil {
+		if shape == nil || slices.ContainsFunc(fields, func(f plan.Field) bool { return f.Type.IsAnonymous() }) { // their fields may differ by row
 			if err := check(fields); err != nil {
 				return err
 			}

@@ -15,13 +15,14 @@ import (
 
 // firstRow keeps the first row of a result, and counts them all.
 type firstRow struct {
+	fields []plan.Field
 	values []vector.Value
 	count  int
 }
 
-func (r *firstRow) take(_ []plan.Field, row []vector.Value) error {
+func (r *firstRow) take(fields []plan.Field, row []vector.Value) error {
 	if r.count++; r.count == 1 {
-		r.values = slices.Clone(row)
+		r.fields, r.values = fields, slices.Clone(row)
 	}
 	return nil
 }
@@ -78,7 +79,15 @@ func (c *command) run(f *frame) (flow, error) {
 			return onward, err
 		}
 	}
-	return onward, f.storeRow(c.into, result.Fields, first.values)
+	return onward, first.store(f, c.into, result)
+}
+
+// store puts the row in some variables, or NULLs if there is none.
+func (r *firstRow) store(f *frame, into []place, result routine.Result) error {
+	if r.count == 0 {
+		return f.storeRow(into, result.Fields, nil)
+	}
+	return f.storeRow(into, r.fields, r.values)
 }
 
 func (c *command) errTooManyRows(f *frame, values routine.Frame) *pgerror.Error {

@@ -6,6 +6,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/exec"
+	"pimento/engine/rowcheck"
 	"pimento/engine/txn"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -97,8 +98,14 @@ func (w *writer) beforeInsert(row Row) (Row, error) {
 	if now, err := w.destination(row); err != nil || now == m {
 		return row, err
 	}
+	inherited := slices.IndexFunc(m.before, func(t *rowTrigger) bool { return t.Parent != 0 && t.operations.Has(catalog.OnInsert) })
+	if inherited < 0 {
+		own := w.batchOf(row)
+		own.Columns = arranged(m, own.Columns)
+		return nil, rowcheck.New(m.table, w.Env).BoundError(own, 0)
+	}
 	return nil, pgerror.New(pgerror.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported").
-		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, m.before[0].Name, m.table.Schema, m.table.Name)
+		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, m.before[inherited].Name, m.table.Schema, m.table.Name)
 }
 
 // intercept passes a change through a member's triggers. It returns the new row, the old one of a delete, or nil to skip the change.

@@ -82,27 +82,27 @@ func (w *writer) arm(t *rowTrigger, target *exec.Target, ids []expr.ColumnID) {
 func (t *rowTrigger) event(action plan.Action, old, row Row) *Event {
 	e := &Event{Table: t.member.table, Trigger: t.Trigger, Operation: action.Operation()}
 	if action != plan.Insert {
-		e.Old = t.member.arrange(old)
+		e.Old = arranged(t.member, old)
 	}
 	if action != plan.Delete {
-		e.New = t.member.arrange(row)
+		e.New = arranged(t.member, row)
 	}
 	return e
 }
 
-// arrange puts one of the writer's rows in the member's order.
-func (m *member) arrange(row Row) Row {
+// arranged puts the columns of the writer's rows in a member's order.
+func arranged[Column any](m *member, row []Column) []Column {
 	if m.positions == nil {
 		return row
 	}
-	own := make(Row, len(row))
+	own := make([]Column, len(row))
 	for i, position := range m.positions {
 		own[position] = row[i]
 	}
 	return own
 }
 
-// restore is the inverse of arrange.
+// restore is the inverse of arranged.
 func (m *member) restore(own Row) Row {
 	if m.positions == nil {
 		return own

@@ -62,6 +62,7 @@ func (b *binder) top(node *pg_query.Node, merge parse.MergeClauses) *plan.Statem
 	case nil:
 		s.Command, s.ReturnsRows, q = "SELECT", true, b.storedQuery(b.Materializes)
 	case *pg_query.Node_SelectStmt:
+		b.topTargets = n.SelectStmt.TargetList
 		s.Command, s.ReturnsRows, q = "SELECT", true, b.query(n.SelectStmt)
 		if b.Variables != nil && b.Variables.Assignment != nil {
 			q = b.assignment(q)
@@ -117,6 +118,8 @@ type binder struct {
 	cursorScans []keyedScan
 	// topWith is the statement's own WITH clause, the only one that may change data.
 	topWith *pg_query.WithClause
+	// topTargets is the statement's own select list, on which nothing further is computed.
+	topTargets []*pg_query.Node
 	// mergeAction is the value of merge_action(), in MERGE's RETURNING.
 	mergeAction *expr.Expr
 	views       viewState

@@ -174,6 +174,9 @@ func (b *binder) routineCall(c *candidate, n *pg_query.FuncCall, args []value, n
 	}
 	rejectAggregateSyntax(n)
 	v, _ := b.apply(c, n, args, names)
+	if v.Type == types.Record && slices.ContainsFunc(b.topTargets, func(target *pg_query.Node) bool { return target.GetResTarget().Val.GetFuncCall() == n }) {
+		v.Type = types.OpenRecord
+	}
 	b.noteSeries(v, n.Location)
 	return v
 }

@@ -99,6 +99,36 @@ func (t *Type) PushElement(data []byte, subscripts []int32, out *vector.Vector) 
 	pushNested(out, kind, element)
 }
 
+// AppendWithElement appends an array of type t in which a row of v is the element at a subscript, without taking the array apart.
+// It reports false unless the array has one dimension and no NULL, and that subscript is in it or the next after it.
+func (t *Type) AppendWithElement(dst, data []byte, subscript int32, v *vector.Vector, row int) (_ []byte, done bool) {
+	if data[0] != 1 || v.IsNull(row) {
+		return dst, false
+	}
+	var room [1]Dimension
+	dims, count, _, elements := cutArray(room[:0], data)
+	place, kind := int(subscript)-int(dims[0].Lower), t.Element.Kind
+	if place < 0 || place > count || count == MaxArrayElements || subscript == math.MaxInt32 {
+		return dst, false
+	}
+	before, after := elements, []byte(nil)
+	if place < count {
+		rest := elements
+		if hasFixedWidth(kind) {
+			rest = rest[place*kind.Width():]
+		} else {
+			for range place {
+				_, rest = cutNested(rest, kind)
+			}
+		}
+		before = elements[:len(elements)-len(rest)]
+		_, after = cutNested(rest, kind)
+	}
+	dst = binary.AppendVarint(binary.AppendUvarint(append(dst, 1), uint64(max(count, place+1))), int64(dims[0].Lower))
+	dst = append(appendNested(append(dst, before...), v, row), after...)
+	return dst, len(dst) <= MaxValueBytes
+}
+
 // Offset returns the place among an array's elements of the one at some subscripts, or -1.
 func Offset(dims []Dimension, subscripts []int32) (place int) {
 	if len(dims) != len(subscripts) {

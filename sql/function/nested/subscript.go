@@ -110,6 +110,13 @@ func (s *scratch) readTarget(c *function.Call, row int) error {
 
 func setElement(c *function.Call, row int) error {
 	s := function.State[scratch](c)
+	if !c.Args[0].IsNull(row) && s.readSubscripts(c, 2, row) && len(s.subscripts) == 1 {
+		var done bool
+		if s.bytes, done = c.Result.AppendWithElement(s.bytes[:0], c.Args[0].Bytes(row), s.subscripts[0], c.Args[1], row); done {
+			c.Out.PushBytes(s.bytes)
+			return nil
+		}
+	}
 	if err := s.readTarget(c, row); err != nil {
 		return err
 	}

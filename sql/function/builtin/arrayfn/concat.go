@@ -29,6 +29,12 @@ func extend(i int) func(*workspace, int) error {
 			return pgerror.New(pgerror.DataException, "argument must be empty or one-dimensional array")
 		} else if i == 1 && dims[0].Lower == math.MinInt32 {
 			return pgerror.New(pgerror.NumericValueOutOfRange, "integer out of range")
+		} else if i == 0 {
+			var done bool
+			if w.bytes, done = w.Result.AppendWithElement(w.bytes[:0], w.Args[0].Bytes(row), dims[0].Upper()+1, w.Args[1], row); done {
+				w.Out.PushBytes(w.bytes)
+				return nil
+			}
 		}
 		w.result.Reset(w.Result)
 		for arg := range w.Args {
