@@ -35,6 +35,9 @@ func (b *binder) declaredArguments(def *function.Def, args []value) []value {
 		case t == types.Record && def.Comparison != 0:
 			converted[i] = b.cast(arg, comparedRecord(args[0].Type, args[1].Type))
 		default:
+			if b.notes != nil && keepsDomain(t, arg.declared()) {
+				b.notes.conversion(arg, arg.declared())
+			}
 			converted[i] = b.cast(arg, actual(t))
 		}
 	}
@@ -42,6 +45,14 @@ func (b *binder) declaredArguments(def *function.Def, args []value) []value {
 		failUnordered(converted[0].Type, def.Comparison)
 	}
 	return converted
+}
+
+// keepsDomain reports whether PostgreSQL passes a domain, or an array of one, to a parameter as it is, so that no cast shows.
+func keepsDomain(parameter, arg *types.Type) bool {
+	if arg.Domain == nil && (arg.Element == nil || arg.Element.Domain == nil) {
+		return false
+	}
+	return parameter == types.AnyElement || parameter == types.AnyNonArray || parameter == types.AnyArray && arg.Domain == nil
 }
 
 // deduce returns what gives the actual type, in one call, of each type in def's signature.

@@ -8,7 +8,7 @@ import (
 )
 
 func rowOf(members []*term) *term {
-	row := newTerm(bracketed, nil, "ROW(", list(members, ", ", shown), ")")
+	row := newTerm(bracketed, nil, "ROW(", list(members, ", ", listed), ")")
 	row.members = members
 	return row
 }

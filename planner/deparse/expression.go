@@ -142,7 +142,9 @@ func (d *deparser) columnRef(n *pg_query.ColumnRef, v *Value) *term {
 		names = names[:len(names)-1]
 	}
 	if item := d.findItem(names[len(names)-1]); item != 0 && (name == "" || len(names) == 1 && v != nil && v.Type.Fields != nil) {
-		return newTerm(variable, nil, form.Piece{Kind: form.ItemName, Item: item}, ".*")
+		row := newTerm(variable, nil, form.Piece{Kind: form.ItemName, Item: item}, ".*")
+		row.isWholeRow = true
+		return row
 	} else if name == "" {
 		return newTerm(variable, nil, form.List(names[len(names)-1:]), ".*")
 	}

@@ -166,7 +166,12 @@ func (d *deparser) values(n *pg_query.SelectStmt, out outputs) form.Form {
 		for i := range min(len(terms), len(fields)) {
 			terms[i] = d.coerce(terms[i], fields[i].Type)
 		}
-		return enclosed(form.Text, list(terms, ",", (*term).withoutCasts))
+		return enclosed(form.Text, list(terms, ",", func(t *term) form.Form {
+			if t.isWholeRow {
+				return listed(t)
+			}
+			return t.withoutCasts()
+		}))
 	}))
 	values := d.addItem(form.Item{Name: "*VALUES*", Aliased: true}, Source{Fields: fields})
 	d.level.qualifies = d.level.parent != nil
@@ -238,7 +243,7 @@ func (d *deparser) spread(node *pg_query.Node) []*term {
 
 func (d *deparser) selectList(out outputs) (f form.Form) {
 	for i, t := range d.level.targets {
-		output := form.Piece{Kind: form.Output, Text: t.name, Body: t.form, Flag: !out.visible}
+		output := form.Piece{Kind: form.Output, Text: t.name, Body: listed(t.term), Flag: !out.visible}
 		if out.viewColumns != nil {
 			output.Text, output.Column = "", expr.ColumnID(i+1)
 		}

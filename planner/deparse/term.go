@@ -44,7 +44,8 @@ type term struct {
 	collated  *term
 	collation string
 	// members is set for a row constructor that has no named type yet.
-	members []*term
+	members    []*term
+	isWholeRow bool
 }
 
 func newTerm(c class, t *types.Type, parts ...any) *term {
@@ -57,6 +58,14 @@ func infix(c class, t *types.Type, parts ...any) *term {
 }
 
 func shown(t *term) form.Form { return t.form }
+
+// listed is the form in a list that would take name.* for its columns. A cast keeps it one value.
+func listed(t *term) form.Form {
+	if !t.isWholeRow || t.typ == nil {
+		return t.form
+	}
+	return cat(t.form, "::", typeName(t.typ, types.NoMod))
+}
 
 // withoutCasts is the form in a place that does not show implicit casts.
 func (t *term) withoutCasts() form.Form {

@@ -26,3 +26,20 @@ SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 't'::regcla
 SELECT pg_get_viewdef('v');
 SET search_path = s, public;
 SELECT pg_get_viewdef('v', true);
+
+-- A whole row stays one value, a bit string keeps its length, and a domain gains no cast.
+RESET search_path;
+CREATE DOMAIN count AS int;
+CREATE TABLE u (
+    bits bit(3) DEFAULT '101' CHECK (bits <> b'000'),
+    more bit(3)[] DEFAULT '{101}',
+    n count CHECK (n IN (1, 2)),
+    ns count[],
+    code s.code CHECK (code IN ('ab', 'cd'))
+);
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'u'::regclass ORDER BY adnum;
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'u'::regclass ORDER BY conname;
+CREATE VIEW whole AS SELECT u, to_json(u), ROW(u, 1)::text AS r, (SELECT to_json(x) FROM (SELECT q FROM (SELECT 1 AS a) q) x) AS j,
+    (VALUES (u)) AS v FROM u;
+CREATE VIEW kept AS SELECT array_agg(n), max(n), unnest(ns), cardinality(ns), lag(code) OVER () FROM u GROUP BY ns, code;
+SELECT pg_get_viewdef('whole'), pg_get_viewdef('kept');
