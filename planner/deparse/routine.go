@@ -56,10 +56,10 @@ func (d *deparser) namedParameter(names []string) *term {
 func (d *deparser) parameter(name string) *term {
 	for l := d.level; l != nil; l = l.parent {
 		if len(l.items) > 0 {
-			return newTerm(variable, nil, form.Piece{Kind: form.ItemName}, ".", parse.QuoteIdentifier(name))
+			return newTerm(bracketed, nil, form.Piece{Kind: form.ItemName}, ".", parse.QuoteIdentifier(name))
 		}
 	}
-	return newTerm(variable, nil, parse.QuoteIdentifier(name))
+	return newTerm(bracketed, nil, parse.QuoteIdentifier(name))
 }
 
 func (d *deparser) numberedParameter(number int) *term {
@@ -69,5 +69,5 @@ func (d *deparser) numberedParameter(number int) *term {
 			return d.parameter(name)
 		}
 	}
-	return newTerm(variable, nil, "$", strconv.Itoa(number))
+	return newTerm(bracketed, nil, "$", strconv.Itoa(number))
 }
