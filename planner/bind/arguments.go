@@ -49,10 +49,10 @@ func (b *binder) declaredArguments(def *function.Def, args []value) []value {
 
 // keepsDomain reports whether PostgreSQL passes a domain, or an array of one, to a parameter as it is, so that no cast shows.
 func keepsDomain(parameter, arg *types.Type) bool {
-	if arg.Domain == nil && (arg.Element == nil || arg.Element.Domain == nil) {
-		return false
+	if parameter == types.AnyArray {
+		return arg.Element != nil && arg.Element.Domain != nil
 	}
-	return parameter == types.AnyElement || parameter == types.AnyNonArray || parameter == types.AnyArray && arg.Domain == nil
+	return arg.Domain != nil && (parameter == types.AnyElement || parameter == types.AnyNonArray)
 }
 
 // deduce returns what gives the actual type, in one call, of each type in def's signature.
