@@ -2,13 +2,10 @@ package access
 
 import (
 	"slices"
-	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/engine/ddl"
-	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -139,10 +136,8 @@ func (c *change) dropOwned(statement *pg_query.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"statistics object", "view", "table", "routine", "sequence", "type", "extension", "schema"} { // each may need those after it
-		if err := c.dropOwnedOfKind(kind, former, statement.Behavior); err != nil {
-			return err
-		}
+	if err := c.dropObjectsOf(former, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
+		return err
 	}
 	targets, err := c.reachable()
 	for i := 0; err == nil && i < len(targets); i++ {
@@ -162,39 +157,24 @@ func (c *change) dropOwned(statement *pg_query.DropOwnedStmt) error {
 	return nil
 }
 
-func (c *change) dropOwnedOfKind(kind string, former []catalog.OID, behavior pg_query.DropBehavior) error {
+func (c *change) dropObjectsOf(owners []catalog.OID, cascade bool) error {
 	m, err := c.Scope.Open(c.Scope.Database)
 	if err != nil {
 		return err
 	}
-	drop := &pg_query.DropStmt{RemoveType: pg_query.ObjectType(pg_query.ObjectType_value["OBJECT_"+strings.ToUpper(strings.Replace(kind, "statistics object", "statistic_ext", 1))]), Behavior: behavior}
+	var objects []catalog.Object
 	for _, object := range contentsOf(m) {
-		r, isRoutine := object.(*catalog.Routine)
-		if _, own, name := catalog.Classify(object); (strings.TrimPrefix(own, "materialized ") == kind || isRoutine && kind == "routine") && slices.Contains(former, object.Access().OwnerRole) {
-			_, key := object.Identity()
-			schema, inSchema := m.Catalog.Object(key.Parent).(*catalog.Schema)
-			node := pg_query.MakeStrNode(name)
-			if inSchema && m.IsOthers(schema) {
-				continue
-			} else if inSchema && kind != "extension" {
-				parts := []*pg_query.Node{pg_query.MakeStrNode(schema.Name), node}
-				if node = pg_query.MakeListNode(parts); kind == "type" {
-					node = &pg_query.Node{Node: &pg_query.Node_TypeName{TypeName: &pg_query.TypeName{Names: parts, Typemod: -1, Location: -1}}}
-				} else if isRoutine {
-					node = routineName(parts, r)
-				}
-			}
-			drop.Objects = append(drop.Objects, node)
+		_, key := object.Identity()
+		schema, inSchema := m.Catalog.Object(key.Parent).(*catalog.Schema)
+		if slices.Contains(owners, object.Access().OwnerRole) && (!inSchema || !m.IsOthers(schema)) {
+			objects = append(objects, object)
 		}
-	}
-	if len(drop.Objects) == 0 {
-		return nil
 	}
 	scope := *c.Scope
 	scope.Actor = catalog.System
 	inner := *c.Context // which has no drafts
 	inner.Scope = &scope
-	err = ddl.Find(&parse.Statement{Node: &pg_query.Node{Node: &pg_query.Node_DropStmt{DropStmt: drop}}}).Run(&inner)
+	err = inner.DropTogether(m, objects, cascade)
 	c.Notices = inner.Notices
 	return err
 }
@@ -243,13 +223,4 @@ func (c *change) forgetDefaults(t target, roles []catalog.OID) error {
 		}
 		return slices.DeleteFunc(defaults, involves), nil
 	})
-}
-
-// routineName returns what names a routine in a statement.
-func routineName(parts []*pg_query.Node, r *catalog.Routine) *pg_query.Node {
-	named := &pg_query.ObjectWithArgs{Objname: parts}
-	for _, input := range r.InputTypes() {
-		named.Objargs = append(named.Objargs, &pg_query.Node{Node: &pg_query.Node_TypeName{TypeName: &pg_query.TypeName{TypeOid: uint32(input)}}})
-	}
-	return &pg_query.Node{Node: &pg_query.Node_ObjectWithArgs{ObjectWithArgs: named}}
 }

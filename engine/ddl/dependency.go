@@ -143,8 +143,7 @@ func (c *Context) checkKindToDrop(name catalog.Name, kind string) error {
 			actual = "index"
 		}
 	}
-	// DROP OWNED, which acts as the system, drops both kinds of view at once, since each may read the other.
-	if actual == "" || actual == kind || actual == "materialized view" && c.Scope.Actor == catalog.System {
+	if actual == "" || actual == kind {
 		return nil
 	}
 	article := func(noun string) string {

@@ -112,11 +112,7 @@ func (c *Context) doomContents(m catalog.Mount, schema *catalog.Schema) ([]catal
 	if err := c.lock(m.Name, txn.Object(schema.OID, lock.AccessExclusive)); err != nil {
 		return nil, err
 	}
-	children := slices.SortedFunc(m.Catalog.Children(schema.OID), func(a, b catalog.Object) int {
-		first, _ := a.Identity()
-		second, _ := b.Identity()
-		return cmp.Compare(first, second)
-	})
+	children := slices.SortedFunc(m.Catalog.Children(schema.OID), byAge)
 	for _, child := range children {
 		if table, ok := child.(*catalog.Table); ok && !m.Shows(table) {
 			return nil, hidesTables("drop", schema)
