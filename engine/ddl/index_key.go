@@ -58,7 +58,7 @@ func (t *draft) addKeyElement(index *catalog.Index, element *pg_query.IndexElem)
 	}
 	if len(element.Opclassopts) > 0 {
 		order.OperatorClass = class
-		order.ClassOptions, err = classOptions(class, element.Opclassopts)
+		order.ClassOptions, err = classOptions(method, class, element.Opclassopts)
 	}
 	index.Order = append(index.Order, order)
 	return err
@@ -77,10 +77,10 @@ func (t *draft) addKeyExpression(index *catalog.Index, node *pg_query.Node) erro
 }
 
 // classOptions returns the options of an operator class as KeyOrder keeps them.
-func classOptions(class string, options []*pg_query.Node) (string, error) {
+func classOptions(method, class string, options []*pg_query.Node) (string, error) {
 	var kind parameter.Kind
 	switch {
-	case class == "gist_trgm_ops" || class == "gist_hstore_ops":
+	case class == "gist_trgm_ops" || class == "gist_hstore_ops" || class == "tsvector_ops" && method == "gist":
 		kind = parameter.Signature
 	case strings.HasSuffix(class, "_bloom_ops"):
 		kind = parameter.Bloom

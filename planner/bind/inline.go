@@ -90,6 +90,8 @@ func (b *binder) isImmutable(e *expr.Expr) bool {
 	varies = func(n *expr.Expr) bool {
 		if n.Func == nil || n.Func.Volatility == function.Immutable {
 			return n.Subquery != nil
+		} else if printsAlike(n) {
+			return false
 		} else if !n.IsRoutineCall() || inlined == maxJudgedCalls {
 			return true
 		}
@@ -98,6 +100,22 @@ func (b *binder) isImmutable(e *expr.Expr) bool {
 		return body == nil || body.Any(varies)
 	}
 	return !e.Any(varies)
+}
+
+// textMakers are stable only because the text of some types is. PostgreSQL inlines them, and so judges each call.
+var textMakers = []string{"textanycat", "anytextcat", "quote_literal", "quote_nullable"}
+
+// printsAlike reports whether e only makes text of values, and PostgreSQL calls the text of their types immutable.
+func printsAlike(e *expr.Expr) bool {
+	isTextCast := e.Op == expr.OpCast && len(e.Args) == 1 && e.Func == function.TextCast(e.Args[0].Type, types.Text) && e.Type.Category == types.CategoryString
+	if !isTextCast && (e.IsRoutineCall() || !slices.Contains(textMakers, e.Func.Name)) {
+		return false
+	}
+	return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool {
+		cast := function.TextCast(arg.Type, types.Text)
+		return cast == nil || cast.Volatility != function.Immutable &&
+			!slices.Contains([]*types.Type{types.Float4, types.Float8, types.Bytea, types.Time, types.Timetz}, arg.Type)
+	})
 }
 
 // bodyOf inlines a call for any arguments of its types.
