@@ -36,7 +36,7 @@ func (n Name) Quoted() string {
 	return n.String()
 }
 
-// RelationName returns the full name of a table, an index or a sequence.
+// RelationName returns the full name of a table, an index, a sequence or a composite type.
 func (c *Catalog) RelationName(oid OID) (_ Name, found bool) {
 	if table := SystemRelation(oid); table != nil {
 		return Name{Schema: table.Schema, Object: table.Name}, true
@@ -49,22 +49,32 @@ func (c *Catalog) RelationName(oid OID) (_ Name, found bool) {
 	}
 	if table, index := c.IndexByOID(oid); table != nil {
 		return Name{table.Database, table.Schema, index.Name}, true
+	} else if t := c.TypeWithMember(oid); t != nil && t.Kind == CompositeKind {
+		return Name{t.Database, t.Schema, t.Name}, true
 	}
 	return Name{}, false
 }
 
-// RelationOID resolves the name of a table, an index or a sequence.
+// RelationOID resolves the name of a table, an index, a sequence or a composite type.
 func (s *Scope) RelationOID(name Name) (OID, error) {
 	holder, err := s.Holder(name)
 	if err != nil {
 		return 0, err
 	} else if holder == nil {
-		return 0, NoSuchRelation(name)
+		return s.compositeRelation(name)
 	} else if table, ok := holder.(*Table); ok && table.Name != name.Object {
 		return table.Index(name.Object).OID, nil
 	}
 	oid, _ := holder.Identity()
 	return oid, nil
+}
+
+func (s *Scope) compositeRelation(name Name) (OID, error) {
+	_, holder, isArray, _ := s.TypeHolder(name) // a name that cannot be resolved is no type's
+	if t, ok := holder.(*Type); ok && !isArray && t.Kind == CompositeKind {
+		return t.Relation, nil
+	}
+	return 0, NoSuchRelation(name)
 }
 
 // Shorten returns a relation's full name without the parts that the scope implies.

@@ -1,12 +1,15 @@
 package system
 
 import (
+	"slices"
+
 	"pimento/catalog"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
-var relationNouns = map[string]string{"r": "table", "v": "view", "m": "materialized view", "i": "index", "S": "sequence"}
+var relationNouns = map[string]string{"r": "table", "v": "view", "m": "materialized view", "i": "index", "S": "sequence",
+	"p": "table", "I": "index", "c": "composite type"}
 
 // listedNouns has the kinds of built-in object that only a name describes.
 var listedNouns = map[catalog.OID]listing{
@@ -42,11 +45,23 @@ func (c *Context) describeObject(class, oid catalog.OID, column int64) any {
 		}
 	case constraintClass:
 		for _, k := range c.constraintsWithOID(oid) {
+			if k.domain != 0 {
+				return "constraint " + k.name
+			}
 			return "constraint " + k.name + " on table " + c.relationName(k.table.OID)
+		}
+	case triggerClass:
+		for _, t := range c.triggersWithOID(oid) {
+			return "trigger " + t.Name + " on " + c.describeRelation(t.table)
+		}
+	case statisticsClass:
+		for _, s := range c.statisticsWithOID(oid) {
+			schema := c.schemasWithOID(s.Namespace)[0]
+			return "statistics object " + qualified(schema, s.Name, slices.Contains(c.path(), schema))
 		}
 	case ruleClass:
 		if view := c.Catalog.ViewWithRule(oid); view != nil && view.Database == c.Name {
-			return "rule _RETURN on view " + c.relationName(view.OID)
+			return "rule _RETURN on " + c.describeRelation(view)
 		}
 	case defaultClass:
 		for _, d := range c.dependencyGraph().from[oid] {
@@ -63,6 +78,10 @@ func (c *Context) describeObject(class, oid catalog.OID, column int64) any {
 		}
 	}
 	return nil
+}
+
+func (c *Context) describeRelation(table *catalog.Table) string {
+	return relationNouns[class{Table: table}.kind()] + " " + c.relationName(table.OID)
 }
 
 // describeColumn describes the whole relation if number is 0.

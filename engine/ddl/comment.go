@@ -37,7 +37,7 @@ func (c *Context) comment(statement *pg_query.CommentStmt) error {
 	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
 		return c.commentOnDomainCheck(statement.Object.GetList().Items, text)
 	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
-		return c.commentOnType(statement.Object.GetTypeName(), text)
+		return c.commentOnType(statement.Objtype, statement.Object.GetTypeName(), text)
 	case pg_query.ObjectType_OBJECT_SCHEMA:
 		return c.commentOnSchema(word, text)
 	case pg_query.ObjectType_OBJECT_EXTENSION:
@@ -143,10 +143,15 @@ func (c *Context) commentInTable(table *catalog.Table, text string, field func(*
 	return c.save()
 }
 
-func (c *Context) commentOnType(name *pg_query.TypeName, text string) error {
+func (c *Context) commentOnType(kind pg_query.ObjectType, name *pg_query.TypeName, text string) error {
 	found, err := c.findType(name.Names, len(name.ArrayBounds) > 0)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case kind == pg_query.ObjectType_OBJECT_DOMAIN && catalog.DomainOf(found.sql) == nil:
+		return pgerror.New(pgerror.WrongObjectType, `"%s" is not a domain`, writtenType(name))
+	case found.table != nil || found.defined != nil && found.sql != found.defined.SQL:
+		return pgerror.Unsupported("COMMENT ON a row type, an array type or a multirange type")
 	}
 	t, err := c.editType(found)
 	if err != nil {
