@@ -24,9 +24,10 @@ var commandNames = map[string]string{
 	"create_range": "CREATE TYPE", "create_stats": "CREATE STATISTICS",
 	"alter_stats": "ALTER STATISTICS", "create_plang": "CREATE LANGUAGE", "create_am": "CREATE ACCESS METHOD",
 	"create_fdw": "CREATE FOREIGN DATA WRAPPER", "alter_fdw": "ALTER FOREIGN DATA WRAPPER",
+	"create_op_class": "CREATE OPERATOR CLASS", "create_op_family": "CREATE OPERATOR FAMILY", "create_foreign_server": "CREATE SERVER",
 	"create_table_space": "CREATE TABLESPACE", "drop_table_space": "DROP TABLESPACE", "sec_label": "SECURITY LABEL",
 	"grant": "GRANT or REVOKE", "grant_role": "GRANT or REVOKE",
-	"alter_owner": "ALTER ... OWNER TO", "alter_object_schema": "ALTER ... SET SCHEMA", "rename": "ALTER ... RENAME",
+	"alter_owner":    "ALTER ... OWNER TO",
 	"alter_role_set": "ALTER ROLE ... SET", "alter_database_set": "ALTER DATABASE ... SET",
 }
 
@@ -34,6 +35,13 @@ func commandName(node *pg_query.Node) string {
 	switch n := node.Node.(type) {
 	case *pg_query.Node_DropStmt:
 		return "DROP " + objectName(n.DropStmt.RemoveType)
+	case *pg_query.Node_RenameStmt:
+		if kind := n.RenameStmt.RenameType; kind != pg_query.ObjectType_OBJECT_COLUMN {
+			return "ALTER " + objectName(kind)
+		}
+		return "ALTER " + objectName(n.RenameStmt.RelationType)
+	case *pg_query.Node_AlterObjectSchemaStmt:
+		return "ALTER " + objectName(n.AlterObjectSchemaStmt.ObjectType)
 	case *pg_query.Node_DefineStmt:
 		return "CREATE " + objectName(n.DefineStmt.Kind)
 	case *pg_query.Node_AlterTableStmt:
@@ -48,7 +56,9 @@ func commandName(node *pg_query.Node) string {
 }
 
 func objectName(kind pg_query.ObjectType) string {
-	return strings.NewReplacer("OBJECT_", "", "_", " ", "MATVIEW", "MATERIALIZED VIEW").Replace(kind.String())
+	return strings.NewReplacer("OBJECT_", "", "_", " ", "MATVIEW", "MATERIALIZED VIEW", "FOREIGN_SERVER", "SERVER", "FDW", "FOREIGN DATA WRAPPER",
+		"OPCLASS", "OPERATOR CLASS", "OPFAMILY", "OPERATOR FAMILY", "TSCONFIGURATION", "TEXT SEARCH CONFIGURATION",
+		"TSDICTIONARY", "TEXT SEARCH DICTIONARY", "TSPARSER", "TEXT SEARCH PARSER", "TSTEMPLATE", "TEXT SEARCH TEMPLATE").Replace(kind.String())
 }
 
 // commandTag returns what messages call a statement that is no query.

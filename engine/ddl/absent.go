@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/planner/bind"
+	"pimento/sql/collation"
 	"pimento/sql/pgerror"
 )
 
@@ -66,4 +67,57 @@ func (c *Context) dropAbsent(statement *pg_query.DropStmt) error {
 		return c.skipAbsent(noSuchPart(kind, part, "relation", strings.Join(relation, ".")), true)
 	}
 	return noSuchPart(kind, part, holder, table.Name)
+}
+
+// absentKind is a kind of object that cannot be created, so that DROP finds none or a built-in one.
+type absentKind struct {
+	noun string
+	// isBuiltin is nil if pg_catalog has none.
+	isBuiltin func(name string) bool
+}
+
+var absentKinds = map[pg_query.ObjectType]absentKind{
+	pg_query.ObjectType_OBJECT_FOREIGN_TABLE:  {noun: "foreign table"},
+	pg_query.ObjectType_OBJECT_FOREIGN_SERVER: {noun: "server"},
+	pg_query.ObjectType_OBJECT_FDW:            {noun: "foreign-data wrapper"},
+	pg_query.ObjectType_OBJECT_PUBLICATION:    {noun: "publication"},
+	pg_query.ObjectType_OBJECT_EVENT_TRIGGER:  {noun: "event trigger"},
+	pg_query.ObjectType_OBJECT_COLLATION:      {"collation", func(name string) bool { return collation.Named(name) != nil }},
+}
+
+func (k absentKind) tag() string {
+	return "DROP " + strings.ToUpper(strings.ReplaceAll(k.noun, "-", " "))
+}
+
+// dropOfAbsentKind lets a script clear away, with IF EXISTS, what it never had here.
+func (c *Context) dropOfAbsentKind(kind absentKind, statement *pg_query.DropStmt) error {
+	for _, node := range statement.Objects {
+		parts := []string{node.GetString_().GetSval()}
+		if list := node.GetList(); list != nil {
+			parts = names(list.Items)
+		}
+		name, err := catalog.NameOf(parts)
+		if err != nil {
+			return err
+		}
+		m, err := c.Scope.Mount(name)
+		if err != nil {
+			return err
+		}
+		missing := pgerror.New(pgerror.UndefinedObject, `%s "%s" does not exist`, kind.noun, name)
+		switch {
+		case name.Schema != "" && m.Schema(name.Schema) == nil:
+			missing = pgerror.From(catalog.NoSuchSchema(name.Schema))
+		case statement.RemoveType == pg_query.ObjectType_OBJECT_FOREIGN_TABLE:
+			if err := c.checkKindToDrop(name, kind.noun); err != nil {
+				return err
+			}
+		case kind.isBuiltin != nil && (name.Schema == "" || name.Schema == "pg_catalog") && kind.isBuiltin(name.Object):
+			return pgerror.Unsupported("dropping a built-in %s", kind.noun)
+		}
+		if err := c.skipAbsent(missing, statement.MissingOk); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -26,7 +26,11 @@ func (t *draft) dropConstraint(cmd *pg_query.AlterTableCmd) error {
 		t.Checks = slices.DeleteFunc(t.Checks, func(check catalog.Check) bool { return check.Name == cmd.Name })
 		return nil
 	case t.ForeignKey(cmd.Name) != nil:
-		return t.removeForeignKey(*t.ForeignKey(cmd.Name))
+		key := *t.ForeignKey(cmd.Name)
+		if err := t.removeForeignKey(key); err != nil {
+			return err
+		}
+		return t.checkIdle("ALTER TABLE", t.mount.Catalog.Object(key.Table).(*catalog.Table))
 	}
 	gone := removal{objects: []string{t.describeConstraint(t.old, cmd.Name)}}
 	if err := t.removeIndex(*t.Index(cmd.Name), &gone); err != nil {

@@ -151,6 +151,9 @@ func Find(statement *parse.Statement) *Command {
 		case pg_query.ObjectType_OBJECT_SCHEMA:
 			return command("DROP SCHEMA", (*Context).dropSchemas, n.DropStmt)
 		}
+		if kind, ok := absentKinds[n.DropStmt.RemoveType]; ok {
+			return &Command{Tag: kind.tag(), Run: func(c *Context) error { return c.dropOfAbsentKind(kind, n.DropStmt) }}
+		}
 	}
 	return nil
 }

@@ -184,8 +184,20 @@ func checkReferenceTypes(child *catalog.Table, key *catalog.ForeignKey, parent *
 // validateAfterwards checks a table's stored rows against a foreign key, unless that is NOT VALID.
 func (t *draft) validateAfterwards(child *catalog.Table, key catalog.ForeignKey) {
 	if !key.NotValid && !child.IsPartitioned() {
-		t.afterwards(func() error { return t.Keys.Validate(child, &key) })
+		t.afterwards(func() error {
+			if child == t.Table && t.areNewAndNull(key.Columns) {
+				return nil
+			}
+			return t.Keys.Validate(child, &key)
+		})
 	}
+}
+
+// areNewAndNull reports whether the statement has added all these columns, and given the stored rows no value for them.
+func (t *draft) areNewAndNull(columns []expr.ColumnID) bool {
+	return !t.rewrites && !slices.ContainsFunc(columns, func(id expr.ColumnID) bool {
+		return t.old.Position(id) >= 0 || t.columnByID(id).Missing != nil
+	})
 }
 
 func (t *draft) validateForeignKey(key *catalog.ForeignKey) error {

@@ -20,6 +20,8 @@ func (t *draft) declareKey(c constraint) error {
 	switch {
 	case c.Indexname != "" && t.old == nil:
 		return pgerror.New(pgerror.FeatureNotSupported, "cannot use an existing index in CREATE TABLE").At(c.Location)
+	case c.Indexname != "" && t.IsPartitioned():
+		return pgerror.New(pgerror.FeatureNotSupported, "ALTER TABLE / ADD CONSTRAINT USING INDEX is not supported on partitioned tables")
 	case c.Indexname != "":
 		t.during(passAdoptIndex, func() error { return t.adoptIndex(c) })
 		return nil

@@ -250,6 +250,9 @@ func (c *Context) removeTypeUsers(gone *removal, database string, variants []*ty
 	}
 	oid := catalog.OID(variants[0].OID)
 	for _, sql := range slices.Backward(variants) {
+		if err := c.removePartitionedBy(gone, m.Catalog.TypeUsers(oid), sql); err != nil {
+			return err
+		}
 		for _, user := range m.Catalog.TypeUsers(oid) {
 			switch user := user.(type) {
 			case *catalog.Type:
@@ -339,6 +342,24 @@ func (c *Context) storeTrimmedTypes() error {
 			err = c.Txn.Create(t.Database, t)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removePartitionedBy takes out the tables with a column of a type in their partition key, which cannot go alone.
+func (c *Context) removePartitionedBy(gone *removal, users []catalog.Object, sql *types.Type) error {
+	for _, user := range users {
+		table, ok := user.(*catalog.Table)
+		if !ok || !table.IsPartitioned() || c.isDoomed(table) || !slices.ContainsFunc(table.Columns, func(column catalog.Column) bool {
+			return column.DeclaredType() == sql && table.PartitionKey.Columns().Has(column.ID)
+		}) {
+			continue
+		}
+		name, remove := c.removerOf(table)
+		gone.dependents = append(gone.dependents, dependent{name, c.describeType(sql)})
+		if err := remove(gone); err != nil {
 			return err
 		}
 	}

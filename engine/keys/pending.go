@@ -153,14 +153,13 @@ func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]c
 	for _, schema := range schemas {
 		for _, table := range mount.Catalog.WithConstraint(schema.OID, name.Object) {
 			if key := table.ForeignKey(name.Object); key != nil {
-				found[key.OID] = key.Deferral
+				addForeignKey(found, mount.Catalog, table, key)
 			} else if trigger := table.Trigger(name.Object); trigger != nil && trigger.Constraint != 0 {
 				found[trigger.Constraint] = trigger.Deferral
 			} else if check := table.Check(name.Object); check != nil {
 				found[check.OID] = catalog.Deferral{}
 			} else {
-				index := table.Index(name.Object)
-				found[index.Constraint] = index.Deferral
+				addKey(found, mount.Catalog, table, table.Index(name.Object))
 			}
 		}
 		if len(found) > 0 {
@@ -168,6 +167,30 @@ func findConstraints(scope *catalog.Scope, name catalog.Name) (map[catalog.OID]c
 		}
 	}
 	return nil, pgerror.New(pgerror.UndefinedObject, `constraint "%s" does not exist`, name.Object)
+}
+
+// addKey adds a key's constraint, and those of its parts in the table's partitions, which have other names.
+func addKey(found map[catalog.OID]catalog.Deferral, c *catalog.Catalog, table *catalog.Table, index *catalog.Index) {
+	found[index.Constraint] = index.Deferral
+	for _, partition := range c.Partitions(table.OID) {
+		for i := range partition.Indexes {
+			if part := &partition.Indexes[i]; part.Parent == index.OID {
+				addKey(found, c, partition, part)
+			}
+		}
+	}
+}
+
+// addForeignKey is addKey for a foreign key and its copies.
+func addForeignKey(found map[catalog.OID]catalog.Deferral, c *catalog.Catalog, table *catalog.Table, key *catalog.ForeignKey) {
+	found[key.OID] = key.Deferral
+	for _, partition := range c.Partitions(table.OID) {
+		for i := range partition.ForeignKeys {
+			if part := &partition.ForeignKeys[i]; part.Parent == key.OID {
+				addForeignKey(found, c, partition, part)
+			}
+		}
+	}
 }
 
 // Settle reports whether the writes to a table leave no check for later. It runs those

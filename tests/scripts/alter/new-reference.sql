@@ -1,0 +1,28 @@
+-- A foreign key on a new column is checked unless every stored row has NULL there.
+CREATE TABLE parent (a int PRIMARY KEY, b int, UNIQUE (a, b));
+CREATE TABLE t (k int);
+INSERT INTO t VALUES (1);
+ALTER TABLE t ADD plain int REFERENCES parent;
+ALTER TABLE t ADD later int, ALTER later SET DEFAULT 5, ADD FOREIGN KEY (later) REFERENCES parent;
+ALTER TABLE t ADD x int DEFAULT 5 REFERENCES parent;
+ALTER TABLE t ADD x serial REFERENCES parent;
+ALTER TABLE t ADD x int GENERATED ALWAYS AS (k) STORED REFERENCES parent;
+ALTER TABLE t ADD x int DEFAULT 5, ADD FOREIGN KEY (x) REFERENCES parent;
+ALTER TABLE t ADD x int, ADD FOREIGN KEY (k, x) REFERENCES parent (a, b) MATCH FULL;
+TABLE t;
+UPDATE t SET plain = 1;
+CREATE TABLE p (k int) PARTITION BY LIST (k);
+CREATE TABLE rest PARTITION OF p DEFAULT;
+INSERT INTO p VALUES (1);
+ALTER TABLE p ADD x int DEFAULT 5 REFERENCES parent;
+ALTER TABLE p ADD x int REFERENCES parent;
+
+-- A foreign key stays while a check of it is due on the other table.
+INSERT INTO parent VALUES (1);
+CREATE TABLE child (a int CONSTRAINT due REFERENCES parent DEFERRABLE INITIALLY DEFERRED);
+INSERT INTO child VALUES (1);
+BEGIN;
+DELETE FROM parent;
+ALTER TABLE child DROP CONSTRAINT due;
+ROLLBACK;
+ALTER TABLE child DROP CONSTRAINT due;

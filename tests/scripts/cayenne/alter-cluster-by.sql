@@ -1,0 +1,21 @@
+-- ALTER TABLE ... CLUSTER BY orders later files, and leaves the earlier ones to VACUUM FULL.
+CREATE TABLE t (id int, region int);
+INSERT INTO t SELECT i, i % 100 FROM generate_series(1, 100000) i;
+CHECKPOINT;
+EXPLAIN (COSTS OFF) SELECT id FROM t WHERE region = 50;
+
+ALTER TABLE t CLUSTER BY (region);
+ALTER TABLE t RENAME region TO area;
+EXPLAIN (COSTS OFF) SELECT id FROM t WHERE area = 50;
+INSERT INTO t SELECT i, i % 100 FROM generate_series(100001, 200000) i;
+CHECKPOINT;
+EXPLAIN (COSTS OFF) SELECT id FROM t WHERE area = 50;
+VACUUM FULL t;
+EXPLAIN (COSTS OFF) SELECT id FROM t WHERE area = 50;
+SELECT count(*), sum(id) FROM t WHERE area = 50;
+
+ALTER TABLE t CLUSTER BY NONE;
+TRUNCATE t;
+INSERT INTO t SELECT i, i % 100 FROM generate_series(1, 100000) i;
+CHECKPOINT;
+EXPLAIN (COSTS OFF) SELECT id FROM t WHERE area = 50;
