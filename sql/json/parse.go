@@ -1,6 +1,9 @@
 package json
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
 
 // Check fails unless text is JSON. Like the type json, it takes any four digits after \u.
 func Check(text []byte) error { return (&parser{lexer: lexer{text: text}}).document() }
@@ -131,4 +134,29 @@ func (p *parser) key(first bool) error {
 		return p.expected(`":"`)
 	}
 	return p.next()
+}
+
+// Scalars yields the scalars and the keys of text that passes Check and CheckEscapes, in order.
+// A key has the kind Object. Strings and keys come as their characters, and are valid until the next.
+func Scalars(text []byte) iter.Seq2[Kind, []byte] {
+	return func(yield func(Kind, []byte) bool) {
+		for l := (lexer{text: text, decode: true}); l.next() == nil && l.token != tokenEnd; {
+			kind, content := Bool, text[l.start:l.end]
+			switch l.token {
+			case '{', '}', '[', ']', ',', ':':
+				continue
+			case tokenString:
+				if kind, content = String, l.content; bytes.HasPrefix(text[skip(text, l.end, IsSpace):], []byte(":")) {
+					kind = Object
+				}
+			case tokenNumber:
+				kind = Number
+			case tokenNull:
+				kind = Null
+			}
+			if !yield(kind, content) {
+				return
+			}
+		}
+	}
 }

@@ -3,21 +3,28 @@ package textsearch
 import "slices"
 
 // Matches reports whether a document satisfies the query. None satisfies the empty one.
-func (q *Query) Matches(d Document) bool {
+func (q *Query) Matches(d Document) bool { return q.holds(d.entriesOf) }
+
+// lookup returns the entries that an operand stands for.
+type lookup func(operand *Query) Document
+
+func (d Document) entriesOf(operand *Query) Document { return d.Find(operand.Lexeme, operand.IsPrefix) }
+
+func (q *Query) holds(find lookup) bool {
 	switch {
 	case q == nil:
 		return false
 	case q.Operator == Not:
-		return !q.Right.Matches(d)
+		return !q.Right.holds(find)
 	case q.Operator == And:
-		return q.Left.Matches(d) && q.Right.Matches(d)
+		return q.Left.holds(find) && q.Right.holds(find)
 	case q.Operator == Or:
-		return q.Left.Matches(d) || q.Right.Matches(d)
+		return q.Left.holds(find) || q.Right.holds(find)
 	case q.Operator == Phrase:
-		found := q.locate(d)
+		found := q.locate(find)
 		return !found.unknown && !found.isEmpty()
 	}
-	return slices.ContainsFunc(d.Find(q.Lexeme, q.IsPrefix), func(e Entry) bool {
+	return slices.ContainsFunc(find(q), func(e Entry) bool {
 		return len(e.Positions) == 0 || slices.ContainsFunc(e.Positions, q.wants)
 	})
 }
@@ -40,10 +47,10 @@ func (p places) has(end int) bool {
 	return listed != p.inverted
 }
 
-func (q *Query) locate(d Document) (found places) {
+func (q *Query) locate(find lookup) (found places) {
 	switch q.Operator {
 	case 0:
-		for _, e := range d.Find(q.Lexeme, q.IsPrefix) {
+		for _, e := range find(q) {
 			found.unknown = found.unknown || len(e.Positions) == 0
 			for _, p := range e.Positions {
 				if q.wants(p) {
@@ -54,12 +61,12 @@ func (q *Query) locate(d Document) (found places) {
 		slices.Sort(found.ends)
 		return found
 	case Not:
-		found = q.Right.locate(d)
+		found = q.Right.locate(find)
 		found.inverted = !found.inverted
 		return found
 	}
 	holds := func(inLeft, inRight bool) bool { return inLeft && inRight || q.Operator == Or && (inLeft || inRight) }
-	left, right := q.Left.locate(d), q.Right.locate(d)
+	left, right := q.Left.locate(find), q.Right.locate(find)
 	switch {
 	case !holds(!left.isEmpty(), !right.isEmpty()):
 		return places{}
