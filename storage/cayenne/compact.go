@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"pimento/storage/cayenne/table"
 )
 
@@ -86,14 +88,30 @@ func isBufferOrHasDeletions(s *table.Segment) bool { return isBuffer(s) || s.Del
 // no lock of the caller's, and passes over a table whose indexes a transaction
 // is changing. Replaced files go once older transactions end.
 func (s *Store) Checkpoint(ctx context.Context) error {
+	large, small := make(chan struct{}, 1), make(chan struct{}, parallelSmallTables)
+	group, ctx := errgroup.WithContext(ctx)
 	for _, state := range s.Latest().tables {
-		err := s.settle(ctx, state.id, func(v *table.Version) [][]table.Segment { return s.options.limits.adjacent(v, isBufferOrHasDeletions) })
-		if err != nil {
-			return err
+		turn := large
+		if state.LiveRows() <= smallTableRows {
+			turn = small
 		}
+		turn <- struct{}{}
+		group.Go(func() error {
+			defer func() { <-turn }()
+			return guard(func() error {
+				return s.settle(ctx, state.id, func(v *table.Version) [][]table.Segment { return s.options.limits.adjacent(v, isBufferOrHasDeletions) })
+			})
+		})
 	}
-	return nil
+	return group.Wait()
 }
+
+// Small tables, such as the partitions of one, take little memory and mostly
+// wait for syncs. Checkpoint rewrites several at once, so that they share commits.
+const (
+	smallTableRows      = 4096
+	parallelSmallTables = 16
+)
 
 // Vacuum is Checkpoint for one table, and also merges its adjacent small
 // files. If full is set it rewrites every file.
