@@ -249,5 +249,16 @@ func (c *Catalog) KeyTriggers(t *Table) (list []KeyTrigger) {
 	return list
 }
 
-// SuppressRedundantUpdates is the OID of the one trigger function that is built in.
-const SuppressRedundantUpdates OID = 1291
+// The trigger functions that are built in.
+const (
+	SuppressRedundantUpdates OID = 1291
+	UpdateDocument           OID = 3752
+	UpdateDocumentByColumn   OID = 3753
+)
+
+// BuiltinTriggerFunctions has them by name.
+var BuiltinTriggerFunctions = map[string]OID{
+	"suppress_redundant_updates_trigger": SuppressRedundantUpdates,
+	"tsvector_update_trigger":            UpdateDocument,
+	"tsvector_update_trigger_column":     UpdateDocumentByColumn,
+}

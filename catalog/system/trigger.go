@@ -89,7 +89,8 @@ func init() {
 	}
 	declare("pg_trigger_depth", types.Int4, func(c *Context, _ Args) any { return c.Session.TriggerDepth() })
 	// These are listed for the triggers that name them. The engine does their work without calling them.
-	for _, name := range []string{"suppress_redundant_updates_trigger", "unique_key_recheck", "RI_FKey_check_ins", "RI_FKey_check_upd",
+	for _, name := range []string{"suppress_redundant_updates_trigger", "tsvector_update_trigger", "tsvector_update_trigger_column",
+		"unique_key_recheck", "RI_FKey_check_ins", "RI_FKey_check_upd",
 		"RI_FKey_cascade_del", "RI_FKey_cascade_upd", "RI_FKey_restrict_del", "RI_FKey_restrict_upd", "RI_FKey_setnull_del", "RI_FKey_setnull_upd",
 		"RI_FKey_setdefault_del", "RI_FKey_setdefault_upd", "RI_FKey_noaction_del", "RI_FKey_noaction_upd"} {
 		declare(name, types.Trigger, func(*Context, Args) any {

@@ -229,8 +229,8 @@ func (t *draft) setTriggerFunction(trigger *catalog.Trigger, parts []string) err
 		return err
 	}
 	isBuiltin := name.Schema == "" || name.Schema == catalog.PgCatalog.Name
-	if isBuiltin && name.Object == "suppress_redundant_updates_trigger" {
-		trigger.Function = catalog.SuppressRedundantUpdates
+	if oid := catalog.BuiltinTriggerFunctions[name.Object]; isBuiltin && oid != 0 {
+		trigger.Function = oid
 		return nil
 	}
 	routines, err := t.Scope.Routines(name)
@@ -247,8 +247,6 @@ func (t *draft) setTriggerFunction(trigger *catalog.Trigger, parts []string) err
 		return t.ActorFor(routines[i]).Check(routines[i], catalog.Execute)
 	case i >= 0 || isBuiltin && slices.ContainsFunc(function.Named(name.Object), func(d *function.Def) bool { return len(d.Args) == 0 }):
 		return pgerror.New(pgerror.InvalidObjectDefinition, "function %s must return type trigger", spelled)
-	case isBuiltin && strings.HasPrefix(name.Object, "tsvector_update_trigger"):
-		return pgerror.Unsupported("function %s", name.Object)
 	}
 	return pgerror.New(pgerror.UndefinedFunction, "function %s() does not exist", spelled)
 }

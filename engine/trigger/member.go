@@ -19,6 +19,8 @@ type member struct {
 	// positions has the place in table of each of the target's columns. It is nil if table is the target.
 	positions     []int
 	before, after []*rowTrigger
+	// assigned has the columns of table that an update sets.
+	assigned []expr.ColumnID
 }
 
 // rowTrigger is a row trigger that fires for some of a write's operations.
@@ -47,6 +49,7 @@ func (w *writer) newMember(table *catalog.Table, positions []int) *member {
 			target.Operations |= catalog.OnDelete | catalog.OnInsert
 		}
 	}
+	m.assigned = target.Assigned
 	for i := range table.Triggers {
 		if trigger := &table.Triggers[i]; trigger.Type.Has(catalog.ForEachRow) {
 			w.arm(&rowTrigger{Trigger: trigger, member: m}, &target, ids)
@@ -80,7 +83,7 @@ func (w *writer) arm(t *rowTrigger, target *exec.Target, ids []expr.ColumnID) {
 
 // event returns the trigger's, for rows in the writer's order.
 func (t *rowTrigger) event(action plan.Action, old, row Row) *Event {
-	e := &Event{Table: t.member.table, Trigger: t.Trigger, Operation: action.Operation()}
+	e := &Event{Table: t.member.table, Trigger: t.Trigger, Operation: action.Operation(), Assigned: t.member.assigned}
 	if action != plan.Insert {
 		e.Old = arranged(t.member, old)
 	}

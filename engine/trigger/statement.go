@@ -23,6 +23,8 @@ type Event struct {
 	Trigger   *catalog.Trigger
 	Operation catalog.TriggerType
 	Old, New  Row
+	// Assigned has the columns that an update sets.
+	Assigned []expr.ColumnID
 	// Transitions has the rows of each of the trigger's transition tables, by name.
 	Transitions map[string]scan.Table
 }
@@ -57,8 +59,12 @@ func (s *statement) Close() {
 func (s *statement) call(env *types.Env, event *Event) (Row, error) {
 	if env.Context.Err() != nil {
 		return nil, context.Cause(env.Context)
-	} else if event.Trigger.Function == catalog.SuppressRedundantUpdates {
+	}
+	switch event.Trigger.Function {
+	case catalog.SuppressRedundantUpdates:
 		return suppressRedundant(event)
+	case catalog.UpdateDocument, catalog.UpdateDocumentByColumn:
+		return updateDocument(env, event)
 	}
 	return s.caller(env, event)
 }

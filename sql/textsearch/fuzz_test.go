@@ -2,6 +2,7 @@ package textsearch
 
 import (
 	"bytes"
+	"math"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -52,6 +53,12 @@ func FuzzForms(f *testing.F) {
 		for _, parse := range []func(string) (*Query, error){ParseQuery, r.Query, r.WebQuery} {
 			if q, err := parse(text); err == nil {
 				checkForms(t, q, ParseQuery, ReceiveQuery)
+				ranker := Ranker{Context: t.Context(), Worth: DefaultWorth, Normalization: -1}
+				for _, rank := range []func(Document, *Query) (float32, error){ranker.ByFrequency, ranker.ByCoverDensity} {
+					if score, err := rank(d, q); err == nil && (score < 0 || score >= 1 || math.IsNaN(float64(score))) {
+						t.Errorf("%q has the normalized rank %v", text, score)
+					}
+				}
 				if negated := Join(Not, nil, q, 0); q != nil && q.Matches(d) == negated.Matches(d) {
 					t.Errorf("%q matches a query just as it does its negation", text)
 				}
