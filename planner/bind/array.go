@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/planner/bind/overload"
+	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -43,6 +44,11 @@ func (b *binder) arrayExpr(n *pg_query.A_ArrayExpr, wanted *types.Type, mod int3
 		stacked = stacked || item.Type.IsPlainArray()
 		return item
 	})
+	if stacked { // a domain over an array is an element like any other
+		if d := commonDomain(items); catalog.DomainOf(d) != nil && (wanted == nil || wanted == d.Array) {
+			return computed(callAs(d.Array, nested.Array, exprsOf(items)...), n.Location)
+		}
+	}
 	switch {
 	case wanted != nil:
 		t := wanted

@@ -74,7 +74,9 @@ func (b *binder) asBase(v value) value {
 
 // toDomain is coerce for a type that has a Domain.
 func (b *binder) toDomain(v value, t *types.Type, context function.CastContext) (value, bool) {
-	b.notes.conversion(v, t)
+	if b.notes.conversion(v, t); context == function.Explicit && v.declaredDomain() == t { // even the NULL of an outer join passes
+		return v, true
+	}
 	converted, ok := b.coerce(v, t.Base(), t.Domain.Mod, context)
 	if !ok {
 		return v, false

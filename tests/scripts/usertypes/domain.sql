@@ -93,3 +93,14 @@ CREATE TEMP TABLE scratch (b brief);
 INSERT INTO scratch VALUES ('abc');
 DISCARD TEMP;
 SELECT 'a'::brief;
+
+-- A value that has a domain is not checked again by a cast to it.
+CREATE DOMAIN required AS int NOT NULL;
+CREATE TABLE requirements (r required);
+SELECT r::required FROM (SELECT) one LEFT JOIN requirements ON true;
+SELECT r::int::required FROM (SELECT) one LEFT JOIN requirements ON true;
+-- Values of a domain over an array are elements, and not a further dimension.
+CREATE DOMAIN route AS int[];
+CREATE TABLE trips (routes route[]);
+INSERT INTO trips VALUES (ARRAY[ARRAY[1]::route, '{2,3}'::route]);
+SELECT routes, (routes[2])[2], pg_typeof(ARRAY[routes[1]]) FROM trips;
