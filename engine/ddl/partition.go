@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/form"
 	"pimento/catalog/partition"
 	"pimento/engine/exec"
 	"pimento/engine/lock"
@@ -38,7 +39,7 @@ func (t *draft) createAsPartition(statement *pg_query.CreateStmt) error {
 		return err
 	}
 	for _, column := range parent.Columns {
-		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, Collation: column.Collation}); err != nil {
+		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, Domain: column.Domain, Collation: column.Collation}); err != nil {
 			return err
 		}
 	}
@@ -61,6 +62,7 @@ func (t *draft) createAsPartition(statement *pg_query.CreateStmt) error {
 	}
 	t.during(passAdoptIndex, func() error { return t.inheritConstraints(parent, &catalog.Table{}) })
 	t.during(passLast, func() error { return t.inheritTriggers(parent) })
+	t.during(passLast, func() error { return t.checkGeneratesAlike(parent) })
 	return nil
 }
 
@@ -200,6 +202,7 @@ func (t *draft) attachPartition(cmd *pg_query.AlterTableCmd) error {
 	return runSteps(&[]step{
 		func() error { return t.CheckOwner("table", child.old) },
 		func() error { return child.checkFits(t.Table) },
+		func() error { return child.checkGeneratesAlike(t.Table) },
 		func() error { return child.join(t.old, cmd.Def.GetPartitionCmd().Bound, "attach") },
 		func() error { return child.inheritConstraints(t.Table, &catalog.Table{}) },
 		func() error { return child.inheritTriggers(t.Table) },
@@ -224,7 +227,7 @@ func (t *draft) checkFits(parent *catalog.Table) error {
 		switch own := t.Column(wanted.Name); {
 		case own == nil:
 			return mismatch(`child table is missing column "%s"`, wanted.Name)
-		case own.Type.OID != wanted.Type.OID || own.Mod != wanted.Mod:
+		case own.DeclaredType().OID != wanted.DeclaredType().OID || own.Mod != wanted.Mod:
 			return mismatch(`child table "%s" has different type for column "%s"`, t.Name, own.Name)
 		case own.Collation != wanted.Collation:
 			return pgerror.New(pgerror.CollationMismatch, `child table "%s" has different collation for column "%s"`, t.Name, own.Name)
@@ -244,6 +247,17 @@ func (t *draft) checkFits(parent *catalog.Table) error {
 			return mismatch(`child table "%s" has different definition for check constraint "%s"`, t.Name, own.Name)
 		case own.NotValid && !wanted.NotValid:
 			return invalidDefinition(`constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, own.Name, t.Name)
+		}
+	}
+	return nil
+}
+
+// checkGeneratesAlike refuses a generation expression of a partition's own, since a write through the parent computes the parent's.
+func (t *draft) checkGeneratesAlike(parent *catalog.Table) error {
+	for _, wanted := range parent.Columns {
+		if own := t.Column(wanted.Name); wanted.Generated != nil &&
+			t.Scope.Show(t.Env, own.Form, t.Table, form.Style{}) != t.Scope.Show(t.Env, wanted.Form, parent, form.Style{}) {
+			return pgerror.Unsupported(`generating column "%s" of a partition by another expression than its parent's`, own.Name)
 		}
 	}
 	return nil

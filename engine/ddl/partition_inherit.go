@@ -237,7 +237,7 @@ func (t *draft) followColumns(parent *draft) error {
 		} else if column.Identity != "" {
 			return invalidTable("cannot recursively add identity column to table that has child tables")
 		}
-		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, Collation: column.Collation, Missing: column.Missing}); err != nil {
+		if err := t.addColumn(catalog.Column{Name: column.Name, Type: column.Type, Mod: column.Mod, Domain: column.Domain, Collation: column.Collation, Missing: column.Missing}); err != nil {
 			return err
 		}
 		added = append(added, column)

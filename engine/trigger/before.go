@@ -100,9 +100,12 @@ func (w *writer) beforeInsert(row Row) (Row, error) {
 	}
 	inherited := slices.IndexFunc(m.before, func(t *rowTrigger) bool { return t.Parent != 0 && t.operations.Has(catalog.OnInsert) })
 	if inherited < 0 {
-		own := w.batchOf(row)
-		own.Columns = arranged(m, own.Columns)
-		return nil, rowcheck.New(m.table, w.Env).BoundError(own, 0)
+		checker, own := rowcheck.New(m.table, w.Env), &vector.Batch{Columns: make([]*vector.Vector, len(row)), Rows: 1}
+		for i, v := range w.batchOf(row).Columns {
+			own.Columns[m.positions[i]] = v
+		}
+		checker.Named = w.Table
+		return nil, checker.BoundError(own, 0)
 	}
 	return nil, pgerror.New(pgerror.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported").
 		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, m.before[inherited].Name, m.table.Schema, m.table.Name)

@@ -37,9 +37,10 @@ func BoundValue(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ 
 	}
 	b := newBinder(Config{Env: env})
 	v := b.exprIn(inBound, node)
-	converted, ok := b.coerce(v, column.Type, column.Mod, function.Assignment)
+	declared, mod := column.Declared()
+	converted, ok := b.coerce(v, declared, mod, function.Assignment)
 	if !ok {
-		failAt(v.at, pgerror.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, column.Type, column.Name)
+		failAt(v.at, pgerror.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, declared, column.Name)
 	}
 	return converted.Expr, nil
 }
