@@ -98,17 +98,21 @@ func (w *writer) beforeInsert(row Row) (Row, error) {
 	if now, err := w.destination(row); err != nil || now == m {
 		return row, err
 	}
-	inherited := slices.IndexFunc(m.before, func(t *rowTrigger) bool { return t.Parent != 0 && t.operations.Has(catalog.OnInsert) })
-	if inherited < 0 {
-		checker, own := rowcheck.New(m.table, w.Env), &vector.Batch{Columns: make([]*vector.Vector, len(row)), Rows: 1}
-		for i, v := range w.batchOf(row).Columns {
-			own.Columns[m.positions[i]] = v
-		}
-		checker.Named = w.Table
-		return nil, checker.BoundError(own, 0)
+	checker, own := rowcheck.New(m.table, w.Env), w.batchOf(row)
+	own.Columns = arranged(m, own.Columns)
+	checker.Named = w.Table
+	return nil, checker.BoundError(own, 0)
+}
+
+// checkStays fails if a trigger that a partition has from its parent has taken a new row out of it.
+func (w *writer) checkStays(t *rowTrigger, row Row) error {
+	if t.Parent == 0 {
+		return nil
+	} else if now, err := w.destination(row); err != nil || now == t.member {
+		return err
 	}
-	return nil, pgerror.New(pgerror.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported").
-		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, m.before[inherited].Name, m.table.Schema, m.table.Name)
+	return pgerror.New(pgerror.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported").
+		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, t.Name, t.member.table.Schema, t.member.table.Name)
 }
 
 // intercept passes a change through a member's triggers. It returns the new row, the old one of a delete, or nil to skip the change.
@@ -130,6 +134,11 @@ func (w *writer) intercept(m *member, action plan.Action, old, row Row) (Row, er
 			return nil, err
 		} else if holds && action != plan.Delete {
 			row = m.restore(result)
+		}
+		if holds && action == plan.Insert {
+			if err := w.checkStays(t, row); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if action == plan.Delete {
