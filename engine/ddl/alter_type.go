@@ -68,13 +68,17 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		column.Generated, err = bind.Refit(t.Env, column.Generated, column, "generation expression")
 	}
 	id := column.ID
-	if t.during(passRetype, func() error { return t.retypeReferences(id) }); column.Type != old.Type {
+	t.during(passRetype, func() error { return t.retypeReferences(id) })
+	if column.Collation != old.Collation && reads(t.PartitionBy, id) {
+		t.rewrites = true
+	}
+	if column.DeclaredType() != old.DeclaredType() || column.Collation != old.Collation {
 		t.during(passRetype, func() error { return t.followType(id) })
 	}
 	return err
 }
 
-// followType fits what reads a column to its new type.
+// followType fits what reads a column to its new type or collation.
 func (t *draft) followType(id expr.ColumnID) (err error) {
 	for i := range t.Indexes {
 		if t.Indexes[i].Reads(id) {
