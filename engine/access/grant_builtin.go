@@ -56,11 +56,17 @@ func (c *change) builtins(statement *pg_query.GrantStmt, node *pg_query.Node) (f
 		}
 	case class == catalog.TypeACL:
 		name, _ := catalog.NameOf(namesOf(node)) // findType reports a bad name
-		if t, _, _, _ := c.Scope.TypeHolder(name); t != nil {
+		t, holder, isArray, _ := c.Scope.TypeHolder(name)
+		if _, isMember := holder.(*catalog.Extension); t != nil || isMember && !isArray {
 			return []builtin{{name.Object, catalog.Usage}}, true, nil
 		}
 	case class == catalog.FunctionACL:
 		_, err := c.FindRoutine(statement.Objtype, node.GetObjectWithArgs())
+		if err != nil && statement.Objtype != pg_query.ObjectType_OBJECT_PROCEDURE {
+			if name, isMember := c.extensionFunction(node.GetObjectWithArgs()); isMember {
+				return []builtin{{name, catalog.Execute}}, true, nil
+			}
+		}
 		if statement.Objtype != pg_query.ObjectType_OBJECT_PROCEDURE && (pgerror.Is(err, pgerror.UndefinedFunction) || pgerror.Is(err, pgerror.FeatureNotSupported)) {
 			return builtinFunction(node.GetObjectWithArgs())
 		}
@@ -85,6 +91,15 @@ func builtinFunction(named *pg_query.ObjectWithArgs) (_ []builtin, isBuiltin boo
 		return nil, true, pgerror.Unsupported("function %s", name.Object)
 	}
 	return nil, false, err
+}
+
+// extensionFunction goes by the name alone too. A dump has grants on all members, so those that are not built count.
+func (c *change) extensionFunction(named *pg_query.ObjectWithArgs) (_ string, isMember bool) {
+	name, _ := catalog.NameOf(namesOf(pg_query.MakeListNode(named.Objname))) // FindRoutine reports a bad name
+	installed, _ := c.Scope.Extensions(name)
+	return name.Object, slices.ContainsFunc(installed, func(e *catalog.Extension) bool {
+		return len(e.Members.Spelled(name.Object)) > 0 || slices.Contains(e.Members.Unbuilt, name.Object)
+	})
 }
 
 // grantOnBuiltins stores nothing. What every role has needs no grant, and the rest cannot be given, which a warning says.

@@ -38,7 +38,7 @@ func init() {
 			{Name: "citext_ops", Method: "hash", Input: Type, Default: true},
 			{Name: "citext_pattern_ops", Method: "btree", Input: Type},
 		},
-		Unbuilt: []string{"citext_hash", "citext_hash_extended"}}
+		Unbuilt: []string{"citext_hash", "citext_hash_extended", "citextin", "citextout", "citextrecv", "citextsend"}}
 	for _, from := range function.Args(types.Bpchar, types.Bool, types.Inet) {
 		def := function.FindCast(from, types.Text).Func.Alias(Type.Name)
 		def.Result = Type

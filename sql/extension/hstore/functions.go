@@ -72,7 +72,10 @@ func init() {
 			{Name: "gist_hstore_ops", Method: "gist", Input: Type, Default: true},
 			{Name: "gin_hstore_ops", Method: "gin", Input: Type, Default: true},
 		},
-		Unbuilt: []string{"hstore_hash", "hstore_hash_extended", "hstore_version_diag"}}
+		Unbuilt: []string{"hstore_hash", "hstore_hash_extended", "hstore_version_diag", "hstore_in", "hstore_out", "hstore_recv", "hstore_send",
+			"hstore_subscript_handler", "gin_consistent_hstore", "gin_extract_hstore", "gin_extract_hstore_query", "ghstore_compress",
+			"ghstore_consistent", "ghstore_decompress", "ghstore_in", "ghstore_options", "ghstore_out", "ghstore_penalty",
+			"ghstore_picksplit", "ghstore_same", "ghstore_union"}}
 	for _, def := range []*function.Def{fromArray, asJSON, asJSONB} {
 		e.Casts = append(e.Casts, function.Cast{From: def.Args[0], To: def.Result, Context: function.Explicit, Func: def})
 	}

@@ -32,6 +32,9 @@ var (
 func init() {
 	extension.Register(&extension.Extension{Name: "pg_trgm", Versions: []string{"1.3", "1.4", "1.5", "1.6"},
 		Comment: "text similarity measurement and index searching based on trigrams",
+		Unbuilt: []string{"gin_extract_query_trgm", "gin_extract_value_trgm", "gin_trgm_consistent", "gin_trgm_triconsistent",
+			"gtrgm_compress", "gtrgm_consistent", "gtrgm_decompress", "gtrgm_distance", "gtrgm_in", "gtrgm_options", "gtrgm_out",
+			"gtrgm_penalty", "gtrgm_picksplit", "gtrgm_same", "gtrgm_union"},
 		Functions: []*function.Def{
 			function.Strict1("set_limit", function.Volatile, types.Float4, types.Float4, setLimit),
 			function.Strict("show_limit", function.Stable, nil, types.Float4, function.PerRow(func(c *function.Call, _ int) (float32, error) {
