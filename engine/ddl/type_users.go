@@ -95,6 +95,8 @@ func (c *Context) planReshape(old, changed *catalog.Table) (step, error) {
 	}
 	if keepsPlaces && len(changed.Columns) == len(old.Columns) {
 		return nothing, nil
+	} else if err := c.checkNotInBounds(users, oid); err != nil {
+		return nil, err
 	}
 	columns, err := c.storedColumnsOf(old.Database, oid, lock.AccessExclusive)
 	reshape := nested.Reshape(uint32(oid), sources)
@@ -133,6 +135,17 @@ func (c *Context) checkReshapable(users []catalog.Object, oid catalog.OID) error
 		}) {
 			return pgerror.Unsupported(`dropping or retyping a field of a type that an expression of "%s" uses`, table.Name).
 				WithHint("Drop the default, constraint or index first.")
+		}
+	}
+	return nil
+}
+
+// checkNotInBounds refuses to change the fields of a type whose values are the bounds of partitions.
+func (c *Context) checkNotInBounds(users []catalog.Object, oid catalog.OID) error {
+	for _, user := range users {
+		if table, ok := user.(*catalog.Table); ok && table.IsPartitioned() && c.doomed[table.OID] == nil &&
+			slices.ContainsFunc(table.PartitionKey.Parts, func(part catalog.KeyPart) bool { return holds(part.Value.Type, oid) }) {
+			return pgerror.Unsupported(`changing the fields of a type in the partition key of "%s"`, table.Name)
 		}
 	}
 	return nil
