@@ -104,9 +104,8 @@ func (s *Session) program(env *types.Env, oid catalog.OID, argTypes []*types.Typ
 		return nil, err
 	}
 	p := &program{Function: describeFunction(&view.Scope, signature), argTypes: slices.Clone(argTypes), result: result}
-	if p.Table = table; table == nil && p.Returns == types.Trigger {
-		return nil, pgerror.New(pgerror.FeatureNotSupported, "trigger functions can only be called as triggers")
-	} else if err := p.resolveTypes(signature); err != nil {
+	p.Table = table
+	if err := p.resolveTypes(signature); err != nil {
 		return nil, err
 	}
 	return p, s.compile(env, p)

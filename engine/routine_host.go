@@ -106,7 +106,9 @@ func (h *host) EndTransaction(commit, chain bool) (err error) {
 }
 
 func (h *host) Notify(notice *pgerror.Error) {
-	h.flushNotices()
+	if h.flushNotices(); notice.Offset > 0 {
+		notice = pgerror.From(routine.PlaceInStatement(notice, h.function.Body, h.backend.Status().Query, h.parent == nil))
+	}
 	h.notify(notice)
 }
 
@@ -117,7 +119,7 @@ func (h *host) Context() string {
 			lines = append(lines, h.call.Where())
 		}
 		if h.parent != nil && h.parent.statement != nil && !h.parent.statement.IsBody && h.parent.statement.simple == nil {
-			lines = append(lines, h.parent.statement.context())
+			lines = append(lines, h.parent.statement.Context())
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -312,7 +314,7 @@ func (r *routineRows) Rows(batch *vector.Batch) error {
 			r.row = append(r.row, column.Get(row).Clone())
 		}
 		if err := r.each(r.unwrapRecords(), r.row); err != nil {
-			return rowError{err}
+			return languageError{err}
 		}
 	}
 	if r.stops && r.limit > 0 && r.count == r.limit {
@@ -336,10 +338,10 @@ func (r *routineRows) unwrapRecords() []Field {
 func (*routineRows) Complete(string) error { return nil }
 func (*routineRows) Empty() error          { return nil }
 
-// rowError is an error of a routine.RowFunc, which is not the statement's.
-type rowError struct{ error }
+// languageError is the routine's own and not its statement's: that of a routine.RowFunc, or the refusal of a command.
+type languageError struct{ error }
 
-func (e rowError) Unwrap() error { return e.error }
+func (e languageError) Unwrap() error { return e.error }
 
 func (r *routineRows) result(tag string) routine.Result {
 	command := strings.TrimRight(tag, "0123456789 ")
@@ -372,7 +374,7 @@ func (h *host) Loop(s routine.Statement, frame routine.Frame, each routine.RowFu
 	rows := &routineRows{each: each, fields: result.Fields, shapes: &h.recordShapes}
 	if _, err = kept.Fetch(h.caller.Context, cursor.Forward, cursor.All, rows.Rows); err == nil {
 		return result, context.Cause(h.caller.Context)
-	} else if own, ok := err.(rowError); ok {
+	} else if own, ok := err.(languageError); ok {
 		return result, own.error
 	}
 	return result, err

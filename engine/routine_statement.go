@@ -84,13 +84,19 @@ func (h *host) Prepare(source routine.Source) (routine.Statement, error) {
 	return s, nil
 }
 
-func (s *routineStatement) context() string {
+// IsConstant implements routine.Statement.
+func (s *routineStatement) IsConstant() bool {
+	return s.simple != nil && s.simple.expr.Columns().IsEmpty() && s.simple.expr.Volatility() == function.Immutable
+}
+
+// Context implements routine.Statement.
+func (s *routineStatement) Context() string {
 	return [...]string{"SQL statement", "SQL expression", "PL/pgSQL assignment"}[s.Form] + ` "` + s.Text + `"`
 }
 
 // describeError ties an error, which may be nil, to the statement's text.
 func (s *routineStatement) describeError(err error) error {
-	if own, ok := errors.AsType[rowError](err); ok {
+	if own, ok := errors.AsType[languageError](err); ok {
 		return own.error
 	} else if err == nil || !routine.IsCatchable(err) {
 		return err
@@ -102,7 +108,7 @@ func (s *routineStatement) describeError(err error) error {
 	} else if s.IsBody {
 		return err
 	}
-	return routine.Within(err, s.context())
+	return routine.Within(err, s.Context())
 }
 
 // enterStatement makes s the statement that the call is running, until leave is called.
@@ -214,7 +220,9 @@ func (h *host) runOne(st statement, frame routine.Frame, rows *routineRows) (tag
 	if ctx := h.caller.Context; ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	} else if err := h.checkAllowed(st); err != nil {
-		return "", err
+		return "", languageError{err}
+	} else if h.isReadOnly() && !st.isQuery() {
+		return "", errNotVolatile(commandTag(st))
 	}
 	x := h.execution(frame, rows)
 	if !st.isQuery() {
@@ -278,9 +286,6 @@ func (h *host) checkAllowed(st statement) error {
 			return pgerror.New(pgerror.FeatureNotSupported, "cannot COPY to/from client in %s", map[bool]string{true: "an SQL function", false: "PL/pgSQL"}[isSQL])
 		}
 	}
-	if h.isReadOnly() && !st.isQuery() {
-		return errNotVolatile(commandTag(st))
-	}
 	return nil
 }
 
@@ -311,9 +316,8 @@ func (h *host) Evaluate(s routine.Statement, frame routine.Frame) (v routine.Val
 			h.advance()
 			h.granted.Store(nil)
 		}
-		e := source.simple
-		if v.Value, err = e.evaluate(h, x.params); err != nil && e.isConstant() {
-			return v, source.describeError(err) // PostgreSQL meets this error while it plans
+		if v.Value, err = source.simple.evaluate(h, x.params); err != nil && source.IsConstant() {
+			return v, source.describeError(err)
 		} else if v.Type == types.OpenRecord {
 			v.Type, v.Value = h.recordShapes.Unwrap(v.Value)
 		}
@@ -362,10 +366,6 @@ func newEvaluator(e *expr.Expr, params []*types.Type) *evaluator {
 		v.columns = append(v.columns, first+expr.ColumnID(i))
 	}
 	return v
-}
-
-func (e *evaluator) isConstant() bool {
-	return e.expr.Columns().IsEmpty() && e.expr.Volatility() == function.Immutable
 }
 
 func (e *evaluator) evaluate(h *host, params []vector.Value) (vector.Value, error) {

@@ -7,6 +7,7 @@ import (
 	"pimento/engine/settings"
 	"pimento/planner/bind"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 func init() { routine.Register("plpgsql", language{}) }
@@ -19,6 +20,9 @@ func (language) Validate(h routine.Host, f *routine.Function) error {
 }
 
 func (language) Compile(h routine.Host, f *routine.Function) (routine.Program, error) {
+	if f.Returns == types.Trigger && f.Table == nil {
+		return nil, pgerror.New(pgerror.FeatureNotSupported, "trigger functions can only be called as triggers").Within(compiling(f, 1))
+	}
 	// A DO block is not validated, and none of it may run if any has a syntax error.
 	fn, err := compile(h, f, f.Signature == routine.BlockName)
 	if err != nil {
@@ -49,5 +53,9 @@ func compile(h routine.Host, f *routine.Function, checkSQL bool) (*function, err
 			return nil, e
 		}
 	}
-	return nil, e.Within(fmt.Sprintf(`compilation of PL/pgSQL function "%s" near line %d`, f.Name, p.line(p.tokens[max(p.at-1, 0)])))
+	return nil, e.Within(compiling(f, p.line(p.tokens[max(p.at-1, 0)])))
+}
+
+func compiling(f *routine.Function, line int) string {
+	return fmt.Sprintf(`compilation of PL/pgSQL function "%s" near line %d`, f.Name, line)
 }

@@ -2,6 +2,7 @@ package plpgsql
 
 import (
 	"slices"
+	"strings"
 
 	"pimento/engine/routine"
 	"pimento/sql/pgerror"
@@ -76,12 +77,22 @@ func textValue(text string) routine.Value {
 	return routine.Value{Value: vector.StringValue(text), Type: types.Text}
 }
 
+// dataExceptions is the class of the errors of a cast or a type modifier.
+const dataExceptions = "22"
+
 func (a *assignment) run(f *frame) (flow, error) {
 	v, err := f.evaluate(a.value)
 	if err != nil {
 		return onward, err
 	}
-	return onward, f.store(a.target, v)
+	if a.target.typ == types.Record && a.target.field == "" && !v.IsNull() && !v.Type.IsRecord() {
+		return onward, pgerror.New(pgerror.FeatureNotSupported, "input of anonymous composite types is not implemented")
+	}
+	err = f.store(a.target, v)
+	if s := a.value.prepared; err != nil && s != nil && s.IsConstant() && !v.IsNull() && strings.HasPrefix(string(pgerror.From(err).Code), dataExceptions) {
+		err = routine.Within(err, s.Context())
+	}
+	return onward, err
 }
 
 func (c *choice) run(f *frame) (flow, error) {

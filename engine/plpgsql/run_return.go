@@ -128,7 +128,10 @@ func (r *returnQuery) run(f *frame) (flow, error) {
 		if shape = shapeOf(fields, nil); t == types.Record {
 			return nil
 		}
-		return checkShape(shape.Fields, want, mismatch)
+		if err := checkShape(shape.Fields, want, mismatch); err != nil {
+			return routine.Within(err, s.Context())
+		}
+		return nil
 	}
 	each := func(fields []plan.Field, row []vector.Value) error {
 		if shape == nil || slices.ContainsFunc(fields, func(f plan.Field) bool { return f.Type.IsAnonymous() }) { // their fields may differ by row

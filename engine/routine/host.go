@@ -117,6 +117,10 @@ type Frame interface {
 type Statement interface {
 	// Outputs is for a CALL that has run. It has the variable given for each output parameter, or -1.
 	Outputs() []int
+	// Context is the line of context that quotes the statement.
+	Context() string
+	// IsConstant is for an expression that has been evaluated. PostgreSQL computes a constant as it plans, so its errors have that line.
+	IsConstant() bool
 }
 
 // RowFunc takes a row. It may keep the values, but not the slice.

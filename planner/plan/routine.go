@@ -23,11 +23,37 @@ func soleValue(n Node, column expr.ColumnID) *expr.Expr {
 			return n.Rows[0][at]
 		}
 	case *Project:
-		if input, ok := n.Input.(*Values); ok && len(input.Rows) == 1 && at >= 0 {
-			return n.Exprs[at]
+		if at >= 0 && isOneRow(n.Input) {
+			return withInputs(n.Exprs[at], n.Input)
 		}
 	}
 	return nil
+}
+
+func isOneRow(n Node) bool {
+	if p, ok := n.(*Project); ok {
+		return isOneRow(p.Input)
+	}
+	values, ok := n.(*Values)
+	return ok && len(values.Rows) == 1
+}
+
+// withInputs returns e with what each column of input stands for, or nil if that would repeat a volatile call.
+func withInputs(e *expr.Expr, input Node) *expr.Expr {
+	values := map[expr.ColumnID]*expr.Expr{}
+	fails := e.Any(func(n *expr.Expr) bool {
+		if n.Op != expr.OpColumn || !slices.Contains(input.Columns(), n.Column) {
+			return false
+		} else if seen := values[n.Column]; seen != nil {
+			return seen.IsVolatile()
+		}
+		values[n.Column] = soleValue(input, n.Column)
+		return values[n.Column] == nil
+	})
+	if fails {
+		return nil
+	}
+	return e.Substitute(values)
 }
 
 // RecordOf returns the type of a record of some fields.

@@ -159,3 +159,16 @@ BEGIN
   t[6] := 'gap'; t[7] := 'h'; n[0] := 0; d[2] := NULL; d := d || date 'epoch';
   RAISE NOTICE '% % %', t, n, d;
 END $$;
+
+-- A value that is converted or checked as it is assigned is computed once
+CREATE SEQUENCE ticket;
+CREATE DOMAIN digit AS int CHECK (VALUE > 0 AND VALUE < 10);
+DO $$
+DECLARE d digit; s smallint; list digit[]; u users; t text;
+BEGIN
+  d := nextval('ticket'); s := nextval('ticket'); list[1] := nextval('ticket'); u.score := nextval('ticket'); t := nextval('ticket');
+  RAISE NOTICE '% % % % %', d, s, list, u.score, t;
+  s := 1::bigint WHERE false;
+  list[2] := 5 WHERE true;
+  RAISE NOTICE '% %', s, list;
+END $$;

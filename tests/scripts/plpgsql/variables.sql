@@ -42,9 +42,9 @@ BEGIN
   END LOOP;
   SELECT * INTO r FROM item WHERE id = 1;
   r.id := 3;
-  INSERT INTO item VALUES (r.*);
+  INSERT INTO item VALUES (r.id, r.name, r.price, r.tags);
   r.id := 4;
-  INSERT INTO item SELECT r.*;
+  INSERT INTO item SELECT r.id, r.name, r.price, r.tags;
   SELECT * INTO r FROM item WHERE false;
   RAISE NOTICE '% %', r, FOUND;
 END $$;
