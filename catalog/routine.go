@@ -33,9 +33,10 @@ type RoutineDefinition struct {
 	Kind     RoutineKind `json:"kind"`
 	Language string      `json:"language"`
 	// Body is the text after AS, unless there is a SQLBody.
-	Body       string      `json:"body,omitempty"`
-	SQLBody    *SQLBody    `json:"sql_body,omitempty"`
-	Parameters []Parameter `json:"parameters,omitempty"`
+	Body       string               `json:"body,omitempty"`
+	SQLBody    *SQLBody             `json:"sql_body,omitempty"`
+	Aggregate  *AggregateDefinition `json:"aggregate,omitempty"`
+	Parameters []Parameter          `json:"parameters,omitempty"`
 	// Result is record if there are several output parameters, or any in a procedure.
 	Result     OID  `json:"result"`
 	ReturnsSet bool `json:"returns_set,omitempty"`

@@ -13,7 +13,7 @@ type SQLBody struct {
 	// Source is the statement that made the routine.
 	Source string `json:"source"`
 	Pins   Pins   `json:"pins"`
-	// Forms shows each statement, or the expression after RETURN.
+	// Forms shows each statement.
 	Forms    []form.Form `json:"forms,omitempty"`
 	IsAtomic bool        `json:"atomic,omitempty"`
 }

@@ -116,6 +116,9 @@ func (t *Type) links() (links []link) {
 	for _, used := range t.Types() {
 		add(used, typeLink)
 	}
+	for _, named := range t.Named() {
+		add(named, domainLink)
+	}
 	if add(t.ArrayOID, impliedLink); t.Range != nil {
 		add(t.Range.MultiOID, impliedLink)
 		add(t.Range.MultiArrayOID, impliedLink)
@@ -171,3 +174,17 @@ func declaredTypes(t *types.Type) []OID {
 	}
 	return TypesIn(t)
 }
+
+// domainLink leads from a routine or a relation to a domain whose expressions name it.
+const domainLink = "named by domain"
+
+// Named returns the routines and the relations that a domain's default and constraints name.
+func (t *Type) Named() []OID {
+	if t.Body == nil {
+		return nil
+	}
+	return t.Body.Named()
+}
+
+// DomainsNaming returns the domains that have an OID in their Named, oldest first.
+func (c *Catalog) DomainsNaming(oid OID) []*Type { return linked[*Type](c, Key{oid, domainLink}) }

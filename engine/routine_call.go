@@ -239,6 +239,15 @@ func (s *Session) checkExecute(r *catalog.Routine) error {
 	return actor.Check(r, catalog.Execute)
 }
 
+// CheckRoutine implements function.RoutineRunner.
+func (s functionSession) CheckRoutine(oid uint32) error {
+	signature, err := s.view().Signature(catalog.OID(oid))
+	if err != nil {
+		return err
+	}
+	return s.checkExecute(signature.Routine)
+}
+
 // callee returns the program for a call in an expression.
 func (s *Session) callee(oid uint32, call *function.Call) (*program, error) {
 	p, err := s.program(call.Env, catalog.OID(oid), call.ArgTypes, call.Result, nil)

@@ -49,7 +49,7 @@ func (f *routine) kind() string {
 
 // orderedSet is zero for an ordinary aggregate.
 func (f *routine) orderedSet() *function.OrderedSet {
-	return cmp.Or(f.def.OrderedSet, &function.OrderedSet{})
+	return cmp.Or(cmp.Or(f.def, &function.Def{}).OrderedSet, &function.OrderedSet{})
 }
 
 func (f *routine) returnsSet() bool {
@@ -237,15 +237,26 @@ func init() {
 			},
 		}})
 	define("pg_aggregate", relation[*routine]{size: size{200, 0},
-		all: func(*Context) []*routine {
-			return where(routines().list, func(f *routine) bool { return f.kind() == "a" })
+		all: func(c *Context) []*routine {
+			return where(c.allRoutines(), func(f *routine) bool { return f.kind() == "a" })
 		},
 		columns: merge(each("r", "aggfinalmodify", "aggmfinalmodify"), columns{
 			"aggfnoid": func(f *routine) any { return f.oid },
 			"aggkind": func(f *routine) any {
-				return choose(f.def.OrderedSet == nil, "n", choose(f.orderedSet().Hypothetical, "h", "o"))
+				return choose(f.def == nil || f.def.OrderedSet == nil, "n", choose(f.orderedSet().Hypothetical, "h", "o"))
 			},
 			"aggnumdirectargs": func(f *routine) any { return choose(f.orderedSet().Hypothetical, 1, f.orderedSet().Direct) },
-			"aggtranstype":     func(*routine) any { return builtinTypes().byName["internal"].oid },
+			"aggtranstype":     func(f *routine) any { return cmp.Or(f.aggregate().State, builtinTypes().byName["internal"].oid) },
+			"aggtransfn":       func(c *Context, f *routine) any { return c.functionOID(f.aggregate().Step) },
+			"aggfinalfn":       func(c *Context, f *routine) any { return c.functionOID(f.aggregate().Final) },
+			"aggcombinefn":     func(c *Context, f *routine) any { return c.functionOID(f.aggregate().Combine) },
+			"aggfinalextra":    func(f *routine) any { return f.aggregate().FinalExtra },
+			"aggtransspace":    func(f *routine) any { return f.aggregate().StateBytes },
+			"agginitval": func(f *routine) any {
+				if initial := f.aggregate().Initial; initial != nil {
+					return *initial
+				}
+				return nil
+			},
 		})})
 }

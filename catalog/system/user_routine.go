@@ -92,6 +92,25 @@ func (f *routine) definition() *catalog.Routine { return cmp.Or(f.defined, built
 
 var languageOIDs = map[string]catalog.OID{"internal": internalLanguage, "sql": sqlLanguage, catalog.ProceduralLanguage: plpgsqlLanguage}
 
+// aggregate is zero for a built-in one.
+func (f *routine) aggregate() *catalog.AggregateDefinition {
+	return cmp.Or(f.definition().Aggregate, &catalog.AggregateDefinition{})
+}
+
+// functionOID gives 0 for nil.
+func (c *Context) functionOID(use *catalog.FunctionUse) any {
+	if use == nil {
+		return 0
+	}
+	def, err := c.Scope.Function(use)
+	if err != nil {
+		return err
+	} else if f := routines().byDef[def]; f != nil {
+		return f.oid
+	}
+	return use.OID
+}
+
 // source returns prosrc.
 func (f *routine) source() string {
 	if f.kind() == "a" {
@@ -132,7 +151,7 @@ func (c *Context) sqlBody(f *routine) any {
 		return c.Scope.Show(c.Env, statement, r.PinnedBody(), form.Style{Flat: !r.SQLBody.IsAtomic})
 	})
 	if !r.SQLBody.IsAtomic {
-		return "RETURN " + strings.Join(statements, "")
+		return strings.Join(statements, "")
 	}
 	return "BEGIN ATOMIC\n" + strings.Join(append(statements, "END"), ";\n")
 }

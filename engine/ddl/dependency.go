@@ -27,6 +27,9 @@ func (c *Context) removeNeeding(gone *removal, database string, oid catalog.OID,
 		}
 		name, remove := c.removerOf(object)
 		own := removal{dependents: []dependent{{name, on}}}
+		if slices.Contains(object.References(), catalog.Reference{Class: catalog.RowTypeClass, OID: oid}) {
+			own.dependents[0] = dependent{name, "type " + c.describe(m.Catalog.Object(oid).(*catalog.Table))}
+		}
 		if s, ok := object.(*catalog.Statistics); ok && s.Table == oid {
 			own.dependents = nil // it goes with its table's columns, unasked
 		}

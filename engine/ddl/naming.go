@@ -29,6 +29,11 @@ func (c *Context) removeNaming(gone *removal, database string, relation catalog.
 	}
 	isNamedBy := func(e *expr.Expr) bool { return slices.Contains(catalog.NamedBy(e), relation) }
 	add := func(object string) { gone.dependents = append(gone.dependents, dependent{object, on}) }
+	for _, domain := range m.Catalog.DomainsNaming(relation) {
+		if err := c.removeFromDomain(gone, domain, on, isNamedBy); err != nil {
+			return err
+		}
+	}
 	for _, table := range m.Catalog.Naming(relation) {
 		if c.doomed[table.OID] != nil {
 			continue
@@ -59,6 +64,27 @@ func (c *Context) removeNaming(gone *removal, database string, relation catalog.
 		}
 	}
 	return c.removeNeeding(gone, database, relation, 0, on)
+}
+
+// removeFromDomain takes out a domain's constraints that match, or the whole of it if its default does.
+func (c *Context) removeFromDomain(gone *removal, domain *catalog.Type, on string, matches func(*expr.Expr) bool) error {
+	if c.isDoomedType(domain.OID) {
+		return nil
+	} else if matches(domain.Value().Default) {
+		gone.dependents = append(gone.dependents, dependent{c.describeType(domain.SQL), on})
+		return c.removeType(gone, domain)
+	}
+	t, err := c.trimType(domain)
+	if err != nil {
+		return err
+	}
+	t.Body.Checks = slices.DeleteFunc(t.Body.Checks, func(check catalog.Check) bool {
+		if matches(check.Condition) {
+			gone.dependents = append(gone.dependents, dependent{"constraint " + check.Name, on})
+		}
+		return matches(check.Condition)
+	})
+	return nil
 }
 
 // lockNamed keeps the relations that the table's expressions name from being dropped before it commits.

@@ -32,6 +32,10 @@ func routineCommand(statement *parse.Statement) *Command {
 	switch n := statement.Node.Node.(type) {
 	case *pg_query.Node_CreateFunctionStmt:
 		return command(map[bool]string{false: "CREATE FUNCTION", true: "CREATE PROCEDURE"}[n.CreateFunctionStmt.IsProcedure], (*Context).createRoutine, statement)
+	case *pg_query.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg_query.ObjectType_OBJECT_AGGREGATE {
+			return command("CREATE AGGREGATE", (*Context).createAggregate, n.DefineStmt)
+		}
 	case *pg_query.Node_AlterFunctionStmt:
 		s := n.AlterFunctionStmt
 		return alter(s.Objtype, s.Func, func(c *Context, r *catalog.Routine) error { return c.setRoutineOptions(r, s.Actions) })
@@ -102,12 +106,15 @@ func (c *Context) FindRoutine(kind pg_query.ObjectType, written *pg_query.Object
 	isKind := func(r *catalog.Routine) bool {
 		return noun == "routine" || noun == r.Kind.Noun() || noun == "function" && r.Kind == catalog.AggregateKind
 	}
+	hasModes := slices.ContainsFunc(written.Objfuncargs, func(n *pg_query.Node) bool {
+		return n.GetFunctionParameter().GetMode() != pg_query.FunctionParameterMode_FUNC_PARAM_DEFAULT
+	})
 	found = slices.DeleteFunc(found, func(r *catalog.Routine) bool {
 		if written.ArgsUnspecified {
 			return !isKind(r)
 		}
-		// A procedure may be named by all of its parameters.
-		return !slices.Equal(r.InputTypes(), oids) && (r.Kind != catalog.ProcedureKind || noun == "function" ||
+		// A procedure may be named by all of its parameters, if none is marked.
+		return !slices.Equal(r.InputTypes(), oids) && (r.Kind != catalog.ProcedureKind || noun == "function" || hasModes ||
 			!slices.EqualFunc(r.Parameters, oids, func(p catalog.Parameter, oid catalog.OID) bool { return p.Type == oid }))
 	})
 	isBuiltin := (name.Schema == "" || name.Schema == "pg_catalog") && noun != "procedure" &&
@@ -133,12 +140,16 @@ func (c *Context) FindRoutine(kind pg_query.ObjectType, written *pg_query.Object
 	return nil, pgerror.New(pgerror.UndefinedFunction, "%s %s does not exist", noun, signature)
 }
 
+func notRoutineOwner(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs) error {
+	return catalog.NotOwner(strings.ToLower(routineObjects[kind]), strings.Join(names(written.Objname), "."))
+}
+
 func (c *Context) alterRoutine(kind pg_query.ObjectType, name *pg_query.ObjectWithArgs, change func(*Context, *catalog.Routine) error) error {
 	old, err := c.FindRoutine(kind, name)
 	if err != nil {
 		return err
-	} else if err := c.CheckOwner(strings.ToLower(routineObjects[kind]), old); err != nil {
-		return err
+	} else if !c.ActorFor(old).Owns(old.Access()) {
+		return notRoutineOwner(kind, name)
 	}
 	r := *old
 	if err := change(c, &r); err != nil {
@@ -285,8 +296,8 @@ func (c *Context) dropRoutines(statement *pg_query.DropStmt) error {
 		case r.Kind == catalog.AggregateKind && noun == "function":
 			return pgerror.New(pgerror.WrongObjectType, `"%s" is an aggregate function`, r.Name).WithHint("Use DROP AGGREGATE to drop aggregate functions.")
 		case !slices.Contains(doomed, r):
-			if err := c.CheckOwner(noun, r); err != nil && !c.ownsSchemaOf(r) {
-				return err
+			if !c.ActorFor(r).Owns(r.Access()) && !c.ownsSchemaOf(r) {
+				return notRoutineOwner(statement.RemoveType, written)
 			}
 			doomed = append(doomed, r)
 		}

@@ -117,9 +117,7 @@ func (r *routineDraft) takeLanguage(statement *pg_query.CreateFunctionStmt) erro
 
 // declaredType resolves the type of a parameter or a result, without its modifier.
 func (c *Context) declaredType(name *pg_query.TypeName) (t *types.Type, err error) {
-	if name.TypeOid != 0 {
-		return c.Scope.TypeByOID(name.TypeOid), nil
-	} else if !name.PctType {
+	if !name.PctType {
 		t, _, err = bind.DeclaredType(c.Env, name)
 	} else if t, _, err = bind.ColumnType(c.Scope, names(name.Names)); err == nil {
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "type reference %s converted to %s", writtenType(name), t))
@@ -219,6 +217,8 @@ func (r *routineDraft) checkParameter(p catalog.Parameter, t *types.Type, writte
 	case written.Defexpr == nil && afterDefault && isProcedure:
 		return invalidRoutine("procedure OUT parameters cannot appear after one with a default value")
 	case t.Category != types.CategoryPseudo || overload.IsPolymorphic(t):
+	case r.Kind == catalog.AggregateKind:
+		return pgerror.Unsupported("an aggregate with an argument of type %s", t)
 	case r.Language == routine.SQL && p.Mode.IsInput():
 		return invalidRoutine("SQL functions cannot have arguments of type %s", t)
 	case r.Language != routine.SQL && t != types.Record && t != types.Void:

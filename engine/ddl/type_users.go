@@ -244,6 +244,11 @@ func (c *Context) holdParts(t *catalog.Type) error {
 	if err := checkLifetime(m, t, t.Types()); err != nil {
 		return err
 	}
+	for _, named := range t.Named() {
+		if err := c.lock(m.Name, txn.Object(named, lock.AccessShare)); err != nil {
+			return err
+		}
+	}
 	return c.holdUsedTypes(m, t.OID, t.Name, t.Types(), had)
 }
 

@@ -97,7 +97,7 @@ func (b *binder) findAggregate(e *expr.Expr, depth int) *expr.Expr {
 
 func (b *binder) sameAggregate(x, y *aggregate) bool {
 	same := func(x, y *expr.Expr) bool { return b.equal(x, y) && !x.IsVolatile() }
-	return x.def == y.def && x.distinct == y.distinct && x.arity == y.arity && slices.Equal(x.order, y.order) &&
+	return (x.def == y.def || x.def.Routine != 0 && x.def.Routine == y.def.Routine) && x.distinct == y.distinct && x.arity == y.arity && slices.Equal(x.order, y.order) &&
 		same(x.filter, y.filter) && slices.EqualFunc(x.inputs, y.inputs, same)
 }
 

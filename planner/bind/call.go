@@ -86,7 +86,9 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 
 	series := len(b.scope.series)
 	args, names := b.callArguments(argumentNodes(n))
-	if c := chooseRoutine(n, routines, defs, args, names, false); c != nil {
+	if c := chooseRoutine(n, routines, defs, args, names, false); c != nil && c.Aggregate != nil {
+		return b.userAggregateCall(c, n, args, names, series)
+	} else if c != nil {
 		return b.routineCall(c, n, args, names)
 	}
 	if n.FuncVariadic && slices.ContainsFunc(defs, func(def *function.Def) bool { return def.Spread() != nil }) {

@@ -47,6 +47,9 @@ func (b *binder) needToReadTarget(target *fromItem, fields []field) {
 // on the view that the statement names, and each view's owner on what that selects from.
 func (b *binder) needOf(target *fromItem, privilege catalog.Privilege, columns ...expr.ColumnID) {
 	table, first := target.table, len(b.statement.Needs)
+	for _, column := range columns {
+		b.notes.need(catalog.RelationClass, table.OID, column)
+	}
 	if p := target.through; p != nil {
 		for _, view := range slices.Backward(p.views) {
 			b.statement.Needs = append(b.statement.Needs, plan.Need{Table: table, Role: view.CheckedRole(), Privilege: privilege, Columns: columns})

@@ -104,11 +104,9 @@ func SQLBody(cfg Config, r *catalog.Routine, parameters []*types.Type, node *pg_
 		b, query := newBinder(cfg).takeNotes(), catalog.AsSelect(statement)
 		b.notes.view, b.notes.database = pinned, r.Database
 		b.notes.Routine, b.notes.Parameters = r, map[*pg_query.ColumnRef]bool{}
-		if query.GetSelectStmt() == nil {
-			unsupported(nowhere, "a statement other than SELECT or RETURN in BEGIN ATOMIC")
-		}
+		checkStorable(query)
 		b.top(query, parse.MergeClauses{})
-		shown, err := deparse.BodyStatement(&b.notes.Notes, statement)
+		shown, err := deparse.BodyStatement(&b.notes.Notes, statement, body.IsAtomic)
 		if err != nil {
 			return nil, nil, err
 		}

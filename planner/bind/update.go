@@ -56,7 +56,9 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
 	} else {
 		item = b.tableItem(table, n.Alias)
-		item.isOnly = !n.Inh
+		if item.isOnly = !n.Inh; item.stored != nil {
+			item.widen()
+		}
 		b.needToReadTarget(item, item.fields)
 	}
 	if item.table.Sequence != nil {
@@ -71,6 +73,7 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 		failAt(nowhere, pgerror.FeatureNotSupported, `relation "%s" cannot be the target of a modifying statement`, item.table.Name)
 	}
 	item.isTarget = true
+	b.notes.target(item)
 	b.statement.Writes = append(b.statement.Writes, item.table)
 	return item
 }
@@ -205,12 +208,15 @@ func (b *binder) write(p *projection, target *fromItem, row []*expr.Expr) *plan.
 }
 
 func (b *binder) returningList(list []*pg_query.Node) []field {
-	fields := b.targets(inReturning, list)
+	fields := slices.DeleteFunc(b.targets(inReturning, list), func(f field) bool { return f.name == "" }) // see widen
 	if len(list) > 0 && len(fields) == 0 {
 		failAt(list[0].GetResTarget().Location, pgerror.SyntaxError, "RETURNING must have at least one column")
 	}
 	for i := range fields {
 		fields[i].value = b.resolved(fields[i].value)
+	}
+	if b.notes != nil {
+		b.notes.Returned = notedFields(fields)
 	}
 	return fields
 }

@@ -197,7 +197,9 @@ func (p *viewPath) basePosition(position int, action plan.Action) (int, *pgerror
 // list of assigned columns under that table's names.
 func (item *fromItem) assigned(list []*pg_query.Node, action plan.Action) (*catalog.Table, []*pg_query.Node) {
 	p := item.through
-	if p == nil {
+	if p == nil && item.stored != nil {
+		return item.table, mapSlice(list, item.asNamedNow)
+	} else if p == nil {
 		return item.table, list
 	}
 	table := p.table.Clone()

@@ -27,6 +27,9 @@ type Notes struct {
 	// Routine is set if the tree is in its body, and Parameters then has the names that stand for its parameters.
 	Routine    *catalog.Routine
 	Parameters map[*pg_query.ColumnRef]bool
+	// Target is the table that the statement changes, and Returned what it returns.
+	Target   Source
+	Returned []Field
 
 	Env     *types.Env
 	Values  map[*pg_query.Node]*Value

@@ -82,10 +82,10 @@ func (d *deparser) findItem(name string) int32 {
 	return 0
 }
 
-func (d *deparser) from(nodes []*pg_query.Node) (f form.Form) {
+func (d *deparser) sources(keyword string, nodes []*pg_query.Node) (f form.Form) {
 	for i, node := range nodes {
 		if i == 0 {
-			f = cat(clause(" FROM ", 2), d.source(node))
+			f = cat(clause(keyword, 2), d.source(node))
 		} else {
 			f = extend(f, ", ", form.Piece{Kind: form.Wrapped, Body: d.source(node)})
 		}

@@ -39,6 +39,8 @@ type outputs struct {
 	viewColumns []string
 	// visible says that their names matter.
 	visible bool
+	// untyped says that literals stay so, for an INSERT to assign.
+	untyped bool
 	// fields, if set, has the types that a set operation gives its arm's untyped literals.
 	fields []Field
 }
@@ -189,16 +191,13 @@ func fieldNames(fields []Field) []string {
 }
 
 func (d *deparser) selectClauses(n *pg_query.SelectStmt, out outputs) form.Form {
-	from := d.from(n.FromClause)
+	from := d.sources(" FROM ", n.FromClause)
 	d.readTargets(n, out)
 	f := cat("SELECT", when(len(n.DistinctClause) > 0, " DISTINCT"))
 	if len(n.DistinctClause) > 0 && n.DistinctClause[0].GetNode() != nil {
 		f = extend(f, " ON (", list(n.DistinctClause, ", ", d.sortKey), ")")
 	}
-	f = extend(f, d.selectList(out), from)
-	if n.WhereClause != nil {
-		f = extend(f, clause(" WHERE ", 1), d.condition(n.WhereClause).withoutCasts())
-	}
+	f = extend(f, d.selectList(out), from, d.where(n.WhereClause))
 	if len(n.GroupClause) > 0 {
 		f = extend(f, clause(" GROUP BY ", 1), when(n.GroupDistinct, "DISTINCT "), d.groupBy(flatKeys(n.GroupClause)))
 	}
@@ -213,6 +212,14 @@ func (d *deparser) selectClauses(n *pg_query.SelectStmt, out outputs) form.Form 
 	return f
 }
 
+// where takes a condition that may be nil.
+func (d *deparser) where(condition *pg_query.Node) form.Form {
+	if condition == nil {
+		return nil
+	}
+	return cat(clause(" WHERE ", 1), d.condition(condition).withoutCasts())
+}
+
 func (d *deparser) readTargets(n *pg_query.SelectStmt, out outputs) {
 	var terms []*term
 	for _, node := range n.TargetList {
@@ -221,6 +228,9 @@ func (d *deparser) readTargets(n *pg_query.SelectStmt, out outputs) {
 	own := d.Results[n]
 	for i, t := range terms[:min(len(terms), len(own))] {
 		wanted := types.Text
+		if out.untyped {
+			wanted = types.Unknown
+		}
 		if i < len(out.fields) && out.fields[i].Type != types.Unknown {
 			wanted = out.fields[i].Type
 		}

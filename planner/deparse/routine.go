@@ -19,13 +19,15 @@ type RoutineCall struct {
 	Packed int
 }
 
-// BodyStatement returns the form of a statement in the body of Notes.Routine. That of a RETURN is its expression's.
-func BodyStatement(notes *Notes, n *pg_query.Node) (_ form.Form, err error) {
+// BodyStatement returns the form of a statement in the body of Notes.Routine.
+func BodyStatement(notes *Notes, n *pg_query.Node, isAtomic bool) (_ form.Form, err error) {
 	defer catch(&err)
 	return newDeparser(notes).finish(func(d *deparser) form.Form {
 		d.level = &level{}
 		if value := n.GetReturnStmt().GetReturnval(); value != nil {
-			return d.resolved(d.term(value), types.Text).form
+			return cat(when(isAtomic, " "), "RETURN ", d.resolved(d.term(value), types.Text).form)
+		} else if n.GetSelectStmt() == nil {
+			return cat(shift(1), d.change(n))
 		}
 		return cat(shift(1), d.query(n.GetSelectStmt(), outputs{}))
 	}), nil

@@ -41,6 +41,8 @@ func callsRoutines(root plan.Node) (found bool) {
 	plan.Walk(root, func(n plan.Node) {
 		if aggregate, ok := n.(*plan.Aggregate); ok {
 			found = found || slices.ContainsFunc(aggregate.Calls, func(c plan.AggregateCall) bool { return c.Func.Routine != 0 })
+		} else if window, ok := n.(*plan.Window); ok {
+			found = found || slices.ContainsFunc(window.Calls, func(c plan.WindowCall) bool { return c.Func.Routine != 0 })
 		}
 		found = found || slices.ContainsFunc(plan.Exprs(n), func(e *expr.Expr) bool { return e.Any((*expr.Expr).IsRoutineCall) })
 	})

@@ -31,7 +31,7 @@ func needsRowByRow(list []*Expr) bool {
 	}
 	subjects := map[int64]bool{}
 	for _, call := range calls {
-		if call.Func == nil || len(call.Args) == 0 || call.Args[0].Op != OpConst || call.Args[0].IsNullConst() || subjects[call.Args[0].Value.Int()] {
+		if call.Func == nil || call.IsRoutineCall() || len(call.Args) == 0 || call.Args[0].Op != OpConst || call.Args[0].IsNullConst() || subjects[call.Args[0].Value.Int()] {
 			return true
 		}
 		subjects[call.Args[0].Value.Int()] = true

@@ -1,6 +1,8 @@
 package sqllang
 
 import (
+	"slices"
+
 	"pimento/engine/routine"
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
@@ -19,11 +21,13 @@ func (p *program) fit(last routine.Result) (isWhole bool, err error) {
 	switch columns := last.Fields; {
 	case p.Returns == types.Void:
 		return false, nil
-	case !last.ReturnsRows || last.Command == "CALL":
+	case last.ReturnsRows && last.Command == "CALL":
+		return false, pgerror.New(pgerror.FeatureNotSupported, "calling procedures with output arguments is not supported in SQL functions")
+	case !last.ReturnsRows:
 		return false, mismatch("Function's final statement must be SELECT or INSERT/UPDATE/DELETE RETURNING.")
 	case p.Returns.IsRecord():
 		if len(columns) == 1 && columns[0].Type.IsRecord() && p.Kind.Noun() != "procedure" && (fits(columns[0].Type, p.Returns) || len(p.Returns.Fields) != 1) {
-			return true, nil
+			return true, checkRow(columns[0].Type, p.Returns)
 		}
 	case len(columns) != 1:
 		return false, mismatch("Final statement must return exactly one column.")
@@ -46,6 +50,16 @@ func (p *program) fit(last routine.Result) (isWhole bool, err error) {
 		return false, mismatch("Final statement returns too few columns.")
 	}
 	return false, nil
+}
+
+// checkRow refuses a record whose fields are not those that the routine returns.
+func checkRow(given, wanted *types.Type) error {
+	isSame := func(a, b types.Field) bool { return a.Type.Base() == b.Type.Base() || a.Type == types.Unknown }
+	if len(wanted.Fields) == 0 || len(given.Fields) == 0 || len(given.Fields) == len(wanted.Fields) && given.OID == types.Record.OID ||
+		slices.EqualFunc(given.Fields, wanted.Fields, isSame) {
+		return nil
+	}
+	return pgerror.New(pgerror.DatatypeMismatch, "function return row and query-specified return row do not match")
 }
 
 // result makes a row of the last statement a value of the routine's type.

@@ -3,6 +3,7 @@ package overload
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pimento/sql/types"
 )
@@ -22,14 +23,22 @@ func ElementOf(t *types.Type) *types.Type {
 
 // WhyUndecided says why no call could decide a result's type from some inputs. It is empty if every call does.
 func WhyUndecided(result *types.Type, inputs []*types.Type) string {
-	isCompatible := func(t *types.Type) bool {
-		return len(t.Name) >= len("anycompatible") && t.Name[:len("anycompatible")] == "anycompatible"
+	isCompatible := func(t *types.Type) bool { return strings.HasPrefix(t.Name, "anycompatible") }
+	// Several range types may have one subtype, so only a range decides a range.
+	isRange := func(t *types.Type) bool { return strings.HasSuffix(t.Name, "range") }
+	decides := func(t *types.Type) bool {
+		return IsPolymorphic(t) && isCompatible(t) == isCompatible(result) && (isRange(t) || !isRange(result))
 	}
-	if !IsPolymorphic(result) || slices.ContainsFunc(inputs, func(t *types.Type) bool { return IsPolymorphic(t) && isCompatible(t) == isCompatible(result) }) {
+	if !IsPolymorphic(result) || slices.ContainsFunc(inputs, decides) {
 		return ""
 	}
 	family := "anyelement, anyarray, anynonarray, anyenum, anyrange, or anymultirange"
-	if isCompatible(result) {
+	switch {
+	case isRange(result) && isCompatible(result):
+		family = "anycompatiblerange or anycompatiblemultirange"
+	case isRange(result):
+		family = "anyrange or anymultirange"
+	case isCompatible(result):
 		family = "anycompatible, anycompatiblearray, anycompatiblenonarray, anycompatiblerange, or anycompatiblemultirange"
 	}
 	return fmt.Sprintf("A result of type %s requires at least one input of type %s.", result, family)

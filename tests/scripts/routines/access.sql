@@ -1,0 +1,66 @@
+-- Who may define, change and run routines.
+\set VERBOSITY terse
+CREATE ROLE routines_owner;
+CREATE ROLE routines_user;
+CREATE SCHEMA app AUTHORIZATION routines_owner;
+GRANT USAGE ON SCHEMA app TO routines_user;
+SET ROLE routines_owner;
+CREATE FUNCTION public.nope() RETURNS int RETURN 1;
+CREATE FUNCTION app.leaky() RETURNS int LEAKPROOF RETURN 1;
+CREATE TABLE app.secret AS SELECT 42 AS n;
+CREATE FUNCTION app.as_caller() RETURNS int LANGUAGE sql AS 'SELECT n FROM app.secret';
+CREATE FUNCTION app.as_owner() RETURNS text LANGUAGE sql SECURITY DEFINER AS 'SELECT current_user || n FROM app.secret';
+CREATE FUNCTION app.switch() RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN SET ROLE routines_user; END';
+CREATE FUNCTION app.fails() RETURNS int LANGUAGE sql SECURITY DEFINER AS 'SELECT n / 0 FROM app.secret';
+CREATE FUNCTION app.one() RETURNS int IMMUTABLE RETURN 1;
+CREATE PROCEDURE app.run() LANGUAGE sql AS 'SELECT 1';
+CREATE VIEW app.ones AS SELECT app.one();
+GRANT SELECT ON app.ones TO routines_user;
+SET ROLE routines_user;
+SELECT app.as_caller();
+SELECT app.as_owner(), current_user;
+SELECT app.switch();
+SELECT app.fails();
+SELECT current_user;
+DROP FUNCTION app.one;
+ALTER FUNCTION app.one STABLE;
+COMMENT ON FUNCTION app.one IS 'mine';
+GRANT EXECUTE ON FUNCTION app.one TO routines_user;
+SELECT routine_name, routine_definition FROM information_schema.routines WHERE routine_name = 'as_owner';
+PREPARE one AS SELECT app.one();
+EXECUTE one;
+RESET ROLE;
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA app FROM PUBLIC;
+SELECT proname, proacl FROM pg_proc WHERE pronamespace = 'app'::regnamespace ORDER BY 1;
+REVOKE EXECUTE ON PROCEDURE app.run FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION app.run() TO routines_user;
+GRANT EXECUTE ON FUNCTION app.one(int) TO routines_user;
+GRANT SELECT ON FUNCTION app.one() TO routines_user;
+SET ROLE routines_user;
+EXECUTE one;
+SELECT * FROM app.ones;
+CALL app.run();
+SELECT has_function_privilege('app.one()', 'execute'), count(*) FROM information_schema.routines WHERE routine_schema = 'app';
+RESET ROLE;
+GRANT EXECUTE ON ROUTINE app.one, app.run TO routines_user WITH GRANT OPTION;
+CREATE OR REPLACE FUNCTION app.one() RETURNS int IMMUTABLE RETURN 11;
+SELECT grantor, grantee, routine_name, is_grantable FROM information_schema.routine_privileges WHERE routine_name IN ('one', 'run') ORDER BY 2, 3;
+SET ROLE routines_user;
+EXECUTE one;
+CALL app.run();
+RESET ROLE;
+
+ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
+CREATE FUNCTION app.two(app.secret, int[]) RETURNS int RETURN 2;
+SELECT has_function_privilege('routines_user', 'app.two'::regproc, 'execute');
+ALTER FUNCTION app.two OWNER TO routines_user;
+SELECT proowner::regrole, proacl FROM pg_proc WHERE proname = 'two';
+\set VERBOSITY default
+DROP ROLE routines_user;
+\set VERBOSITY terse
+REASSIGN OWNED BY routines_user TO routines_owner;
+DROP OWNED BY routines_user;
+SELECT proname, proowner::regrole, proacl FROM pg_proc WHERE proname IN ('one', 'two') ORDER BY 1;
+DROP OWNED BY routines_owner;
+SELECT count(*) FROM pg_proc WHERE proname IN ('one', 'two', 'run');
+DROP ROLE routines_user, routines_owner;

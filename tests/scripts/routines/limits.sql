@@ -1,0 +1,35 @@
+-- Runaway routines end with an error, and the session goes on.
+SET check_function_bodies = off;
+CREATE FUNCTION down(n int) RETURNS int LANGUAGE sql AS 'SELECT down(n + 1)';
+CREATE FUNCTION folded(n int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT folded(n + 1)';
+CREATE FUNCTION ping(n int) RETURNS int LANGUAGE sql AS 'SELECT pong(n) FROM generate_series(1, 1)';
+CREATE FUNCTION pong(n int) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN ping(n); END';
+CREATE FUNCTION many() RETURNS SETOF int LANGUAGE sql AS 'SELECT * FROM many()';
+CREATE PROCEDURE again() LANGUAGE plpgsql AS 'BEGIN CALL again(); END';
+SELECT down(1);
+SELECT folded(1);
+SELECT ping(1);
+SELECT * FROM many();
+CALL again();
+CREATE TABLE t (n int);
+CREATE FUNCTION more() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO t VALUES (NEW.n + 1); RETURN NEW; END';
+CREATE TRIGGER more AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION more();
+INSERT INTO t VALUES (1);
+SELECT count(*) FROM t;
+CREATE FUNCTION checked(n int) RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN n::circular IS NOT NULL; END';
+CREATE DOMAIN circular AS int CHECK (checked(VALUE));
+SELECT 1::circular;
+CREATE FUNCTION depth(n int) RETURNS int LANGUAGE sql AS 'SELECT CASE WHEN n = 0 THEN 0 ELSE 1 + depth(n - 1) END';
+SELECT depth(300);
+DO $$ BEGIN PERFORM down(1); EXCEPTION WHEN statement_too_complex THEN RAISE NOTICE 'caught'; END $$;
+
+CREATE FUNCTION spin() RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN LOOP END LOOP; END';
+CREATE FUNCTION flood() RETURNS SETOF int LANGUAGE plpgsql AS 'BEGIN LOOP RETURN NEXT 1; END LOOP; END';
+SET statement_timeout = 100;
+SELECT spin();
+SELECT count(*) FROM flood();
+DO 'BEGIN WHILE true LOOP BEGIN PERFORM 1 / 0; EXCEPTION WHEN OTHERS THEN NULL; END; END LOOP; END';
+DO 'BEGIN LOOP COMMIT; END LOOP; END';
+RESET statement_timeout;
+DO 'BEGIN PERFORM pg_cancel_backend(pg_backend_pid()); LOOP END LOOP; END';
+SELECT depth(1);
