@@ -120,12 +120,20 @@ func (d *deparser) between(n *pg_query.A_Expr) *term {
 	return connect(quantifier(!inside), within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
 }
 
+// distinctFromNull shows as IS NULL, except of a row, whose fields that would test.
+func distinctFromNull(arg *term, isDistinct bool) *term {
+	if arg.typ == nil || !arg.typ.IsRecord() {
+		return nullTest(arg, isDistinct)
+	}
+	return infix(test, types.Bool, arg.operand(arg.form), " IS ", when(!isDistinct, "NOT "), "DISTINCT FROM NULL")
+}
+
 func (d *deparser) distinctTest(n *pg_query.A_Expr) *term {
 	isDistinct := n.Kind == pg_query.A_Expr_Kind_AEXPR_DISTINCT
 	if n.Rexpr.GetAConst().GetIsnull() {
-		return nullTest(d.term(n.Lexpr), isDistinct)
+		return distinctFromNull(d.term(n.Lexpr), isDistinct)
 	} else if n.Lexpr.GetAConst().GetIsnull() {
-		return nullTest(d.term(n.Rexpr), isDistinct)
+		return distinctFromNull(d.term(n.Rexpr), isDistinct)
 	}
 	t := chain(disjunction, pairwise(d.side(n.Lexpr), d.side(n.Rexpr), func(left, right *term) *term {
 		left, right = d.operands("=", left, right)

@@ -43,3 +43,7 @@ CREATE VIEW whole AS SELECT u, to_json(u), ROW(u, 1)::text AS r, (SELECT to_json
     (VALUES (u)) AS v FROM u;
 CREATE VIEW kept AS SELECT array_agg(n), max(n), unnest(ns), cardinality(ns), lag(code) OVER () FROM u GROUP BY ns, code;
 SELECT pg_get_viewdef('whole'), pg_get_viewdef('kept');
+
+-- IS NULL would look at a row's fields.
+CREATE VIEW absent AS SELECT e IS DISTINCT FROM NULL AS a, NULL IS NOT DISTINCT FROM f AS b, i IS DISTINCT FROM NULL AS c FROM t;
+SELECT pg_get_viewdef('absent');
