@@ -5,8 +5,8 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
-	"pimento/planner/bind/overload"
 	"pimento/catalog"
+	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
