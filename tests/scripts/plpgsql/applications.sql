@@ -85,7 +85,7 @@ END $$;
 SELECT (load(1)).name, load(2);
 SELECT load(42);
 SELECT * FROM clone(load(1), 'a', 'bb');
-SELECT c.* FROM users u, clone(u) c WHERE u.id = 2;
+SELECT c.* FROM load(2) u, clone(u) c;
 CREATE FUNCTION search(pattern text DEFAULT '%', sort text DEFAULT 'id', lim int DEFAULT NULL) RETURNS TABLE (id bigint, name varchar) LANGUAGE plpgsql AS $$
 BEGIN
   RETURN QUERY EXECUTE format('SELECT id, name FROM users WHERE name LIKE $1 ORDER BY %I DESC LIMIT $2', sort) USING pattern, lim;
