@@ -35,15 +35,19 @@ CREATE VIEW taxed AS SELECT p.id, shop.with_tax(p.total) FROM shop.purchases_of(
 CREATE FUNCTION shop.dearest(at_most shop.price DEFAULT 50) RETURNS TABLE (id int, total numeric) LANGUAGE sql STABLE BEGIN ATOMIC
     SELECT p.id, p.total FROM shop.purchase p WHERE p.total <= at_most ORDER BY p.total DESC LIMIT 2;
 END;
-CREATE PROCEDURE shop.bill(amount numeric) LANGUAGE sql AS $$
+CREATE PROCEDURE shop.bill(amount numeric) LANGUAGE sql BEGIN ATOMIC
     INSERT INTO invoice (net) VALUES (amount);
     UPDATE invoice SET fee = 0 WHERE net = amount;
     DELETE FROM invoice WHERE net < 0;
-$$;
+END;
 COMMENT ON PROCEDURE shop.bill IS 'Without a fee';
 GRANT EXECUTE ON PROCEDURE shop.bill TO auditor WITH GRANT OPTION;
 CREATE FUNCTION first_of(anyarray) RETURNS anyelement LANGUAGE sql IMMUTABLE SET work_mem = '1MB' SET "DateStyle" = iso, dmy AS 'SELECT $1[1]';
 CREATE FUNCTION label(place shop.address, separator text DEFAULT ', ') RETURNS text LANGUAGE sql RETURN (place).street || separator || (place).zip;
+CREATE FUNCTION times(numeric, numeric) RETURNS numeric LANGUAGE sql IMMUTABLE STRICT RETURN $1 * $2;
+CREATE AGGREGATE shop.product(numeric) (sfunc = times, stype = numeric, initcond = '1');
+COMMENT ON AGGREGATE shop.product(numeric) IS 'All multiplied';
+CREATE VIEW compound AS SELECT shop.product(net) FROM invoice;
 CREATE FUNCTION is_even(int) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN $1 % 2 = 0; END';
 CREATE DOMAIN even AS int CHECK (is_even(VALUE));
 
