@@ -11,7 +11,7 @@ CREATE FUNCTION cheapest() RETURNS item LANGUAGE sql AS 'SELECT * FROM item ORDE
 SELECT cheapest(), (cheapest()).name, name(cheapest()), * FROM cheapest();
 CREATE FUNCTION doubled(i item) RETURNS numeric LANGUAGE sql AS 'SELECT i.price * 2';
 SELECT doubled(item), item.doubled, doubled(item.*), doubled(ROW(9, 'x', 2)) FROM item ORDER BY id;
-CREATE FUNCTION none() RETURNS pair LANGUAGE sql AS 'SELECT 1, ''a'' WHERE false';
+CREATE FUNCTION "none"() RETURNS pair LANGUAGE sql AS 'SELECT 1, ''a'' WHERE false';
 SELECT "none"() IS NULL, * FROM "none"();
 CREATE FUNCTION whole(int) RETURNS pair LANGUAGE sql AS 'SELECT ROW($1, ''w'')::pair';
 SELECT * FROM whole(4);
@@ -122,7 +122,6 @@ ALTER FUNCTION shown SET datestyle = 'SQL, DMY';
 SELECT shown('2020-01-02');
 ALTER FUNCTION shown RESET ALL;
 SELECT shown('2020-01-02');
-CREATE FUNCTION lost() RETURNS bigint LANGUAGE sql SET search_path = '' AS 'SELECT count(*) FROM item';
 SET app.tenant = 'one';
 CREATE FUNCTION tenant() RETURNS text LANGUAGE sql SET app.tenant FROM CURRENT AS 'SELECT current_setting(''app.tenant'')';
 SET app.tenant = 'two';

@@ -32,7 +32,7 @@ FROM information_schema.parameters p JOIN information_schema.routines r USING (s
 -- Dependencies
 CREATE TABLE uses (a int DEFAULT plus(1) CONSTRAINT small CHECK (plus(a) < 9), b int GENERATED ALWAYS AS (plus(a, 2)) STORED);
 CREATE INDEX uses_plus ON uses (plus(a));
-CREATE VIEW sums AS SELECT app.total(1, 2.5), app.total(VARIADIC ARRAY[a]), plus(b => 2, a => a), (halves(a)).rest FROM uses, listing('ok') l, items();
+CREATE VIEW sums AS SELECT app.total(1, 2.5), app.total(VARIADIC ARRAY[a]) AS listed, plus(b => 2, a => a), (halves(a)).rest FROM uses, listing('ok') l, items();
 SELECT pg_describe_object(classid, objid, objsubid), pg_describe_object(refclassid, refobjid, refobjsubid), deptype FROM pg_depend
 WHERE classid = 'pg_proc'::regclass AND objid IN (SELECT oid FROM own) OR refclassid = 'pg_proc'::regclass AND refobjid IN (SELECT oid FROM own) ORDER BY 1, 2;
 
