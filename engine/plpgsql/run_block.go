@@ -1,6 +1,7 @@
 package plpgsql
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -57,8 +58,10 @@ func (b *block) runGuarded(f *frame) (next flow, err error) {
 		next, err = f.runAll(b.body)
 		return err
 	})
-	if err == nil || !routine.IsCatchable(err) || f.host.Env().Context.Err() != nil {
+	if err == nil || !routine.IsCatchable(err) {
 		return next, err
+	} else if ctx := f.host.Env().Context; ctx.Err() != nil {
+		return onward, context.Cause(ctx) // not the error that a handler was about to take
 	}
 	e := pgerror.From(err)
 	i := slices.IndexFunc(b.handlers, func(h handler) bool { return h.catches(e.Code) })
