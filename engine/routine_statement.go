@@ -47,7 +47,8 @@ const selectPrefix, updatePrefix = "SELECT ", "UPDATE t SET "
 func (h *host) Prepare(source routine.Source) (routine.Statement, error) {
 	s, text := &routineStatement{Source: source}, source.Text
 	variables := &bind.Variables{Names: source.Names, Conflict: source.Conflict}
-	if source.Form == routine.Assignment {
+	switch source.Form {
+	case routine.Assignment:
 		end := routine.AssignmentEnd(text)
 		written, isNumbered := strings.CutPrefix(strings.TrimSuffix(strings.TrimSuffix(text[:end], "="), ":"), "$")
 		if isNumbered { // UPDATE takes only a name
@@ -62,7 +63,7 @@ func (h *host) Prepare(source routine.Source) (routine.Statement, error) {
 			variables.Assignment = &pg_query.ResTarget{Name: "$" + assigned.Name[1:], Indirection: assigned.Indirection, Location: assigned.Location}
 		}
 		text = strings.Repeat(" ", len(updatePrefix)-len(selectPrefix)+end) + selectPrefix + text[end:]
-	} else if source.Form == routine.Expression {
+	case routine.Expression:
 		s.shift, text = len(selectPrefix), selectPrefix+text
 	}
 	parsed := source.Parsed

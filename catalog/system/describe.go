@@ -44,7 +44,8 @@ func (c *Context) describeObject(class, oid catalog.OID, column int64) any {
 			return "function " + name
 		}
 	case constraintClass:
-		for _, k := range c.constraintsWithOID(oid) {
+		if found := c.constraintsWithOID(oid); len(found) > 0 {
+			k := found[0]
 			if k.domain != 0 {
 				return "constraint " + k.name
 			}

@@ -131,7 +131,10 @@ func (c *Context) variadicElement(f *routine) any {
 	if f.isVariadic() {
 		return f.def.Args[len(f.args)-1].OID
 	}
-	for _, p := range where(f.declared, func(p parameter) bool { return p.mode == "v" }) {
+	for _, p := range f.declared {
+		if p.mode != "v" {
+			continue
+		}
 		polymorphic := map[catalog.OID]*types.Type{typeOID(types.AnyArray): types.AnyElement, typeOID(types.AnyCompatibleArray): types.AnyCompatible}
 		if t := polymorphic[p.of]; t != nil {
 			return t.OID

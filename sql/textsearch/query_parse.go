@@ -100,7 +100,10 @@ func (p *queryParser) unary() *Query {
 		p.fail("syntax error")
 	}
 	q := &Query{Lexeme: p.lexeme(operatorCharacters + ":")}
-	for labelled := p.take(":"); labelled && p.sees("ABCDabcd*"); p.at++ {
+	if !p.take(":") {
+		return p.expanded(q)
+	}
+	for ; p.sees("ABCDabcd*"); p.at++ {
 		if p.sees("*") {
 			q.IsPrefix = true
 		} else {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt with a given salt is built on it
 
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
