@@ -56,6 +56,22 @@ type Results interface {
 	Empty() error
 }
 
+// EncodedResults is a Results that can keep a cached result in the form in which it sends it.
+type EncodedResults interface {
+	Results
+	Encoder
+}
+
+// Encoder is the part of an EncodedResults that stands in for Start and Rows.
+type Encoder interface {
+	// Form names the present encoding among all front ends' forms, or is empty if it cannot be kept.
+	Form() string
+	// Encode returns a whole result in that form, which is never changed, and its size in bytes.
+	Encode(fields []Field, batches []*vector.Batch, env *types.Env) (form any, size int, err error)
+	// SendEncoded sends what Encode has returned, to this or any other client.
+	SendEncoded(fields []Field, form any) error
+}
+
 // FormattedResults is a Results whose client has not always chosen a format.
 type FormattedResults interface {
 	// PreferBinary precedes Start for the rows of a BINARY cursor.

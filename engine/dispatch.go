@@ -36,6 +36,9 @@ func newStatement(parsed *parse.Statement) statement {
 	if create := node.GetCreateTableAsStmt(); create != nil {
 		node = create.Query
 	}
+	if node == parsed.Node && mayBeCached(node) {
+		return statement{parsed, &query{node: node, cachedQuery: cachedQuery{parsed: parsed}}}
+	}
 	switch node.Node.(type) {
 	case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt, *pg_query.Node_CallStmt:
 		return statement{parsed, &query{node: node, merge: parsed.Merge}}
@@ -59,12 +62,16 @@ type execution struct {
 	positioned *positioned
 	// frame is set for a statement of a routine.
 	frame routine.Frame
+	// isOutOfScope is set if the settings have changed since the cache answered the statement.
+	isOutOfScope bool
 }
 
 // run executes a statement that the client sent, and returns its command tag.
 func (x *execution) run(st statement) (tag string, err error) {
 	if err := x.checkUsable(st.Node); err != nil {
 		return "", err
+	} else if x.control.OnlyIfCached && !st.isQuery() {
+		return "", x.checkMayRun()
 	}
 	err = x.timed(x.env.Context, func() error {
 		if tag, err = x.dispatch(st); err == nil && x.txn != nil {

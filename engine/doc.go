@@ -14,6 +14,9 @@
 // goroutine. Only a SELECT that is fetched in parts gets one of its own, which
 // is parked between fetches (package cursor).
 //
+// A query meets the results cache three times: by its text before it is parsed, by its tree before it is
+// planned, and as it runs (cache_lookup.go, cache_record.go). Front ends without connections use a Caller.
+//
 // Subpackages: txn joins stores and locks into transactions, lock is the lock
 // table, ddl changes the catalog, settings holds SET's parameters, exec runs
 // plans, copyformat reads and writes COPY's data, activity is what sessions know

@@ -11,6 +11,7 @@ import (
 
 	"pimento/catalog/spicepod"
 	"pimento/engine/activity"
+	"pimento/engine/cache"
 	"pimento/engine/notify"
 	"pimento/engine/txn"
 	_ "pimento/sql/function/builtin" // stored expressions and statements name these functions
@@ -24,8 +25,9 @@ type Config struct {
 	// a quarter unless they are given sizes, and rows on their way to files a quarter.
 	MemoryLimit int64
 	// Catalogs are the databases that a spicepod declares.
-	Catalogs []spicepod.Catalog
-	Tuning   spicepod.Tuning
+	Catalogs     []spicepod.Catalog
+	Tuning       spicepod.Tuning
+	ResultsCache spicepod.ResultsCache
 	// Password, unless empty, becomes that of the bootstrap role, which then cannot be left without one.
 	Password string
 	Log      zerolog.Logger
@@ -44,6 +46,10 @@ type Engine struct {
 	facts         sync.Map
 	attendance    attendance
 	keepsPassword bool
+	results       *cache.Cache
+	renewals      renewals
+	// parses and plans count the texts parsed and the plans optimized.
+	parses, plans atomic.Uint64
 }
 
 // Open opens or creates the data directory and recovers what it holds.
@@ -64,11 +70,28 @@ func Open(config Config) (*Engine, error) {
 	if config.MemoryLimit > 0 {
 		e.memory = memory.NewBudget(config.MemoryLimit / 2)
 	}
+	e.results = cache.New(config.ResultsCache, stores)
+	e.renewals.open()
 	return e, nil
 }
 
 // Close releases the data directory. Every session must be closed first.
-func (e *Engine) Close() error { return e.stores.Close() }
+func (e *Engine) Close() error {
+	e.renewals.close()
+	e.results.Close()
+	return e.stores.Close()
+}
+
+// Counters is what the engine has done since it opened.
+type Counters struct {
+	Parses, Plans uint64
+	Cache         cache.Stats
+}
+
+// Counters also sweeps the results cache.
+func (e *Engine) Counters() Counters {
+	return Counters{Parses: e.parses.Load(), Plans: e.plans.Load(), Cache: e.results.Stats()}
+}
 
 // newProcessID returns a positive number that no recent session has had.
 func (e *Engine) newProcessID() int32 { return int32(e.lastProcessID.Add(1)%math.MaxInt32) + 1 }

@@ -88,6 +88,7 @@ func (x *execution) explain(n *pg_query.ExplainStmt, st statement) error {
 		return err
 	}
 	options.Env, options.Planning = x.env, time.Since(start)
+	options.Caching = x.explainCaching(r, n.Query.GetCreateTableAsStmt() == nil && n.Query.GetDeclareCursorStmt() == nil)
 	if options.costs {
 		options.Costs = optimize.NewCosts(r.view, r.Root)
 	}

@@ -6,7 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"pimento/engine/cache"
 	"pimento/engine/cursor"
+	"pimento/engine/settings"
+	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
@@ -20,6 +23,10 @@ type Portal struct {
 	params []vector.Value
 	// selected is the plan of a SELECT, which reads the snapshot of its Bind or DECLARE.
 	selected runnable
+	// Either cached has its result, or footprint is set if that may be stored. Both are for the settings boundUnder.
+	cached     *cache.Entry
+	footprint  *footprint
+	boundUnder *settings.Values
 	// cursor is set from DECLARE, or from the first fetch of a part of the rows.
 	cursor *cursor.Cursor
 	// tag is set once the statement has started, and failed if it cannot go on.
@@ -55,16 +62,36 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 	s.ClosePortal(name)
 	portal := &Portal{Statement: statement, Formats: formats, params: params, created: s.startWork(statement.SQL)}
 	statement.runs++
-	x := &execution{Session: s, env: s.newEnv(context.Background(), portal.created), describing: true}
+	x := &execution{Session: s, env: s.newEnv(context.Background(), portal.created), params: params, describing: true}
 	if q := statement.statement.query; statement.statement.isQuery() && statement.ReturnsRows {
 		// A result that has changed is refused now, before the client asks for its description.
 		s.takeSnapshot()
+		err = x.selectFor(portal, q)
+	}
+	s.portals[name] = portal
+	return err
+}
+
+// selectFor fixes the rows that a portal will return: those in the cache, or of the snapshot.
+func (x *execution) selectFor(portal *Portal, q *query) (err error) {
+	if portal.cached, err = x.lookUp(q); portal.cached == nil && err == nil {
 		if err = x.bind(q); err == nil && !q.plan.TakesLocks() {
 			portal.selected, err = x.optimize(q)
 		}
 	}
-	s.portals[name] = portal
+	portal.footprint, portal.boundUnder = x.endMiss(), x.settings.Values()
 	return err
+}
+
+// answerPortal sends the rows that selectFor has fixed.
+func (x *execution) answerPortal(portal *Portal) (tag string, err error) {
+	f := portal.footprint
+	if x.isOutOfScope = portal.boundUnder != x.settings.Values() || x.txn.HasWrites(); portal.cached != nil {
+		return x.deliver(portal.cached)
+	} else if f != nil && (x.isOutOfScope || x.txn.Compare(f.stamp) != txn.Same) {
+		f = nil
+	}
+	return x.answerMiss(portal.selected, f)
 }
 
 // Portal finds a portal, or fails with 34000.
@@ -169,10 +196,10 @@ func (x *execution) open(portal *Portal) (err error) {
 // runPortal runs a portal's statement to its end.
 func (x *execution) runPortal(portal *Portal) (tag string, err error) {
 	p := portal.Statement
-	if portal.selected.Statement != nil {
+	if portal.selected.Statement != nil || portal.cached != nil {
 		x.hasRun = true
 		err = x.timed(x.env.Context, func() error {
-			tag, err = x.answer(portal.selected)
+			tag, err = x.answerPortal(portal)
 			return err
 		})
 		return tag, err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
+	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -44,6 +45,10 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	if name == "" {
 		s.CloseStatement(name)
 	}
+	if p := s.recall(name, sql, paramOIDs); p != nil {
+		p.shownSQL, p.created = sql, received
+		return s.keepPrepared(name, p)
+	}
 	statements, err := s.parse(sql)
 	if err != nil {
 		return err
@@ -60,6 +65,8 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 		p.statement = newStatement(statements[0])
 		if err := s.checkUsable(p.node()); err != nil {
 			return err
+		} else if len(s.alias) > 0 {
+			p.statement.query.alias = slices.Clone(s.alias)
 		}
 	}
 	x := &execution{Session: s, env: s.newEnv(context.Background(), received)}
@@ -85,10 +92,14 @@ func (x *execution) prepare(name string, p *Prepared) error {
 	if err := x.describe(p); err != nil {
 		return err
 	}
-	if name = parse.TruncateIdentifier(name); x.prepared[name] != nil {
+	return x.keepPrepared(name, p)
+}
+
+func (s *Session) keepPrepared(name string, p *Prepared) error {
+	if name = parse.TruncateIdentifier(name); s.prepared[name] != nil {
 		return pgerror.New(pgerror.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
-	x.prepared[name] = p
+	s.prepared[name] = p
 	return nil
 }
 

@@ -47,6 +47,10 @@ type query struct {
 	planning settings.Planning
 	actor    *catalog.Actor
 	sizes    []float64
+	// boundUnder is the settings that gave its literals their meaning.
+	boundUnder *settings.Values
+
+	cachedQuery
 }
 
 // runnable is an optimized plan and the snapshot that it reads.
@@ -73,7 +77,12 @@ func (x *execution) isCurrent(q *query) bool {
 
 func (x *execution) rebind(q *query, variables *bind.Variables) error {
 	planning, actor := x.settings.Values().Planning, x.actor()
-	q.plan, q.optimized, q.sizes = nil, false, nil
+	q.plan, q.optimized, q.sizes, q.boundUnder = nil, false, nil, x.settings.Values()
+	if q.isUnparsed {
+		if err := x.parseRecalled(q); err != nil {
+			return err
+		}
+	}
 	if err := x.renewTypes(q.paramTypes); err != nil {
 		return err
 	}
@@ -133,12 +142,15 @@ func (x *execution) optimize(q *query) (runnable, error) {
 		}
 	}
 	if q.optimized {
+		x.follow(q)
 		return runnable{q.plan, view, q}, nil
 	}
 	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules}
 	if q.plan.CallsRoutines {
 		options.Inline = x.inliner(view)
 	}
+	x.engine.plans.Add(1)
+	reads := x.routineReads
 	optimized, err := optimize.Statement(q.plan, options)
 	if err != nil {
 		return runnable{}, err
@@ -146,6 +158,8 @@ func (x *execution) optimize(q *query) (runnable, error) {
 	if q.plan, q.optimized = optimized, true; q.prepared && scans(optimized) > 1 {
 		q.sizes, err = sizes(optimized.Reads, view)
 	}
+	q.foldedReads = x.routineReads != reads
+	x.follow(q)
 	return runnable{optimized, view, q}, err
 }
 
@@ -226,14 +240,6 @@ func (x *execution) executeLocking(r runnable, emit func(*vector.Batch) error) (
 		return err
 	})
 	return r, count, err
-}
-
-func (x *execution) runQuery(q *query) (tag string, err error) {
-	r, err := x.plan(q)
-	if err != nil {
-		return "", err
-	}
-	return x.answer(r)
 }
 
 // answer runs a plan and sends the client its rows.

@@ -195,6 +195,7 @@ func (h *host) Convert(v routine.Value, to *types.Type, mod int32) (vector.Value
 var scrollOptions = [...]int32{routine.Scroll: cursorScroll, routine.NoScroll: cursorNoScroll}
 
 func (h *host) OpenCursor(name string, s routine.Statement, frame routine.Frame, scrolling routine.Scrolling) (string, error) {
+	h.unrepeatable.Store(true)
 	for name == "" {
 		h.unnamedCursors++
 		if name = "<unnamed portal " + strconv.Itoa(h.unnamedCursors) + ">"; h.portals[name] != nil {

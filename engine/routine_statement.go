@@ -313,6 +313,7 @@ func (h *host) Evaluate(s routine.Statement, frame routine.Frame) (v routine.Val
 		source.simpleOf = q.plan
 	}
 	if v.Type = q.plan.Fields[0].Type; source.simple != nil {
+		x.follow(q)
 		if q.plan.CallsRoutines {
 			h.advance()
 			h.granted.Store(nil)

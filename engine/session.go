@@ -41,6 +41,7 @@ type Session struct {
 	identity
 	transaction
 	calls
+	caching
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
 	// firing has the events of the triggers that are running, the innermost last.
@@ -103,17 +104,33 @@ func now() int64 { return datetime.FromTime(time.Now()) }
 func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
 	s.begin(statementTime)
 	v := s.settings.Values()
-	return &types.Env{Style: v.Style, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaEscape,
+	var unrepeatable *atomic.Bool
+	if s.footprint != nil {
+		unrepeatable = &s.unrepeatable
+	}
+	return &types.Env{Unrepeatable: unrepeatable, Style: v.Style, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaEscape,
 		TransactionTime: s.startTime, StatementTime: statementTime, Context: ctx, NewLabels: s.txn.NewLabels, Random: &s.random, Session: functionSession{s}}
 }
 
 // Query runs a simple query's statements, as one transaction unless they say
 // otherwise. That commits before the last statement's Complete.
-func (s *Session) Query(ctx context.Context, sql string, results Results) (err error) {
-	defer s.endCall(&err)
-	received := s.startWork(sql)
+func (s *Session) Query(ctx context.Context, sql string, results Results) error {
+	if answered, err := s.answerKnown(s.findText(byQueryText, sql, nil), sql, results); answered {
+		return err
+	}
+	return s.query(ctx, sql, results)
+}
+
+// startQuery returns the time.
+func (s *Session) startQuery(sql string) int64 {
 	s.CloseStatement("")
 	s.ClosePortal("")
+	return s.startWork(sql)
+}
+
+func (s *Session) query(ctx context.Context, sql string, results Results) (err error) {
+	defer s.endCall(&err)
+	received := s.startQuery(sql)
 	statements, err := s.parse(sql)
 	if err != nil {
 		return err
@@ -156,7 +173,11 @@ func (s *Session) parse(sql string) ([]*parse.Statement, error) {
 			s.notify(warnings[i])
 		}
 	}
+	s.engine.parses.Add(1)
 	statements, err := parse.Parse(sql)
+	if len(statements) != 1 || statements[0].Notices != nil || !mayBeCached(statements[0].Node) {
+		s.alias = s.alias[:0] // the text is more than its result
+	}
 	if len(statements) > 0 {
 		for _, notice := range statements[0].Notices {
 			s.notify(notice)
@@ -196,6 +217,7 @@ func (s *Session) timed(ctx context.Context, work func() error) error {
 // error, and an error into the failure of the transaction.
 func (s *Session) endCall(err *error) {
 	s.running.Store(nil)
+	s.alias, s.footprint = s.alias[:0], nil
 	if r := recover(); r != nil {
 		*err = parallel.Recovered(r)
 	}
@@ -210,7 +232,7 @@ func (s *Session) endCall(err *error) {
 
 // notify sends a notice, if client_min_messages lets it through.
 func (s *Session) notify(notice *pgerror.Error) {
-	if s.settings.Values().Shows(notice.Severity) {
+	if s.unrepeatable.Store(true); s.settings.Values().Shows(notice.Severity) {
 		s.outputLock.Lock()
 		defer s.outputLock.Unlock()
 		s.client.Notice(notice)
@@ -274,4 +296,5 @@ func (s functionSession) Notify(notice *pgerror.Error) {
 	s.noticesLock.Lock()
 	defer s.noticesLock.Unlock()
 	s.notices = append(s.notices, notice)
+	s.unrepeatable.Store(true)
 }

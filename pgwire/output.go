@@ -50,6 +50,24 @@ func (o *output) sendEach(kind byte, n int, appendBody func(dst []byte, i int) [
 	return o.err
 }
 
+// sendMessages buffers runs of whole messages, or writes a long one from where it is.
+func (o *output) sendMessages(runs ...[]byte) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, run := range runs {
+		if len(run) < flushBytes {
+			o.commit(append(o.buffer, run...))
+			continue
+		}
+		if o.write(); o.err == nil {
+			if _, err := o.writer.Write(run); err != nil {
+				o.err = errConnectionLost()
+			}
+		}
+	}
+	return o.err
+}
+
 func (o *output) commit(buffer []byte) {
 	if o.buffer = buffer; len(buffer) >= flushBytes {
 		o.write()

@@ -40,6 +40,10 @@ func formatAt(formats []int16, i int) int16 {
 }
 
 func (r *results) sendDescription(fields []engine.Field, formats []int16) {
+	r.out.send(r.describeFields(fields, formats))
+}
+
+func (r *results) describeFields(fields []engine.Field, formats []int16) *pgproto3.RowDescription {
 	encoding := r.encoding()
 	r.description.Fields = vector.Resize(r.description.Fields, len(fields))
 	for i, field := range fields {
@@ -49,7 +53,7 @@ func (r *results) sendDescription(fields []engine.Field, formats []int16) {
 			DataTypeOID: field.Type.OID, DataTypeSize: field.Type.Size, TypeModifier: field.Mod, Format: formatAt(formats, i),
 		}
 	}
-	r.out.send(&r.description)
+	return &r.description
 }
 
 // PreferBinary implements engine.FormattedResults. In the extended protocol, Bind has chosen.

@@ -21,7 +21,8 @@ type Pod struct {
 	Name     string
 	Catalogs []Catalog
 	// Tuning is from runtime.params.
-	Tuning Tuning
+	Tuning       Tuning
+	ResultsCache ResultsCache
 }
 
 // Find returns the path of the spicepod in dir, or "" if it has none.

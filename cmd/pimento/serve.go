@@ -80,7 +80,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}()
 
 	db, err := openEngine(engine.Config{DataDir: options.dataDir, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
-		Password: password, Log: log})
+		ResultsCache: pod.ResultsCache, Password: password, Log: log})
 	if err != nil {
 		return err
 	}

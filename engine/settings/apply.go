@@ -33,8 +33,8 @@ type Values struct {
 	StatementTimeout, LockTimeout                time.Duration
 	IdleInTransactionTimeout, IdleSessionTimeout time.Duration
 	// DefaultMode is how transactions start.
-	DefaultMode          Mode
-	NoPruning, NoIndexes bool
+	DefaultMode                          Mode
+	NoPruning, NoIndexes, NoResultsCache bool
 	// Workers is 0 for one on each core.
 	Workers       int
 	DisabledRules []string
@@ -124,6 +124,7 @@ var effects = map[string]effect{
 
 	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
 	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
+	"pimento.results_cache":  plain(func(v *Values, s string) { v.NoResultsCache = s == "off" }),
 	"pimento.workers":        integer(func(v *Values, n int) { v.Workers = n }),
 	"pimento.disabled_rules": applyDisabledRules,
 }

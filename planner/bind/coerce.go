@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -53,9 +52,6 @@ func (b *binder) cast(v value, t *types.Type) value {
 	return converted
 }
 
-// clockWords are the words in a date or a time that refer to the present.
-var clockWords = []string{"now", "today", "tomorrow", "yesterday"}
-
 func isTemporal(t *types.Type) bool {
 	return t.Category == types.CategoryDatetime || t.Category == types.CategoryTimespan
 }
@@ -66,9 +62,8 @@ func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.
 		fail(located(err, at))
 	}
 	if s := b.statement; t.Contains(isTemporal) {
-		lower := strings.ToLower(text)
 		s.ReadSettings = true
-		s.ReadClock = s.ReadClock || slices.ContainsFunc(clockWords, func(word string) bool { return strings.Contains(lower, word) })
+		s.ReadClock = s.ReadClock || types.RefersToClock([]byte(text))
 	}
 	return expr.Const(t, v)
 }

@@ -15,6 +15,9 @@ var postgresLabels = map[string]string{"Condition": "Filter", "Grouping Sets": "
 // document describes a statement with PostgreSQL's keys, for the formats that programs read.
 func (p *printer) document(root plan.Node) details {
 	d := details{{"Plan", p.object(root, nil)}}
+	if p.Caching != "" {
+		d = append(d, property{"Results Cache", p.Caching})
+	}
 	if p.ShowSettings {
 		d = append(d, property{"Settings", p.settings()})
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	// Summary shows how long planning and, with Actual, execution took.
 	Summary             bool
 	Planning, Execution time.Duration
+	// Caching says whether the result can be cached.
+	Caching string
 	// Settings has the names and values that ShowSettings shows.
 	ShowSettings bool
 	Settings     [][2]string
@@ -65,6 +67,9 @@ func Rows(statement *plan.Statement, options Options) ([]string, error) {
 	p.node(statement.Root, "", "")
 	if p.SpilledBytes > 0 {
 		p.lines = append(p.lines, fmt.Sprintf("Spilled to Disk: %d kB", p.spilledKilobytes()))
+	}
+	if p.Caching != "" {
+		p.lines = append(p.lines, "Results Cache: "+p.Caching)
 	}
 	if p.ShowSettings && len(p.Settings) > 0 {
 		p.lines = append(p.lines, "Settings: "+join(p.Settings, func(s [2]string) string { return s[0] + " = '" + s[1] + "'" }))

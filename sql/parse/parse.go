@@ -34,6 +34,8 @@ type Statement struct {
 
 	// Notices is set in a text's first statement, for the names in the text that are cut short.
 	Notices []*pgerror.Error
+
+	shape *Shape
 }
 
 // TableClauses are Cayenne's clauses of a CreateStmt or CreateTableAsStmt.

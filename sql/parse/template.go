@@ -28,6 +28,7 @@ type template struct {
 
 type templateStatement struct {
 	tree                           *blueprint
+	shape                          *Shape
 	start, end                     int
 	literalsToStart, literalsToEnd int
 }
@@ -44,6 +45,9 @@ func newTemplate(s *survey, statements []*Statement) *template {
 			literalsToStart: d.literalsBefore(int32(statement.Start)),
 			literalsToEnd:   d.literalsBefore(int32(statement.End)),
 		})
+	}
+	if len(statements) == 1 { // only a lone statement is told its literals
+		t.statements[0].shape = t.statements[0].tree.shape()
 	}
 	// The key and the text, which the literals point into, count as well.
 	t.weight = 1 + d.structs + len(t.key)/64
@@ -70,7 +74,7 @@ func (t *template) instantiate(sql string, literals []Literal) []*Statement {
 	statements := make([]*Statement, len(t.statements))
 	for i, from := range t.statements {
 		start, end := from.start+int(shifts[from.literalsToStart]), from.end+int(shifts[from.literalsToEnd])
-		statements[i] = &Statement{Node: from.tree.buildNode(literals, shifts), Text: sql[start:end], Start: start, End: end}
+		statements[i] = &Statement{Node: from.tree.buildNode(literals, shifts), Text: sql[start:end], Start: start, End: end, shape: from.shape}
 	}
 	return statements
 }

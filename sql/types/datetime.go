@@ -12,7 +12,7 @@ import (
 
 var dateCodec = Codec{
 	ParseText: func(env *Env, text []byte, _ int32, out *vector.Vector) error {
-		date, err := datetime.ParseDate(text, &env.Style, env.TransactionTime)
+		date, err := datetime.ParseDate(text, &env.Style, env.nowFor(text))
 		if err == nil {
 			vector.Push(out, date)
 		}
@@ -63,7 +63,7 @@ type microsForms struct {
 func (f microsForms) codec() Codec {
 	return Codec{
 		ParseText: func(env *Env, text []byte, mod int32, out *vector.Vector) error {
-			micros, err := f.parse(text, &env.Style, env.TransactionTime)
+			micros, err := f.parse(text, &env.Style, env.nowFor(text))
 			if err == nil {
 				vector.Push(out, datetime.Round(micros, mod))
 			}

@@ -14,7 +14,7 @@ var Timetz = register(Type{OID: 1266, ArrayOID: 1270, Name: "timetz", SQLName: "
 
 var timetzCodec = Codec{
 	ParseText: func(env *Env, text []byte, mod int32, out *vector.Vector) error {
-		t, err := datetime.ParseTimeTZ(text, &env.Style, env.TransactionTime)
+		t, err := datetime.ParseTimeTZ(text, &env.Style, env.Now())
 		if err == nil {
 			vector.Push(out, t.Round(mod))
 		}

@@ -8,6 +8,7 @@ package types
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"pimento/sql/datetime"
 	"pimento/sql/pgerror"
@@ -98,6 +99,8 @@ type Env struct {
 	ByteaEscape bool
 	// TransactionTime and StatementTime are timestamptz values.
 	TransactionTime, StatementTime int64
+	// Unrepeatable, if set, is set by a result that depends on the clock. See Now.
+	Unrepeatable *atomic.Bool
 	// Context ends when the statement is cancelled; its cause is the error to report.
 	Context context.Context
 	// Random is the session's generator, or nil.

@@ -34,6 +34,9 @@ type tableState struct {
 // Catalog returns the value that Options.Fold made.
 func (s *Snapshot) Catalog() any { return s.catalog }
 
+// CatalogVersion returns a number that rises whenever the catalog changes.
+func (s *Snapshot) CatalogVersion() uint64 { return s.catalogSequence }
+
 // DataVersion returns a number that changes whenever a table's rows do, and
 // not when they only move. It is 0 if there is no such table.
 func (s *Snapshot) DataVersion(id TableID) uint64 {

@@ -4,15 +4,12 @@
 package spill
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -59,12 +56,8 @@ func (f *File) Len() int { return len(f.ends) }
 
 // Write adds a batch that was built by appends, and so holds no bytes but its own rows'.
 func (f *File) Write(batch *vector.Batch) error {
-	// Each batch is a stream of its own, since the form of a numeric may change between them.
-	var encoded bytes.Buffer
-	encoded.Grow(batch.Size())
-	record := arrowvec.ToRecord(batch)
-	writer := ipc.NewWriter(&encoded, ipc.WithSchema(record.Schema()))
-	if err := errors.Join(writer.Write(record), writer.Close()); err != nil {
+	encoded, err := arrowvec.Marshal(batch)
+	if err != nil {
 		return err
 	}
 	f.mu.Lock()
@@ -79,11 +72,11 @@ func (f *File) Write(batch *vector.Batch) error {
 			return failure("unlink", err)
 		}
 	}
-	if _, err := f.file.WriteAt(encoded.Bytes(), f.size); err != nil {
+	if _, err := f.file.WriteAt(encoded, f.size); err != nil {
 		return failure("write to", err)
 	}
-	f.size += int64(encoded.Len())
-	f.space.Written.Add(int64(encoded.Len()))
+	f.size += int64(len(encoded))
+	f.space.Written.Add(int64(len(encoded)))
 	f.ends = append(f.ends, f.size)
 	return nil
 }
@@ -94,15 +87,11 @@ func (f *File) Read(i int) (*vector.Batch, error) {
 	if i > 0 {
 		start = f.ends[i-1]
 	}
-	reader, err := ipc.NewReader(io.NewSectionReader(f.file, start, f.ends[i]-start))
+	batch, err := arrowvec.Unmarshal(io.NewSectionReader(f.file, start, f.ends[i]-start))
 	if err != nil {
 		return nil, failure("read from", err)
 	}
-	record, err := reader.Read()
-	if err != nil {
-		return nil, failure("read from", err)
-	}
-	return arrowvec.FromRecord(record)
+	return batch, nil
 }
 
 // Close frees the file's disk space.

@@ -108,7 +108,7 @@ func (e *Executor) compareMoments(x, y datetime.Moment) (int, error) {
 
 // offsetToday returns the session's offset at a time of the current day.
 func (e *Executor) offsetToday(timeOfDay int64) int64 {
-	today := int64(datetime.TimestampToDate(e.Env.TransactionTime, e.Env.Zone))
+	today := int64(datetime.TimestampToDate(e.Env.Now(), e.Env.Zone))
 	seconds, _, _ := e.Env.Zone.At(datetime.LocalInstant(today*datetime.MicrosPerDay+timeOfDay, e.Env.Zone))
 	return seconds
 }

@@ -5,11 +5,15 @@
 package arrowvec
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"strconv"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"pimento/sql/vector"
@@ -86,4 +90,28 @@ func FromRecord(record arrow.RecordBatch) (*vector.Batch, error) {
 		batch.Columns = append(batch.Columns, v)
 	}
 	return batch, nil
+}
+
+// Marshal returns an Arrow IPC stream of a batch that was built by appends, and so holds no bytes but its own rows'.
+// Each batch needs a stream of its own, since the form of a numeric may change between them.
+func Marshal(batch *vector.Batch) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoded.Grow(batch.Size())
+	record := ToRecord(batch)
+	writer := ipc.NewWriter(&encoded, ipc.WithSchema(record.Schema()))
+	err := errors.Join(writer.Write(record), writer.Close())
+	return encoded.Bytes(), err
+}
+
+// Unmarshal reads what Marshal has made. The caller owns the batch.
+func Unmarshal(encoded io.Reader) (*vector.Batch, error) {
+	reader, err := ipc.NewReader(encoded)
+	if err != nil {
+		return nil, err
+	}
+	record, err := reader.Read()
+	if err != nil {
+		return nil, err
+	}
+	return FromRecord(record)
 }

@@ -88,7 +88,7 @@ func registerTimestampArithmetic(t *types.Type) {
 		function.Strict2("age", immutable, t, t, types.Interval,
 			func(env *types.Env, a, b int64) (interval, error) { return datetime.Age(a, b, zoneOf(t, env)) }),
 		function.Strict1("age", stable, t, types.Interval, func(env *types.Env, ts int64) (interval, error) {
-			today := datetime.TimestampToDate(env.TransactionTime, env.Zone)
+			today := datetime.TimestampToDate(env.Now(), env.Zone)
 			return datetime.Age(datetime.DateInstant(today, zoneOf(t, env)), ts, zoneOf(t, env))
 		}),
 		function.Strict3("date_bin", immutable, types.Interval, t, t, t,

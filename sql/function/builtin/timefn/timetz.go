@@ -13,7 +13,7 @@ func init() {
 	t := types.Timetz
 	function.RegisterCast(function.Implicit, function.Strict1("timetz", stable, types.Time, t,
 		func(env *types.Env, micros int64) (timeTZ, error) {
-			return datetime.TimeInZone(micros, env.Zone, env.TransactionTime), nil
+			return datetime.TimeInZone(micros, env.Zone, env.Now()), nil
 		}))
 	function.RegisterCast(function.Assignment, function.Pure1("time", t, types.Time, func(x timeTZ) (int64, error) { return x.Time(), nil }))
 	function.RegisterCast(function.Assignment, function.Strict("timetz", stable, function.Args(types.Timestamptz), t,
@@ -57,6 +57,6 @@ func timeAtNamedZone(c *function.Call, row int) (timeTZ, error) {
 	if err != nil {
 		return 0, err
 	}
-	offset, _, _ := zone.At(c.Env.TransactionTime)
+	offset, _, _ := zone.At(c.Env.Now())
 	return function.Arg[timeTZ](c, 1, row).At(offset)
 }

@@ -1,0 +1,127 @@
+package txn
+
+import (
+	"pimento/catalog"
+	"pimento/storage/cayenne"
+)
+
+// Stamp names the definitions and the rows that a result was computed from. It keeps none of them alive.
+type Stamp []version
+
+// version is that of a table's rows, or of its store's catalog if oid is 0.
+type version struct {
+	store  uint32
+	oid    catalog.OID
+	number uint64
+}
+
+func (v version) in(snapshot *cayenne.Snapshot) uint64 {
+	if v.oid == 0 {
+		return snapshot.CatalogVersion()
+	}
+	return snapshot.DataVersion(cayenne.TableID(v.oid))
+}
+
+// Validity is how a snapshot differs from a Stamp.
+type Validity uint8
+
+// The validities, from best to worst.
+const (
+	Same Validity = iota
+	RowsChanged
+	DefinitionsChanged
+)
+
+// AddToStamp adds some tables, and the catalogs that have been consulted, as the snapshot has them.
+// The transaction must have no writes. It reports false if the stamp has one of them at another version.
+func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
+	agrees := true
+	add := func(store int, oid catalog.OID) {
+		v := version{store: uint32(store), oid: oid}
+		v.number = v.in(t.part(store).Snapshot())
+		for _, other := range *stamp {
+			if other.store == v.store && other.oid == v.oid {
+				agrees = agrees && other == v
+				return
+			}
+		}
+		*stamp = append(*stamp, v)
+	}
+	for store := range t.parts { // the first has the roles
+		if store == 0 || t.hasPart(store) {
+			add(store, 0)
+		}
+	}
+	for _, table := range tables {
+		store := t.manager.storeOf(table.Database)
+		if !table.IsPartitioned() {
+			add(store, table.OID)
+		} else if tree, err := t.tree(table); err != nil {
+			return false
+		} else {
+			for _, leaf := range tree.Leaves {
+				add(store, leaf.Table.OID)
+			}
+		}
+	}
+	return agrees
+}
+
+func (t *Txn) hasPart(store int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.parts[store] != nil
+}
+
+// Compare checks a stamp against the transaction's snapshot. The definitions must also be the latest, since those decide privileges.
+func (t *Txn) Compare(stamp Stamp) (validity Validity) {
+	for _, v := range stamp {
+		switch differs := v.in(t.part(int(v.store)).Snapshot()) != v.number; {
+		case v.oid == 0 && (differs || v.in(t.manager.stores[v.store].Latest()) != v.number):
+			return DefinitionsChanged
+		case differs:
+			validity = RowsChanged
+		}
+	}
+	return validity
+}
+
+// Compare checks a stamp against the latest commits. Versions only rise, so those that are equal now have been all along.
+func (m *Manager) Compare(stamp Stamp) (validity Validity) {
+	for _, v := range stamp {
+		switch {
+		case v.in(m.stores[v.store].Latest()) == v.number:
+		case v.oid == 0:
+			return DefinitionsChanged
+		default:
+			validity = RowsChanged
+		}
+	}
+	return validity
+}
+
+// Definitions returns the stamp of every store's latest catalog.
+func (m *Manager) Definitions() Stamp {
+	stamp := make(Stamp, len(m.stores))
+	for i, s := range m.stores {
+		stamp[i] = version{store: uint32(i), number: s.Latest().CatalogVersion()}
+	}
+	return stamp
+}
+
+// NoteReads counts a stamp's tables among those that a SERIALIZABLE transaction has read.
+func (t *Txn) NoteReads(stamp Stamp) {
+	if !t.serializable {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.read == nil {
+		t.read = map[target]uint64{}
+	}
+	for _, v := range stamp {
+		if v.oid != 0 {
+			t.read[target{store: int(v.store), oid: v.oid}] = v.number
+		}
+	}
+}
