@@ -26,7 +26,7 @@ test-integration:
 
 # The tests that run transactions, flushes and compactions in their own process.
 test-race:
-	$(GO) test -race $(ARGS) -run 'TestHistories|TestAgainstModel|TestConcurrentCommits' ./tests/isolation ./storage/cayenne
+	$(GO) test -race $(ARGS) -run 'TestHistories|TestAgainstModel|TestConcurrentCommits|TestCachedAnswers' ./tests/isolation ./storage/cayenne ./engine
 
 # Superset takes minutes to install, so it is not among the integration tests.
 test-superset:

@@ -28,8 +28,10 @@ func withEngine(t *testing.T, test func(testEngine)) {
 }
 
 // openEngine returns a new engine that has the catalog "Lake" too.
-func openEngine(t testing.TB) testEngine {
-	e, err := Open(Config{DataDir: t.TempDir(), Catalogs: []spicepod.Catalog{{Name: "Lake", Access: spicepod.ReadWriteCreate}}})
+func openEngine(t testing.TB) testEngine { return openEngineWith(t, spicepod.ResultsCache{}) }
+
+func openEngineWith(t testing.TB, results spicepod.ResultsCache) testEngine {
+	e, err := Open(Config{DataDir: t.TempDir(), ResultsCache: results, Catalogs: []spicepod.Catalog{{Name: "Lake", Access: spicepod.ReadWriteCreate}}})
 	if err != nil {
 		t.Fatal(err)
 	}
