@@ -54,7 +54,7 @@ func (e *Engine) renew(entry *cache.Entry) {
 
 func (e *Engine) runAgain(entry *cache.Entry) error {
 	origin := entry.Origin
-	s, err := e.Connect(Login{User: origin.User, Database: origin.Database}, unattended{})
+	s, err := e.Connect(Login{User: origin.User, Database: origin.Database, ReadOnly: true}, unattended{})
 	if err != nil {
 		return err
 	}

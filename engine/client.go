@@ -17,6 +17,8 @@ type Login struct {
 	// Settings are the startup parameters and those in "options", in order.
 	Settings [][2]string
 	Link     Link
+	// ReadOnly keeps every transaction of the session from writing. Such a session may be of pg_read_all_data, which otherwise cannot log in.
+	ReadOnly bool
 }
 
 // Link is how a session's connection is reached from any goroutine, at any time. Each field may be nil.

@@ -42,6 +42,9 @@ func (e *Engine) Credential(user string, local bool) Credential {
 	return credential
 }
 
+// Roles returns the catalog that holds the roles. It is another pointer after any of them changes.
+func (e *Engine) Roles() *catalog.Catalog { return e.stores.Roles() }
+
 func hasPasswords(roles *catalog.Catalog) bool {
 	for role := range roles.Roles() {
 		if role.Password != "" {

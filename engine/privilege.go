@@ -16,7 +16,8 @@ import (
 // identity is the part of a session that decides what it may do.
 type identity struct {
 	// login is the role that connected, whatever SET ROLE has done since.
-	login catalog.OID
+	login       catalog.OID
+	neverWrites bool
 	// lastActor saves working out the memberships for each statement.
 	lastActor atomic.Pointer[catalog.Actor]
 	// granted is what the running statement has been found to have.
@@ -29,13 +30,13 @@ func (s *Session) logIn(login Login) (err error) {
 	role := s.engine.stores.Roles().Role(user)
 	if role == nil {
 		return pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" does not exist`, user)
-	} else if !role.Login {
+	} else if !role.Login && (!login.ReadOnly || role.OID != catalog.ReadAllDataRole) {
 		return pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, user)
 	}
 	if s.connection, err = s.engine.stores.Connect(parse.TruncateIdentifier(cmp.Or(login.Database, user)), s.processID); err != nil {
 		return err
 	}
-	s.login = role.OID
+	s.login, s.neverWrites = role.OID, login.ReadOnly
 	actor, database := s.actorOf(role.OID), s.database(s.connection.Database)
 	if err = actor.CheckConnect(database); err == nil {
 		err = s.startSettings(actor, database.OID, login.Settings)

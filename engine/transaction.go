@@ -165,7 +165,7 @@ func (s *Session) takeSnapshot() {
 }
 
 func (s *Session) checkWritable(command string) error {
-	if s.settings.Mode().ReadOnly {
+	if s.neverWrites || s.settings.Mode().ReadOnly {
 		return pgerror.New(pgerror.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
 	}
 	return nil
