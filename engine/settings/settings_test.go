@@ -9,7 +9,9 @@ import (
 )
 
 func TestEveryAppliedParameterHasAnEffect(t *testing.T) {
-	appliedElsewhere := []string{"createrole_self_grant", "role", "seed", "session_authorization"}
+	appliedElsewhere := []string{"createrole_self_grant", "role", "seed", "session_authorization",
+		// Functions read these by name.
+		"default_text_search_config", "pg_trgm.similarity_threshold", "pg_trgm.strict_word_similarity_threshold", "pg_trgm.word_similarity_threshold"}
 	for _, p := range parameters {
 		if has := effects[p.name] != nil || p.isMode() || slices.Contains(appliedElsewhere, p.name); has != (p.use == applied) || descriptions[p.use] == "" {
 			t.Errorf("%s is declared %s", p.name, p.use)
