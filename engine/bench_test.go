@@ -9,7 +9,7 @@ import (
 
 func BenchmarkPreparedLookup(b *testing.B) {
 	s := openEngine(b).connect()
-	s.do(twoTables)
+	s.do("SET pimento.results_cache = off; " + twoTables)
 	s.must(s.Prepare("p", "SELECT v FROM t WHERE k = $1", nil))
 	params := []vector.Value{vector.ValueOf(vector.Int32, int32(1))}
 	for b.Loop() {

@@ -37,7 +37,7 @@ func benchDefinitions(ctx context.Context, o options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, pimento.Terminate()) }()
-	if err := compareScripts(ctx, o, pimento.URL); err != nil {
+	if err := compareScripts(ctx, o, pimento.Uncached().URL); err != nil {
 		return err
 	}
 	return withConnection(ctx, pimento.URL("postgres"), func(conn *pgconn.PgConn) error { return compareTableSizes(ctx, o, conn) })

@@ -109,7 +109,7 @@ func loadPimento(ctx context.Context, data tpc.Dataset, dataDir string, keys boo
 	if err != nil {
 		return l, err
 	}
-	err = withConnection(ctx, pimento.URL("postgres"), func(conn *pgconn.PgConn) error {
+	err = withConnection(ctx, pimento.Uncached().URL("postgres"), func(conn *pgconn.PgConn) error {
 		if l, err = timeLoad(ctx, data, conn, keys); err != nil {
 			return err
 		}

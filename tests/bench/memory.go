@@ -66,7 +66,7 @@ func underMemoryLimit(ctx context.Context, work func(*pgconn.PgConn) error) (pea
 	if err != nil {
 		return 0, err
 	}
-	err = errors.Join(withConnection(ctx, pimento.URL("postgres"), work), pimento.Terminate())
+	err = errors.Join(withConnection(ctx, pimento.Uncached().URL("postgres"), work), pimento.Terminate())
 	return pimento.PeakRSS(), err
 }
 

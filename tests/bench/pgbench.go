@@ -36,7 +36,7 @@ func benchTransactions(ctx context.Context, o options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, pimento.Terminate()) }()
-	ours, err := pgbench.Initialize(ctx, client, pimento.URL("postgres"), pgbenchScale)
+	ours, err := pgbench.Initialize(ctx, client, pimento.Uncached().URL("postgres"), pgbenchScale)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func benchQueries(ctx context.Context, o options) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := withConnection(ctx, pimento.URL("postgres"), func(conn *pgconn.PgConn) error {
+	if err := withConnection(ctx, pimento.Uncached().URL("postgres"), func(conn *pgconn.PgConn) error {
 		return runRaces(ctx, races, o.rounds, conn, duck)
 	}); err != nil {
 		return err

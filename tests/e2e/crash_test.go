@@ -58,7 +58,7 @@ func TestKillKeepsAcknowledgedCommits(t *testing.T) {
 	t.Parallel()
 	kills, err := strconv.Atoi(cmp.Or(os.Getenv("PIMENTO_KILLS"), "5"))
 	must(t, err)
-	pimento := server.Start(t, "--memory-limit", "64MB")
+	pimento := server.Start(t, "--memory-limit", "64MB").Uncached()
 	wantOutput(t, pimento.URL("postgres"), crashSchema, "")
 	// The last writer is the one that changes the type.
 	acknowledged := make([]int, crashWriters+1)
@@ -149,7 +149,7 @@ func checkRecovery(t *testing.T, pimento *server.Server, acknowledged []int) {
 
 func TestKillKeepsDefinitions(t *testing.T) {
 	t.Parallel()
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	wantOutput(t, pimento.URL("postgres"), "CREATE DATABASE shop", "")
 	wantOutput(t, pimento.URL("shop"), `
 		CREATE SCHEMA sales;
@@ -176,7 +176,7 @@ func TestKillKeepsDefinitions(t *testing.T) {
 
 func TestKillKeepsKeysAndIndexes(t *testing.T) {
 	t.Parallel()
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	wantOutput(t, pimento.URL("postgres"), `
 		CREATE TABLE item (id int PRIMARY KEY, code int, stock int CHECK (stock >= 0));
 		CREATE TABLE line (item int REFERENCES item ON DELETE CASCADE);

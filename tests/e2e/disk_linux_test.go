@@ -11,7 +11,7 @@ import (
 // A limit on the size of the server's files makes real writes fail, to data files and to the metastore.
 func TestFailedWritesFailOnlyTheirStatements(t *testing.T) {
 	t.Parallel()
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	limitFiles := func(bytes uint64) {
 		var limit unix.Rlimit
 		must(t, unix.Prlimit(pimento.PID(), unix.RLIMIT_FSIZE, nil, &limit))

@@ -8,7 +8,7 @@ import (
 
 func TestComputedIndexesSurviveRestarts(t *testing.T) {
 	t.Parallel()
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	wantOutput(t, pimento.URL("postgres"), `
 		CREATE TABLE t (id int, email text, live bool DEFAULT true) PARTITION BY (bucket(3, id));
 		INSERT INTO t SELECT i, 'User' || i FROM generate_series(1, 9000) i;

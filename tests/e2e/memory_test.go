@@ -37,8 +37,8 @@ var spillingQueries = map[string]string{
 
 func TestSpillingChangesNoAnswer(t *testing.T) {
 	t.Parallel()
-	roomy := server.Connect(t, server.Start(t).URL("postgres"))
-	tight := server.Connect(t, server.Start(t, "--memory-limit", "8MB").URL("postgres"))
+	roomy := server.Connect(t, server.Start(t).Uncached().URL("postgres"))
+	tight := server.Connect(t, server.Start(t, "--memory-limit", "8MB").Uncached().URL("postgres"))
 	for _, conn := range []*pgx.Conn{roomy, tight} {
 		_, err := conn.Exec(t.Context(), spillTable)
 		must(t, err)

@@ -18,7 +18,7 @@ func filesUnder(t *testing.T, dir, pattern string) []string {
 // With its files cut short, any read of the table would fail.
 func TestDeletingPartitionsReadsNoFile(t *testing.T) {
 	t.Parallel()
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	wantOutput(t, pimento.URL("postgres"), `
 		CREATE TABLE hashed (id int PRIMARY KEY) PARTITION BY (bucket(4, id));
 		CREATE TABLE named (id int PRIMARY KEY, region text) PARTITION BY (region);
@@ -52,7 +52,7 @@ catalogs:
     name: lake
     params: {cayenne_compression_strategy: btrblocks, cayenne_footer_cache_mb: 0}
 `), 0o600))
-	pimento := server.Start(t, "--spicepod", pod)
+	pimento := server.Start(t, "--spicepod", pod).Uncached()
 	size := func(database, dir string) int64 {
 		wantOutput(t, pimento.URL(database), `
 			CREATE TABLE t AS SELECT repeat(md5(i::text), 8) AS s FROM generate_series(1, 40000) i;

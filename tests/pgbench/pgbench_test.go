@@ -11,7 +11,7 @@ import (
 )
 
 func TestBalancesHold(t *testing.T) {
-	database, err := Initialize(t.Context(), peers.Installation(t, peers.Oracle), server.Start(t).URL("postgres"), 2)
+	database, err := Initialize(t.Context(), peers.Installation(t, peers.Oracle), server.Start(t).Uncached().URL("postgres"), 2)
 	if err == nil {
 		_, err = database.Run(t.Context(), 3*time.Second)
 	}

@@ -11,7 +11,7 @@ import (
 
 // TestOracle compares Pimento, with its optimizer's rules and without them, with PostgreSQL.
 func TestOracle(t *testing.T) {
-	url := server.Start(t).URL("postgres")
+	url := server.Start(t).Uncached().URL("postgres")
 	load(t, connect(t, url), true)
 	compare(t, 3000, loadedOracle(t), target{"rules on", url, nil}, target{"rules off", url, []string{rulesOff}})
 }

@@ -23,7 +23,7 @@ const (
 
 // TestOptimizations compares Pimento with itself without rules, pruning, indexes and workers.
 func TestOptimizations(t *testing.T) {
-	url := server.Start(t).URL("postgres")
+	url := server.Start(t).Uncached().URL("postgres")
 	load(t, connect(t, url), true)
 	plain := []string{rulesOff, "SET pimento.pruning = off", "SET pimento.indexes = off", "SET pimento.workers = 1"}
 	compare(t, 300, target{"reference", url, plain}, target{"optimized", url, nil})

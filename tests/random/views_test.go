@@ -15,7 +15,7 @@ import (
 
 // TestViews makes a view of each query, and compares its rows and its definitions with PostgreSQL's.
 func TestViews(t *testing.T) {
-	pimento := connect(t, server.Start(t).URL("postgres"))
+	pimento := connect(t, server.Start(t).Uncached().URL("postgres"))
 	load(t, pimento, true)
 	reference := loadedOracle(t)
 	oracle := connect(t, reference.url, reference.settings...)

@@ -23,6 +23,7 @@ type Server struct {
 	PGAddr   string
 	HTTPAddr string
 	flags    []string
+	uncached bool
 }
 
 // Start runs a server on an empty data directory until the test ends. The
@@ -89,7 +90,17 @@ func (s *Server) Restart() error {
 
 // URL returns the connection string of one of the server's databases.
 func (s *Server) URL(database string) string {
-	return fmt.Sprintf("postgres://postgres@%s/%s?sslmode=disable", s.PGAddr, database)
+	url := fmt.Sprintf("postgres://postgres@%s/%s?sslmode=disable", s.PGAddr, database)
+	if s.uncached {
+		url += "&options=-c%20pimento.results_cache%3Doff"
+	}
+	return url
+}
+
+// Uncached returns s, whose URLs from now on turn the results cache off, so that a repeated query runs again.
+func (s *Server) Uncached() *Server {
+	s.uncached = true
+	return s
 }
 
 // Connect opens a connection to url that is closed when the test ends.

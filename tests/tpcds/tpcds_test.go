@@ -35,7 +35,7 @@ var ending = regexp.MustCompile(`(?i)(\bLIMIT\s+\d+)?\s*;?\s*$`)
 func TestAnswersEqualPostgres(t *testing.T) {
 	data := tpc.DS.OpenForTest(t, "0.1")
 	oracle := data.StartOracle(t, oracleTuning)
-	pimento := server.Connect(t, server.Start(t).URL("postgres")).PgConn()
+	pimento := server.Connect(t, server.Start(t).Uncached().URL("postgres")).PgConn()
 	if err := data.Load(t.Context(), pimento, true); err != nil {
 		t.Fatal(err)
 	}

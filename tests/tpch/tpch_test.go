@@ -32,7 +32,7 @@ func TestAnswersEqualPostgres(t *testing.T) {
 	data := tpc.H.OpenForTest(t, "1")
 	queries := askOracle(t, data)
 
-	pimento := server.Start(t)
+	pimento := server.Start(t).Uncached()
 	if err := data.Load(t.Context(), server.Connect(t, pimento.URL("postgres")).PgConn(), true); err != nil {
 		t.Fatal(err)
 	}

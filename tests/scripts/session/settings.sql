@@ -1,6 +1,6 @@
 \set VERBOSITY terse
-SELECT count(*) FROM pg_settings WHERE name NOT LIKE 'pimento.%';
-SELECT context, vartype, count(*) FROM pg_settings WHERE name NOT LIKE 'pimento.%' GROUP BY 1, 2 ORDER BY 1, 2;
+SELECT count(*) FROM pg_settings WHERE name NOT LIKE '%.%';
+SELECT context, vartype, count(*) FROM pg_settings WHERE name NOT LIKE '%.%' GROUP BY 1, 2 ORDER BY 1, 2;
 SET work_mem = '64MB';
 SET enable_seqscan = off;
 SELECT name, setting, unit, category, context, vartype, source, min_val, max_val, enumvals, boot_val, reset_val, pending_restart
