@@ -24,6 +24,8 @@ type Options struct {
 	Settings map[string]string
 	// Between is run after each statement that leaves no transaction open, on a connection of its own.
 	Between string
+	// ChecksCache repeats the queries that Pimento can cache, and fails the script if the cache changes an answer.
+	ChecksCache bool
 }
 
 // Step is a statement or command of a script, with what it printed.
@@ -52,7 +54,8 @@ type session struct {
 	variables     map[string]string
 	bound         bool // \bind has asked for the extended protocol
 	parameters    []string
-	previous      string // the last statement, which a bare \g repeats
+	previous      string   // the last statement, which a bare \g repeats
+	cacheable     []string // the last queries that can be cached
 	out           strings.Builder
 }
 
@@ -139,8 +142,14 @@ func (s *session) set(name, value string) error {
 
 func (s *session) runStatement(ctx context.Context, sql string) error {
 	s.previous = sql
+	hasParameters := s.bound
 	if err := s.exchange(ctx, sql); err != nil {
 		return err
+	}
+	if s.options.ChecksCache && !hasParameters {
+		if err := s.checkCache(ctx, sql); err != nil {
+			return err
+		}
 	}
 	if s.options.Between == "" || s.conn.TxStatus() != 'I' {
 		return nil

@@ -33,7 +33,8 @@ const (
 
 // variants are other ways to run a script, which must not change its output.
 var variants = map[string]psql.Options{
-	"checkpoint":  {Between: "CHECKPOINT"},
+	"checkpoint":  {Between: "CHECKPOINT", Settings: map[string]string{"pimento.results_cache": "off"}},
+	"cached":      {ChecksCache: true},
 	"no-rules":    {Settings: map[string]string{"pimento.disabled_rules": "all"}},
 	"plain-scans": {Settings: map[string]string{"pimento.pruning": "off", "pimento.indexes": "off", "pimento.workers": "1"}},
 }
