@@ -5,6 +5,7 @@
 package http
 
 import (
+	"crypto/tls"
 	"io"
 	"log"
 	"net/http"
@@ -22,9 +23,11 @@ const (
 
 // Options configure the API.
 type Options struct {
-	Ready func() bool // reports whether queries are being served
-	Pprof bool        // serve Go's profiles under /debug/pprof/
-	Log   zerolog.Logger
+	Ready      func() bool // reports whether queries are being served
+	Pprof      bool        // serve Go's profiles under /debug/pprof/
+	TLS        *tls.Config
+	RequireTLS bool
+	Log        zerolog.Logger
 }
 
 // NewServer returns the API's server, which is not yet listening.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 type decoder struct {
 	file   string
 	dir    string // where relative paths start
+	stores []*secretStore
 	errors []error
 }
 
@@ -26,6 +26,13 @@ type value struct {
 
 func (v value) child(e entry) value {
 	return value{e.value, strings.TrimPrefix(v.path+"."+e.key, ".")}
+}
+
+func (v value) find(key string) (value, bool) {
+	if i := slices.IndexFunc(v.entries, func(e entry) bool { return e.key == key }); i >= 0 {
+		return v.child(v.entries[i]), true
+	}
+	return value{}, false
 }
 
 // fields maps the keys of a section to their readers.
@@ -85,8 +92,6 @@ func (d *decoder) list(v value) []value {
 	return items
 }
 
-var secretReference = regexp.MustCompile(`\$\{\s*\w+\s*:[^}]*\}`)
-
 // text reads a scalar as it is written, quoted or not.
 func (d *decoder) text(v value) (string, bool) {
 	switch {
@@ -96,7 +101,7 @@ func (d *decoder) text(v value) (string, bool) {
 	case strings.ContainsRune(v.text, 0):
 		d.fail(v, "the value contains a NUL character")
 	case secretReference.MatchString(v.text):
-		d.fail(v, "secret references such as %s are not supported", secretReference.FindString(v.text))
+		d.fail(v, "secret references such as %s are supported only in runtime.auth and runtime.tls", secretReference.FindString(v.text))
 	default:
 		return v.text, true
 	}
@@ -128,6 +133,10 @@ func (d *decoder) localPath(v value) string {
 	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
 		d.fail(v, "expected a local directory, found a URL with the scheme %q", scheme)
 	}
+	return d.absolute(path)
+}
+
+func (d *decoder) absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

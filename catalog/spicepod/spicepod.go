@@ -10,6 +10,7 @@
 package spicepod
 
 import (
+	"crypto/tls"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,6 +24,11 @@ type Pod struct {
 	// Tuning is from runtime.params.
 	Tuning       Tuning
 	ResultsCache ResultsCache
+	APIKeys      []APIKey
+	// Certificate is from runtime.tls, or nil.
+	Certificate *tls.Certificate
+	// AllowedOrigins is from runtime.cors, in lower case.
+	AllowedOrigins []string
 }
 
 // Find returns the path of the spicepod in dir, or "" if it has none.
@@ -62,17 +68,22 @@ func Parse(path string, text []byte) (*Pod, error) {
 
 func (d *decoder) pod(v value) *Pod {
 	var pod Pod
+	d.stores = d.secretStores(v)
 	d.mapping(v, fields{
 		"version":  func(v value) { d.oneOf(v, "v1", "v1beta1", "v2") },
 		"kind":     func(v value) { d.oneOf(v, "Spicepod") },
 		"name":     func(v value) { pod.Name, _ = d.text(v) },
 		"metadata": describesOnly,
+		"secrets":  readElsewhere,
 		"runtime":  func(v value) { d.runtime(v, &pod) },
 		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v) },
-	}, "datasets", "views", "secrets", "dependencies", "extensions", "management", "snapshots",
+	}, "datasets", "views", "dependencies", "extensions", "management", "snapshots",
 		"models", "embeddings", "rerankers", "tools", "functions", "workers", "evals")
 	return &pod
 }
 
 // describesOnly accepts a key that is a note to people and has no behaviour.
 func describesOnly(value) {}
+
+// readElsewhere accepts a key that is read out of the file's order, because others depend on it or it on them.
+func readElsewhere(value) {}

@@ -69,7 +69,7 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"catalog: []":                               `1: unknown key "catalog"; did you mean "catalogs"?`,
 		"dataset: []":                               `1: unknown key "dataset"; the nearest is "datasets", which is not supported`,
-		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, kind, metadata, name, runtime, version`,
+		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, kind, metadata, name, runtime, secrets, version`,
 		"\ndatasets:\n- from: x":                    `2: "datasets" is not supported`,
 		"kind: spicepod":                            `1: kind: invalid value "spicepod"; did you mean "Spicepod"?`,
 		"- a":                                       `1: expected a mapping, found a list`,
@@ -90,7 +90,7 @@ func TestErrors(t *testing.T) {
 		params + "data_dir: x":                      `5: catalogs[0].params: unknown key "data_dir"; did you mean "cayenne_data_dir"?`,
 		params + "cayenne_compression_strategy: lz": `5: catalogs[0].params.cayenne_compression_strategy: invalid value "lz"`,
 		params + "cayenne_footer_cache_mb: -1":      `5: catalogs[0].params.cayenne_footer_cache_mb: "-1" is not a whole number from 0`,
-		"runtime: {tls: {enabled: true}}":           `1: runtime: "tls" is not supported`,
+		"runtime: {flight: {ipc: zstd}}":            `1: runtime: "flight" is not supported`,
 		params + "cayenne_s3_key: x":                `5: catalogs[0].params: "cayenne_s3_key" is not supported`,
 		params + "cayenne_data_dir: ''":             `5: catalogs[0].params.cayenne_data_dir: the value is empty`,
 		params + "cayenne_data_dir: s3://b":         `5: catalogs[0].params.cayenne_data_dir: expected a local directory`,

@@ -32,9 +32,9 @@ type accessOptions struct {
 
 func (o *accessOptions) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.passwordFile, "password-file", "", "`file` that holds the password of postgres, in place of $"+passwordVariable)
-	flags.StringVar(&o.certFile, "tls-cert", "", "PEM `file` of the certificate chain for PostgreSQL clients")
+	flags.StringVar(&o.certFile, "tls-cert", "", "PEM `file` of the certificate chain, for all ports")
 	flags.StringVar(&o.keyFile, "tls-key", "", "PEM `file` of its private key")
-	flags.BoolVar(&o.server.RequireTLS, "tls-required", false, "refuse PostgreSQL clients that use TCP without TLS")
+	flags.BoolVar(&o.server.RequireTLS, "tls-required", false, "refuse clients that use TCP without TLS")
 	flags.StringVar(&o.socketDir, "socket-dir", "", "`directory` in which to open a Unix socket too")
 	flags.IntVar(&o.server.MaxConnections, "max-connections", pgwire.DefaultMaxConnections, "`number` of sessions that may be open at once")
 	flags.DurationVar(&o.server.StartupTimeout, "login-timeout", pgwire.DefaultStartupTimeout, "`time` that a client has to log in")
@@ -58,14 +58,16 @@ func (o *accessOptions) password() (string, error) {
 	return password, nil
 }
 
-func (o *accessOptions) serverConfig() (pgwire.Config, error) {
+// serverConfig takes the spicepod's certificate, which may be nil, unless the flags name one.
+func (o *accessOptions) serverConfig(declared *tls.Certificate) (pgwire.Config, error) {
 	config := o.server
+	config.Certificate = declared
 	switch {
 	case config.MaxConnections < 1:
 		return config, errors.New("--max-connections: the number must be positive")
 	case config.StartupTimeout <= 0:
 		return config, errors.New("--login-timeout: the time must be positive")
-	case o.certFile == "" && o.keyFile == "" && !config.RequireTLS:
+	case o.certFile == "" && o.keyFile == "" && (declared != nil || !config.RequireTLS):
 		return config, nil
 	case o.certFile == "" || o.keyFile == "":
 		return config, errors.New("--tls-cert and --tls-key are needed together, and --tls-required needs them")
@@ -76,6 +78,14 @@ func (o *accessOptions) serverConfig() (pgwire.Config, error) {
 	}
 	config.Certificate = &certificate
 	return config, nil
+}
+
+// apiTLS returns the TLS settings of HTTP and Flight SQL, or nil if there is no certificate.
+func apiTLS(certificate *tls.Certificate) *tls.Config {
+	if certificate == nil {
+		return nil
+	}
+	return &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12}
 }
 
 // checkReach refuses an address that other machines can reach, unless postgres has a password.

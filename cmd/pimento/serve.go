@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"pimento/api/gate"
 	httpapi "pimento/api/http"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
@@ -43,10 +44,12 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
-	wire, err := options.access.serverConfig()
+	wire, err := options.access.serverConfig(pod.Certificate)
 	if err != nil {
 		return err
 	}
+	// As in Spice, runtime.tls leaves HTTP and Flight SQL no way in but TLS.
+	tlsConfig, requiresTLS := apiTLS(wire.Certificate), wire.RequireTLS || pod.Certificate != nil
 	pgListener, err := listen("--pg", options.pgAddress, func(address *net.TCPAddr) error { return checkReach(address, password != "") })
 	if err != nil {
 		return err
@@ -66,11 +69,13 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		return err
 	}
 
-	var opened atomic.Bool
+	var opened atomic.Pointer[gate.Gate]
 	httpServer := httpapi.NewServer(httpapi.Options{
-		Ready: func() bool { return opened.Load() && ctx.Err() == nil },
-		Pprof: options.pprof,
-		Log:   log,
+		Ready:      func() bool { return opened.Load() != nil && ctx.Err() == nil },
+		TLS:        tlsConfig,
+		RequireTLS: requiresTLS,
+		Pprof:      options.pprof,
+		Log:        log,
 	})
 	defer func() { _ = httpServer.Close() }()
 	go func() {
@@ -84,7 +89,8 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
-	opened.Store(true)
+	entrance := gate.New(db, pod.APIKeys)
+	opened.Store(entrance)
 	go releaseWhenIdle(ctx)
 	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
 		Str("data_dir", options.dataDir).Msg("ready")
