@@ -97,7 +97,7 @@ func Explain(ctx *Context, statement *plan.Statement, options explain.Options) (
 				return vector.Value{}, pgerror.Internal("EXPLAIN runs no subquery")
 			}
 			return r.evaluate(e)
-		})
+		}, false)
 		if err != nil {
 			return scan.Counters{}, err
 		}

@@ -22,7 +22,7 @@ type tableScan struct {
 
 func (r *run) scan(n *plan.Scan) *stream {
 	return newStream(n.Columns(), func() (source, error) {
-		s, err := r.openScan(n, r.evaluate)
+		s, err := r.openScan(n, r.evaluate, true)
 		if err != nil {
 			return source{}, err
 		}
@@ -40,7 +40,8 @@ func (r *run) scan(n *plan.Scan) *stream {
 }
 
 // openScan takes evaluate to give the value of an operand that is the same for every row.
-func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error)) (*tableScan, error) {
+// isRead is false for a scan that is only explained.
+func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error), isRead bool) (*tableScan, error) {
 	contents, err := r.Catalog.Contents(n.Table)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	r.mu.Lock()
 	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
 	r.mu.Unlock()
-	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes}
+	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes, Counted: isRead}
 	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}
 	offered := make([]int, len(n.Filters))
 	for i, condition := range n.Filters {

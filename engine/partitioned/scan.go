@@ -19,7 +19,7 @@ func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, erro
 			return nil, context.Cause(ctx)
 		}
 		own := scan.Request{Env: request.Env, Columns: t.columnsIn(leaf, request.Columns), Filters: t.filtersIn(leaf, request.Filters),
-			NoPruning: request.NoPruning, NoIndexes: request.NoIndexes}
+			NoPruning: request.NoPruning, NoIndexes: request.NoIndexes, Counted: request.Counted}
 		for _, arm := range request.Alternatives {
 			own.Alternatives = append(own.Alternatives, t.filtersIn(leaf, arm))
 		}

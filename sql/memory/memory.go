@@ -31,6 +31,9 @@ func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 // Used returns the bytes that are reserved.
 func (b *Budget) Used() int64 { return b.used.Load() }
 
+// Limit returns the bytes that may be reserved.
+func (b *Budget) Limit() int64 { return b.limit }
+
 // Account is one statement's part of a budget. It is safe for concurrent use.
 type Account struct {
 	Budget *Budget

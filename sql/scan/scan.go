@@ -60,6 +60,8 @@ type Request struct {
 	Partition *string
 	// NoPruning and NoIndexes switch off shortcuts, which changes only speed.
 	NoPruning, NoIndexes bool
+	// Counted has the scan's lookups counted in the metrics, which leave out checks of keys and a plain EXPLAIN.
+	Counted bool
 }
 
 // FilterKind is the shape of a Filter.

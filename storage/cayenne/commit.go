@@ -127,6 +127,8 @@ func (s *Store) commitGroup(group []*request) *epoch {
 			}
 			return nil
 		}
+		s.work.commits.Add(uint64(len(changes)))
+		s.work.syncs.Add(1)
 	}
 	ended := s.publish(next, retired)
 	s.review(s.commits.changed...)

@@ -95,6 +95,10 @@ func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, input
 	}
 	if _, err = s.move(id, func(e *table.Editor) { e.Replace(r) }); err != nil {
 		discard(s, r.Files())
+	} else if slices.ContainsFunc(inputs, func(input table.Segment) bool { return isBuffer(&input) }) {
+		s.work.flushes.Add(1)
+	} else {
+		s.work.compactions.Add(1)
 	}
 	return err
 }

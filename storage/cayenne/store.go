@@ -76,6 +76,7 @@ type Store struct {
 	lastSegment atomic.Int64
 
 	commits commitQueue
+	work    workCounters
 	// stopped holds the reason why writes are refused, if they are.
 	stopped atomic.Pointer[error]
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -16,8 +17,9 @@ const minRetryDelay, maxRetryDelay = time.Second, time.Minute
 type worker struct {
 	task string
 	// tend does one step, and reports whether the table may need another.
-	tend func(context.Context, TableID) (again bool, err error)
-	wake chan struct{}
+	tend     func(context.Context, TableID) (again bool, err error)
+	wake     chan struct{}
+	failures atomic.Uint64
 
 	mu    sync.Mutex
 	queue []TableID
@@ -82,6 +84,7 @@ func (w *worker) run(ctx context.Context, log zerolog.Logger) {
 		again, err := w.tend(ctx, id)
 		if err != nil && ctx.Err() == nil {
 			log.Error().Err(err).Uint32("table", uint32(id)).Msg("could not " + w.task)
+			w.failures.Add(1)
 			delays[id] = min(max(2*delays[id], minRetryDelay), maxRetryDelay)
 		} else {
 			delete(delays, id)

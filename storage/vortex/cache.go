@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/maypok86/otter/v2"
+	"github.com/maypok86/otter/v2/stats"
 )
 
 // SegmentKey names a segment in a Cache.
@@ -37,27 +38,44 @@ type Cache interface {
 }
 
 // NewCache returns a Cache that holds about maxBytes of segments.
-func NewCache(maxBytes int64) Cache {
-	return boundedCache{otter.Must(&otter.Options[SegmentKey, *Segment]{
+func NewCache(maxBytes int64) *BoundedCache {
+	return &BoundedCache{otter.Must(&otter.Options[SegmentKey, *Segment]{
 		MaximumWeight: uint64(max(maxBytes, 1)),
 		Weigher:       func(_ SegmentKey, s *Segment) uint32 { return uint32(min(uint64(s.size), math.MaxUint32)) },
+		StatsRecorder: stats.NewCounter(),
 		// Evicting on the caller's goroutine keeps loads from outrunning it.
 		Executor: func(task func()) { task() },
 	})}
 }
 
-type boundedCache struct {
+// BoundedCache is a Cache of a limited size.
+type BoundedCache struct {
 	entries *otter.Cache[SegmentKey, *Segment]
 }
 
-func (c boundedCache) Get(key SegmentKey) *Segment {
+// CacheUsage is how full a cache is, and how often it has had what was sought.
+type CacheUsage struct {
+	Hits, Misses    uint64
+	Bytes, MaxBytes int64
+}
+
+// Usage counts from when the cache was made.
+func (c *BoundedCache) Usage() CacheUsage {
+	lookups := c.entries.Stats()
+	return CacheUsage{lookups.Hits, lookups.Misses, int64(c.entries.WeightedSize()), int64(c.entries.GetMaximum())}
+}
+
+// Get implements Cache.
+func (c *BoundedCache) Get(key SegmentKey) *Segment {
 	s, _ := c.entries.GetIfPresent(key)
 	return s
 }
 
-func (c boundedCache) Put(key SegmentKey, s *Segment) { c.entries.Set(key, s) }
+// Put implements Cache.
+func (c *BoundedCache) Put(key SegmentKey, s *Segment) { c.entries.Set(key, s) }
 
-func (c boundedCache) Delete(key SegmentKey) { c.entries.Invalidate(key) }
+// Delete implements Cache.
+func (c *BoundedCache) Delete(key SegmentKey) { c.entries.Invalidate(key) }
 
 type noCache struct{}
 

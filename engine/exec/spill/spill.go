@@ -16,6 +16,11 @@ import (
 	"pimento/sql/vector/arrowvec"
 )
 
+var totalFiles, totalBytes atomic.Uint64
+
+// Totals returns the files that the process has made, and the bytes written to them.
+func Totals() (files, bytes uint64) { return totalFiles.Load(), totalBytes.Load() }
+
 // Space is one statement's files. It is safe for concurrent use.
 type Space struct {
 	// Dir is where files are made; empty means the system's temporary directory.
@@ -68,6 +73,7 @@ func (f *File) Write(batch *vector.Batch) error {
 			return failure("create", err)
 		}
 		f.file = file
+		totalFiles.Add(1)
 		if err := os.Remove(file.Name()); err != nil {
 			return failure("unlink", err)
 		}
@@ -77,6 +83,7 @@ func (f *File) Write(batch *vector.Batch) error {
 	}
 	f.size += int64(len(encoded))
 	f.space.Written.Add(int64(len(encoded)))
+	totalBytes.Add(uint64(len(encoded)))
 	f.ends = append(f.ends, f.size)
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"container/list"
 	"sync"
 	"sync/atomic"
+
+	"github.com/maypok86/otter/v2/stats"
 )
 
 // Pool is a budget that slots share.
@@ -16,10 +18,31 @@ type Pool struct {
 	mu           sync.Mutex
 	limit, bytes int
 	queue        list.List // of *resident, oldest first
+	// lookups is striped, so that hits on several cores do not contend.
+	lookups *stats.Counter
 }
 
 // NewPool returns a pool that keeps about limit bytes.
-func NewPool(limit int) *Pool { return &Pool{limit: limit} }
+func NewPool(limit int) *Pool { return &Pool{limit: limit, lookups: stats.NewCounter()} }
+
+// Usage is how full a cache is, and how often it has had what was sought.
+type Usage struct {
+	Hits, Misses    uint64
+	Bytes, MaxBytes int64
+}
+
+// Add makes u the sum of two caches.
+func (u *Usage) Add(other Usage) {
+	*u = Usage{u.Hits + other.Hits, u.Misses + other.Misses, u.Bytes + other.Bytes, u.MaxBytes + other.MaxBytes}
+}
+
+// Usage counts the calls of Find.
+func (p *Pool) Usage() Usage {
+	lookups := p.lookups.Snapshot()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Usage{lookups.Hits, lookups.Misses, int64(p.bytes), int64(p.limit)}
+}
 
 type resident struct {
 	bytes int
@@ -39,6 +62,17 @@ func (s *Slot[T]) Get() *T {
 	value := s.value.Load()
 	if value != nil && !s.used.Load() {
 		s.used.Store(true)
+	}
+	return value
+}
+
+// Find is Get, counted as a hit or a miss of the pool.
+func (s *Slot[T]) Find(pool *Pool) *T {
+	value := s.Get()
+	if value != nil {
+		pool.lookups.RecordHits(1)
+	} else {
+		pool.lookups.RecordMisses(1)
 	}
 	return value
 }

@@ -119,7 +119,7 @@ func (f *File) Summary(column *schema.Column) stats.Summary {
 }
 
 func (f *File) open() (*vortex.File, error) {
-	if opened := f.footer.Get(); opened != nil {
+	if opened := f.footer.Find(f.Caches.Footers); opened != nil {
 		return opened, nil
 	}
 	opened, err := vortex.Open(f.object, int64(f.Size), vortex.ReadOptions{Cache: f.Caches.Segments})

@@ -170,7 +170,7 @@ func decodeDirectory(r *codec.Reader, size int) (*directory, error) {
 
 // loadPage returns a page, and leaves it in the cache if keep is set.
 func (f *File) loadPage(d *directory, number int, keep bool) (*Run, error) {
-	if page := d.pages[number].Get(); page != nil {
+	if page := d.pages[number].Find(f.Cache); page != nil {
 		return page, nil
 	}
 	r, err := f.readChecked(d.offsets[number], d.offsets[number+1])

@@ -48,11 +48,12 @@ func NewRouter(ctx context.Context, table *schema.Table) *Router {
 	for i := range ids {
 		ids[i] = table.Columns[i].ID
 	}
-	return &Router{table: table, program: compile(ctx, table, ids), groups: map[string]*Group{}}
+	return &Router{table: table, program: Compile(ctx, table, ids), groups: map[string]*Group{}}
 }
 
-// compile uses fixed settings, so that a row's partition does not depend on who writes or seeks it.
-func compile(ctx context.Context, table *schema.Table, columns []expr.ColumnID) *expr.Program {
+// Compile prepares the partition expression for batches of some columns.
+// It uses fixed settings, so that a row's partition does not depend on who writes or seeks it.
+func Compile(ctx context.Context, table *schema.Table, columns []expr.ColumnID) *expr.Program {
 	env := types.DefaultEnv()
 	env.Context = ctx
 	return expr.Compile(table.PartitionBy, &expr.Scope{Env: env, Columns: columns})
@@ -133,7 +134,7 @@ func Reachable(ctx context.Context, table *schema.Table, predicates []*filter.Pr
 	if at < 0 {
 		return nil, false
 	}
-	program := compile(ctx, table, []expr.ColumnID{column.ID})
+	program := Compile(ctx, table, []expr.ColumnID{column.ID})
 	batch := vector.NewBatch([]vector.Kind{column.Type.Kind})
 	var keys []string
 	for points := range slices.Chunk(predicates[at].Points(), vector.BatchRows) {

@@ -33,7 +33,7 @@ type Editor struct {
 
 // Edit starts a version that will not be committed. newID names its new buffers.
 func (v *Version) Edit(newID func() int64) *Editor {
-	next := &Version{Schema: v.Schema, Partitions: slices.Clone(v.Partitions), totals: v.totals, churn: v.churn, estimates: v.estimates}
+	next := &Version{Schema: v.Schema, Partitions: slices.Clone(v.Partitions), totals: v.totals, churn: v.churn, estimates: v.estimates, probes: v.probes}
 	return &Editor{next: next, owned: map[*Partition]struct{}{}, newID: newID}
 }
 
@@ -80,7 +80,9 @@ func (e *Editor) Clear() {
 	for s := range e.next.Segments {
 		e.recordRemoval(s)
 	}
+	probes := e.next.probes
 	e.next = Empty(e.next.Schema)
+	e.next.probes = probes
 	clear(e.owned)
 }
 

@@ -40,6 +40,9 @@ type lookup struct {
 	// encoded is set if the only alternative is one comparison on encoded data.
 	encoded bool
 	cursors []index.Cursor
+	// tried is set by the first find, and outcome sums up all of them.
+	tried   bool
+	outcome Outcome
 }
 
 // chooseLookup returns the best lookup, or nil.
@@ -111,12 +114,20 @@ func strongest(predicates []*filter.Predicate, column expr.ColumnID, rows, prefi
 // order. It reports false if they are too many, or the segment lacks the index.
 func (l *lookup) find(s *Segment) (hits []uint32, narrow bool, err error) {
 	l.cursors, narrow = s.appendCursors(l.cursors[:0], l.index.ID, 0)
+	if l.tried = true; !narrow {
+		l.outcome = Unbuilt
+	}
 	limit := max(minHits, len(l.ranges), s.Rows()/decodedFraction)
 	if l.encoded {
 		limit = max(minHits, s.Rows()/encodedFraction)
 	}
 	for i := 0; i < len(l.cursors) && narrow; i++ {
 		hits, narrow, err = l.cursors[i].Find(hits, l.ranges, limit)
+	}
+	if !narrow {
+		l.outcome = max(l.outcome, Unselective)
+	} else if len(hits) > 0 {
+		l.outcome = max(l.outcome, Selected)
 	}
 	slices.Sort(hits)
 	return hits, narrow, err

@@ -116,6 +116,9 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 			b.exact |= 1 << i
 		}
 	}
+	if request.Counted {
+		b.countProbes()
+	}
 	return b.tableScan, nil
 }
 

@@ -37,6 +37,7 @@ type Version struct {
 	churn      int
 	estimates  *atomic.Pointer[estimates] // shared with the versions before and after
 	statistics atomic.Pointer[scan.Statistics]
+	probes     *probeLog
 }
 
 // totals are sums over segments.
@@ -59,7 +60,7 @@ func (t *totals) add(p *Partition, sign int) {
 
 // Empty returns the first version of a table.
 func Empty(definition *schema.Table) *Version {
-	return &Version{Schema: definition, estimates: new(atomic.Pointer[estimates])}
+	return &Version{Schema: definition, estimates: new(atomic.Pointer[estimates]), probes: new(probeLog)}
 }
 
 // Restore returns the version that has the given segments, which are in order.
