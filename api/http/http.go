@@ -27,6 +27,7 @@ type Options struct {
 	Pprof      bool        // serve Go's profiles under /debug/pprof/
 	TLS        *tls.Config
 	RequireTLS bool
+	Metrics    http.Handler // serves /metrics without credentials, unless nil
 	Log        zerolog.Logger
 }
 
@@ -43,6 +44,9 @@ func NewServer(options Options) *http.Server {
 			reply(w, http.StatusServiceUnavailable, "not ready")
 		}
 	})
+	if options.Metrics != nil {
+		routes.Handle("GET /metrics", options.Metrics)
+	}
 	if options.Pprof {
 		routes.HandleFunc("/debug/pprof/", pprof.Index)
 		routes.HandleFunc("/debug/pprof/profile", pprof.Profile)

@@ -13,6 +13,7 @@ import (
 
 	"pimento/api/gate"
 	httpapi "pimento/api/http"
+	"pimento/api/metrics"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
 	"pimento/pgwire"
@@ -25,6 +26,7 @@ type serveOptions struct {
 	httpAddress string
 	spicepod    string
 	memoryLimit string
+	metrics     string
 	pprof       bool
 	access      accessOptions
 }
@@ -64,6 +66,12 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		defer func() { _ = socket.Close() }()
 		listeners = append(listeners, socket)
 	}
+	exporter := metrics.New(log)
+	metricsOnAPI, stopMetrics, err := serveMetrics(options.metrics, exporter, tlsConfig, requiresTLS, log)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	httpListener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })
 	if err != nil {
 		return err
@@ -74,6 +82,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		Ready:      func() bool { return opened.Load() != nil && ctx.Err() == nil },
 		TLS:        tlsConfig,
 		RequireTLS: requiresTLS,
+		Metrics:    metricsOnAPI,
 		Pprof:      options.pprof,
 		Log:        log,
 	})
@@ -89,6 +98,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
+	exporter.Watch(db)
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
 	go releaseWhenIdle(ctx)
