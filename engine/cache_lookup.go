@@ -63,8 +63,8 @@ type cachedQuery struct {
 	// obstacle is that of the plan judged.
 	obstacle string
 	judged   *plan.Statement
-	// foldedReads is set if the optimizer has called a routine that read a table.
-	foldedReads bool
+	// foldedVarying is set if the plan has a constant from a routine whose result can change.
+	foldedVarying bool
 }
 
 // ErrNotCached is the error of a request that may only be answered from the cache.
@@ -198,7 +198,7 @@ func (x *execution) parseRecalled(q *query) error {
 // lookUp returns the entry that answers a query. Otherwise it may start a miss, which the caller must end.
 func (x *execution) lookUp(q *query) (*cache.Entry, error) {
 	alias := x.alias
-	if x.alias = alias[:0]; len(alias) == 0 && x.control.Key == "" {
+	if x.alias = alias[:0]; len(alias) == 0 && x.control.Key == "" && q.alias != nil && q.plan != nil && x.isCurrent(q) {
 		alias = q.alias
 	}
 	results := x.engine.results

@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/cache"
+	"pimento/engine/cursor"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/vector"
@@ -20,8 +21,8 @@ type miss struct {
 	footprint *footprint
 	// unrepeatable is set by anything that another run would not do alike, or a hit not at all: a look at the clock, a notice.
 	unrepeatable atomic.Bool
-	// routineReads counts the statements of routines that have read tables.
-	routineReads int
+	// varyingRuns counts the statements of routines that have read tables or could not be cached.
+	varyingRuns int
 }
 
 // footprint is what a query that missed has read.
@@ -34,7 +35,9 @@ type footprint struct {
 
 func (x *execution) startMiss(identity string, alias []byte) {
 	x.footprint = &footprint{key: string(x.key), identity: identity, alias: bytes.Clone(alias), settings: x.settings.Values()}
-	x.unrepeatable.Store(false)
+	// This puts the database's catalog in the stamp. Writing a regclass consults it, even if planning does not.
+	_, err := x.txn.Mount(x.connection.Database)
+	x.unrepeatable.Store(err != nil)
 	x.env.Unrepeatable = &x.unrepeatable
 }
 
@@ -49,8 +52,8 @@ func (s *Session) endMiss() *footprint {
 
 // follow adds an optimized plan, the query's or that of a routine which it calls, to the footprint.
 func (x *execution) follow(q *query) {
-	if x.host != nil && len(q.plan.Reads) > 0 {
-		x.routineReads++
+	if x.host != nil && (len(q.plan.Reads) > 0 || q.planObstacle() != "") {
+		x.varyingRuns++
 	}
 	if f := x.footprint; f != nil && (q.planObstacle() != "" || x.hasOldLiterals(q) || !x.txn.AddToStamp(&f.stamp, q.plan.Reads)) {
 		x.unrepeatable.Store(true)
@@ -60,8 +63,8 @@ func (x *execution) follow(q *query) {
 // planObstacle says why the result of the query's optimized plan cannot be cached, or is empty if it can.
 func (q *query) planObstacle() string {
 	if q.judged != q.plan {
-		if q.judged, q.obstacle = q.plan, cache.Obstacle(q.plan); q.obstacle == "" && q.foldedReads {
-			q.obstacle = "an immutable function has read a table"
+		if q.judged, q.obstacle = q.plan, cache.Obstacle(q.plan); q.obstacle == "" && q.foldedVarying {
+			q.obstacle = "a function that is marked immutable is not"
 		}
 	}
 	return q.obstacle
@@ -108,7 +111,7 @@ func (x *execution) answerMiss(r runnable, f *footprint) (tag string, err error)
 		x.report(status)
 		return x.answer(r)
 	}
-	recording, e, err := results.Record(x.env.Context, f.key, x.describeEntry(r, f), x.txn, !x.control.NoCache && x.control.MinFresh == 0)
+	recording, e, err := results.Record(x.env.Context, f.key, x.describeEntry(r, f), f.stamp, x.txn, !x.control.NoCache && x.control.MinFresh == 0)
 	if err != nil {
 		return "", err
 	} else if e != nil {
@@ -123,17 +126,47 @@ func (x *execution) answerMiss(r runnable, f *footprint) (tag string, err error)
 	if err := x.results.Start(r.Fields, x.env); err != nil {
 		return "", err
 	}
+	var count int64
+	err = x.record(recording, r.query, f, func(emit cursor.Emit) (isWhole bool, err error) {
+		count, err = x.execute(r, emit)
+		return true, err
+	})
+	return countTag(r.Command, count), err
+}
+
+// record sends the client what run emits, and stores that if it is the query's whole result.
+func (x *execution) record(recording *cache.Recording, q *query, f *footprint, run func(cursor.Emit) (isWhole bool, _ error)) error {
 	x.footprint, x.env.Unrepeatable = f, &x.unrepeatable
 	x.unrepeatable.Store(false)
 	start := time.Now()
-	count, err := x.execute(r, func(batch *vector.Batch) error { return recording.Pass(batch, x.sendRows) })
-	if x.endMiss() != nil && err == nil && x.env.Context.Err() == nil {
+	isWhole, err := run(func(batch *vector.Batch) error { return recording.Pass(batch, x.sendRows) })
+	// The run may have looked up names in more catalogs.
+	if x.endMiss() != nil && isWhole && err == nil && x.env.Context.Err() == nil && x.txn.AddToStamp(&f.stamp, nil) {
 		if e := recording.Finish(slices.Clip(f.stamp)); e != nil {
-			x.addAlias(r.query, e, f.alias)
+			x.addAlias(q, e, f.alias)
 		}
-		results.NoteRun([]byte(f.identity[:2]), time.Since(start))
+		x.engine.results.NoteRun([]byte(f.identity[:2]), time.Since(start))
 	}
-	return countTag(r.Command, count), err
+	return err
+}
+
+// fetchMiss opens a portal that has a footprint and sends its first rows, which are stored if there are no more.
+func (x *execution) fetchMiss(portal *Portal, f *footprint, maxRows int64) (suspended bool, err error) {
+	results, r := x.engine.results, portal.selected
+	recording, _, err := results.Record(x.env.Context, f.key, x.describeEntry(r, f), f.stamp, x.txn, false)
+	if err != nil {
+		return false, err
+	}
+	defer recording.GiveUp()
+	results.Count(cache.Miss)
+	x.report(cache.Miss)
+	err = x.record(recording, r.query, f, func(emit cursor.Emit) (isWhole bool, err error) {
+		if err = x.open(portal); err == nil {
+			suspended, err = x.fetch(portal, maxRows, emit)
+		}
+		return !suspended, err
+	})
+	return suspended, err
 }
 
 func (x *execution) describeEntry(r runnable, f *footprint) cache.Query {

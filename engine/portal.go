@@ -85,13 +85,22 @@ func (x *execution) selectFor(portal *Portal, q *query) (err error) {
 
 // answerPortal sends the rows that selectFor has fixed.
 func (x *execution) answerPortal(portal *Portal) (tag string, err error) {
-	f := portal.footprint
-	if x.isOutOfScope = portal.boundUnder != x.settings.Values() || x.txn.HasWrites(); portal.cached != nil {
+	if x.isOutOfScope = x.hasLeftScope(portal); portal.cached != nil {
 		return x.deliver(portal.cached)
-	} else if f != nil && (x.isOutOfScope || x.txn.Compare(f.stamp) != txn.Same) {
-		f = nil
 	}
-	return x.answerMiss(portal.selected, f)
+	return x.answerMiss(portal.selected, x.footprintOf(portal))
+}
+
+func (s *Session) hasLeftScope(portal *Portal) bool {
+	return portal.boundUnder != s.settings.Values() || s.txn.HasWrites()
+}
+
+// footprintOf returns nil unless the portal's result may still be stored.
+func (s *Session) footprintOf(portal *Portal) *footprint {
+	if f := portal.footprint; f != nil && !s.hasLeftScope(portal) && s.txn.Compare(f.stamp) == txn.Same {
+		return f
+	}
+	return nil
 }
 
 // Portal finds a portal, or fails with 34000.
@@ -164,17 +173,19 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 	case portal.failed, portal.tag != "" && !returnsRows:
 		return false, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "portal cannot be run again")
 	case portal.tag != "":
-	case maxRows <= 0 || !returnsRows:
+	case maxRows <= 0 || !returnsRows || portal.cached != nil && portal.cached.Rows < maxRows:
 		if portal.tag, err = x.runPortal(portal); err != nil {
 			return false, err
 		}
 		return false, results.Complete(portal.tag)
 	default:
-		if err := x.open(portal); err != nil {
+		if f := s.footprintOf(portal); f != nil {
+			return x.fetchMiss(portal, f, maxRows)
+		} else if err := x.open(portal); err != nil {
 			return false, err
 		}
 	}
-	return x.fetch(portal, maxRows)
+	return x.fetch(portal, maxRows, x.sendRows)
 }
 
 // open starts a portal whose rows are fetched in parts. Only a plain SELECT runs as they are.
@@ -213,13 +224,13 @@ func (x *execution) runPortal(portal *Portal) (tag string, err error) {
 }
 
 // fetch sends the next rows of a portal that has started.
-func (x *execution) fetch(portal *Portal, maxRows int64) (suspended bool, err error) {
+func (x *execution) fetch(portal *Portal, maxRows int64, emit cursor.Emit) (suspended bool, err error) {
 	if err := x.results.Start(portal.Statement.Fields, x.env); err != nil {
 		return false, err
 	}
 	var sent int64
 	err = x.timed(x.env.Context, func() error {
-		sent, err = portal.fetch(x.env.Context, cursor.Forward, cmp.Or(max(maxRows, 0), cursor.All), x.sendRows)
+		sent, err = portal.fetch(x.env.Context, cursor.Forward, cmp.Or(max(maxRows, 0), cursor.All), emit)
 		return err
 	})
 	if err != nil || maxRows > 0 && sent == maxRows {

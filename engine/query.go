@@ -77,6 +77,9 @@ func (x *execution) isCurrent(q *query) bool {
 
 func (x *execution) rebind(q *query, variables *bind.Variables) error {
 	planning, actor := x.settings.Values().Planning, x.actor()
+	if q.plan != nil {
+		q.alias = nil // the text may now give its parameters other types
+	}
 	q.plan, q.optimized, q.sizes, q.boundUnder = nil, false, nil, x.settings.Values()
 	if q.isUnparsed {
 		if err := x.parseRecalled(q); err != nil {
@@ -150,7 +153,7 @@ func (x *execution) optimize(q *query) (runnable, error) {
 		options.Inline = x.inliner(view)
 	}
 	x.engine.plans.Add(1)
-	reads := x.routineReads
+	runs := x.varyingRuns
 	optimized, err := optimize.Statement(q.plan, options)
 	if err != nil {
 		return runnable{}, err
@@ -158,7 +161,7 @@ func (x *execution) optimize(q *query) (runnable, error) {
 	if q.plan, q.optimized = optimized, true; q.prepared && scans(optimized) > 1 {
 		q.sizes, err = sizes(optimized.Reads, view)
 	}
-	q.foldedReads = x.routineReads != reads
+	q.foldedVarying = x.varyingRuns != runs
 	x.follow(q)
 	return runnable{optimized, view, q}, err
 }

@@ -174,6 +174,9 @@ func (h *host) Convert(v routine.Value, to *types.Type, mod int32) (vector.Value
 	if to.Domain == nil && (v.IsNull() || v.Type.Base() == to && mod == types.NoMod) {
 		return v.Value, nil
 	}
+	if h.footprint != nil && to.ChecksVary() {
+		h.unrepeatable.Store(true)
+	}
 	key := conversion{v.Type.Base(), to, mod}
 	if key.from == types.Unknown {
 		key.from = types.Text
@@ -238,6 +241,7 @@ func (h *host) openWhole(name string, s *routineStatement, frame routine.Frame) 
 }
 
 func (h *host) Fetch(name string, direction cursor.Direction, count int64, each routine.RowFunc) (routine.Result, error) {
+	h.unrepeatable.Store(true)
 	fetch := &pg_query.FetchStmt{Portalname: name, HowMany: count, Ismove: each == nil}
 	for written, meant := range fetchDirections {
 		if meant == direction {
@@ -273,6 +277,7 @@ func (h *host) LoopOverCursor(name string, each routine.RowFunc) error {
 }
 
 func (h *host) CloseCursor(name string) error {
+	h.unrepeatable.Store(true)
 	if _, err := h.findCursor(name); err != nil {
 		return err
 	}

@@ -141,6 +141,9 @@ func (s *Session) query(ctx context.Context, sql string, results Results) (err e
 		}
 		return results.Empty()
 	}
+	if len(statements) > 1 {
+		s.control.Key = "" // it cannot stand for each of them
+	}
 	ctx, cancel := s.cancellable(ctx)
 	defer cancel(nil)
 	for i, parsed := range statements {

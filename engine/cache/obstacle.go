@@ -24,6 +24,7 @@ var repeatable = strings.Fields(`
 	jsonb_path_exists_tz jsonb_path_match_tz jsonb_path_query_array_tz jsonb_path_query_first_tz jsonb_path_query_tz
 	phraseto_tsquery plainto_tsquery to_tsquery to_tsvector ts_match_tq ts_match_tt websearch_to_tsquery
 	similarity_op word_similarity_op word_similarity_commutator_op strict_word_similarity_op strict_word_similarity_commutator_op
+	json_to_tsvector jsonb_to_tsvector get_current_ts_config show_limit format_type pg_typeof
 	enum_first enum_last enum_range current_database current_schema current_schemas current_user session_user version`)
 
 // Obstacle says why the result of an optimized plan cannot be cached, or is empty if it can.
@@ -38,6 +39,8 @@ func Obstacle(s *plan.Statement) (why string) {
 		return "a constant refers to the clock"
 	case s.ReadCursor:
 		return "it reads a cursor's position"
+	case slices.ContainsFunc(s.Fields, func(f plan.Field) bool { return f.Type == types.OpenRecord }):
+		return "it returns records whose types only the session knows"
 	}
 	for _, table := range s.Reads {
 		if why = tableObstacle(table); why != "" {
@@ -50,9 +53,18 @@ func Obstacle(s *plan.Statement) (why string) {
 		}
 		return why != ""
 	}
+	checkExpr := func(e *expr.Expr) bool {
+		if why == "" && e.Func != nil && e.Func.Volatility != function.Immutable && e.Type.ChecksVary() {
+			why = "it checks a domain whose constraint is not immutable"
+		}
+		return check(e.Func)
+	}
+	for _, e := range s.AggregateSteps {
+		e.Any(checkExpr)
+	}
 	plan.Walk(s.Root, func(n plan.Node) {
 		for _, e := range plan.Exprs(n) {
-			e.Any(func(e *expr.Expr) bool { return check(e.Func) })
+			e.Any(checkExpr)
 		}
 		switch n := n.(type) {
 		case *plan.Aggregate:

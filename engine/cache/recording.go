@@ -18,6 +18,8 @@ const (
 // Recording collects a result for the cache. It belongs to the statement that started it, and must be ended.
 type Recording struct {
 	cache *Cache
+	// planned tells a follower whether the result can be of use to it.
+	planned txn.Stamp
 	// entry is nil once the recording has been given up.
 	entry  *Entry
 	result Result
@@ -34,9 +36,10 @@ type Recording struct {
 }
 
 // Record starts the recording of a key's result, unless a valid one can be had without running the query.
+// planned is the stamp of what the query is known to read.
 // If the request shares, that is one which is stored or being recorded; it then returns the entry alone.
-func (c *Cache) Record(ctx context.Context, key string, query Query, snapshot Versions, shares bool) (*Recording, *Entry, error) {
-	r := &Recording{cache: c, entry: &Entry{Query: query, keys: append(make([]string, 0, 2), key), created: clock()}}
+func (c *Cache) Record(ctx context.Context, key string, query Query, planned txn.Stamp, snapshot Versions, shares bool) (*Recording, *Entry, error) {
+	r := &Recording{cache: c, planned: planned, entry: &Entry{Query: query, keys: append(make([]string, 0, 2), key), created: clock()}}
 	if c.Compresses {
 		r.entry.packed = &packed{}
 	}
@@ -47,7 +50,7 @@ func (c *Cache) Record(ctx context.Context, key string, query Query, snapshot Ve
 			c.mu.Unlock()
 			return nil, stored, nil
 		}
-		if leader == nil || waited || !shares {
+		if leader == nil || waited || !shares || snapshot.Compare(leader.planned) != txn.Same {
 			if c.flights[key] = r; c.frequencies != nil {
 				c.frequencies.add(key)
 			}

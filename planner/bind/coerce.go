@@ -61,11 +61,16 @@ func (b *binder) literal(text string, t *types.Type, mod int32, at int32) *expr.
 	if err != nil {
 		fail(located(err, at))
 	}
-	if s := b.statement; t.Contains(isTemporal) {
-		s.ReadSettings = true
-		s.ReadClock = s.ReadClock || types.RefersToClock([]byte(text))
+	if t.Contains(isTemporal) {
+		b.noteTemporal(text)
 	}
 	return expr.Const(t, v)
+}
+
+// noteTemporal records that a constant with a date or a time has been read from a text.
+func (b *binder) noteTemporal(text string) {
+	s := b.statement
+	s.ReadSettings, s.ReadClock = true, s.ReadClock || types.RefersToClock([]byte(text))
 }
 
 // coerce converts v to a type and a modifier, if context has such a cast.

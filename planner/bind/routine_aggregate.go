@@ -20,7 +20,12 @@ func (b *binder) userAggregateCall(c *candidate, n *pg_query.FuncCall, args []va
 	}
 	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
 	v, _ := b.apply(c, n, args, names)
-	v.Expr = callAs(v.Type, newBinder(Config{Catalog: b.Catalog, Env: b.Env}).fold(c.Signature, v.ArgTypes()).Def(c.Name), v.Args...)
+	fold := newBinder(Config{Catalog: b.Catalog, Env: b.Env}).fold(c.Signature, v.ArgTypes())
+	b.statement.AggregateSteps = append(b.statement.AggregateSteps, fold.Step, fold.Final)
+	if initial := c.Signature.Aggregate.Initial; initial != nil && fold.Inputs[0].Type.Contains(isTemporal) {
+		b.noteTemporal(*initial)
+	}
+	v.Expr = callAs(v.Type, fold.Def(c.Name), v.Args...)
 	if n.Over != nil {
 		return b.windowCall(n, v, filter, series)
 	}

@@ -43,6 +43,8 @@ type Statement struct {
 	ReadClock, ReadSettings bool
 	// ReadCursor says that a constant came from a cursor's position, so the plan is good for one run.
 	ReadCursor bool
+	// AggregateSteps has the expressions of the users' aggregates that it calls, which no node shows.
+	AggregateSteps []*expr.Expr
 	// RowKeys is set in a cursor's query. Its fields are among the last Hidden ones, which the client does not get.
 	RowKeys []RowKey
 	Hidden  int

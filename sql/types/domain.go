@@ -23,6 +23,11 @@ type Domain struct {
 // Check fails if a row of a flat or constant vector breaks a constraint. NULL may.
 type Check func(values *vector.Vector) error
 
+// ChecksVary reports whether a value of t, or a part of one, may pass a domain's test at one time and fail it at another.
+func (t *Type) ChecksVary() bool {
+	return t.Contains(func(t *Type) bool { return t.Domain != nil && t.Domain.Varies })
+}
+
 // Base returns the type of t's values, which is t unless it has a Domain.
 func (t *Type) Base() *Type {
 	if t.Domain != nil {
