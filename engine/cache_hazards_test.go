@@ -96,6 +96,68 @@ func TestResultWithinARowLimitIsCached(t *testing.T) {
 	})
 }
 
+func TestHitBringsTheTypesUpToDate(t *testing.T) {
+	withCache(t, spicepod.ResultsCache{}, func(e testEngine, s *testSession) {
+		const q = "TABLE moods"
+		s.do("CREATE TYPE mood AS ENUM ('old'); CREATE TABLE moods AS SELECT 'old'::mood m")
+		s.must(s.Prepare("p", q, nil))
+		s.do("ALTER TYPE mood RENAME VALUE 'old' TO 'new'")
+		s.wantCached(q, "new")
+		s.must(s.Bind("", s.prepared["p"], nil, nil))
+		_, err := s.Execute(e.t.Context(), s.portals[""], 1, s)
+		if got := s.outcome(err); got != "new" {
+			t.Errorf("got %s", got)
+		}
+	})
+}
+
+func TestTemporaryObjectsAndOtherCatalogsOutdateEntries(t *testing.T) {
+	withCache(t, spicepod.ResultsCache{}, func(e testEngine, s *testSession) {
+		e.connectTo("Lake").do("CREATE SCHEMA far; CREATE TABLE far.away AS SELECT 1 n")
+		s.do("CREATE TEMP TABLE own AS SELECT 1 n; CREATE TEMP VIEW shown AS SELECT 1 n")
+		for _, c := range [][4]string{
+			{"TABLE own", "1", "DROP TABLE own; CREATE TEMP TABLE own AS SELECT 2 n", "2"},
+			{"TABLE own", "2", "ALTER TABLE own ADD m int DEFAULT 3", "2|3"},
+			{"TABLE own", "2|3", "TRUNCATE own", "SELECT 0"},
+			{"TABLE shown", "1", "CREATE OR REPLACE TEMP VIEW shown AS SELECT 2 n", "2"},
+			{"SELECT count(*) FROM t", "2", "CREATE TEMP TABLE t ()", "0"},
+			{"SELECT count(*) FROM t", "0", "DISCARD TEMP", "2"},
+			{`TABLE "Lake".far.away`, "1", `UPDATE "Lake".far.away SET n = 2`, "2"},
+			{`TABLE "Lake".far.away`, "2", `ALTER TABLE "Lake".far.away ADD m int DEFAULT 3`, "2|3"},
+		} {
+			s.want(c[0], c[1])
+			s.wantHit(true, c[0], c[1])
+			s.do(c[2])
+			s.want(c[0], c[3])
+		}
+	})
+}
+
+func TestImportedSnapshotKeepsItsAnswer(t *testing.T) {
+	withCache(t, spicepod.ResultsCache{}, func(e testEngine, s *testSession) {
+		const q = "SELECT sum(v) FROM t"
+		exporter := e.connect()
+		exporter.do("BEGIN ISOLATION LEVEL REPEATABLE READ")
+		name := exporter.query("SELECT pg_export_snapshot()")
+		s.do("UPDATE t SET v = 1")
+		s.wantCached(q, "2")
+		s.do("BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + name + "'")
+		s.wantHit(false, q, "30")
+	})
+}
+
+func TestLargeHitCanTimeOut(t *testing.T) {
+	withCache(t, spicepod.ResultsCache{}, func(e testEngine, s *testSession) {
+		const q = "SELECT generate_series(1, 50000)"
+		s.do(q)
+		s.do("SET statement_timeout = '1s'")
+		slow := &hookedResults{onRows: func() { time.Sleep(time.Minute) }}
+		if got := s.outcome(s.Query(e.t.Context(), q, slow)); got != "57014" || slow.rows == 50000 || e.Counters().Cache.Hits != 1 {
+			t.Errorf("got %q after %d rows", got, slow.rows)
+		}
+	})
+}
+
 func TestClientKeyNamesOneStatement(t *testing.T) {
 	withCache(t, spicepod.ResultsCache{}, func(_ testEngine, s *testSession) {
 		s.wantRequest(Request{SQL: "SELECT 1; SELECT 2", Control: cache.Control{Key: "k"}}, "2", cache.Miss)

@@ -147,7 +147,7 @@ func (s *Session) findText(kind byte, sql string, paramOIDs []uint32) *cache.Ent
 }
 
 // answerKnown answers a text with the entry that it is an alias of, if that is not nil and is valid.
-func (s *Session) answerKnown(e *cache.Entry, sql string, results Results) (answered bool, err error) {
+func (s *Session) answerKnown(ctx context.Context, e *cache.Entry, sql string, results Results) (answered bool, err error) {
 	if e == nil {
 		return false, nil
 	}
@@ -158,7 +158,12 @@ func (s *Session) answerKnown(e *cache.Entry, sql string, results Results) (answ
 	}
 	defer s.endCall(&err)
 	x.hasRun = true
-	tag, err := x.deliver(e)
+	var tag string
+	if e.Rows <= vector.BatchRows { // one batch cannot be interrupted
+		tag, err = x.deliver(e)
+	} else {
+		tag, err = x.deliverTimed(ctx, e)
+	}
 	if err == nil {
 		err = s.commitImplicit()
 	}
@@ -166,6 +171,18 @@ func (s *Session) answerKnown(e *cache.Entry, sql string, results Results) (answ
 		err = results.Complete(tag)
 	}
 	return true, err
+}
+
+// deliverTimed is deliver, which Cancel and statement_timeout can end.
+func (x *execution) deliverTimed(ctx context.Context, e *cache.Entry) (tag string, err error) {
+	ctx, cancel := x.cancellable(ctx)
+	defer cancel(nil)
+	x.env.Context = ctx
+	err = x.timed(ctx, func() error {
+		tag, err = x.deliver(e)
+		return err
+	})
+	return tag, err
 }
 
 // recall describes a statement from an entry that it has made, if there is one. It is parsed only if it has to be planned.
@@ -208,7 +225,9 @@ func (x *execution) lookUp(q *query) (*cache.Entry, error) {
 	identity := x.makeKey(q)
 	if !x.control.NoCache {
 		if e := results.Find(x.key); (q.described == nil || x.control.Key != "" || e != nil && sameResult(q.described, e.Fields)) && x.accept(e) {
-			x.addAlias(q, e, alias)
+			if x.addAlias(q, e, alias); x.control.Key == "" {
+				copy(q.described, e.Fields) // a type may have a new definition
+			}
 			return e, nil
 		}
 	}
@@ -297,7 +316,7 @@ func (x *execution) deliver(e *cache.Entry) (tag string, err error) {
 		name = encoder.Form()
 	}
 	if form := e.Form(name); form != nil {
-		return tag, encoder.SendEncoded(e.Fields, form)
+		return tag, x.sendForm(encoder, e, form)
 	}
 	result, err := results.Read(e)
 	if err != nil {
@@ -309,15 +328,24 @@ func (x *execution) deliver(e *cache.Entry) (tag string, err error) {
 			return "", err
 		}
 		results.KeepForm(e, name, form, size)
-		return tag, encoder.SendEncoded(e.Fields, form)
+		return tag, x.sendForm(encoder, e, form)
 	}
 	if err := x.results.Start(e.Fields, x.env); err != nil {
 		return "", err
 	}
 	for _, batch := range result.Batches {
-		if err := x.sendRows(batch); err != nil {
+		if err := x.env.Context.Err(); err != nil {
+			return "", err
+		} else if err := x.sendRows(batch); err != nil {
 			return "", err
 		}
 	}
 	return tag, nil
+}
+
+func (x *execution) sendForm(encoder Encoder, e *cache.Entry, form any) error {
+	if parts, ok := encoder.(PartEncoder); ok {
+		return parts.SendEncodedUntil(x.env.Context, form)
+	}
+	return encoder.SendEncoded(e.Fields, form)
 }

@@ -127,7 +127,7 @@ func (s *Session) Run(ctx context.Context, r *Request, results Results) error {
 		alias = r.appendKey(s.scope().startKey(nil, byRequestText))
 	}
 	if alias != nil && !r.Control.NoCache {
-		if answered, err := s.answerKnown(s.engine.results.Find(alias), r.SQL, results); answered {
+		if answered, err := s.answerKnown(ctx, s.engine.results.Find(alias), r.SQL, results); answered {
 			return err
 		}
 	}

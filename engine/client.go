@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/tls"
 	"io"
 	"net"
@@ -72,6 +73,12 @@ type Encoder interface {
 	Encode(fields []Field, batches []*vector.Batch, env *types.Env) (form any, size int, err error)
 	// SendEncoded sends what Encode has returned, to this or any other client.
 	SendEncoded(fields []Field, form any) error
+}
+
+// PartEncoder is an Encoder that can stop between the batches of a form.
+type PartEncoder interface {
+	// SendEncodedUntil is SendEncoded, unless ctx ends first. It then returns ctx's error.
+	SendEncodedUntil(ctx context.Context, form any) error
 }
 
 // FormattedResults is a Results whose client has not always chosen a format.

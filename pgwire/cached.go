@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 
@@ -12,7 +13,11 @@ import (
 )
 
 // encodedResult is a cached result as messages.
-type encodedResult struct{ description, rows []byte }
+type encodedResult struct {
+	description, rows []byte
+	// cuts has the place in rows of each batch but the first.
+	cuts []int
+}
 
 // Form implements engine.Encoder. Text in another encoding is made anew each time.
 func (r *results) Form() string {
@@ -38,7 +43,11 @@ func (r *results) Encode(fields []engine.Field, batches []*vector.Batch, env *ty
 		encoders[i] = field.Type.Encoder(formatAt(r.formats, i) == pgproto3.BinaryFormat)
 	}
 	var rows []byte
-	for _, batch := range batches {
+	var cuts []int
+	for i, batch := range batches {
+		if i > 0 {
+			cuts = append(cuts, len(rows))
+		}
 		for row := range batch.Rows {
 			lengthAt := len(rows) + 1
 			rows = types.AppendTuple(env, append(rows, typeDataRow, 0, 0, 0, 0), encoders, batch, row)
@@ -46,14 +55,29 @@ func (r *results) Encode(fields []engine.Field, batches []*vector.Batch, env *ty
 		}
 	}
 	description, err := r.describeFields(fields, r.formats).Encode(nil)
-	return &encodedResult{description, rows}, cap(description) + cap(rows), err
+	return &encodedResult{description, rows, cuts}, cap(description) + cap(rows) + 8*cap(cuts), err
 }
 
 // SendEncoded implements engine.Encoder.
 func (r *results) SendEncoded(_ []engine.Field, form any) error {
+	return r.SendEncodedUntil(context.Background(), form)
+}
+
+// SendEncodedUntil implements engine.PartEncoder.
+func (r *results) SendEncodedUntil(ctx context.Context, form any) error {
 	encoded := form.(*encodedResult)
+	var description []byte
 	if r.describe {
-		return r.out.sendMessages(encoded.description, encoded.rows)
+		description = encoded.description
 	}
-	return r.out.sendMessages(encoded.rows)
+	start := 0
+	for _, end := range encoded.cuts {
+		if err := r.out.sendMessages(description, encoded.rows[start:end]); err != nil {
+			return err
+		} else if err := ctx.Err(); err != nil {
+			return err
+		}
+		description, start = nil, end
+	}
+	return r.out.sendMessages(description, encoded.rows[start:])
 }

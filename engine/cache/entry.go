@@ -100,8 +100,11 @@ type form struct {
 	next  *form
 }
 
+// columnOverhead covers the pointers to a vector and its buffers, and the rounding of its allocations.
+const columnOverhead = 96
+
 func batchSize(batch *vector.Batch) int64 {
-	return int64(batch.Size() + int(unsafe.Sizeof(*batch)) + len(batch.Columns)*(int(unsafe.Sizeof(vector.Vector{}))+48))
+	return int64(batch.Size() + int(unsafe.Sizeof(*batch)) + len(batch.Columns)*(int(unsafe.Sizeof(vector.Vector{}))+columnOverhead))
 }
 
 // Form returns what KeepForm was given under a name, or nil.
