@@ -8,12 +8,14 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"pimento/catalog"
 	"pimento/catalog/system"
 	"pimento/engine/activity"
 	"pimento/engine/notify"
 	"pimento/engine/txn"
+	"pimento/sql/datetime"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -44,7 +46,8 @@ func (s *Session) register(link Link, role catalog.OID) {
 
 // startWork notes that the client has sent a statement, and returns the time.
 func (s *Session) startWork(sql string) int64 {
-	at := now()
+	s.received = time.Now()
+	at := datetime.FromTime(s.received)
 	s.backend.Run(sql, at)
 	return at
 }

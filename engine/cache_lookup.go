@@ -152,8 +152,10 @@ func (s *Session) answerKnown(ctx context.Context, e *cache.Entry, sql string, r
 		return false, nil
 	}
 	x := execution{Session: s, env: s.newEnv(context.Background(), s.startQuery(sql)), results: results}
+	s.observe(sql, e.QueryID, s.received)
 	x.takeSnapshot() // as the text is a SELECT, it would take one anyway
 	if answered = x.accept(e); !answered {
+		s.endObservation(nil)
 		return false, nil
 	}
 	defer s.endCall(&err)
@@ -168,6 +170,7 @@ func (s *Session) answerKnown(ctx context.Context, e *cache.Entry, sql string, r
 		err = s.commitImplicit()
 	}
 	if err == nil {
+		s.succeed(tag)
 		err = results.Complete(tag)
 	}
 	return true, err
@@ -199,7 +202,7 @@ func (s *Session) recall(name, sql string, paramOIDs []uint32) *Prepared {
 	parsed := &parse.Statement{Node: &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: &pg_query.SelectStmt{}}}, Text: sql}
 	q := &query{node: parsed.Node, cachedQuery: cachedQuery{parsed: parsed, isUnparsed: true, identity: e.Identity}, prepared: true,
 		paramTypes: slices.Clone(e.Params), described: slices.Clone(e.Fields)}
-	return &Prepared{SQL: sql, Params: q.paramTypes, Fields: q.described, ReturnsRows: true, statement: statement{parsed, q}}
+	return &Prepared{SQL: sql, queryID: e.QueryID, Params: q.paramTypes, Fields: q.described, ReturnsRows: true, statement: statement{parsed, q}}
 }
 
 // parseRecalled gives a recalled statement its tree.
@@ -237,6 +240,7 @@ func (x *execution) lookUp(q *query) (*cache.Entry, error) {
 		x.startMiss(string(identity), alias)
 	} else {
 		results.Count(cache.Miss)
+		x.report(cache.Miss)
 	}
 	return nil, nil
 }
@@ -302,7 +306,7 @@ func (e *Engine) noteHit(entry *cache.Entry, status cache.Status) {
 }
 
 func (s *Session) report(status cache.Status) {
-	if s.onStatus != nil {
+	if s.observed.Cache = status; s.onStatus != nil {
 		s.onStatus(status)
 	}
 }
@@ -310,6 +314,7 @@ func (s *Session) report(status cache.Status) {
 // deliver sends an entry's rows, in a stored form if the front end has one.
 func (x *execution) deliver(e *cache.Entry) (tag string, err error) {
 	results, tag := x.engine.results, countTag("SELECT", e.Rows)
+	x.observed.ReturnsRows = true
 	var name string
 	encoder, encodes := x.results.(EncodedResults)
 	if encodes && !x.isOutOfScope {

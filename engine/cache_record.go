@@ -136,6 +136,7 @@ func (x *execution) answerMiss(r runnable, f *footprint) (tag string, err error)
 
 // record sends the client what run emits, and stores that if it is the query's whole result.
 func (x *execution) record(recording *cache.Recording, q *query, f *footprint, run func(cursor.Emit) (isWhole bool, _ error)) error {
+	x.observed.ReturnsRows = true
 	x.footprint, x.env.Unrepeatable = f, &x.unrepeatable
 	x.unrepeatable.Store(false)
 	start := time.Now()
@@ -172,6 +173,9 @@ func (x *execution) fetchMiss(portal *Portal, f *footprint, maxRows int64) (susp
 func (x *execution) describeEntry(r runnable, f *footprint) cache.Query {
 	q := r.query
 	described := cache.Query{Identity: f.identity, Params: slices.Clone(q.paramTypes), Fields: r.Fields, ReadSettings: r.ReadSettings}
+	if q.parsed.Text != "" { // else it is a part of a PREPARE, whose ID is another
+		described.QueryID = x.observed.QueryID
+	}
 	if x.engine.results.StaleWindow > 0 && !x.connection.UsesTemporary() && q.parsed.Text != "" {
 		described.Origin = &cache.Origin{User: x.actorOf(x.login).Name, Database: x.connection.Database, SQL: strings.Clone(q.parsed.Text),
 			Settings: f.settings, Params: x.params, Key: x.control.Key}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pimento/engine/cache"
+	"pimento/engine/observe"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -54,7 +55,8 @@ func (e *Engine) renew(entry *cache.Entry) {
 
 func (e *Engine) runAgain(entry *cache.Entry) error {
 	origin := entry.Origin
-	s, err := e.Connect(Login{User: origin.User, Database: origin.Database, ReadOnly: true}, unattended{})
+	s, err := e.Connect(Login{User: origin.User, Database: origin.Database, ReadOnly: true,
+		Principal: "cache renewal", Link: Link{FrontEnd: observe.Internal}}, unattended{})
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"pimento/engine/cache"
+	"pimento/engine/observe"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -27,7 +29,9 @@ type Caller struct {
 // knownScope is the scope that a new session has, for as long as no definition changes.
 type knownScope struct {
 	scope
-	definitions txn.Stamp
+	definitions    txn.Stamp
+	owner          *observe.Owner
+	logMinDuration time.Duration
 }
 
 // Request is a simple query, or with Params one statement, that is a transaction of its own.
@@ -70,7 +74,7 @@ func (c *Caller) Run(ctx context.Context, r *Request, results Results) error {
 	}
 	defer s.Close()
 	if s.sessionObstacle() == "" {
-		c.known.Store(&knownScope{*s.scope(), definitions})
+		c.known.Store(&knownScope{*s.scope(), definitions, s.owner(), s.settings.Values().LogMinDuration})
 	}
 	return s.Run(ctx, r, results)
 }
@@ -81,6 +85,7 @@ func (c *Caller) answerFromCache(r *Request, results Results) (answered bool, _ 
 	if known == nil || !encodes || r.Control.NoCache || stores.Compare(known.definitions) != txn.Same {
 		return false, nil
 	}
+	start := time.Now()
 	key := requestKeys.Get().(*[]byte)
 	*key = r.appendKey(known.startKey(*key, byRequestText))
 	e := c.engine.results.Find(*key)
@@ -97,7 +102,10 @@ func (c *Caller) answerFromCache(r *Request, results Results) (answered bool, _ 
 	}
 	c.engine.noteHit(e, status)
 	r.Status = status
-	if err := encoder.SendEncoded(e.Fields, form); err != nil {
+	err := encoder.SendEncoded(e.Fields, form)
+	c.engine.observer.Record(&observe.Statement{Text: r.SQL, QueryID: e.QueryID, Owner: known.owner, FrontEnd: r.Link.FrontEnd,
+		Start: start, Duration: time.Since(start), Rows: e.Rows, ReturnsRows: true, Cache: status, Err: err}, known.logMinDuration)
+	if err != nil {
 		return true, err
 	}
 	return true, results.Complete(countTag("SELECT", e.Rows))
@@ -140,6 +148,7 @@ func (s *Session) Run(ctx context.Context, r *Request, results Results) error {
 	}
 	params, readClock, err := s.readParams(s.prepared[""].Params, r.Params)
 	if err != nil {
+		s.Refuse(r.SQL, err)
 		return err
 	} else if !readClock {
 		s.alias = alias

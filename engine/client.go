@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 
+	"pimento/engine/observe"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -20,10 +21,13 @@ type Login struct {
 	Link     Link
 	// ReadOnly keeps every transaction of the session from writing. Such a session may be of pg_read_all_data, which otherwise cannot log in.
 	ReadOnly bool
+	// Principal names a client that shares its role with others, as an API key does, and hides its statements from them.
+	Principal string
 }
 
 // Link is how a session's connection is reached from any goroutine, at any time. Each field may be nil.
 type Link struct {
+	FrontEnd observe.FrontEnd
 	// Client and Server are the ends of the socket.
 	Client, Server net.Addr
 	// TLS is nil unless the connection is encrypted.

@@ -13,6 +13,7 @@ import (
 	"pimento/engine/activity"
 	"pimento/engine/cache"
 	"pimento/engine/notify"
+	"pimento/engine/observe"
 	"pimento/engine/txn"
 	_ "pimento/sql/function/builtin" // stored expressions and statements name these functions
 	"pimento/sql/memory"
@@ -28,6 +29,7 @@ type Config struct {
 	Catalogs     []spicepod.Catalog
 	Tuning       spicepod.Tuning
 	ResultsCache spicepod.ResultsCache
+	TaskHistory  spicepod.TaskHistory
 	// Password, unless empty, becomes that of the bootstrap role, which then cannot be left without one.
 	Password string
 	Log      zerolog.Logger
@@ -48,6 +50,7 @@ type Engine struct {
 	keepsPassword bool
 	results       *cache.Cache
 	renewals      renewals
+	observer      *observe.Observer
 	// parses and plans count the texts parsed and the plans optimized.
 	parses, plans atomic.Uint64
 }
@@ -71,6 +74,7 @@ func Open(config Config) (*Engine, error) {
 		e.memory = memory.NewBudget(config.MemoryLimit / 2)
 	}
 	e.results = cache.New(config.ResultsCache, stores)
+	e.observer = observe.New(config.TaskHistory, config.Log)
 	e.renewals.open()
 	return e, nil
 }
@@ -79,6 +83,7 @@ func Open(config Config) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.renewals.close()
 	e.results.Close()
+	e.observer.Close()
 	return e.stores.Close()
 }
 
@@ -86,11 +91,13 @@ func (e *Engine) Close() error {
 type Counters struct {
 	Parses, Plans uint64
 	Cache         cache.Stats
+	// Statements is by front end.
+	Statements [observe.FrontEnds]observe.Counts
 }
 
 // Counters also sweeps the results cache.
 func (e *Engine) Counters() Counters {
-	return Counters{Parses: e.parses.Load(), Plans: e.plans.Load(), Cache: e.results.Stats()}
+	return Counters{Parses: e.parses.Load(), Plans: e.plans.Load(), Cache: e.results.Stats(), Statements: e.observer.Counts()}
 }
 
 // newProcessID returns a positive number that no recent session has had.

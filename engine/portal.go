@@ -8,6 +8,7 @@ import (
 
 	"pimento/engine/cache"
 	"pimento/engine/cursor"
+	"pimento/engine/observe"
 	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
@@ -36,6 +37,10 @@ type Portal struct {
 	// changed has what WHERE CURRENT OF has made of the last row that it changed.
 	changed map[cursorRow]rowPlace
 
+	// observed is the run so far, between calls. If the portal isSuspended, closing it ends the run.
+	observed    observe.Statement
+	isSuspended bool
+
 	created  int64
 	holdable bool
 	life     life
@@ -53,6 +58,8 @@ const (
 // Bind makes a portal, which keeps params and formats.
 func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, formats []int16) (err error) {
 	defer s.endCall(&err)
+	received := s.startWork(statement.SQL)
+	s.observe(statement.SQL, statement.queryID, s.received)
 	if err := s.checkUsable(statement.node()); err != nil {
 		return err
 	}
@@ -60,7 +67,7 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 		return duplicateCursor(name)
 	}
 	s.ClosePortal(name)
-	portal := &Portal{Statement: statement, Formats: formats, params: params, created: s.startWork(statement.SQL)}
+	portal := &Portal{Statement: statement, Formats: formats, params: params, created: received}
 	statement.runs++
 	x := &execution{Session: s, env: s.newEnv(context.Background(), portal.created), params: params, describing: true}
 	if q := statement.statement.query; statement.statement.isQuery() && statement.ReturnsRows {
@@ -68,7 +75,9 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 		s.takeSnapshot()
 		err = x.selectFor(portal, q)
 	}
-	s.portals[name] = portal
+	if s.portals[name] = portal; err == nil {
+		portal.observed = *s.pause()
+	}
 	return err
 }
 
@@ -116,7 +125,10 @@ func (s *Session) Portal(name string) (_ *Portal, err error) {
 func (s *Session) ClosePortal(name string) {
 	if portal := s.portals[name]; portal != nil {
 		delete(s.portals, name)
-		portal.stop()
+		if portal.stop(); portal.isSuspended {
+			portal.isSuspended = false
+			s.record(&portal.observed)
+		}
 	}
 }
 
@@ -163,12 +175,15 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 	defer s.endCall(&err)
 	if portal.Statement.node() == nil {
 		return false, results.Empty()
-	} else if err := s.checkUsable(portal.Statement.node()); err != nil {
+	}
+	received := s.startWork(portal.Statement.SQL)
+	s.observePortal(portal)
+	if err := s.checkUsable(portal.Statement.node()); err != nil {
 		return false, err
 	}
 	ctx, cancel := s.cancellable(ctx)
 	defer cancel(nil)
-	x := &execution{Session: s, env: s.newEnv(ctx, s.startWork(portal.Statement.SQL)), params: portal.params, results: results}
+	x := &execution{Session: s, env: s.newEnv(ctx, received), params: portal.params, results: results}
 	switch returnsRows := portal.Statement.ReturnsRows; {
 	case portal.failed, portal.tag != "" && !returnsRows:
 		return false, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "portal cannot be run again")
@@ -177,6 +192,7 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 		if portal.tag, err = x.runPortal(portal); err != nil {
 			return false, err
 		}
+		s.succeedUntilSync(portal.tag)
 		return false, results.Complete(portal.tag)
 	default:
 		if f := s.footprintOf(portal); f != nil {
@@ -233,13 +249,18 @@ func (x *execution) fetch(portal *Portal, maxRows int64, emit cursor.Emit) (susp
 		sent, err = portal.fetch(x.env.Context, cursor.Forward, cmp.Or(max(maxRows, 0), cursor.All), emit)
 		return err
 	})
-	if err != nil || maxRows > 0 && sent == maxRows {
-		return err == nil, err
+	if x.observed.ReturnsRows = true; err != nil {
+		return false, err
+	} else if maxRows > 0 && sent == maxRows {
+		x.observed.Rows += sent
+		portal.observed, portal.isSuspended = *x.pause(), true
+		return true, nil
 	}
 	// As in PostgreSQL, a tag counts the rows of the last fetch alone.
 	tag := portal.tag
 	if command := strings.TrimRight(tag, "0123456789"); command != tag {
 		tag = command + strconv.FormatInt(sent, 10)
 	}
+	x.succeedUntilSync(tag)
 	return false, x.results.Complete(tag)
 }

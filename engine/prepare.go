@@ -24,6 +24,7 @@ type Prepared struct {
 
 	// statement is zero if the text holds none.
 	statement statement
+	queryID   uint64
 	// The rest is for pg_prepared_statements.
 	shownSQL      string
 	fromSQL       bool
@@ -42,6 +43,7 @@ func (p *Prepared) node() *pg_query.Node {
 func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	defer s.endCall(&err)
 	received := s.startWork(sql)
+	s.observe(sql, 0, s.received)
 	if name == "" {
 		s.CloseStatement(name)
 	}
@@ -55,7 +57,7 @@ func (s *Session) Prepare(name, sql string, paramOIDs []uint32) (err error) {
 	} else if len(statements) > 1 {
 		return pgerror.New(pgerror.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
-	p := &Prepared{SQL: sql, Params: make([]*types.Type, len(paramOIDs))}
+	p := &Prepared{SQL: sql, queryID: parse.Fingerprint(sql), Params: make([]*types.Type, len(paramOIDs))}
 	for i, oid := range paramOIDs {
 		if p.Params[i] = s.typeByOID(oid); p.Params[i] == nil && oid != 0 {
 			return pgerror.Unsupported("a parameter of the type with OID %d", oid)
@@ -155,7 +157,7 @@ func (s *Session) findPrepared(name string) (*Prepared, error) {
 func (s *Session) CloseStatement(name string) { delete(s.prepared, parse.TruncateIdentifier(name)) }
 
 func (x *execution) prepareSQL(prepare *pg_query.PrepareStmt, parsed *parse.Statement) error {
-	p := &Prepared{SQL: parsed.Text, fromSQL: true, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
+	p := &Prepared{SQL: parsed.Text, queryID: parse.Fingerprint(parsed.Text), fromSQL: true, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
 	for _, name := range prepare.Argtypes {
 		t, _, err := bind.TypeName(x.env, name.GetTypeName())
 		if err != nil {
@@ -173,6 +175,9 @@ func (x *execution) executeSQL(execute *pg_query.ExecuteStmt) (tag string, err e
 		return "", err
 	case p.node() == nil || p.node().GetExecuteStmt() != nil:
 		return "", pgerror.Unsupported("EXECUTE of an empty statement or of another EXECUTE")
+	}
+	if x.host == nil {
+		x.observed.Executes, x.observed.QueryID = p.SQL, p.queryID
 	}
 	if tag, err = x.dispatch(p.statement); err != nil {
 		moved := *pgerror.From(err)

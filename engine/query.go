@@ -252,7 +252,9 @@ func (x *execution) answer(r runnable) (tag string, err error) {
 		if err := x.results.Start(r.Fields, x.env); err != nil {
 			return "", err
 		}
-		emit = x.sendRows
+		if emit = x.sendRows; x.host == nil {
+			x.observed.ReturnsRows = true
+		}
 	}
 	count, err := x.execute(r, emit)
 	if err == nil && x.positioned != nil {

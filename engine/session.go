@@ -42,6 +42,7 @@ type Session struct {
 	transaction
 	calls
 	caching
+	observation
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
 	// firing has the events of the triggers that are running, the innermost last.
@@ -60,6 +61,7 @@ type Session struct {
 func (e *Engine) Connect(login Login, client Client) (*Session, error) {
 	s := &Session{engine: e, client: client, processID: e.newProcessID(),
 		prepared: map[string]*Prepared{}, portals: map[string]*Portal{}}
+	s.principal, s.frontEnd = login.Principal, login.Link.FrontEnd
 	if err := s.logIn(login); err != nil {
 		return nil, err
 	}
@@ -83,6 +85,7 @@ func (s *Session) cancelFor(reason error) {
 
 // Close rolls back and releases everything.
 func (s *Session) Close() {
+	s.recordUncommitted()
 	s.rollback()
 	s.closePortals(func(*Portal) bool { return true })
 	s.listener.Close()
@@ -131,6 +134,7 @@ func (s *Session) startQuery(sql string) int64 {
 func (s *Session) query(ctx context.Context, sql string, results Results) (err error) {
 	defer s.endCall(&err)
 	received := s.startQuery(sql)
+	s.observe(sql, 0, s.received)
 	statements, err := s.parse(sql)
 	if err != nil {
 		return err
@@ -150,12 +154,14 @@ func (s *Session) query(ctx context.Context, sql string, results Results) (err e
 		if len(statements) > 1 && s.block == noBlock {
 			s.block = queryBlock
 		}
+		s.observePart(sql, parsed)
 		x := &execution{Session: s, env: s.newEnv(ctx, received), results: results}
 		tag, err := x.run(newStatement(parsed))
 		if err == nil && i == len(statements)-1 {
 			err = s.commitImplicit()
 		}
 		if err == nil {
+			s.succeed(tag)
 			err = results.Complete(tag)
 		}
 		if err != nil {
@@ -224,6 +230,7 @@ func (s *Session) endCall(err *error) {
 	if r := recover(); r != nil {
 		*err = parallel.Recovered(r)
 	}
+	s.endObservation(*err)
 	if *err, s.escapes = s.escapes.Locate(*err), nil; *err == nil {
 		return
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
+	"time"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -52,7 +53,13 @@ func (s *Session) Status() byte {
 // Sync commits the implicit transaction of the extended protocol, if one is open.
 func (s *Session) Sync() (err error) {
 	defer s.endCall(&err)
-	return s.commitImplicit()
+	if s.phase == uncommitted {
+		s.phase, s.resumed = running, time.Now()
+	}
+	if err = s.commitImplicit(); err == nil && s.phase == running {
+		s.record(s.pause())
+	}
+	return err
 }
 
 // Abort fails the transaction for an error that the front end met itself.

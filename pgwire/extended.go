@@ -46,6 +46,7 @@ func (c *connection) bind() error {
 		return err
 	}
 	if err := checkBind(&m, statement); err != nil {
+		c.session.Refuse(statement.SQL, err)
 		return err
 	}
 	params := make([]vector.Value, len(m.Parameters))
@@ -56,6 +57,7 @@ func (c *connection) bind() error {
 		}
 		format := formatAt(m.ParameterFormatCodes, i)
 		if params[i], err = c.readParameter(env, statement.Params[i], format, data); err != nil {
+			c.session.Refuse(statement.SQL, err)
 			return parameterError(err, m.DestinationPortal, i+1, format)
 		}
 	}

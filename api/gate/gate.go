@@ -140,9 +140,9 @@ func (g *Gate) check(c Credentials, before, now *admission) (engine.Login, error
 		}
 		now.Principal = &Principal{Name: "key " + hex.EncodeToString(id[:8]), ReadOnly: !key.ReadWrite}
 		if key.ReadWrite {
-			return engine.Login{User: bootstrap}, nil
+			return engine.Login{User: bootstrap, Principal: now.Name}, nil
 		}
-		return engine.Login{User: now.roles.RoleByOID(catalog.ReadAllDataRole).Name, ReadOnly: true}, nil
+		return engine.Login{User: now.roles.RoleByOID(catalog.ReadAllDataRole).Name, ReadOnly: true, Principal: now.Name}, nil
 	}
 	// As in Spice, a key means nothing to a server that declares none.
 	user := c.User

@@ -24,6 +24,7 @@ type Pod struct {
 	// Tuning is from runtime.params.
 	Tuning       Tuning
 	ResultsCache ResultsCache
+	TaskHistory  TaskHistory
 	APIKeys      []APIKey
 	// Certificate is from runtime.tls, or nil.
 	Certificate *tls.Certificate

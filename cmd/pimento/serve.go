@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
+	"strconv"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -29,6 +32,8 @@ type serveOptions struct {
 	metrics     string
 	pprof       bool
 	access      accessOptions
+	// logMinDuration is negative if no statement is logged.
+	logMinDuration time.Duration
 }
 
 // serve runs the server until ctx ends. The data is opened last, so that a
@@ -94,13 +99,16 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}()
 
 	db, err := openEngine(engine.Config{DataDir: options.dataDir, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
-		ResultsCache: pod.ResultsCache, Password: password, Log: log})
+		ResultsCache: pod.ResultsCache, TaskHistory: pod.TaskHistory, Password: password, Log: log})
 	if err != nil {
 		return err
 	}
 	exporter.Watch(db)
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
+	if options.logMinDuration >= 0 {
+		db.Describe("log_min_duration_statement", strconv.FormatInt(min(options.logMinDuration.Milliseconds(), math.MaxInt32), 10))
+	}
 	go releaseWhenIdle(ctx)
 	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
 		Str("data_dir", options.dataDir).Msg("ready")

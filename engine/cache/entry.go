@@ -14,6 +14,8 @@ import (
 
 // Query describes what an entry answers.
 type Query struct {
+	// QueryID is the fingerprint of its text, or 0.
+	QueryID uint64
 	// Identity is that of its parse.Statement.
 	Identity string
 	Params   []*types.Type

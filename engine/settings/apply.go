@@ -32,6 +32,8 @@ type Values struct {
 	// A timeout of 0 means none.
 	StatementTimeout, LockTimeout                time.Duration
 	IdleInTransactionTimeout, IdleSessionTimeout time.Duration
+	// LogMinDuration is negative if no statement is logged.
+	LogMinDuration time.Duration
 	// DefaultMode is how transactions start.
 	DefaultMode                          Mode
 	NoPruning, NoIndexes, NoResultsCache bool
@@ -108,6 +110,7 @@ var effects = map[string]effect{
 	"extra_float_digits":  integer(func(v *Values, n int) { v.ExtraFloatDigits = n }),
 
 	"statement_timeout":                   integer(func(v *Values, n int) { v.StatementTimeout = time.Duration(n) * time.Millisecond }),
+	"log_min_duration_statement":          integer(func(v *Values, n int) { v.LogMinDuration = time.Duration(n) * time.Millisecond }),
 	"idle_session_timeout":                integer(func(v *Values, n int) { v.IdleSessionTimeout = time.Duration(n) * time.Millisecond }),
 	"idle_in_transaction_session_timeout": integer(func(v *Values, n int) { v.IdleInTransactionTimeout = time.Duration(n) * time.Millisecond }),
 	"lock_timeout":                        integer(func(v *Values, n int) { v.LockTimeout = time.Duration(n) * time.Millisecond }),

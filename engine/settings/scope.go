@@ -10,7 +10,7 @@ import (
 var neutral = []string{"application_name", "client_encoding", "client_min_messages", "createrole_self_grant",
 	"default_transaction_deferrable", "default_transaction_isolation", "default_transaction_read_only", "escape_string_warning",
 	"idle_in_transaction_session_timeout", "idle_session_timeout", "lock_timeout", "statement_timeout", "pimento.results_cache",
-	"role", "session_authorization"}
+	"log_min_duration_statement", "role", "session_authorization"}
 
 // AppendDecisive appends the roles, and the settings that may change a query's answer or its text form.
 func (v *Values) AppendDecisive(dst []byte) []byte {
