@@ -4,6 +4,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/system"
 	"pimento/sql/types"
+	stored "pimento/storage/cayenne/table"
 )
 
 var _ system.Session = functionSession{}
@@ -18,6 +19,10 @@ func (s functionSession) Connections(database *catalog.Database) int {
 
 func (s functionSession) Storage(table *catalog.Table) (system.Storage, error) {
 	return s.txn.Storage(table)
+}
+
+func (s functionSession) Stored(table *catalog.Table) (*stored.Version, error) {
+	return s.txn.Stored(table)
 }
 
 func (s functionSession) SequencePosition(oid catalog.OID) (position catalog.Position) {

@@ -26,7 +26,7 @@ var storageFamilies = []family{
 		}
 		return 0
 	}),
-	perStore(gauge, "pimento_tables", "Stored tables.", func(s *store) int { return s.Tables }),
+	perStore(gauge, "pimento_stored_tables", "Stored tables.", func(s *store) int { return s.Tables }),
 	perStore(gauge, "pimento_rows", "Visible rows.", func(s *store) int { return s.Rows }),
 	perStore(gauge, "pimento_deleted_rows", "Deleted rows that still take space.", func(s *store) int { return s.DeletedRows }),
 	perStore(gauge, "pimento_write_buffer_rows", "Rows in write buffers, deleted ones included.", func(s *store) int { return s.BufferRows }),

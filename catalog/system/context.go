@@ -7,6 +7,7 @@ import (
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
+	stored "pimento/storage/cayenne/table"
 )
 
 // Session is what this package needs of a connection. The engine's types.Session is one.
@@ -22,6 +23,8 @@ type Session interface {
 	TriggerDepth() int
 	Connections(database *catalog.Database) int
 	Storage(table *catalog.Table) (Storage, error)
+	// Stored returns a table's segments as the transaction sees them.
+	Stored(table *catalog.Table) (*stored.Version, error)
 	SequencePosition(sequence catalog.OID) catalog.Position
 }
 

@@ -3,7 +3,6 @@ package txn
 import (
 	"pimento/catalog"
 	"pimento/catalog/system"
-	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
 )
 
@@ -29,14 +28,23 @@ func (m *Manager) Connections(database *catalog.Database) int {
 	return m.locks.Holders(m.connections(database))
 }
 
-// Storage measures a table. Under SERIALIZABLE that does not count as a read of it.
+// Stored returns a table's segments. Under SERIALIZABLE that does not count as a read of it.
+func (t *Txn) Stored(table *catalog.Table) (*stored.Version, error) {
+	contents, err := t.storedRows(table)
+	if err != nil {
+		return nil, err
+	}
+	return contents.(*stored.Version), nil
+}
+
+// Storage measures what Stored returns.
 func (t *Txn) Storage(table *catalog.Table) (system.Storage, error) {
-	contents, err := t.part(t.manager.storeOf(table.Database)).Table(cayenne.TableID(table.OID))
+	version, err := t.Stored(table)
 	if err != nil {
 		return system.Storage{}, err
 	}
 	s := system.Storage{IndexBytes: map[catalog.OID]int64{}}
-	for _, partition := range contents.(*stored.Version).Partitions {
+	for _, partition := range version.Partitions {
 		for i := range partition.Segments {
 			segment := &partition.Segments[i]
 			s.Rows, s.DeadRows = s.Rows+int64(segment.LiveRows()), s.DeadRows+int64(segment.Deleted.Len())

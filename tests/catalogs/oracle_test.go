@@ -47,9 +47,13 @@ func describeColumns(t *testing.T, conn *pgx.Conn) string {
 			list = append(list, fmt.Sprintln(name, f.TableAttributeNumber, f.Name, f.DataTypeOID, f.DataTypeSize, f.TypeModifier))
 		}
 	}
-	return strings.Join(slices.Concat(list, lines(t, conn, `SELECT c.oid::regclass, relkind, relisshared, attnum, attname, format_type(atttypid, atttypmod), attnotnull
-		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE c.oid < 16384 AND relkind IN ('r', 'v')`)), "\n")
+	list = slices.Concat(list, lines(t, conn, `SELECT c.oid::regclass, relkind, relisshared, attnum, attname, format_type(atttypid, atttypmod), attnotnull
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE c.oid < 16384 AND relkind IN ('r', 'v')`))
+	return strings.Join(slices.DeleteFunc(list, ownView.MatchString), "\n")
 }
+
+// ownView matches the views of storage, which PostgreSQL lacks.
+var ownView = regexp.MustCompile(`^\W*pimento_`)
 
 var sizes = regexp.MustCompile(`\|\d+ (bytes|kB|MB)\|`)
 
