@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -331,9 +332,11 @@ func (x *execution) deliver(e *cache.Entry) (tag string, err error) {
 		form, size, err := encoder.Encode(e.Fields, result.Batches, x.env)
 		if err != nil {
 			return "", err
+		} else if form != nil {
+			results.KeepForm(e, name, form, size)
+			return tag, x.sendForm(encoder, e, form)
 		}
-		results.KeepForm(e, name, form, size)
-		return tag, x.sendForm(encoder, e, form)
+		results.KeepForm(e, name, nil, math.MaxInt/2) // so that it is not tried again
 	}
 	if err := x.results.Start(e.Fields, x.env); err != nil {
 		return "", err

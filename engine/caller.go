@@ -43,6 +43,10 @@ type Request struct {
 	Control   cache.Control
 	// Link is that of the session, if the request needs one.
 	Link Link
+	// OnSession, if set, is called by a Caller before it starts a session. It may set Link, and returns the session's context.
+	OnSession func(context.Context) (context.Context, error)
+	// AdaptParam, if set, rewrites a parameter's text once its type is known.
+	AdaptParam func(t *types.Type, text []byte) []byte
 
 	// Status is set before the first call of Results.
 	Status cache.Status
@@ -67,6 +71,12 @@ func (c *Caller) Run(ctx context.Context, r *Request, results Results) error {
 	if answered, err := c.answerFromCache(r, results); answered {
 		return err
 	}
+	if r.OnSession != nil {
+		var err error
+		if ctx, err = r.OnSession(ctx); err != nil {
+			return err
+		}
+	}
 	definitions := c.engine.stores.Definitions()
 	s, err := c.Connect(r.Link, nil)
 	if err != nil {
@@ -76,7 +86,11 @@ func (c *Caller) Run(ctx context.Context, r *Request, results Results) error {
 	if s.sessionObstacle() == "" {
 		c.known.Store(&knownScope{*s.scope(), definitions, s.owner(), s.settings.Values().LogMinDuration})
 	}
-	return s.Run(ctx, r, results)
+	if err = s.Run(ctx, r, results); err == nil && s.block >= explicitBlock {
+		return pgerror.New(pgerror.InvalidTransactionState, "the request ends in an open transaction, which has been rolled back").
+			WithHint("Send BEGIN and COMMIT in one request.")
+	}
+	return err
 }
 
 func (c *Caller) answerFromCache(r *Request, results Results) (answered bool, _ error) {
@@ -146,7 +160,7 @@ func (s *Session) Run(ctx context.Context, r *Request, results Results) error {
 	if err := s.Prepare("", r.SQL, r.ParamOIDs); err != nil {
 		return err
 	}
-	params, readClock, err := s.readParams(s.prepared[""].Params, r.Params)
+	params, readClock, err := s.readParams(s.prepared[""].Params, r.Params, r.AdaptParam)
 	if err != nil {
 		s.Refuse(r.SQL, err)
 		return err
@@ -156,7 +170,7 @@ func (s *Session) Run(ctx context.Context, r *Request, results Results) error {
 	return s.runUnnamed(ctx, params, results)
 }
 
-func (s *Session) readParams(declared []*types.Type, texts [][]byte) (params []vector.Value, readClock bool, err error) {
+func (s *Session) readParams(declared []*types.Type, texts [][]byte, adapt func(*types.Type, []byte) []byte) (params []vector.Value, readClock bool, err error) {
 	defer s.endCall(&err)
 	if len(texts) != len(declared) {
 		return nil, false, pgerror.New(pgerror.ProtocolViolation, "the statement has %d parameters, but %d are given", len(declared), len(texts))
@@ -170,6 +184,9 @@ func (s *Session) readParams(declared []*types.Type, texts [][]byte) (params []v
 		} else if t.ParseText == nil {
 			err = pgerror.New(pgerror.FeatureNotSupported, "cannot accept a value of type %s", t)
 		} else if err = parse.CheckEncoding(string(text)); err == nil {
+			if adapt != nil {
+				text = adapt(t, text)
+			}
 			params[i], err = t.Parse(env, string(text), types.NoMod)
 		}
 		if err != nil {

@@ -74,6 +74,7 @@ type Encoder interface {
 	// Form names the present encoding among all front ends' forms, or is empty if it cannot be kept.
 	Form() string
 	// Encode returns a whole result in that form, which is never changed, and its size in bytes.
+	// A nil form says that it is too large to keep, and Start and Rows follow.
 	Encode(fields []Field, batches []*vector.Batch, env *types.Env) (form any, size int, err error)
 	// SendEncoded sends what Encode has returned, to this or any other client.
 	SendEncoded(fields []Field, form any) error

@@ -6,22 +6,25 @@
 package gate
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"strings"
 	"sync"
 	"time"
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
 const (
 	// MaxSecretBytes is the length of the longest key or password.
-	MaxSecretBytes = 1024
+	MaxSecretBytes = spicepod.MaxKeyBytes
 	maxRemembered  = 4096
 	// recheckInterval is how late a password's VALID UNTIL may be noticed. Any change to a role is noticed at once.
 	recheckInterval = time.Second
@@ -98,6 +101,7 @@ func (g *Gate) Admit(c Credentials) (*Principal, error) {
 	if len(c.Key) > MaxSecretBytes || len(c.Password) > MaxSecretBytes {
 		return nil, pgerror.New(pgerror.InvalidPassword, "an API key or a password may have at most %d bytes", MaxSecretBytes)
 	}
+	c.User, c.Database = parse.TruncateIdentifier(c.User), parse.TruncateIdentifier(c.Database)
 	place := "remote"
 	if c.Local {
 		place = "local"
@@ -114,9 +118,8 @@ func (g *Gate) Admit(c Credentials) (*Principal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if login.Database = c.Database; c.Database == "" {
-		login.Database = catalog.DefaultDatabase
-	}
+	// The names may be parts of a far longer header.
+	login.User, login.Database = strings.Clone(login.User), strings.Clone(cmp.Or(c.Database, catalog.DefaultDatabase))
 	if now.Caller = g.engine.NewCaller(login); before != nil && before.roles == roles {
 		now.Caller = before.Caller
 	}

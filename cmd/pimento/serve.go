@@ -84,12 +84,20 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 
 	var opened atomic.Pointer[gate.Gate]
 	httpServer := httpapi.NewServer(httpapi.Options{
-		Ready:      func() bool { return opened.Load() != nil && ctx.Err() == nil },
-		TLS:        tlsConfig,
-		RequireTLS: requiresTLS,
-		Metrics:    metricsOnAPI,
-		Pprof:      options.pprof,
-		Log:        log,
+		Gate: func() *gate.Gate {
+			if ctx.Err() != nil {
+				return nil
+			}
+			return opened.Load()
+		},
+		AllowedOrigins: pod.AllowedOrigins,
+		MaxSessions:    wire.MaxConnections,
+		ResultsCache:   pod.ResultsCache,
+		TLS:            tlsConfig,
+		RequireTLS:     requiresTLS,
+		Metrics:        metricsOnAPI,
+		Pprof:          options.pprof,
+		Log:            log,
 	})
 	defer func() { _ = httpServer.Close() }()
 	go func() {
@@ -117,6 +125,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	wire.Log = log
 	err = pgwire.NewServer(db, wire).Serve(ctx, listeners...)
 	log.Info().Msg("shutting down")
+	httpServer.Drain()
 	return errors.Join(err, db.Close())
 }
 

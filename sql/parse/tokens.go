@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // TokenKind tells apart the tokens that a procedural language cares about.
 type TokenKind uint8
@@ -26,13 +30,16 @@ type Token struct {
 
 // Tokens splits text where PostgreSQL's scanner does, and ends the list with an EndToken.
 // A string, quoted name or comment that is not closed runs to the end of the text.
-func Tokens(text string) []Token {
-	l := lexer{text: text}
-	var tokens []Token
-	for {
-		t := l.nextToken()
-		if tokens = append(tokens, t); t.Kind == EndToken {
-			return tokens
+func Tokens(text string) []Token { return slices.Collect(EachToken(text)) }
+
+// EachToken is Tokens without the list.
+func EachToken(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		l := lexer{text: text}
+		for {
+			if t := l.nextToken(); !yield(t) || t.Kind == EndToken {
+				return
+			}
 		}
 	}
 }

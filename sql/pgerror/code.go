@@ -65,6 +65,7 @@ const (
 	CheckViolation                     Code = "23514"
 	WithCheckOptionViolation           Code = "44000"
 	InvalidCursorState                 Code = "24000"
+	InvalidTransactionState            Code = "25000"
 	ActiveSQLTransaction               Code = "25001"
 	ReadOnlySQLTransaction             Code = "25006"
 	NoActiveSQLTransaction             Code = "25P01"

@@ -71,6 +71,20 @@ func newEncoder(env *types.Env, t *types.Type) *encoder {
 	return e
 }
 
+// Encoder returns the encoder of what to_json makes of a type. It serves one goroutine.
+func Encoder(env *types.Env, t *types.Type) types.Encoder {
+	e := newEncoder(env, t)
+	return func(_ *types.Env, dst []byte, v *vector.Vector, row int) []byte { return e.appendJSON(dst, v, row) }
+}
+
+// TextEncoder is Encoder for the text form, with booleans and dates spelled as in JSON.
+func TextEncoder(env *types.Env, t *types.Type) types.Encoder {
+	e := newEncoder(env, t)
+	return func(_ *types.Env, dst []byte, v *vector.Vector, row int) []byte {
+		return append(dst, e.scalarText(v, row)...)
+	}
+}
+
 func isStructured(t *types.Type) bool { return t.Element != nil || t.IsRecord() }
 
 // encode returns a row as a value of a format, or nil for NULL. It is valid until the next call.
