@@ -183,7 +183,7 @@ func TestMissDoesNotWaitForAnOlderSnapshot(t *testing.T) {
 
 // It is not parallel, as it measures the whole process.
 func TestCountedBytesCoverTheHeap(t *testing.T) {
-	const maxSize = 8 << 20
+	const maxSize = 4 << 20
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -199,14 +199,17 @@ func TestCountedBytesCoverTheHeap(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := openEngineWith(t, spicepod.ResultsCache{MaxSize: maxSize})
-			s, before := e.connect(), heap()
-			for i := 0; i%64 != 0 || e.Counters().Cache.EvictedForSize == 0; i++ {
-				s.must(s.Run(t.Context(), &Request{SQL: sql, Params: [][]byte{fmt.Append(nil, i)}}, discardedResults{}))
+			s := e.connect()
+			run := func(n int) {
+				s.must(s.Run(t.Context(), &Request{SQL: sql, Params: [][]byte{fmt.Append(nil, n)}}, discardedResults{}))
+			}
+			run(-1) // the first query builds what all later ones share
+			before := heap()
+			for i := 0; i%256 != 0 || e.Counters().Cache.EvictedForSize == 0; i++ {
+				run(i)
 			}
 			if held := heap() - before; held > maxSize*9/8 {
 				t.Errorf("%d entries hold %d bytes", e.Counters().Cache.Items, held)
-			} else {
-				t.Log(e.Counters().Cache.Items, held)
 			}
 		})
 	}
