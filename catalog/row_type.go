@@ -3,6 +3,7 @@ package catalog
 import (
 	"pimento/sql/parse"
 	"pimento/sql/types"
+	"slices"
 )
 
 // RowType returns the type of a table's rows.
@@ -48,6 +49,9 @@ func (c *Catalog) TableWithRowType(oid OID) *Table {
 // rowTypeByOID returns the row type of a table, or its array type, or nil.
 func (c *Catalog) rowTypeByOID(oid OID) *types.Type {
 	tables := SystemRelations()
+	if i := slices.IndexFunc(UnlistedRelations(), func(t *Table) bool { return oid == t.RowTypeOID() || oid == t.RowArrayOID() }); i >= 0 {
+		tables = UnlistedRelations()[i : i+1]
+	}
 	if table := c.TableWithRowType(oid); table != nil {
 		tables = []*Table{table}
 	}

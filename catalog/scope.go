@@ -140,6 +140,9 @@ func (s *Scope) Holder(name Name) (Object, error) {
 			return holder, nil
 		}
 	}
+	if table := s.unlisted(m, name); table != nil {
+		return table, nil
+	}
 	return nil, nil
 }
 

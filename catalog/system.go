@@ -36,6 +36,7 @@ func systemSchema(name string) *Schema {
 type SystemInfo struct {
 	// IsView is what PostgreSQL makes it, and Shared means that all databases see the same rows.
 	IsView, Shared     bool
+	Unlisted           bool
 	RowType, ArrayType OID
 	// Declared names each column's type in pg_type. For a domain, the column has the base type.
 	Declared []string
@@ -56,9 +57,9 @@ func (t *Table) CheckNotSystem() error {
 var systemDefinitions string
 
 type systemRelationSet struct {
-	list  []*Table
-	byKey map[Key]*Table
-	byOID map[OID]*Table
+	list, unlisted []*Table
+	byKey          map[Key]*Table
+	byOID          map[OID]*Table
 }
 
 // systemRelations is read on first use, when every type has been registered.
@@ -73,7 +74,10 @@ var systemRelations = sync.OnceValue(func() systemRelationSet {
 				t.addSystemColumn(word)
 			}
 		default:
-			t = newSystemRelation(words)
+			if t = newSystemRelation(words); t.IsUnlisted() {
+				set.unlisted, set.byOID[t.OID] = append(set.unlisted, t), t
+				continue
+			}
 			set.list, set.byKey[Key{t.Namespace, t.Name}], set.byOID[t.OID] = append(set.list, t), t, t
 		}
 	}
@@ -90,8 +94,8 @@ func newSystemRelation(words []string) *Table {
 	if !strings.Contains(flags, "p") {
 		acl = append(acl, ACLItem{Grantee: Public, Grantor: BootstrapRole, Privileges: Select})
 	}
-	return &Table{OID: oid(1), Namespace: systemSchema(schema).OID, Schema: schema, Name: name, Ownership: Ownership{BootstrapRole, acl},
-		System: &SystemInfo{IsView: flags[0] == 'v', Shared: strings.Contains(flags, "s"), RowType: oid(3), ArrayType: oid(4)}}
+	return &Table{OID: oid(1), Namespace: cmp.Or(systemSchema(schema), runtimeSchema).OID, Schema: schema, Name: name, Ownership: Ownership{BootstrapRole, acl},
+		System: &SystemInfo{IsView: flags[0] == 'v', Shared: strings.Contains(flags, "s"), Unlisted: strings.Contains(flags, "u"), RowType: oid(3), ArrayType: oid(4)}}
 }
 
 func (t *Table) addSystemColumn(definition string) {

@@ -24,9 +24,12 @@ import (
 // maxShownQueryBytes is how much of a query pg_stat_activity shows, as track_activity_query_size says.
 const maxShownQueryBytes = 1023
 
+// insufficientPrivilege stands in for the text of another role's query.
+const insufficientPrivilege = "<insufficient privilege>"
+
 // register makes a new session known to the others.
 func (s *Session) register(link Link, role catalog.OID) {
-	s.backend = &activity.Backend{ProcessID: s.processID, Database: s.connection.DatabaseOID(), DatabaseName: s.connection.Database, Role: role,
+	s.backend = &activity.Backend{ProcessID: s.processID, Database: s.connection.DatabaseOID(), DatabaseName: s.connection.Database, Role: role, Principal: s.principal,
 		Client: link.Client, Server: link.Server, TLS: link.TLS, Cancel: s.Cancel, ApplicationName: func() string { return s.settings.Values().ApplicationName }}
 	s.backend.Terminate = func() {
 		reason := pgerror.New(pgerror.AdminShutdown, "terminating connection due to administrator command")
@@ -77,7 +80,7 @@ func (s *Session) maySignal(target *activity.Backend, terminate bool) error {
 	switch {
 	case !actor.Superuser && actor.As(target.Role).Superuser:
 		return denied.WithDetail("Only roles with the SUPERUSER attribute may %s of roles with the SUPERUSER attribute.", object)
-	case !actor.HasPrivilegesOf(target.Role) && !actor.HasPrivilegesOf(catalog.SignalBackendRole):
+	case (!actor.HasPrivilegesOf(target.Role) || target.Principal != s.principal) && !actor.HasPrivilegesOf(catalog.SignalBackendRole):
 		return denied.WithDetail(`Only roles with privileges of the session's role, or of "pg_signal_backend", may %s.`, action)
 	}
 	return nil
@@ -170,9 +173,9 @@ func (s functionSession) Activity() (rows []system.Row) {
 	for _, b := range s.engine.sessions.All() {
 		status := b.Status()
 		row := system.Row{"datid": b.Database, "datname": b.DatabaseName, "pid": b.ProcessID, "usesysid": b.Role,
-			"usename": nullIfZero(actor.As(b.Role).Name), "application_name": b.ApplicationName(), "query": "<insufficient privilege>",
+			"usename": nullIfZero(actor.As(b.Role).Name), "application_name": b.ApplicationName(), "query": insufficientPrivilege,
 			"backend_xid": nullIfZero(uint32(status.TransactionID))}
-		if rows = append(rows, row); actor.HasPrivilegesOf(b.Role) || actor.HasPrivilegesOf(catalog.ReadAllStatsRole) {
+		if rows = append(rows, row); s.seesDetails(actor, b.Role, b.Principal) {
 			addDetails(row, b, status, waits[b.ProcessID])
 		}
 	}

@@ -96,7 +96,7 @@ func (c *Caller) Run(ctx context.Context, r *Request, results Results) error {
 func (c *Caller) answerFromCache(r *Request, results Results) (answered bool, _ error) {
 	known, stores := c.known.Load(), c.engine.stores
 	encoder, encodes := results.(EncodedResults)
-	if known == nil || !encodes || r.Control.NoCache || stores.Compare(known.definitions) != txn.Same {
+	if known == nil || !encodes || c.engine.observer.History.Captures() || r.Control.NoCache || stores.Compare(known.definitions) != txn.Same {
 		return false, nil
 	}
 	start := time.Now()
@@ -149,13 +149,13 @@ func (s *Session) Run(ctx context.Context, r *Request, results Results) error {
 		alias = r.appendKey(s.scope().startKey(nil, byRequestText))
 	}
 	if alias != nil && !r.Control.NoCache {
-		if answered, err := s.answerKnown(ctx, s.engine.results.Find(alias), r.SQL, results); answered {
+		if answered, err := s.answerKnown(ctx, s.engine.results.Find(alias), r.SQL, s.capturing(results)); answered {
 			return err
 		}
 	}
 	if len(r.Params) == 0 {
 		s.alias = alias
-		return s.query(ctx, r.SQL, results)
+		return s.query(ctx, r.SQL, s.capturing(results))
 	}
 	if err := s.Prepare("", r.SQL, r.ParamOIDs); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/activity"
 	"pimento/engine/copyformat"
 	"pimento/planner/bind"
 	"pimento/sql/parse"
@@ -119,6 +120,11 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 	if err != nil {
 		return 0, err
 	}
+	progress := &activity.Copy{IsFile: statement.Filename != ""}
+	if statement.Query == nil && len(source.Reads) > 0 {
+		progress.Table = source.Reads[0].OID
+	}
+	defer x.backend.ShowCopy(progress)()
 	var out io.WriteCloser
 	if statement.Filename == "" {
 		out, err = x.client.CopyOut(layout.isBinary(), len(layout.columns))
@@ -132,12 +138,13 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 	if err != nil {
 		return 0, err
 	}
-	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, out, x.execContext(source.view).Workers)
+	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, progress.Writer(out), x.execContext(source.view).Workers)
 	if err := writer.Start(); err != nil {
 		return 0, err
 	}
 	if _, err := x.execute(source, func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
+		defer progress.Rows.Store(rows)
 		return writer.WriteRows(batch)
 	}); err != nil {
 		return 0, err

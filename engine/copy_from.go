@@ -10,6 +10,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/engine/activity"
 	"pimento/engine/copyformat"
 	"pimento/engine/exec"
 	"pimento/engine/parallel"
@@ -27,6 +28,7 @@ type load struct {
 	table      *catalog.Table
 	splitter   *copyformat.Splitter
 	keyLines   *keyLines
+	progress   *activity.Copy
 	newChecker func(*catalog.Table) (rowChecker, error)
 	// parsed names the vectors of a Parser's batches, and row makes each of the
 	// table's columns from them.
@@ -44,12 +46,16 @@ func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err erro
 	if err != nil {
 		return 0, err
 	}
+	l.progress = &activity.Copy{Table: l.table.OID, IsFrom: true, IsFile: statement.Filename != ""}
 	if statement.Filename != "" {
 		file, err := x.engine.openCopyFile(statement.Filename)
 		if err != nil {
 			return 0, err
 		}
 		defer func() { _ = file.Close() }() // it was only read
+		if info, err := file.Stat(); err == nil {
+			l.progress.TotalBytes = info.Size()
+		}
 		return x.runLoad(l, copyInput{x.env.Context, file})
 	}
 	input, err := x.client.CopyIn(l.isBinary(), len(l.columns))
@@ -107,7 +113,8 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	l.splitter = copyformat.NewSplitter(input, l.options, len(l.columns))
+	defer x.backend.ShowCopy(l.progress)()
+	l.splitter = copyformat.NewSplitter(l.progress.Reader(input), l.options, len(l.columns))
 	if slices.ContainsFunc(l.row, (*expr.Expr).NeedsRowOrder) {
 		l.lastTurn = make(chan struct{})
 		close(l.lastTurn)
@@ -120,7 +127,9 @@ func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
 	defer l.keyLines.close()
 	if err := parallel.Produce(ctx.Env.Context, ctx.Workers, l.newWorker, func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
-		return writer.Insert(batch)
+		err := writer.Insert(batch)
+		l.progress.Rows.Store(rows)
+		return err
 	}); err != nil {
 		return 0, l.keyLines.locate(err)
 	}
@@ -205,6 +214,7 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 		if kept, err = w.filter.Select(rows); err != nil {
 			return nil, w.locate(err, []*expr.Expr{w.where}, w.table.ColumnIDs(), rows, vector.Identity(rows.Rows))
 		}
+		w.progress.Excluded.Add(int64(rows.Rows - len(kept)))
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}

@@ -178,6 +178,7 @@ func (s *Session) Execute(ctx context.Context, portal *Portal, maxRows int64, re
 	}
 	received := s.startWork(portal.Statement.SQL)
 	s.observePortal(portal)
+	results = s.capturing(results)
 	if err := s.checkUsable(portal.Statement.node()); err != nil {
 		return false, err
 	}

@@ -118,6 +118,7 @@ func (s *Session) newEnv(ctx context.Context, statementTime int64) *types.Env {
 // Query runs a simple query's statements, as one transaction unless they say
 // otherwise. That commits before the last statement's Complete.
 func (s *Session) Query(ctx context.Context, sql string, results Results) error {
+	results = s.capturing(results)
 	if answered, err := s.answerKnown(ctx, s.findText(byQueryText, sql, nil), sql, results); answered {
 		return err
 	}

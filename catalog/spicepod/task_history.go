@@ -16,6 +16,9 @@ type TaskHistory struct {
 	MinSQLDuration time.Duration
 }
 
+// Captures reports whether the first rows of results are kept.
+func (h *TaskHistory) Captures() bool { return h.CapturesOutput && !h.Disabled }
+
 // Retention returns how long a task is kept after its end.
 func (h *TaskHistory) Retention() time.Duration { return cmp.Or(h.RetentionPeriod, 8*time.Hour) }
 

@@ -107,7 +107,10 @@ func (c *Context) class(oid catalog.OID) (_ class, found bool) {
 	return c.classOf(c.Catalog.Object(oid))
 }
 
-func (c *Context) classesWithOID(oid catalog.OID) []class { return optional(c.class(oid)) }
+func (c *Context) classesWithOID(oid catalog.OID) []class {
+	r, found := c.class(oid)
+	return optional(r, found && !r.IsUnlisted())
+}
 
 // classIn finds a relation by its name in a schema.
 func (c *Context) classIn(schema *catalog.Schema, name string) (_ class, found bool) {

@@ -15,6 +15,7 @@ type Session interface {
 	types.Session
 	catalog.TypeResolver
 	Live
+	Observed
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope
 	// Databases returns every database, as of the statement's snapshot.

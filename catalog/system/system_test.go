@@ -13,7 +13,7 @@ import (
 
 func TestDefinitionsNameRealColumns(t *testing.T) {
 	tables := map[string]*catalog.Table{}
-	for _, table := range catalog.SystemRelations() {
+	for _, table := range slices.Concat(catalog.SystemRelations(), catalog.UnlistedRelations()) {
 		tables[sourceName(table)] = table
 	}
 	for name, source := range sources {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pimento/catalog"
@@ -31,11 +32,13 @@ const (
 	IdleInFailed      State = "idle in transaction (aborted)"
 )
 
-// Backend is one session. Its exported fields never change once it is registered.
+// Backend is one session. Its exported fields but Copy never change once it is registered.
 type Backend struct {
 	ProcessID      int32
 	Database, Role catalog.OID
 	DatabaseName   string
+	// Principal is empty unless the client shares its role, as an API key does.
+	Principal string
 	// Client and Server are the ends of its socket, or nil.
 	Client, Server net.Addr
 	TLS            *tls.ConnectionState
@@ -45,6 +48,9 @@ type Backend struct {
 	ApplicationName   func() string
 	// Ended is closed once the session holds nothing.
 	Ended chan struct{}
+
+	// Copy is nil unless the session runs one.
+	Copy atomic.Pointer[Copy]
 
 	mu     sync.Mutex
 	status Status

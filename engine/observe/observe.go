@@ -103,6 +103,9 @@ func (o *Observer) Close() { o.History.close() }
 func (o *Observer) Record(s *Statement, slow time.Duration) {
 	o.count(s)
 	task := Task{Kind: SQLQuery, Owner: s.Owner, FrontEnd: s.FrontEnd, Start: s.Start, Duration: s.Duration, Rows: s.Rows, Cache: s.Cache, Output: s.Output}
+	if s.Output != "" {
+		task.Output = parse.RedactMessage(s.Output, s.Text)
+	}
 	if s.Err != nil {
 		e := pgerror.From(s.Err)
 		task.Code, task.Error = e.Code, parse.RedactMessage(e.Message, s.Text)
