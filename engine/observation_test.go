@@ -58,7 +58,7 @@ func TestEveryPathIsObservedOnce(t *testing.T) {
 				err = s.Bind("", s.prepared[""], params, nil)
 			}
 			if err == nil {
-				_, err = s.Execute(t.Context(), s.portals[""], maxRows, s)
+				_, err = s.Execute(s.t.Context(), s.portals[""], maxRows, s)
 			}
 			if err == nil {
 				err = s.Sync()
@@ -68,7 +68,7 @@ func TestEveryPathIsObservedOnce(t *testing.T) {
 		s.must(run("INSERT INTO t VALUES ($1)", 0, int4(3)))
 		s.must(run("SELECT a FROM t", 2))
 		if run("INSERT INTO t VALUES ($1)", 0, int4(1)) == nil || run("TABLE missing", 0) == nil {
-			t.Fatal("no error")
+			s.t.Fatal("no error")
 		}
 		admin.want(`SELECT concat_ws(':', input, labels->>'rows_produced', labels->>'error_code', labels->>'results_cache_hit') || ';'
 			FROM runtime.task_history WHERE labels->>'protocol' = 'http'`,
