@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pimento/engine"
+	"pimento/engine/observe"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
@@ -125,7 +126,7 @@ func (x *exchange) startSession(ctx context.Context) (context.Context, error) {
 		cancel(nil)
 		<-sessions
 	}
-	x.request.Link = engine.Link{TLS: x.r.TLS, Terminate: cancel}
+	x.request.Link = engine.Link{FrontEnd: observe.HTTP, TLS: x.r.TLS, Terminate: cancel}
 	x.request.Link.Server, _ = ctx.Value(http.LocalAddrContextKey).(net.Addr)
 	if client, err := netip.ParseAddrPort(x.r.RemoteAddr); err == nil {
 		x.request.Link.Client = net.TCPAddrFromAddrPort(client)
