@@ -48,6 +48,7 @@ func serveCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
 			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+			options.hasFlightFlag = cmd.Flags().Changed("flight")
 			return serve(ctx, options, log)
 		},
 	}
@@ -56,6 +57,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&options.dataDir, "data-dir", "pimento-data", "`directory` of the databases, created if missing")
 	flags.StringVar(&options.pgAddress, "pg", "127.0.0.1:5432", "`address` for PostgreSQL clients; beyond loopback it needs a password; port 0 picks a free one")
 	flags.StringVar(&options.httpAddress, "http", "127.0.0.1:8090", "`address` of the HTTP API; port 0 picks a free one")
+	flags.StringVar(&options.flightAddress, "flight", "127.0.0.1:50051", "`address` of Arrow Flight SQL; port 0 picks a free one")
 	flags.StringVar(&options.metrics, "metrics", "", "`address` that serves /metrics, in place of the HTTP API's")
 	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file` that declares catalogs (default ./spicepod.yaml or .yml, if there is one)")
 	flags.StringVar(&options.memoryLimit, "memory-limit", "", "`size` of the memory for statements and caches, such as 4GB (default 60% of the machine's or the cgroup's)")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"pimento/api/flightsql"
 	"pimento/api/gate"
 	httpapi "pimento/api/http"
 	"pimento/api/metrics"
@@ -34,6 +35,9 @@ type serveOptions struct {
 	access      accessOptions
 	// logMinDuration is negative if no statement is logged.
 	logMinDuration time.Duration
+
+	flightAddress string
+	hasFlightFlag bool
 }
 
 // serve runs the server until ctx ends. The data is opened last, so that a
@@ -77,6 +81,12 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		return err
 	}
 	defer stopMetrics()
+	flightListener, err := listenFlight(options, log)
+	if err != nil {
+		return err
+	} else if flightListener != nil {
+		defer func() { _ = flightListener.Close() }()
+	}
 	httpListener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })
 	if err != nil {
 		return err
@@ -118,14 +128,20 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		db.Describe("log_min_duration_statement", strconv.FormatInt(min(options.logMinDuration.Milliseconds(), math.MaxInt32), 10))
 	}
 	go releaseWhenIdle(ctx)
-	log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()).
-		Str("data_dir", options.dataDir).Msg("ready")
+	ready, stopFlight := log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()), func() {}
+	if flightListener != nil {
+		ready.Stringer("flight", flightListener.Addr())
+		stopFlight = serveFlight(ctx, flightListener,
+			flightsql.Options{Gate: entrance, TLS: tlsConfig, RequireTLS: requiresTLS, MaxSessions: wire.MaxConnections, Log: log})
+	}
+	ready.Str("data_dir", options.dataDir).Msg("ready")
 	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
 
 	wire.Log = log
 	err = pgwire.NewServer(db, wire).Serve(ctx, listeners...)
 	log.Info().Msg("shutting down")
 	httpServer.Drain()
+	stopFlight()
 	return errors.Join(err, db.Close())
 }
 
@@ -171,7 +187,7 @@ func listen(flag, address string, allow func(*net.TCPAddr) error) (net.Listener,
 	listener, err := net.ListenTCP("tcp", resolved)
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("%s is in use by another program; stop it, or choose another address with %s", address, flag)
+		return nil, fmt.Errorf("%s: %w; stop the program that has it, or choose another address with %s", address, syscall.EADDRINUSE, flag)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}

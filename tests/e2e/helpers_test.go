@@ -21,7 +21,7 @@ import (
 // exitTimeout turns a server that wrongly starts into a failure.
 const exitTimeout = time.Minute
 
-var freePorts = []string{"--pg", "127.0.0.1:0", "--http", "127.0.0.1:0"}
+var freePorts = []string{"--pg", "127.0.0.1:0", "--http", "127.0.0.1:0", "--flight", "127.0.0.1:0"}
 
 func must(t *testing.T, err error) {
 	t.Helper()

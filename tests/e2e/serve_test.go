@@ -68,6 +68,7 @@ func TestBadFlags(t *testing.T) {
 	for _, c := range []struct{ flag, value, word string }{
 		{"--pg", busy.Addr().String(), "in use"},
 		{"--http", busy.Addr().String(), "in use"},
+		{"--flight", busy.Addr().String(), "in use"},
 		{"--pg", "0.0.0.0:0", "loopback"},
 		{"--pg", ":0", "loopback"},
 		{"--pg", "5432", "HOST:PORT"},

@@ -19,11 +19,12 @@ import (
 // Server is a Pimento server. Its addresses change with each restart.
 type Server struct {
 	*process.Process
-	DataDir  string
-	PGAddr   string
-	HTTPAddr string
-	flags    []string
-	uncached bool
+	DataDir    string
+	PGAddr     string
+	HTTPAddr   string
+	FlightAddr string
+	flags      []string
+	uncached   bool
 }
 
 // Start runs a server on an empty data directory until the test ends. The
@@ -57,7 +58,7 @@ func (s *Server) launch() error {
 	if err != nil {
 		return err
 	}
-	args := []string{"serve", "--data-dir", s.DataDir, "--pg", "127.0.0.1:0", "--http", "127.0.0.1:0"}
+	args := []string{"serve", "--data-dir", s.DataDir, "--pg", "127.0.0.1:0", "--http", "127.0.0.1:0", "--flight", "127.0.0.1:0"}
 	started, err := process.Start(exec.Command(path, append(args, s.flags...)...))
 	if err != nil {
 		return err
@@ -69,9 +70,9 @@ func (s *Server) launch() error {
 // readAddresses looks for the log record that announces the bound addresses.
 func (s *Server) readAddresses() bool {
 	for line := range strings.Lines(s.Output()) {
-		var record struct{ Message, PG, HTTP string }
+		var record struct{ Message, PG, HTTP, Flight string }
 		if json.Unmarshal([]byte(line), &record) == nil && record.Message == "ready" {
-			s.PGAddr, s.HTTPAddr = record.PG, record.HTTP
+			s.PGAddr, s.HTTPAddr, s.FlightAddr = record.PG, record.HTTP, record.Flight
 			return true
 		}
 	}

@@ -1,0 +1,136 @@
+package flightsql
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/rs/zerolog"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/keepalive"
+
+	"pimento/api/gate"
+	"pimento/sql/pgerror"
+)
+
+const (
+	maxMessageBytes       = 64 << 20
+	maxMetadataBytes      = 64 << 10
+	maxCallsPerConnection = 256
+	connectTimeout        = 10 * time.Second
+	// idleLimit is how long a transaction or an upload may wait for its client.
+	idleLimit = 10 * time.Minute
+)
+
+// Options configures a server.
+type Options struct {
+	Gate *gate.Gate
+	// TLS, if set, is offered. With RequireTLS there is no other way in.
+	TLS        *tls.Config
+	RequireTLS bool
+	// MaxSessions is how many calls may run at once, besides those that the cache answers and those in transactions.
+	MaxSessions int
+	Log         zerolog.Logger
+}
+
+// service is the Flight service. Its methods are the calls.
+type service struct {
+	flight.BaseFlightServer
+	Options
+	tokens       tokens
+	transactions transactions
+	// sessions has a slot for each of MaxSessions.
+	sessions chan struct{}
+}
+
+// Serve answers calls until ctx ends or the listener fails. When it returns, all calls and transactions have ended.
+func Serve(ctx context.Context, listener net.Listener, options Options) (err error) {
+	s := &service{Options: options, sessions: make(chan struct{}, options.MaxSessions)}
+	if s.tokens, err = newTokens(); err != nil {
+		return err
+	}
+	settings := []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(maxMessageBytes), grpc.MaxHeaderListSize(maxMetadataBytes), grpc.MaxConcurrentStreams(maxCallsPerConnection),
+		grpc.ConnectionTimeout(connectTimeout), grpc.WaitForHandlers(true),
+		// A goroutine that is kept does not grow its stack again for each call.
+		grpc.NumStreamWorkers(uint32(4 * runtime.GOMAXPROCS(0))),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: time.Minute}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
+	}
+	if options.TLS != nil {
+		security := credentials.NewTLS(options.TLS)
+		if !options.RequireTLS {
+			security = optionalTLS{security}
+		}
+		settings = append(settings, grpc.Creds(security))
+	}
+	server := grpc.NewServer(settings...)
+	flight.RegisterFlightServiceServer(server, s)
+	defer s.transactions.endAll()
+	defer server.Stop()
+	defer context.AfterFunc(ctx, server.Stop)()
+	if err := server.Serve(watchedListener{listener, s.transactions.abandon}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// awaitSlot returns when the call may start a session. It must then call freeSlot.
+func (c *call) awaitSlot(ctx context.Context) (context.Context, error) {
+	select {
+	case c.sessions <- struct{}{}:
+		c.hasSlot = true
+		return ctx, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(busyLimit):
+		return nil, pgerror.New(pgerror.TooManyConnections, "at most %d Flight SQL calls may run at once", c.MaxSessions)
+	}
+}
+
+func (c *call) freeSlot() {
+	if c.hasSlot {
+		c.hasSlot = false
+		<-c.sessions
+	}
+}
+
+// finish is deferred by each call. It turns a panic or an error into a status.
+func (s *service) finish(ctx context.Context, err *error) {
+	if r := recover(); r != nil {
+		s.Log.Error().Msgf("a Flight call panicked: %v\n%s", r, debug.Stack())
+		*err = pgerror.Internal("the call failed unexpectedly")
+	}
+	if *err != nil {
+		*err = toStatus(ctx, *err)
+	}
+}
+
+// watchedListener reports the client's address when a connection closes.
+type watchedListener struct {
+	net.Listener
+	closed func(client net.Addr)
+}
+
+func (l watchedListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		return watchedConn{tcp, l.closed}, nil
+	}
+	return conn, err
+}
+
+type watchedConn struct {
+	*net.TCPConn
+	closed func(client net.Addr)
+}
+
+func (c watchedConn) Close() error {
+	c.closed(c.RemoteAddr())
+	return c.TCPConn.Close()
+}
