@@ -175,6 +175,8 @@ func TestStatementStatistics(t *testing.T) {
 		const sleeps = "SELECT query, calls, rows, min_exec_time, mean_exec_time, stddev_exec_time, wal_bytes FROM pg_stat_statements WHERE query LIKE '%sleep(%'"
 		s.do("SELECT pg_sleep(1); select  PG_SLEEP(3)")
 		s.want(sleeps, "SELECT pg_sleep($1)|2|2|1000|2000|1000|0")
+		s.do("PREPARE p AS SELECT 1; EXECUTE p; EXECUTE p; EXECUTE p")
+		s.want("SELECT query FROM pg_stat_statements WHERE calls = 3", "PREPARE p AS SELECT $1")
 		s.want("TABLE public.pg_stat_statements_info", "42P01")
 		s.do("CREATE EXTENSION pg_stat_statements")
 		s.do("SELECT public.pg_stat_statements_reset(queryid => queryid) FROM public.pg_stat_statements WHERE calls = 2")

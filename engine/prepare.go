@@ -158,6 +158,9 @@ func (s *Session) CloseStatement(name string) { delete(s.prepared, parse.Truncat
 
 func (x *execution) prepareSQL(prepare *pg_query.PrepareStmt, parsed *parse.Statement) error {
 	p := &Prepared{SQL: parsed.Text, queryID: parse.Fingerprint(parsed.Text), fromSQL: true, statement: newStatement(&parse.Statement{Node: prepare.Query, Merge: parsed.Merge})}
+	if x.host == nil {
+		x.observed.Prepares = true
+	}
 	for _, name := range prepare.Argtypes {
 		t, _, err := bind.TypeName(x.env, name.GetTypeName())
 		if err != nil {

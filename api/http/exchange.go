@@ -72,7 +72,8 @@ func (x *exchange) answer() error {
 		return err
 	}
 	x.sql = st.written
-	x.request = engine.Request{SQL: st.sql, Params: st.params, ParamOIDs: st.paramOIDs, AdaptParam: adaptParameter, Control: control, OnSession: x.onSession}
+	x.request = engine.Request{SQL: st.sql, Params: st.params, ParamOIDs: st.paramOIDs, AdaptParam: adaptParameter, Control: control, OnSession: x.onSession,
+		Link: engine.Link{FrontEnd: observe.HTTP}}
 	if !s.engineUse.TryRLock() {
 		return errNotReady
 	}
@@ -126,7 +127,7 @@ func (x *exchange) startSession(ctx context.Context) (context.Context, error) {
 		cancel(nil)
 		<-sessions
 	}
-	x.request.Link = engine.Link{FrontEnd: observe.HTTP, TLS: x.r.TLS, Terminate: cancel}
+	x.request.Link.TLS, x.request.Link.Terminate = x.r.TLS, cancel
 	x.request.Link.Server, _ = ctx.Value(http.LocalAddrContextKey).(net.Addr)
 	if client, err := netip.ParseAddrPort(x.r.RemoteAddr); err == nil {
 		x.request.Link.Client = net.TCPAddrFromAddrPort(client)

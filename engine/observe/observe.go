@@ -66,6 +66,8 @@ type Statement struct {
 	IsPart bool
 	// Executes is the text of the prepared statement that an EXECUTE names. The statistics count that.
 	Executes string
+	// Prepares is set for a PREPARE, which is no call of its statement.
+	Prepares bool
 	// QueryID is the parse.Fingerprint of Executes or else of Text, or 0 if that has not been computed.
 	QueryID  uint64
 	Owner    *Owner

@@ -74,7 +74,7 @@ func (t *statistics) count(run *Statement) {
 	s := &t.stripes[id>>32%stripes]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.counts[run.FrontEnd].note(run); run.Err != nil {
+	if s.counts[run.FrontEnd].note(run); run.Err != nil || run.Prepares {
 		return
 	}
 	key := [2]uint64{run.Owner.key, id}
