@@ -14,7 +14,7 @@ type Description struct {
 	Params      []*types.Type
 	Fields      []Field
 	ReturnsRows bool
-	// Changes is set if it returns rows and also writes or locks, as with RETURNING.
+	// Changes is set if it returns rows and may also write or lock, as with RETURNING or CALL.
 	Changes bool
 }
 
@@ -24,8 +24,8 @@ func (s *Session) Describe(sql string, paramOIDs []uint32) (Description, error) 
 		return Description{}, err
 	}
 	p := s.prepared[""]
-	return Description{Params: p.Params, Fields: p.Fields, ReturnsRows: p.ReturnsRows,
-		Changes: p.ReturnsRows && p.statement.isQuery() && !mayBeCached(p.node())}, nil
+	onlyShows := mayBeCached(p.node()) || p.node().GetVariableShowStmt() != nil || p.node().GetExplainStmt() != nil && p.node().GetExplainStmt().Options == nil
+	return Description{Params: p.Params, Fields: p.Fields, ReturnsRows: p.ReturnsRows, Changes: p.ReturnsRows && !onlyShows}, nil
 }
 
 // Recall returns the fields of a request whose answer is in the cache, with no session, and its encoded form if that has

@@ -3,6 +3,7 @@ package flightsql
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -29,6 +30,7 @@ type upload struct {
 	ctx      context.Context
 	failure  error
 	unpacked boundedAllocator
+	headers  headerWalk
 }
 
 func newUpload(stream flight.FlightService_DoPutServer) (*upload, error) {
@@ -67,7 +69,9 @@ func (u *upload) Recv() (data *flight.FlightData, err error) {
 	for data, u.first = u.first, nil; len(data.GetDataHeader()) == 0 && u.failure == nil; {
 		data, u.failure = u.receive()
 	}
-	u.unpacked.used = 0
+	if u.unpacked.used = 0; u.failure == nil && !u.headers.isSound(data.DataHeader) {
+		u.failure = badRequest("the header of an Arrow message is damaged, or nests types more than %d deep", maxNesting)
+	}
 	return data, u.failure
 }
 
@@ -102,11 +106,20 @@ func (u *upload) next(ctx context.Context) (arrow.RecordBatch, error) {
 	for i, column := range record.Columns() {
 		if int64(column.Len()) != record.NumRows() {
 			return nil, badRequest("column %q has %d rows, but its batch has %d", record.ColumnName(i), column.Len(), record.NumRows())
-		} else if err := array.ValidateFull(array.MakeFromData(withNullSlots(column.Data()))); err != nil {
+		} else if err := validate(column); err != nil {
 			return nil, badRequest("column %q is not valid Arrow data: %v", record.ColumnName(i), err)
 		}
 	}
 	return record, nil
+}
+
+func validate(column arrow.Array) (err error) {
+	defer func() {
+		if r := recover(); r != nil { // some wrong offsets make the validator panic
+			err = fmt.Errorf("%v", r)
+		}
+	}()
+	return array.ValidateFull(array.MakeFromData(withNullSlots(column.Data())))
 }
 
 // withNullSlots gives arrays of the null type the empty buffer that Arrow's validator expects and its reader leaves out.

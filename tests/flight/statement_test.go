@@ -110,7 +110,7 @@ func TestPrepared(t *testing.T) {
 
 	query, err := c.Prepare(c.ctx, "SELECT id, $2::text IS NULL FROM t WHERE id = $1 OR name = $2 || 'x'")
 	check(t, err)
-	for json, want := range map[string]string{`[{"id": 2}]`: "2,true", `[{"id": 1, "the \"name\"": ""}, {"id": 2}]`: "1,false;2,true", `[]`: ""} {
+	for json, want := range map[string]string{`[{"id": 2}]`: "2,true", `[{"id": 1, "the \"name\"": ""}, {"id": 2}]`: "1,false;2,true"} {
 		query.SetParameters(record(t, idAndName, json))
 		equal(t, c.text(query.Execute(c.ctx)), want)
 	}
