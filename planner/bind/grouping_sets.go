@@ -51,6 +51,7 @@ func (b *binder) groupBy(s *selection, n *pg_query.SelectStmt) (c groupClause) {
 	}
 	if len(c.sets) == 1 {
 		c.sets = nil
+		b.notes.oneSet(n)
 	}
 	return c
 }

@@ -121,3 +121,12 @@ func (n *notes) need(class catalog.ReferenceClass, oid catalog.OID, column expr.
 		n.needed[reference], n.view.Needs = true, append(n.view.Needs, reference)
 	}
 }
+
+func (n *notes) oneSet(node *pg_query.SelectStmt) {
+	if n == nil {
+		return
+	} else if n.OneSet == nil {
+		n.OneSet = map[*pg_query.SelectStmt]bool{}
+	}
+	n.OneSet[node] = true
+}

@@ -37,6 +37,8 @@ type Notes struct {
 	Sources map[*pg_query.Node]Source
 	// Results has the output columns of each query level.
 	Results map[*pg_query.SelectStmt][]Field
+	// OneSet has the query levels whose GROUP BY comes to a single grouping set.
+	OneSet map[*pg_query.SelectStmt]bool
 	// Operands returns the types to which an operator converts arguments of the given types, or nil.
 	Operands func(symbol string, args ...*types.Type) []*types.Type
 	// MemberCalls and MemberOperators have what resolved to the functions of extensions.

@@ -280,14 +280,23 @@ func (d *deparser) indirection(n *pg_query.A_Indirection) *term {
 		case step.GetAStar() != nil:
 			t = newTerm(selected, nil, enclosed(form.Text, t.form), ".*")
 		default:
-			t = t.member(step.GetString_().GetSval())
+			t = d.member(t, step.GetString_().GetSval())
 		}
 	}
 	return t
 }
 
-// member selects a field of a record.
-func (t *term) member(name string) *term {
+// member selects a field of a record. That of a FROM item's whole row is its column.
+func (d *deparser) member(t *term, name string) *term {
+	if t.isWholeRow && t.typ != nil {
+		place := slices.IndexFunc(t.typ.Fields, func(f types.Field) bool { return f.Name == name })
+		for id, c := range d.columns {
+			if place >= 0 && c.piece.Item == t.form[0].Item && c.piece.Text == name {
+				field := t.typ.Fields[place]
+				return d.field(Field{Value: Value{Expr: expr.Column(id, field.Type), Mod: field.Mod}, Name: name})
+			}
+		}
+	}
 	f := t.form
 	if t.class != subscripted && t.class != selected {
 		f = enclosed(form.Text, f)

@@ -199,7 +199,7 @@ func (d *deparser) selectClauses(n *pg_query.SelectStmt, out outputs) form.Form 
 	}
 	f = extend(f, d.selectList(out), from, d.where(n.WhereClause))
 	if len(n.GroupClause) > 0 {
-		f = extend(f, clause(" GROUP BY ", 1), when(n.GroupDistinct, "DISTINCT "), d.groupBy(flatKeys(n.GroupClause)))
+		f = extend(f, clause(" GROUP BY ", 1), when(n.GroupDistinct, "DISTINCT "), d.groupBy(n))
 	}
 	if n.HavingClause != nil {
 		f = extend(f, clause(" HAVING ", 0), d.condition(n.HavingClause).withoutCasts())
@@ -248,7 +248,7 @@ func (d *deparser) spread(node *pg_query.Node) []*term {
 	if record.typ == nil {
 		return []*term{d.term(node)}
 	}
-	return mapSlice(record.typ.Fields, func(f types.Field) *term { return record.member(f.Name) })
+	return mapSlice(record.typ.Fields, func(f types.Field) *term { return d.member(record, f.Name) })
 }
 
 func (d *deparser) selectList(out outputs) (f form.Form) {
@@ -324,30 +324,23 @@ func flatKeys(nodes []*pg_query.Node) (flat []*pg_query.Node) {
 	return flat
 }
 
-func (d *deparser) groupBy(items []*pg_query.Node) form.Form {
-	if keys, isOneSet := onlySet(items); isOneSet && len(keys) > 0 {
+func (d *deparser) groupBy(n *pg_query.SelectStmt) form.Form {
+	if keys := allKeys(n.GroupClause); d.OneSet[n] && len(keys) > 0 {
 		return d.distinctKeys(keys, d.groupKey)
 	}
-	return d.groupingSets(items, false)
+	return d.groupingSets(flatKeys(n.GroupClause), false)
 }
 
-// onlySet returns the keys of a GROUP BY list that makes just one grouping set.
-func onlySet(items []*pg_query.Node) (keys []*pg_query.Node, ok bool) {
+// allKeys returns the keys of a GROUP BY list, in whichever sets they are.
+func allKeys(items []*pg_query.Node) (keys []*pg_query.Node) {
 	for _, item := range flatKeys(items) {
-		switch set := item.GetGroupingSet(); {
-		case set == nil:
+		if set := item.GetGroupingSet(); set != nil {
+			keys = append(keys, allKeys(set.Content)...)
+		} else {
 			keys = append(keys, item)
-		case set.Kind == pg_query.GroupingSetKind_GROUPING_SET_EMPTY:
-		case set.Kind != pg_query.GroupingSetKind_GROUPING_SET_SETS || len(set.Content) > 1:
-			return nil, false
-		default:
-			inner, ok := onlySet(set.Content)
-			if keys = append(keys, inner...); !ok {
-				return nil, false
-			}
 		}
 	}
-	return keys, true
+	return keys
 }
 
 // groupingSets returns the items of GROUP BY or of a grouping set. enclose puts even a single key in parentheses.
@@ -365,10 +358,11 @@ func (d *deparser) groupingSets(items []*pg_query.Node, enclose bool) form.Form 
 			return cat("GROUPING SETS (", d.groupingSets(set.Content, true), ")")
 		}
 		keys := flatKeys([]*pg_query.Node{item})
-		if len(keys) == 1 && !enclose {
-			return d.groupKey(keys[0])
+		distinct := d.distinctKeys(keys, d.groupKey)
+		if !enclose && reflect.DeepEqual(distinct, d.distinctKeys(keys[:1], d.groupKey)) {
+			return distinct
 		}
-		return enclosed(form.Text, list(keys, ", ", d.groupKey))
+		return enclosed(form.Text, distinct)
 	})
 }
 

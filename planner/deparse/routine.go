@@ -49,7 +49,7 @@ func (d *deparser) namedParameter(names []string) *term {
 	}
 	t := d.parameter(names[0])
 	for _, field := range names[1:] {
-		t = t.member(field)
+		t = d.member(t, field)
 	}
 	return t
 }

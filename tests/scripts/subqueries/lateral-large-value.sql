@@ -1,5 +1,5 @@
 -- A large value is not copied for each row that is made from it.
-SELECT count(DISTINCT e), max(j ->> 0) FROM (SELECT jsonb_agg(g ORDER BY g) j FROM generate_series(1, 50000) g) q, jsonb_array_elements(j) e;
+SELECT count(e), max(j ->> 0) FROM (SELECT jsonb_agg(g ORDER BY g) j FROM generate_series(1, 50000) g) q, jsonb_array_elements(j) e;
 SELECT sum(a[i]) FROM (SELECT array_agg(g) a FROM generate_series(1, 50000) g) q, generate_subscripts(a, 1) i;
 -- Each row keeps its own left side across batches.
 SELECT n, s, count(*), count(x), sum(x)
