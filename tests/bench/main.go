@@ -32,6 +32,7 @@ var suites = []suite{
 	{"memory", benchMemory},
 	{"pgbench", benchTransactions},
 	{"ddl", benchDefinitions},
+	{"cache", benchCache},
 }
 
 type options struct {
@@ -48,6 +49,9 @@ type options struct {
 
 func main() {
 	log.SetFlags(log.Ltime)
+	if len(os.Args) == 2 && os.Args[1] == emptyServerArgument {
+		log.Fatal(serveEmpty())
+	}
 	if err := run(parseFlags()); err != nil {
 		log.Fatal(err)
 	}
@@ -86,7 +90,7 @@ func parseFlags() options {
 		return number, err == nil && number >= 1 && number <= tpc.H.QueryCount
 	})
 	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl: tens of millions of rows")
-	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds")
+	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds; cache runs twice as many")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
 	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute")
 	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load: timed rounds")

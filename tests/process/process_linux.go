@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // maxrssUnit is the size in bytes of the unit of Rusage.Maxrss.
@@ -21,4 +24,11 @@ func (p *Process) RSS() (int64, error) {
 	var mapped, resident int64
 	_, err = fmt.Sscan(string(statm), &mapped, &resident)
 	return resident * int64(os.Getpagesize()), err
+}
+
+// CPUTime returns the processor time that all threads of the running process have used.
+func (p *Process) CPUTime() (time.Duration, error) {
+	var used unix.Timespec
+	err := unix.ClockGettime(int32(^p.PID()<<3|2), &used) // the clock that clock_getcpuclockid names
+	return time.Duration(used.Nano()), err
 }

@@ -3,10 +3,12 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"strconv"
 	"syscall"
+	"time"
 )
 
 // maxrssUnit is the size in bytes of the unit of Rusage.Maxrss on macOS.
@@ -25,3 +27,6 @@ func (p *Process) RSS() (int64, error) {
 	_, err = fmt.Sscan(string(output), &kibibytes)
 	return kibibytes << 10, err
 }
+
+// CPUTime is measured only on Linux.
+func (p *Process) CPUTime() (time.Duration, error) { return 0, errors.ErrUnsupported }
