@@ -54,7 +54,7 @@ type connection struct {
 }
 
 func newConnection(ctx context.Context, server *Server, socket net.Conn) *connection {
-	c := &connection{server: server, socket: socket, in: newInput(socket), out: output{writer: socket}}
+	c := &connection{server: server, socket: socket, in: newInput(newEagerReader(socket)), out: output{writer: socket}}
 	c.results.out, c.results.encoding = &c.out, c.encoding
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	return c

@@ -43,8 +43,8 @@ func (c *Cache) Admits(identity, key []byte) bool {
 func (c *Cache) NoteRun(identity []byte, took time.Duration) {
 	debt := c.admission.debt(identity)
 	if owed := debt.Load(); took > quickQuery {
-		// One slow run may be the machine's doing, so it takes a few to warm a shape.
-		debt.Store(max(owed-int32(min(took/quickQuery, coldDebt/hitCredit))*hitCredit*16, 0))
+		// One slow run may be the machine's doing, so it takes a long one, or many, to warm a shape.
+		debt.Store(max(owed-int32(min(took/quickQuery, maxDebt))*hitCredit, 0))
 	} else if owed < maxDebt {
 		debt.Store(owed + 1)
 	}
