@@ -39,6 +39,7 @@ type record struct {
 	PartitionBy   storedExpr      `json:"partition_by,omitempty"`
 	ClusterBy     []expr.ColumnID `json:"cluster_by,omitempty"`
 	View          *ViewDefinition `json:"view,omitempty"`
+	Dataset       *DatasetState   `json:"dataset,omitempty"`
 	Unlogged      bool            `json:"unlogged,omitempty"`
 	Parameters    []string        `json:"parameters,omitempty"`
 	OnCommit      OnCommit        `json:"on_commit,omitempty"`
@@ -162,7 +163,7 @@ func (r *record) putTable(t *Table) (err error) {
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL, Hints: c.Hints})
 	}
 	r.View, r.PartitionForm = t.View, t.PartitionForm
-	r.ReplicaIdentity = t.ReplicaIdentity
+	r.ReplicaIdentity, r.Dataset = t.ReplicaIdentity, t.Dataset
 	r.PartitionKey, r.Bound = t.PartitionKey.record(store), t.Bound
 	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
@@ -271,7 +272,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		t.Columns[len(t.Columns)-1].Declare(columnType, c.Mod)
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
-	t.ReplicaIdentity = r.ReplicaIdentity
+	t.ReplicaIdentity, t.Dataset = r.ReplicaIdentity, r.Dataset
 	t.Indexes, t.LastHidden = loadIndexes(r.Indexes, load), r.LastHidden
 	for _, stored := range r.Triggers {
 		stored.When = load(stored.Condition)

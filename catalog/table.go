@@ -61,6 +61,10 @@ type Table struct {
 	Sequence *Sequence
 	// MembersOf is set if the table is only the Members of a type.
 	MembersOf *Type
+	// Dataset is set if a spicepod declares the relation. It is replaced, never edited.
+	Dataset *DatasetState
+	// Remote is set if the table is only how a refresh sees its source.
+	Remote scan.Table
 	// View is set if the table is a view.
 	View *ViewDefinition
 }

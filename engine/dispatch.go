@@ -123,6 +123,9 @@ func (x *execution) dispatch(st statement) (tag string, err error) {
 		})
 		return tag, err
 	case *pg_query.Node_RefreshMatViewStmt:
+		if isDataset, err := x.refreshDataset(n.RefreshMatViewStmt); isDataset {
+			return "REFRESH MATERIALIZED VIEW", err
+		}
 		return "REFRESH MATERIALIZED VIEW", x.txn.Attempt(x.env.Context, func() error { return x.refreshView(n.RefreshMatViewStmt) })
 	case *pg_query.Node_CallStmt:
 		return "CALL", x.callProcedure(st.query)

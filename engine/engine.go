@@ -49,6 +49,7 @@ type Engine struct {
 	attendance    attendance
 	keepsPassword bool
 	results       *cache.Cache
+	datasets      Datasets
 	renewals      renewals
 	observer      *observe.Observer
 	// parses and plans count the texts parsed and the plans optimized.

@@ -87,6 +87,9 @@ func (x *execution) lockForMarks(marks []plan.RowMark) error {
 		if mark.Table.IsMaterialized() {
 			return pgerror.New(pgerror.WrongObjectType, `cannot lock rows in materialized view "%s"`, mark.Table.Name)
 		}
+		if err := mark.Table.CheckNotDataset(); err != nil {
+			return err
+		}
 		if err := x.checkWritableObject("SELECT "+mark.Strength.String(), mark.Table); err != nil {
 			return err
 		}

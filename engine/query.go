@@ -214,7 +214,7 @@ func scans(statement *plan.Statement) (count int) {
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
 	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
-		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes,
+		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown,
 		Memory: x.engine.memory, SpillDir: x.engine.dataDir}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pimento/catalog"
 	"pimento/engine/activity"
 	"pimento/engine/notify"
 	"pimento/engine/parallel"
@@ -45,6 +46,8 @@ type Session struct {
 	observation
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
+	// overlay is set in a Maintainer.
+	overlay map[catalog.Name]*catalog.Table
 	// firing has the events of the triggers that are running, the innermost last.
 	firing []*trigger.Event
 
@@ -263,6 +266,7 @@ func (s *Session) flushNotices() {
 // view returns the catalog as the current statement sees it.
 func (s *Session) view() *txn.View {
 	view := s.txn.View(s.connection.Database, s.actor(), s.searchPath())
+	view.Overlay = s.overlay
 	if h := s.host; h != nil && h.event != nil {
 		view.Transitions, view.Triggered = h.event.Transitions, h.event.Table
 	}

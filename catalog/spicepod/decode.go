@@ -16,6 +16,9 @@ type decoder struct {
 	dir    string // where relative paths start
 	stores []*secretStore
 	errors []error
+	// warnings has the keys that have no effect, and files those that have been read, with their versions before that.
+	warnings, files []string
+	versions        string
 }
 
 // value is a node with the path that led to it, such as catalogs[0].name.
@@ -100,8 +103,8 @@ func (d *decoder) text(v value) (string, bool) {
 		d.fail(v, "the value is empty")
 	case strings.ContainsRune(v.text, 0):
 		d.fail(v, "the value contains a NUL character")
-	case secretReference.MatchString(v.text):
-		d.fail(v, "secret references such as %s are supported only in runtime.auth and runtime.tls", secretReference.FindString(v.text))
+	case !v.isResolved && secretReference.MatchString(v.text):
+		d.fail(v, "secret references such as %s are supported only in runtime.auth, runtime.tls, and a dataset's from and params", secretReference.FindString(v.text))
 	default:
 		return v.text, true
 	}

@@ -97,13 +97,16 @@ func (d *decoder) lookUp(v value, storeName, key string) string {
 	return ""
 }
 
+func (d *decoder) filesOf(store *secretStore) []string {
+	if store.file != "" {
+		return []string{store.file}
+	}
+	return []string{d.absolute(".env"), d.absolute(".env.local")}
+}
+
 func (d *decoder) load(v value, store *secretStore) {
 	store.variables = map[string]string{}
-	files := []string{d.absolute(".env"), d.absolute(".env.local")}
-	if store.file != "" {
-		files = []string{store.file}
-	}
-	for _, file := range files {
+	for _, file := range d.filesOf(store) {
 		text, err := os.ReadFile(file)
 		if err != nil && (store.file != "" || !errors.Is(err, fs.ErrNotExist)) {
 			d.fail(v, "%v", err)

@@ -2,14 +2,15 @@
 // holds besides its default database.
 //
 // Loading is strict. Each section lists its keys as fields, and a key either
-// takes effect, or is known to Spice and refused by name, or is unknown and
-// reported with the nearest valid name. Nothing is dropped. All of a file's
+// takes effect, or is known to Spice and gets a warning or a refusal, or is
+// unknown and reported with the nearest valid name. Nothing is dropped. All of a file's
 // faults are reported at once, each with its line and the path of its key.
 //
 // A loaded [Pod] is complete: defaults are filled in and paths are absolute.
 package spicepod
 
 import (
+	"crypto/sha256"
 	"crypto/tls"
 	"errors"
 	"io/fs"
@@ -21,6 +22,8 @@ import (
 type Pod struct {
 	Name     string
 	Catalogs []Catalog
+	// Datasets has the views too.
+	Datasets []*Dataset
 	// Tuning is from runtime.params.
 	Tuning       Tuning
 	ResultsCache ResultsCache
@@ -30,6 +33,18 @@ type Pod struct {
 	Certificate *tls.Certificate
 	// AllowedOrigins is from runtime.cors, in lower case.
 	AllowedOrigins []string
+	Origin
+}
+
+// Origin is what is known of a pod's text.
+type Origin struct {
+	// Warnings names the keys that have no effect, each with its place.
+	Warnings []string
+	// Files has the pod's own file, and then those that it reads. Version is their FilesVersion from before they were read.
+	Files   []string
+	Version string
+	// Startup is a digest of the sections that are read only at start.
+	Startup [sha256.Size]byte
 }
 
 // Find returns the path of the spicepod in dir, or "" if it has none.
@@ -45,41 +60,52 @@ func Find(dir string) (string, error) {
 
 // Load reads the spicepod at path.
 func Load(path string) (*Pod, error) {
+	version := fileVersion(path)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text)
+	return parseVersion(path, text, version)
 }
 
 // Parse reads a spicepod from text. Errors name path, and relative paths in
 // the pod start from its directory.
-func Parse(path string, text []byte) (*Pod, error) {
+func Parse(path string, text []byte) (*Pod, error) { return parseVersion(path, text, "") }
+
+func parseVersion(path string, text []byte, version string) (*Pod, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{file: path, dir: dir}
+	d := &decoder{file: path, dir: dir, files: []string{path}, versions: version}
 	pod := d.pod(value{node: d.parse(text)})
 	if len(d.errors) > 0 {
 		return nil, errors.Join(d.errors...)
 	}
+	pod.Warnings, pod.Files, pod.Version = d.warnings, d.files, d.versions
 	return pod, nil
 }
 
 func (d *decoder) pod(v value) *Pod {
 	var pod Pod
 	d.stores = d.secretStores(v)
-	d.mapping(v, fields{
+	for _, store := range d.stores {
+		for _, file := range d.filesOf(store) {
+			d.watch(file)
+		}
+	}
+	atStart := func(v value) { pod.Startup = d.digest(v, string(pod.Startup[:])) }
+	d.mapping(v, d.ignoring(fields{
 		"version":  func(v value) { d.oneOf(v, "v1", "v1beta1", "v2") },
 		"kind":     func(v value) { d.oneOf(v, "Spicepod") },
 		"name":     func(v value) { pod.Name, _ = d.text(v) },
 		"metadata": describesOnly,
 		"secrets":  readElsewhere,
-		"runtime":  func(v value) { d.runtime(v, &pod) },
-		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v) },
-	}, "datasets", "views", "dependencies", "extensions", "management", "snapshots",
-		"models", "embeddings", "rerankers", "tools", "functions", "workers", "evals")
+		"runtime":  func(v value) { d.runtime(v, &pod); atStart(v) },
+		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v); atStart(v) },
+		"datasets": func(v value) { d.datasets(v, &pod, (*decoder).dataset, "dataset") },
+		"views":    func(v value) { d.datasets(v, &pod, (*decoder).view, "view") },
+	}, "dependencies", "extensions", "management", "snapshots", "models", "embeddings", "rerankers", "tools", "functions", "workers", "evals"))
 	return &pod
 }
 

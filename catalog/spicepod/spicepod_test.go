@@ -52,15 +52,20 @@ func TestParse(t *testing.T) {
 		"windows":  "\ufeff" + strings.ReplaceAll(fullPod, "\n", "\r\n"),
 		"document": "%YAML 1.2\n---\n" + fullPod + "...\n",
 	} {
-		if got, err := Parse(podPath, []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Parse(podPath, []byte(text)); err != nil || !reflect.DeepEqual(declared(got), want) {
 			t.Errorf("%s: got %+v, %v\nwant %+v", name, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "# nothing\n", "catalogs:\n"} {
-		if got, err := Parse(podPath, []byte(text)); err != nil || !reflect.DeepEqual(got, &Pod{}) {
+		if got, err := Parse(podPath, []byte(text)); err != nil || !reflect.DeepEqual(declared(got), &Pod{}) {
 			t.Errorf("%q: got %+v, %v, want an empty pod", text, got, err)
 		}
 	}
+}
+
+func declared(pod *Pod) *Pod {
+	pod.Origin = Origin{}
+	return pod
 }
 
 func TestErrors(t *testing.T) {
@@ -68,9 +73,9 @@ func TestErrors(t *testing.T) {
 	const params = catalog + "  params:\n    "
 	for text, want := range map[string]string{
 		"catalog: []":                               `1: unknown key "catalog"; did you mean "catalogs"?`,
-		"dataset: []":                               `1: unknown key "dataset"; the nearest is "datasets", which is not supported`,
-		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, kind, metadata, name, runtime, secrets, version`,
-		"\ndatasets:\n- from: x":                    `2: "datasets" is not supported`,
+		"dataset: []":                               `1: unknown key "dataset"; did you mean "datasets"?`,
+		"zzz: 1":                                    `1: unknown key "zzz"; expected one of: catalogs, datasets, `,
+		"\ndatasets:\n- from: x":                    `3: datasets[0]: missing key "name"`,
 		"kind: spicepod":                            `1: kind: invalid value "spicepod"; did you mean "Spicepod"?`,
 		"- a":                                       `1: expected a mapping, found a list`,
 		"catalogs: {from: cayenne}":                 `1: catalogs: expected a list, found a mapping`,

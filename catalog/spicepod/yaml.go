@@ -29,6 +29,8 @@ type node struct {
 	text    string
 	items   []*node
 	entries []entry
+	// isResolved is set if text has secrets in place of references to them.
+	isResolved bool
 }
 
 type entry struct {

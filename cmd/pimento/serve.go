@@ -18,7 +18,6 @@ import (
 	"pimento/api/gate"
 	httpapi "pimento/api/http"
 	"pimento/api/metrics"
-	"pimento/catalog/spicepod"
 	"pimento/engine"
 	"pimento/pgwire"
 	"pimento/storage/cayenne"
@@ -121,6 +120,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
+	_, stopDatasets := startDatasets(ctx, db, pod, log)
 	exporter.Watch(db)
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
@@ -142,21 +142,8 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	log.Info().Msg("shutting down")
 	httpServer.Drain()
 	stopFlight()
+	stopDatasets()
 	return errors.Join(err, db.Close())
-}
-
-// loadPod looks in the working directory if path is empty.
-func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
-	if path == "" {
-		if path, err = spicepod.Find("."); path == "" || err != nil {
-			return &spicepod.Pod{}, err
-		}
-	}
-	if pod, err = spicepod.Load(path); err != nil {
-		return nil, fmt.Errorf("cannot load the spicepod (--spicepod):\n%w", err)
-	}
-	log.Info().Str("file", path).Int("catalogs", len(pod.Catalogs)).Msg("loaded the spicepod")
-	return pod, nil
 }
 
 func openEngine(config engine.Config) (*engine.Engine, error) {

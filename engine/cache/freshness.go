@@ -44,7 +44,7 @@ func (c *Cache) Judge(e *Entry, snapshot Versions, control *Control, takesStale 
 		return Miss
 	}
 	validity := snapshot.Compare(e.stamp)
-	if validity == txn.Same && (c.ItemTTL == 0 || c.ItemTTL-e.age() > control.MinFresh) {
+	if ttl := c.ttl(e); validity == txn.Same && (ttl == 0 || ttl-e.age() > control.MinFresh) {
 		return Hit
 	}
 	window := c.StaleWindow
@@ -75,7 +75,15 @@ func (c *Cache) isSpent(e *Entry) bool {
 	return validity == txn.DefinitionsChanged || (validity != txn.Same || c.hasExpired(e)) && !c.isWithin(e, c.StaleWindow)
 }
 
-func (c *Cache) hasExpired(e *Entry) bool { return c.ItemTTL != 0 && e.age() >= c.ItemTTL }
+// ttl is 0 for an entry that does not expire.
+func (c *Cache) ttl(e *Entry) time.Duration {
+	if c.ItemTTL == 0 && e.stamp.IsRemote() {
+		return spicepod.DefaultItemTTL
+	}
+	return c.ItemTTL
+}
+
+func (c *Cache) hasExpired(e *Entry) bool { return c.ttl(e) != 0 && e.age() >= c.ttl(e) }
 
 func (c *Cache) whyOutdated(e *Entry) reason {
 	if c.latest.Compare(e.stamp) != txn.Same {

@@ -76,6 +76,8 @@ func (t *draft) lockReferenced(name catalog.Name) (*catalog.Table, error) {
 		return nil, err
 	case parent.Name != name.Object:
 		return nil, pgerror.New(pgerror.WrongObjectType, `cannot open relation "%s"`, name.Object).WithDetail("This operation is not supported for indexes.")
+	case parent.Dataset != nil:
+		return nil, pgerror.Unsupported("a foreign key to a dataset")
 	case parent.Database != t.Database:
 		return nil, pgerror.Unsupported("a foreign key to a table of another database")
 	case parent.OID == t.OID:

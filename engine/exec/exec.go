@@ -36,8 +36,8 @@ type Context struct {
 	// What it finds stays true until the transaction ends.
 	FindHolders func(node *plan.OnConflict, contents scan.Table, proposed *vector.Batch, columns []int) (*Holders, error)
 	// Workers is the most goroutines that one pipeline uses.
-	Workers              int
-	NoPruning, NoIndexes bool
+	Workers                          int
+	NoPruning, NoIndexes, NoPushdown bool
 	// Memory is nil if there is no limit. Past it, rows spill to files in SpillDir.
 	Memory   *memory.Budget
 	SpillDir string

@@ -49,7 +49,8 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	r.mu.Lock()
 	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
 	r.mu.Unlock()
-	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes, Counted: isRead}
+	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes,
+		NoPushdown: r.NoPushdown, Counted: isRead}
 	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}
 	offered := make([]int, len(n.Filters))
 	for i, condition := range n.Filters {
@@ -59,7 +60,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 		}
 	}
 	var byPartition []*expr.Expr
-	if !r.NoPruning && slices.Contains(offered, -1) {
+	if !r.NoPruning && !n.Table.IsRemote() && slices.Contains(offered, -1) {
 		request.PartitionFilters, byPartition = translator.PartitionFilters(r.Env)
 	}
 	for _, f := range s.keyFilters {

@@ -35,8 +35,8 @@ type Values struct {
 	// LogMinDuration is negative if no statement is logged.
 	LogMinDuration time.Duration
 	// DefaultMode is how transactions start.
-	DefaultMode                          Mode
-	NoPruning, NoIndexes, NoResultsCache bool
+	DefaultMode                                      Mode
+	NoPruning, NoIndexes, NoPushdown, NoResultsCache bool
 	// Workers is 0 for one on each core.
 	Workers       int
 	DisabledRules []string
@@ -128,6 +128,7 @@ var effects = map[string]effect{
 	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
 	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
 	"pimento.results_cache":  plain(func(v *Values, s string) { v.NoResultsCache = s == "off" }),
+	"pimento.pushdown":       plain(func(v *Values, s string) { v.NoPushdown = s == "off" }),
 	"pimento.workers":        integer(func(v *Values, n int) { v.Workers = n }),
 	"pimento.disabled_rules": applyDisabledRules,
 }

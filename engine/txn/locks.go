@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -151,7 +152,7 @@ func (t *Txn) outdated(request Request) bool {
 
 // LockForWrite takes the table lock for changing a table's rows.
 func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
-	if err := table.CheckNotSystem(); err != nil {
+	if err := cmp.Or(table.CheckNotSystem(), t.mayChange(table)); err != nil {
 		return err
 	}
 	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil && !table.IsTemporary() {
@@ -168,7 +169,8 @@ type Connection struct {
 	// presence holds the database, and outlasts the locks of transactions.
 	presence lock.Owner[target]
 	*locker
-	oid catalog.OID
+	oid       catalog.OID
+	maintains bool
 	// temporary names its temporary schema, once it has needed one.
 	temporary string
 }

@@ -30,6 +30,9 @@ type Manager struct {
 	rows    rowLocks
 	exports exports
 	lastOID atomic.Uint64
+	sources atomic.Pointer[Sources]
+	// sourceVersion rises when the rows of another system are known to have changed.
+	sourceVersion atomic.Uint64
 	// serial orders the commits of SERIALIZABLE transactions across stores.
 	serial sync.Mutex
 }
@@ -69,6 +72,9 @@ func (m *Manager) open(config *Config) error {
 		if err := m.bootstrap(i); err != nil {
 			return err
 		}
+	}
+	if err := m.restoreMemoryTables(); err != nil {
+		return err
 	}
 	return m.bootstrapTemplates()
 }
@@ -178,7 +184,8 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 }
 
 func schemaOf(table *catalog.Table) *schema.Table {
-	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, Transient: table.IsTemporary()}
+	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, InMemory: table.Dataset != nil && table.Dataset.InMemory}
+	s.Transient = s.InMemory || table.IsTemporary()
 	for _, c := range slices.Concat(table.Columns, table.HiddenColumns()) {
 		column := schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull}
 		if c.Missing != nil {

@@ -1,6 +1,9 @@
 package txn
 
 import (
+	"math"
+	"slices"
+
 	"pimento/catalog"
 	"pimento/storage/cayenne"
 )
@@ -13,6 +16,14 @@ type version struct {
 	store  uint32
 	oid    catalog.OID
 	number uint64
+}
+
+// elsewhere is the store of a version that stands for the rows of all other systems.
+const elsewhere = math.MaxUint32
+
+// IsRemote reports whether some of the rows came from another system, whose changes no version shows.
+func (s Stamp) IsRemote() bool {
+	return slices.ContainsFunc(s, func(v version) bool { return v.store == elsewhere })
 }
 
 func (v version) in(snapshot *cayenne.Snapshot) uint64 {
@@ -54,7 +65,11 @@ func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
 	}
 	for _, table := range tables {
 		store := t.manager.storeOf(table.Database)
-		if !table.IsPartitioned() {
+		if table.IsRemote() {
+			if !stamp.IsRemote() {
+				*stamp = append(*stamp, version{store: elsewhere, number: t.manager.sourceVersion.Load()})
+			}
+		} else if !table.IsPartitioned() {
 			add(store, table.OID)
 		} else if tree, err := t.tree(table); err != nil {
 			return false
@@ -76,6 +91,10 @@ func (t *Txn) hasPart(store int) bool {
 // Compare checks a stamp against the transaction's snapshot. The definitions must also be the latest, since those decide privileges.
 func (t *Txn) Compare(stamp Stamp) (validity Validity) {
 	for _, v := range stamp {
+		if v.store == elsewhere {
+			validity = max(validity, t.manager.Compare(Stamp{v}))
+			continue
+		}
 		switch differs := v.in(t.part(int(v.store)).Snapshot()) != v.number; {
 		case v.oid == 0 && (differs || v.in(t.manager.stores[v.store].Latest()) != v.number):
 			return DefinitionsChanged
@@ -90,6 +109,10 @@ func (t *Txn) Compare(stamp Stamp) (validity Validity) {
 func (m *Manager) Compare(stamp Stamp) (validity Validity) {
 	for _, v := range stamp {
 		switch {
+		case v.store == elsewhere:
+			if v.number != m.sourceVersion.Load() {
+				validity = RowsChanged
+			}
 		case v.in(m.stores[v.store].Latest()) == v.number:
 		case v.oid == 0:
 			return DefinitionsChanged

@@ -32,7 +32,9 @@ func (t *Txn) temporaryIn(database string) string {
 // changeObject is change for one object. A temporary one never reaches a
 // metastore, so it needs no access to its catalog and goes with writes to any other.
 func (t *Txn) changeObject(database string, object catalog.Object, access spicepod.Access) (*cayenne.Txn, error) {
-	if !catalog.IsTemporary(object) || t.temporaryIn(database) == "" {
+	if err := t.mayChange(object); err != nil {
+		return nil, err
+	} else if !catalog.IsTemporary(object) || t.temporaryIn(database) == "" {
 		return t.change(database, access)
 	}
 	t.scratch = t.manager.storeOf(database)

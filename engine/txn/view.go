@@ -65,7 +65,9 @@ type View struct {
 	// Transitions has the rows of each transition table, by name, if the statement is a trigger function's. They are rows of Triggered.
 	Transitions map[string]scan.Table
 	Triggered   *catalog.Table
-	txn         *Txn
+	// Overlay has the tables that a refresh finds in place of the catalog's.
+	Overlay map[catalog.Name]*catalog.Table
+	txn     *Txn
 
 	mu sync.Mutex
 	// contents keeps a table's rows as they first were, however long the statement runs.
@@ -81,6 +83,11 @@ func (t *Txn) View(database string, user *catalog.Actor, searchPath []string) *V
 func (v *View) Table(name catalog.Name) (*catalog.Table, error) {
 	if name.Schema == "" && v.Transitions[name.Object] != nil {
 		return v.Triggered.AsTransition(name.Object), nil
+	}
+	if v.Overlay != nil {
+		if table := v.Overlay[catalog.Name{Schema: name.Schema, Object: name.Object}]; table != nil {
+			return table, nil
+		}
 	}
 	return v.Scope.Table(name)
 }
@@ -121,7 +128,9 @@ func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if t.flushInterleaved(); table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
 	}
-	if table.IsPartitioned() {
+	if table.IsRemote() && (table.Remote != nil || !t.maintains()) {
+		return t.remoteRows(table)
+	} else if table.IsPartitioned() {
 		return t.openPartitioned(table, t.storedRows, t.noteRead)
 	}
 	t.noteRead(table)

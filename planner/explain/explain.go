@@ -234,7 +234,9 @@ func (p *printer) scan(n *plan.Scan) (title string, d details) {
 		p.err = err
 	}
 	p.indexes[n] = counters.Index
-	if title = "Scan on "; counters.Index != "" {
+	if title = "Scan on "; n.Table.IsRemote() {
+		title = "Foreign Scan on "
+	} else if counters.Index != "" {
 		title = "Index Scan using " + counters.Index + " on "
 	}
 	if p.Verbose {
@@ -245,7 +247,9 @@ func (p *printer) scan(n *plan.Scan) (title string, d details) {
 	}
 	count := func(c scan.Count) string { return fmt.Sprintf("read=%d skipped=%d", c.Read, c.Skipped) }
 	d = d.with("Filter", p.conditions(n.Filters))
-	if n.Table.PartitionBy != nil || n.Table.IsPartitioned() {
+	if n.Table.IsRemote() {
+		return title, d.with("Remote", counters.Remote)
+	} else if n.Table.PartitionBy != nil || n.Table.IsPartitioned() {
 		d = d.with("Partitions", count(counters.Partitions))
 	}
 	return title, d.with("Files", count(counters.Files)).with("Zones", count(counters.Zones))

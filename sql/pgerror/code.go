@@ -144,6 +144,7 @@ const (
 	CannotConnectNow                   Code = "57P03"
 	IOError                            Code = "58030"
 	UndefinedFile                      Code = "58P01"
+	FdwError                           Code = "HV000"
 	ConfigFileError                    Code = "F0000"
 	InternalError                      Code = "XX000"
 	DataCorrupted                      Code = "XX001"

@@ -58,8 +58,8 @@ type Request struct {
 	PartitionFilters []Filter
 	// Partition, if set, is the key of the only partition to read of a Partitioned table.
 	Partition *string
-	// NoPruning and NoIndexes switch off shortcuts, which changes only speed.
-	NoPruning, NoIndexes bool
+	// These switch off shortcuts, which changes only speed.
+	NoPruning, NoIndexes, NoPushdown bool
 	// Counted has the scan's lookups counted in the metrics, which leave out checks of keys and a plain EXPLAIN.
 	Counted bool
 }
@@ -123,6 +123,8 @@ type Counters struct {
 	Partitions, Files, Zones Count
 	// Index names the index that found the rows, if one did.
 	Index string
+	// Remote is what another system is asked, if the rows come from one.
+	Remote string
 }
 
 // Count is a number of things that were read, and of those that were not.

@@ -72,6 +72,8 @@ type Store struct {
 	meta    durableLog
 	latest  atomic.Pointer[Snapshot]
 	notes   []Record
+	// memory holds the files of the tables that are InMemory.
+	memory objstore.Memory
 	// lastSegment is the highest segment ID in use.
 	lastSegment atomic.Int64
 
@@ -147,7 +149,13 @@ func (s *Store) place(id TableID, segment int64) datafile.Place {
 
 func (s *Store) loadConfig(id TableID, definition *schema.Table) load.Config {
 	return load.Config{Table: definition, TargetFileBytes: s.options.TargetFileBytes, PileBytes: s.options.limits.pileBytes,
-		InFlight: s.inFlight, Compression: s.options.Compression, NewPlace: func() datafile.Place { return s.place(id, s.newSegmentID()) }}
+		InFlight: s.inFlight, Compression: s.options.Compression, NewPlace: func() datafile.Place {
+			place := s.place(id, s.newSegmentID())
+			if definition.InMemory {
+				place.Store = &s.memory
+			}
+			return place
+		}}
 }
 
 // discard deletes files that nothing refers to. A store that has stopped leaves

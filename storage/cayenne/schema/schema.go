@@ -20,6 +20,8 @@ type Table struct {
 	ClusterBy   []expr.ColumnID
 	// Transient keeps the table out of the metastore, so it costs no sync and is gone after a restart.
 	Transient bool
+	// InMemory keeps the files of a Transient table in memory.
+	InMemory bool
 }
 
 // Column is a column's definition. Stored data names it by ID, which a table never uses twice.

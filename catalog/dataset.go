@@ -1,0 +1,40 @@
+package catalog
+
+import "pimento/sql/pgerror"
+
+// DatasetState marks a table or a view that a spicepod declares. Only the server changes such a relation.
+type DatasetState struct {
+	// Loaded says that the table's own rows are the dataset's. Until then, and always if it is not accelerated, they are its source's.
+	Loaded bool `json:"loaded,omitempty"`
+	// InMemory keeps its rows off the disk, so that a restart finds it not loaded.
+	InMemory bool `json:"in_memory,omitempty"`
+	// Contents, Storage and Layout are digests of the parts of its declaration that decide its rows, its partitions, and its keys and order.
+	Contents string `json:"contents,omitempty"`
+	Storage  string `json:"storage,omitempty"`
+	Layout   string `json:"layout,omitempty"`
+}
+
+// IsRemote reports whether a query reads the table's rows from another system.
+func (t *Table) IsRemote() bool {
+	return t.Remote != nil || t.Dataset != nil && !t.Dataset.Loaded && !t.IsView()
+}
+
+// CheckNotDataset fails for a relation that a spicepod declares.
+func (t *Table) CheckNotDataset() error {
+	if t.Dataset == nil {
+		return nil
+	}
+	return pgerror.New(pgerror.InsufficientPrivilege, `permission denied: "%s" is a read-only dataset`, t.Name).
+		WithHint("Change its source, or its declaration in the spicepod.")
+}
+
+// Datasets returns the relations of every database that a spicepod has declared. It looks at every object.
+func (c *Catalog) Datasets() (tables []*Table) {
+	for objects := c.byOID.Iterator(); !objects.Done(); {
+		_, object, _ := objects.Next()
+		if table, ok := object.(*Table); ok && table.Dataset != nil {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}

@@ -1,0 +1,109 @@
+// Package source is the contract between the engine and the systems from which datasets come.
+//
+// A connector, in a package of its own that only cmd imports, registers an Opener under the first
+// part of `from`. A Source describes its table, and plans reads of it. Table turns that into the
+// scan contract, for a federated query and for a refresh alike.
+//
+// Pushdown is an allow-list: a source applies a filter only where it is known to give PostgreSQL's
+// answer, and calls it exact only if it drops just the rows that PostgreSQL would. A read that cannot
+// deliver every row, or a value exactly, fails.
+package source
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// Opener reads all of a dataset's parameters, and does no I/O: its error is one that no retry can mend.
+// It need not check params.Err. Secrets that it reads through params are removed from the source's errors.
+type Opener func(dataset *spicepod.Dataset, params *spicepod.ParamReader) (Source, error)
+
+var openers = map[string]Opener{}
+
+// Register adds a connector. It is called only while packages initialize.
+func Register(connector string, open Opener) { openers[connector] = open }
+
+// Find returns a connector's Opener, or fails with 0A000.
+func Find(connector string) (Opener, error) {
+	if open := openers[connector]; open != nil {
+		return open, nil
+	}
+	return nil, pgerror.Unsupported(`the connector "%s"`, connector).
+		WithHint("The connectors are localpod, %s.", strings.Join(slices.Sorted(maps.Keys(openers)), ", "))
+}
+
+// Source is one table of another system. It is safe for concurrent use.
+type Source interface {
+	// Describe returns the table as it is now.
+	Describe(ctx context.Context) (*Schema, error)
+	// Plan says how a request would be read. It reads no rows, as EXPLAIN calls it too. It may be
+	// called before Describe, and for columns that an earlier Describe gave and that have changed since.
+	Plan(ctx context.Context, request *Request) (*Plan, error)
+	// Close releases idle connections. Reads under way may finish.
+	Close()
+}
+
+// Watched is a Source that can tell cheaply whether it has changed.
+type Watched interface {
+	// Version returns a text that differs after any change.
+	Version(ctx context.Context) (string, error)
+}
+
+// Schema describes a source's table.
+type Schema struct {
+	Columns []Column
+	// PrimaryKey is set only if the source enforces it, under PostgreSQL's equality.
+	PrimaryKey []string
+	Comment    string
+	// Rows is an estimate, or 0 if there is none.
+	Rows float64
+}
+
+// Column is a source's column. Its type is built in, or an array of one that is.
+type Column struct {
+	// Name has at most 63 bytes.
+	Name    string
+	Type    *types.Type
+	Mod     int32
+	NotNull bool
+	Comment string
+	// Foreign names the source's own type if Pimento has none for it. Type is then text, in which the values can be read.
+	Foreign string
+}
+
+// Request says what to read. Of a column, only Name, Type and Mod are set.
+type Request struct {
+	// Env is the statement's. A source reads and writes text under types.DefaultEnv, whatever the session has set.
+	Env *types.Env
+	// Columns may be empty, and then only the number of rows counts.
+	Columns []Column
+	// Filters must all hold. A source may apply any of them, or none.
+	Filters []Filter
+}
+
+// Filter is a condition on a column, which need not be among the request's. Its own Column means nothing.
+type Filter struct {
+	scan.Filter
+	On Column
+}
+
+// Plan is how a source reads a request.
+type Plan struct {
+	// Exact says of each filter whether every row read satisfies it. It may be nil.
+	Exact []bool
+	// Text is what EXPLAIN shows, such as the remote query. It holds no secret.
+	Text string
+	// Splits is the number of parts, which workers may read at once. Their order is the table's.
+	Splits int
+	// Read passes a split's rows to emit, and stops with its error. A batch has the request's columns, in vectors
+	// of any shape, and any number of rows. Its values fit their modifiers. It may be reused once emit returns.
+	Read func(ctx context.Context, split int, emit func(*vector.Batch) error) error
+}

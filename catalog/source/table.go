@@ -1,0 +1,147 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/vector"
+)
+
+// unknownRows is the planner's guess at a table of which the source gives no estimate.
+const unknownRows = 100_000
+
+// Table presents some columns of a source as a scan.Table.
+type Table struct {
+	Source  Source
+	Columns []Column
+	// Rows is an estimate, or 0.
+	Rows float64
+	// Explain rewrites the source's errors, which are not nil, for a client.
+	Explain func(error) error
+	// Count, if set, is told of each batch that is read.
+	Count func(*vector.Batch)
+}
+
+// Statistics implements scan.Table.
+func (t *Table) Statistics() *scan.Statistics {
+	if t.Rows <= 0 {
+		return &scan.Statistics{Rows: unknownRows}
+	}
+	return &scan.Statistics{Rows: t.Rows}
+}
+
+// Scan implements scan.Table.
+func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
+	asked := &Request{Env: request.Env}
+	for _, position := range request.Columns {
+		if position == scan.RowID {
+			return nil, pgerror.Unsupported("ctid or TABLESAMPLE on a dataset that is read from its source")
+		}
+		asked.Columns = append(asked.Columns, t.Columns[position])
+	}
+	s := &remoteScan{table: t, ctx: ctx, passed: make([]int, len(request.Filters))}
+	for i, filter := range request.Filters {
+		if s.passed[i] = -1; !request.NoPushdown && filter.Column < len(t.Columns) {
+			s.passed[i] = len(asked.Filters)
+			asked.Filters = append(asked.Filters, Filter{filter, t.Columns[filter.Column]})
+		}
+	}
+	var err error
+	if s.plan, err = t.Source.Plan(ctx, asked); err != nil {
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+type remoteScan struct {
+	table *Table
+	ctx   context.Context
+	plan  *Plan
+	// passed has the place of each of the scan's filters among the source's, or -1.
+	passed []int
+}
+
+func (s *remoteScan) explain(err error) error {
+	if s.ctx.Err() != nil { // whatever a driver has made of it
+		return context.Cause(s.ctx)
+	}
+	return s.table.Explain(err)
+}
+
+func (s *remoteScan) Exact(filter int) bool {
+	at := s.passed[filter]
+	return at >= 0 && at < len(s.plan.Exact) && s.plan.Exact[at]
+}
+
+func (s *remoteScan) Splits() int             { return s.plan.Splits }
+func (s *remoteScan) Counters() scan.Counters { return scan.Counters{Remote: s.plan.Text} }
+func (s *remoteScan) NewReader() scan.Reader  { return &reader{remoteScan: s} }
+
+// reader pulls the batches that a source pushes.
+type reader struct {
+	*remoteScan
+	next func() (*vector.Batch, error, bool)
+	stop func()
+	// batch is the source's, and block is its rows up to end.
+	batch *vector.Batch
+	block vector.Batch
+	end   int
+}
+
+var errStopped = errors.New("the scan wants no more rows")
+
+func (r *reader) Open(split int) error {
+	r.Close()
+	ctx, cancel := context.WithCancel(r.ctx)
+	next, stop := iter.Pull2(func(yield func(*vector.Batch, error) bool) {
+		stopped := false
+		err := r.plan.Read(ctx, split, func(batch *vector.Batch) error {
+			if stopped = stopped || batch.Rows > 0 && !yield(batch, nil); stopped {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !stopped {
+			yield(nil, err)
+		}
+	})
+	// The cancellation keeps a driver from draining a result that nobody wants.
+	r.next, r.stop = next, func() { cancel(); stop() }
+	return nil
+}
+
+func (r *reader) Next() ([]uint32, error) {
+	if r.batch == nil || r.end == r.batch.Rows {
+		batch, err, ok := r.next()
+		if r.batch, r.end = batch, 0; err != nil {
+			return nil, r.explain(err)
+		} else if !ok {
+			return nil, nil
+		} else if r.table.Count != nil {
+			r.table.Count(batch)
+		}
+	}
+	start := r.end
+	r.end = min(start+vector.BatchRows, r.batch.Rows)
+	r.block.Slice(r.batch, start, r.end)
+	return vector.Identity(r.end - start), nil
+}
+
+func (r *reader) Read(column int, rows []uint32, out *vector.Vector) error {
+	if len(rows) == r.block.Rows {
+		out.Share(r.block.Columns[column])
+	} else {
+		out.Gather(r.block.Columns[column], rows)
+	}
+	return nil
+}
+
+func (r *reader) Close() {
+	if r.stop != nil {
+		r.stop()
+	}
+	r.stop, r.batch = nil, nil
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog/spicepod"
+	"pimento/engine"
+	"pimento/engine/refresh"
+)
+
+// podCheckInterval is how often the pod's files are looked at. Polling also follows editors that replace a file, and mounts that swap a link.
+const podCheckInterval = 500 * time.Millisecond
+
+// startDatasets applies a pod, and then each edit of it, until stop is called. Without a pod, the datasets of earlier runs are left as they are.
+func startDatasets(ctx context.Context, db *engine.Engine, pod *spicepod.Pod, log zerolog.Logger) (_ *refresh.Manager, stop func()) {
+	datasets := refresh.NewManager(db, log)
+	ctx, cancel := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	if pod.Files != nil {
+		datasets.Apply(ctx, pod)
+		following.Go(func() { followEdits(ctx, datasets, pod, log) })
+	}
+	return datasets, func() {
+		cancel()
+		following.Wait()
+		datasets.Close()
+	}
+}
+
+func followEdits(ctx context.Context, datasets *refresh.Manager, pod *spicepod.Pod, log zerolog.Logger) {
+	ticker := time.NewTicker(podCheckInterval)
+	defer ticker.Stop()
+	started, applied := pod, pod.Version
+	for last := applied; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		// A file that is still being written may hold a pod without its last datasets.
+		before := last
+		if last = pod.FilesVersion(); last == applied || last != before {
+			continue
+		}
+		edited, err := loadPod(pod.Files[0], log)
+		if applied = last; err != nil {
+			log.Error().Err(err).Msg("the spicepod's edit has no effect")
+			continue
+		}
+		if edited.Startup != started.Startup {
+			log.Warn().Msg("changes to the spicepod's catalogs and runtime take effect at the next start")
+		}
+		pod, applied, last = edited, edited.Version, edited.Version
+		datasets.Apply(ctx, pod)
+	}
+}
+
+// loadPod looks in the working directory if path is empty.
+func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
+	if path == "" {
+		if path, err = spicepod.Find("."); path == "" || err != nil {
+			return &spicepod.Pod{}, err
+		}
+	}
+	if pod, err = spicepod.Load(path); err != nil {
+		return nil, fmt.Errorf("cannot load the spicepod (--spicepod):\n%w", err)
+	}
+	for _, warning := range pod.Warnings {
+		log.Warn().Msg(warning)
+	}
+	log.Info().Str("file", path).Int("catalogs", len(pod.Catalogs)).Int("datasets", len(pod.Datasets)).Msg("loaded the spicepod")
+	return pod, nil
+}

@@ -1,0 +1,167 @@
+package refresh
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"pimento/catalog/source"
+	"pimento/sql/types"
+)
+
+// refresh makes a change and copies the source's rows, in one transaction. keepsRows says that the table has some after the change.
+func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err error) {
+	// A dataset that reads through others takes no turn, since it may be waiting for theirs.
+	if len(j.parents) == 0 {
+		select {
+		case j.manager.copying <- struct{}{}:
+			defer func() { <-j.manager.copying }()
+		case <-j.ctx.Done():
+			return context.Cause(j.ctx)
+		}
+	}
+	j.rowsRead.Store(0)
+	j.bytesRead.Store(0)
+	j.update(func(s *Status) {
+		if s.Queryable && s.Err == nil {
+			s.State = Refreshing
+		}
+	})
+	appends := keepsRows && cmp.Or(j.override.Mode, j.Acceleration.RefreshMode) == "append"
+	if err := j.begin(); err != nil {
+		return err
+	} else if err := j.apply(change); err != nil {
+		return err
+	} else if !appends {
+		if err := j.exec("TRUNCATE " + qualified(j.name)); err != nil {
+			return err
+		}
+	}
+	if o.written, err = j.copyRows(change.wanted, appends); err != nil {
+		return err
+	} else if err := j.retain(change.wanted.time); err != nil {
+		return err
+	} else if o.rows, err = j.countRows(); err != nil {
+		return err
+	}
+	if state := *j.Relation(j.name).Dataset; !state.Loaded {
+		state.Loaded = true
+		if err := j.mark(nil, &state); err != nil {
+			return err
+		}
+	}
+	err = j.exec("COMMIT")
+	o.copied = err == nil
+	return err
+}
+
+func (j *job) copyRows(t *definition, appends bool) (int64, error) {
+	j.overlay(j.Relation(j.name))
+	columns, own := list(t.names(), quoteName), qualified(copyName)
+	var conditions []string
+	// Rows past their retention are not brought back.
+	for _, age := range []time.Duration{j.Acceleration.DataWindow, j.Acceleration.RetentionPeriod} {
+		if age > 0 {
+			oldest, err := j.instant(t.time, t.time.ago(age))
+			if err != nil {
+				return 0, err
+			}
+			conditions = append(conditions, t.time.value+" >= "+oldest)
+		}
+	}
+	var reread string
+	if appends {
+		boundary, err := j.instant(t.time, t.time.minus("(SELECT max("+t.time.value+") FROM "+own+")", j.Acceleration.AppendOverlap))
+		if err != nil {
+			return 0, err
+		} else if boundary != "" {
+			reread = t.time.value + " >= " + boundary
+			conditions = append(conditions, reread)
+		}
+	}
+	query := "SELECT " + columns + " FROM " + enclosed(j.sourceQuery()) + " AS s"
+	if conditions != nil {
+		query += " WHERE " + strings.Join(conditions, " AND ")
+	}
+	if appends {
+		// The boundary is read again, for rows that came late. Each row that the copy has cancels one equal to it.
+		query = t.setOperation(query, "EXCEPT ALL", "SELECT "+columns+" FROM "+own+" WHERE "+cmp.Or(reread, "true"))
+	}
+	query, onConflict := t.resolveConflicts(query)
+	if order := t.writeOrder(); order != nil && !appends {
+		query += " ORDER BY " + list(order, quoteName)
+	}
+	return j.execCounted("INSERT INTO " + own + " (" + columns + ") " + query + onConflict)
+}
+
+// writeOrder returns the columns by which a full refresh sorts its rows, so that each file holds a range of its own.
+func (t *definition) writeOrder() []string {
+	switch {
+	case t.clusterBy != nil: // storage orders them
+		return nil
+	case t.sortBy != nil:
+		return t.sortBy
+	case t.primaryKey != nil:
+		return t.primaryKey
+	case len(t.indexes) > 0:
+		return t.indexes[0].Columns
+	case t.time.name != "":
+		return []string{t.time.name}
+	}
+	return nil
+}
+
+// comparable selects a query's columns in types that have equality.
+func (t *definition) comparable(query string) string {
+	return "SELECT " + list(t.columns, func(c source.Column) string {
+		if c.Type.Contains(lacksEquality) {
+			return quoteName(c.Name) + "::text"
+		}
+		return quoteName(c.Name)
+	}) + " FROM (" + query + ") AS c"
+}
+
+func lacksEquality(t *types.Type) bool { return t.Unordered }
+
+// restored undoes comparable.
+func (t *definition) restored(query string) string {
+	return "SELECT " + list(t.columns, func(c source.Column) string { return quoteName(c.Name) + "::" + c.Type.Format(c.Mod) }) + " FROM (" + query + ") AS r"
+}
+
+func (t *definition) setOperation(left, operator, right string) string {
+	return t.restored(t.comparable(left) + " " + operator + " " + t.comparable(right))
+}
+
+// resolveConflicts returns a query without the repeats of a key that on_conflict removes, and the clause for its INSERT.
+func (t *definition) resolveConflicts(query string) (_, clause string) {
+	if t.onConflict == nil {
+		return query, ""
+	}
+	key, columns := t.onConflict[0].Columns, list(t.names(), quoteName)
+	switch t.onConflict[0].Rule {
+	case "drop":
+		if len(t.onConflict) > 1 {
+			return query, " ON CONFLICT DO NOTHING"
+		}
+		return query, " ON CONFLICT (" + list(key, quoteName) + ") DO NOTHING"
+	case "upsert_dedup":
+		query = t.restored(strings.Replace(t.comparable(query), "SELECT", "SELECT DISTINCT", 1))
+	default: // the last row of a key wins, and NULL is no key
+		place := quoteName(t.freeName("place"))
+		hasNull := strings.Join(mapped(key, func(name string) string { return quoteName(name) + " IS NULL" }), " OR ")
+		distinct := list(key, quoteName) + ", CASE WHEN " + hasNull + " THEN " + place + " END"
+		query = "SELECT " + columns + " FROM (SELECT DISTINCT ON (" + distinct + ") * FROM (SELECT *, row_number() OVER () AS " + place +
+			" FROM (" + query + ") AS n) AS d ORDER BY " + distinct + ", " + place + " DESC) AS l"
+	}
+	return query, " ON CONFLICT (" + list(key, quoteName) + ") DO UPDATE SET " +
+		list(t.names(), func(name string) string { return quoteName(name) + " = excluded." + quoteName(name) })
+}
+
+func (t *definition) freeName(name string) string {
+	for slices.Contains(t.names(), name) {
+		name += "_"
+	}
+	return name
+}

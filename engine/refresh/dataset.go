@@ -1,0 +1,160 @@
+package refresh
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog"
+	"pimento/catalog/source"
+	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+)
+
+// dataset is one declaration at work. An edit of the pod makes another.
+type dataset struct {
+	*spicepod.Dataset
+	manager *Manager
+	name    catalog.Name
+	log     zerolog.Logger
+	// fault is what is wrong with the declaration. If it is set, source is nil and nothing is tried.
+	fault  error
+	source source.Source
+	params *spicepod.ParamReader
+	copy   copySettings
+	// parents are the datasets that it reads through.
+	parents []catalog.Name
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	// settled is closed after its first attempt, and ended once its goroutine has.
+	settled, ended chan struct{}
+	// wake tells its goroutine that there is a request.
+	wake chan struct{}
+	// hasBegun is set once it no longer waits for its parents.
+	hasBegun atomic.Bool
+	// isLoaded belongs to its goroutine, and is set once an attempt has succeeded.
+	isLoaded bool
+	// parentReloaded is set by a parent that has been loaded or redefined. followsReload takes it over until an attempt succeeds.
+	parentReloaded atomic.Bool
+	followsReload  bool
+
+	rowsRead, bytesRead, estimatedRows atomic.Int64
+
+	mu       sync.Mutex
+	status   Status
+	requests []*request
+}
+
+func (m *Manager) newDataset(declared *spicepod.Dataset, pod *spicepod.Pod) *dataset {
+	d := &dataset{Dataset: declared, manager: m, name: nameOf(declared), log: m.log.With().Str("dataset", declared.FullName()).Logger(),
+		params: declared.Params.Reader(), settled: make(chan struct{}), ended: make(chan struct{}), wake: make(chan struct{}, 1)}
+	d.ctx, d.cancel = context.WithCancel(context.Background())
+	if err := d.open(pod); err != nil {
+		e := *pgerror.From(d.explain(err))
+		if e.Code == pgerror.FdwError {
+			e.Code = pgerror.ConfigFileError
+		}
+		d.fault, d.source = &e, nil
+	}
+	d.status = Status{Dataset: declared, ShownFrom: d.params.Redact(hideCredentials(declared.From)), Rows: -1}
+	return d
+}
+
+var credentialsInURL = regexp.MustCompile(`(://)[^/]*@|(\?).*`)
+
+func hideCredentials(from string) string { return credentialsInURL.ReplaceAllString(from, "$1$2") }
+
+func (d *dataset) open(pod *spicepod.Pod) (err error) {
+	if d.Access != spicepod.Read {
+		return pgerror.Unsupported("access: read_write on a dataset")
+	} else if d.parents, err = parentsOf(d.Dataset, pod); err != nil {
+		return err
+	}
+	if d.SQL != "" || d.Connector == localpod {
+		d.source, err = openLocal(d.manager.engine, d.Dataset)
+	} else if open, unknown := source.Find(d.Connector); unknown != nil {
+		return unknown
+	} else {
+		d.source, err = open(d.Dataset, d.params)
+	}
+	if err := cmp.Or(d.params.Err(), err); err != nil {
+		return err
+	}
+	warnings := d.params.Warnings()
+	if d.Acceleration != nil {
+		params := d.Acceleration.Params.Reader()
+		if err := cmp.Or(d.readCopySettings(params), params.Err()); err != nil {
+			return err
+		}
+		warnings = append(warnings, params.Warnings()...)
+	}
+	for _, warning := range warnings {
+		d.log.Warn().Msg(warning)
+	}
+	return nil
+}
+
+// isPlainView reports whether the dataset is a view of the catalog's, with no rows to keep.
+func (d *dataset) isPlainView() bool { return d.SQL != "" && d.Acceleration == nil }
+
+// explain names the dataset in an error, and takes out its secrets.
+func (d *dataset) explain(err error) error {
+	e := &pgerror.Error{Code: pgerror.FdwError, Message: err.Error()}
+	if known, ok := errors.AsType[*pgerror.Error](err); ok {
+		e = &pgerror.Error{Code: known.Code, Message: known.Message, Detail: known.Detail, Hint: known.Hint, Where: known.Where, Table: known.Table}
+	}
+	for _, text := range []*string{&e.Message, &e.Detail, &e.Hint, &e.Where} {
+		*text = d.params.Redact(*text)
+	}
+	if e.Table != d.FullName() || !errors.Is(err, errExplained) {
+		e.Message, e.Table = `dataset "`+d.FullName()+`": `+e.Message, d.FullName()
+	}
+	return e.Because(errExplained)
+}
+
+// errExplained is the cause of an error that explain has made.
+var errExplained = errors.New("a dataset has failed")
+
+// contents returns the source's rows under the columns of a table that is not loaded.
+func (d *dataset) contents(table *catalog.Table) (scan.Table, error) {
+	if d.fault != nil {
+		return nil, d.fault
+	} else if d.Acceleration != nil && !d.ReadsSourceUntilLoaded {
+		err := pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not loaded yet`, d.FullName())
+		if status := d.Status(); status.Err != nil {
+			return nil, err.WithDetail("The last attempt failed: %s.", status.Message())
+		}
+		return nil, err.WithHint("With ready_state: on_registration, its source answers meanwhile.")
+	}
+	columns := make([]source.Column, len(table.Columns))
+	for i, c := range table.Columns {
+		columns[i] = source.Column{Name: c.Name, Type: c.Type, Mod: c.Mod}
+	}
+	return d.sourceTable(columns), nil
+}
+
+func (d *dataset) sourceTable(columns []source.Column) *source.Table {
+	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Explain: d.explain}
+}
+
+// Status returns the dataset's.
+func (d *dataset) Status() Status {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s := d.status
+	s.RowsRead, s.BytesRead = d.rowsRead.Load(), d.bytesRead.Load()
+	return s
+}
+
+func (d *dataset) update(change func(*Status)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change(&d.status)
+}

@@ -1,0 +1,196 @@
+package refresh
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"pimento/catalog"
+	"pimento/catalog/spicepod"
+	"pimento/engine"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+)
+
+// maxConcurrent is how many datasets may be reading their sources into a copy at once, which bounds their memory.
+const maxConcurrent = 4
+
+// Manager runs the datasets of one engine. It is safe for concurrent use.
+type Manager struct {
+	engine *engine.Engine
+	log    zerolog.Logger
+	// copying has an element for each refresh that is under way.
+	copying chan struct{}
+	// applying orders Apply and Close. defining keeps datasets from creating the same schema at once.
+	applying, defining sync.Mutex
+
+	mu sync.RWMutex
+	// datasets is in the pod's order, and is replaced, never edited.
+	datasets []*dataset
+	byName   map[catalog.Name]*dataset
+}
+
+// NewManager returns the engine's manager, which has no datasets until Apply. It must be closed before the engine.
+func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
+	m := &Manager{engine: e, log: log, copying: make(chan struct{}, maxConcurrent)}
+	e.SetDatasets(m)
+	return m
+}
+
+func nameOf(d *spicepod.Dataset) catalog.Name { return catalog.Name{Schema: d.Schema, Object: d.Name} }
+
+// Apply makes a pod's datasets the server's. It drops those that are gone, leaves alone those that
+// have not changed, and starts the others, whose failures show in their Status.
+func (m *Manager) Apply(ctx context.Context, pod *spicepod.Pod) {
+	m.applying.Lock()
+	defer m.applying.Unlock()
+	var datasets, added []*dataset
+	byName := map[catalog.Name]*dataset{}
+	for _, declared := range pod.Datasets {
+		d := m.find(nameOf(declared))
+		if d == nil || d.Digest != declared.Digest || d.fault != nil {
+			d = m.newDataset(declared, pod)
+			added = append(added, d)
+		}
+		datasets, byName[d.name] = append(datasets, d), d
+	}
+	m.replace(datasets, byName)
+	m.dropUndeclared(ctx, pod)
+	for _, d := range added {
+		d.start()
+	}
+}
+
+// replace stops the datasets that are not among the new ones.
+func (m *Manager) replace(datasets []*dataset, byName map[catalog.Name]*dataset) {
+	m.mu.Lock()
+	old := m.datasets
+	m.datasets, m.byName = datasets, byName
+	m.mu.Unlock()
+	old = slices.DeleteFunc(slices.Clone(old), func(d *dataset) bool { return byName[d.name] == d })
+	for _, d := range old {
+		d.cancel()
+	}
+	for _, d := range old {
+		d.awaitEnd()
+	}
+	if len(old) > 0 {
+		m.engine.NoteSourceChange()
+	}
+}
+
+// Close stops every dataset, and rolls back the refreshes under way.
+func (m *Manager) Close() {
+	m.applying.Lock()
+	defer m.applying.Unlock()
+	m.replace(nil, nil)
+}
+
+func (m *Manager) find(name catalog.Name) *dataset {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.byName[name]
+}
+
+func (m *Manager) all() []*dataset {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.datasets
+}
+
+func (m *Manager) dropUndeclared(ctx context.Context, pod *spicepod.Pod) {
+	gone := slices.DeleteFunc(m.engine.DatasetRelations(), func(t *catalog.Table) bool { return pod.Dataset(t.Schema, t.Name) != nil })
+	failures := map[*catalog.Table]error{}
+	// A view may have to go before what it reads.
+	for before := len(gone) + 1; len(gone) > 0 && len(gone) < before; {
+		before = len(gone)
+		gone = slices.DeleteFunc(gone, func(t *catalog.Table) bool {
+			failures[t] = m.maintain(func(s engine.Maintainer) error { return s.Exec(ctx, "SET lock_timeout = '10s'; "+dropStatement(t)) })
+			return failures[t] == nil
+		})
+	}
+	for _, t := range gone {
+		m.log.Warn().Str("dataset", t.Schema+"."+t.Name).Str("error", describe(failures[t])).Msg("could not drop a dataset that the spicepod no longer has")
+	}
+}
+
+// maintain does some work in a session of its own, whose end rolls back whatever is left open.
+func (m *Manager) maintain(work func(engine.Maintainer) error) error {
+	s, err := m.engine.Maintain()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return work(s)
+}
+
+func (m *Manager) datasetOf(table *catalog.Table) (*dataset, error) {
+	if d := m.find(catalog.Name{Schema: table.Schema, Object: table.Name}); d != nil && table.Database == catalog.DefaultDatabase {
+		return d, nil
+	}
+	return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not in the server's spicepod`, table.Name)
+}
+
+// Contents implements txn.Sources.
+func (m *Manager) Contents(table *catalog.Table) (scan.Table, error) {
+	d, err := m.datasetOf(table)
+	if err != nil {
+		return nil, err
+	}
+	return d.contents(table)
+}
+
+// RefreshTable implements engine.Datasets.
+func (m *Manager) RefreshTable(ctx context.Context, table *catalog.Table) error {
+	d, err := m.datasetOf(table)
+	if err != nil {
+		return err
+	}
+	done, err := d.request(Override{})
+	if err != nil {
+		return err
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-d.ended:
+		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" was reloaded or removed before its refresh ended`, d.FullName())
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// ErrNoDataset is the error for a name that the pod does not declare.
+var ErrNoDataset = errors.New("there is no such dataset")
+
+// Refresh starts a refresh of an accelerated dataset, or queues it behind the one under way.
+func (m *Manager) Refresh(name string, override Override) error {
+	schema, object, _ := spicepod.SplitName(name)
+	d := m.find(catalog.Name{Schema: schema, Object: object})
+	if i := slices.IndexFunc(m.all(), func(d *dataset) bool { return d.FullName() == name }); i >= 0 {
+		d = m.all()[i]
+	} else if d == nil {
+		return ErrNoDataset
+	}
+	_, err := d.request(override)
+	return err
+}
+
+// Statuses describes every dataset and view, in the pod's order.
+func (m *Manager) Statuses() (statuses []Status) {
+	for _, d := range m.all() {
+		statuses = append(statuses, d.Status())
+	}
+	return statuses
+}
+
+// Ready reports whether every dataset can be queried or has failed.
+func (m *Manager) Ready() bool {
+	return !slices.ContainsFunc(m.all(), func(d *dataset) bool {
+		s := d.Status()
+		return !s.Queryable && s.Err == nil
+	})
+}

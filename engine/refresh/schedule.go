@@ -1,0 +1,256 @@
+package refresh
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"pimento/catalog/source"
+	"pimento/engine/parallel"
+	"pimento/sql/pgerror"
+)
+
+const (
+	// A failed attempt is tried again after firstRetry, and then twice as late each time, up to lastRetry.
+	firstRetry, lastRetry = 500 * time.Millisecond, 30 * time.Second
+	// describeInterval is how often a source that is read in place is asked for its columns.
+	describeInterval = time.Minute
+	watchInterval    = 500 * time.Millisecond
+	maxRequests      = 64
+)
+
+// Override is what one refresh has in place of the pod's settings. Each field may be zero.
+type Override struct {
+	SQL, Mode string
+	// Jitter is the most by which it is put off.
+	Jitter time.Duration
+}
+
+// request is a refresh that waits. Equal ones share it.
+type request struct {
+	Override
+	waiters []chan error
+}
+
+// request queues a refresh, and returns where its outcome will come.
+func (d *dataset) request(override Override) (<-chan error, error) {
+	if d.Acceleration == nil {
+		return nil, pgerror.New(pgerror.WrongObjectType, `dataset "%s" is not accelerated`, d.FullName())
+	} else if d.fault != nil {
+		return nil, d.fault
+	} else if err := d.checkOverride(override); err != nil {
+		return nil, err
+	}
+	done := make(chan error, 1)
+	return done, d.enqueue(override, done)
+}
+
+func (d *dataset) enqueue(override Override, done chan error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	at := slices.IndexFunc(d.requests, func(r *request) bool { return r.Override == override })
+	if at < 0 && len(d.requests) >= maxRequests {
+		return pgerror.New(pgerror.ProgramLimitExceeded, `%d refreshes of dataset "%s" are waiting already`, maxRequests, d.FullName())
+	} else if at < 0 {
+		at, d.requests = len(d.requests), append(d.requests, &request{Override: override})
+	}
+	if done != nil {
+		d.requests[at].waiters = append(d.requests[at].waiters, done)
+	}
+	select {
+	case d.wake <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+// nudge asks for an attempt soon. If the queue is full, there will be one anyway.
+func (d *dataset) nudge() { _ = d.enqueue(Override{}, nil) }
+
+func (d *dataset) nextRequest() (r *request) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.requests) > 0 {
+		r, d.requests = d.requests[0], d.requests[1:]
+	}
+	return r
+}
+
+func (d *dataset) start() {
+	if d.fault != nil {
+		d.update(func(s *Status) { s.State, s.Err = Failed, d.fault })
+		d.log.Error().Str("at", d.Place).Str("error", describe(d.fault)).Msg("cannot load a dataset")
+		close(d.settled)
+		close(d.ended)
+		return
+	}
+	go func() {
+		defer close(d.ended)
+		defer d.source.Close()
+		var helpers sync.WaitGroup
+		defer helpers.Wait()
+		if watched, ok := d.source.(source.Watched); ok && d.copy.watchesFiles {
+			version, _ := watched.Version(d.ctx) // before the first read, so that no change is missed
+			helpers.Go(func() { d.watch(watched, version) })
+		}
+		if d.Acceleration != nil && d.Acceleration.RetentionInterval > 0 {
+			helpers.Go(d.keepRetention)
+		}
+		d.run()
+	}()
+}
+
+func (d *dataset) awaitEnd() { <-d.ended }
+
+func (d *dataset) run() {
+	settle := sync.OnceFunc(func() { close(d.settled) })
+	defer settle()
+	for _, name := range d.parents {
+		if parent := d.manager.find(name); parent != nil {
+			select {
+			case <-parent.settled:
+			case <-d.ctx.Done():
+			}
+		}
+	}
+	d.hasBegun.Store(true)
+	var failures int64
+	for r, isAsked := (&request{}), false; d.ctx.Err() == nil; {
+		err := d.attempt(r.Override, isAsked)
+		if d.ctx.Err() != nil {
+			return
+		}
+		settle()
+		for _, done := range r.waiters {
+			done <- err
+		}
+		if failures++; err == nil {
+			failures = 0
+		}
+		r, isAsked = d.await(d.delay(failures)), true
+	}
+}
+
+// delay returns the time until the next attempt that nobody has asked for, or a negative one for never.
+func (d *dataset) delay(failures int64) time.Duration {
+	a, scheduled := d.Acceleration, time.Duration(-1)
+	switch {
+	case d.isPlainView():
+	case a == nil:
+		scheduled = describeInterval
+	case a.Cron != nil:
+		if next := a.Cron.Next(time.Now()); !next.IsZero() {
+			scheduled = max(time.Until(next), 0) + jitter(a.Jitter)
+		}
+	case a.CheckInterval > 0:
+		scheduled = a.CheckInterval + jitter(a.Jitter)
+	}
+	if failures == 0 || a != nil && d.isLoaded && (a.NoRetry || a.MaxRetries > 0 && failures > a.MaxRetries) {
+		return scheduled
+	} else if retry := min(firstRetry<<min(failures-1, 10), lastRetry); scheduled < 0 || retry < scheduled {
+		return retry
+	}
+	return scheduled
+}
+
+func jitter(most time.Duration) time.Duration { return rand.N(most + 1) }
+
+// await returns the next request, which is an empty one after the delay or once the dataset is stopped.
+func (d *dataset) await(delay time.Duration) *request {
+	var due <-chan time.Time
+	if delay >= 0 {
+		due = time.After(delay)
+	}
+	for {
+		if r := d.nextRequest(); r != nil {
+			sleep(d.ctx, jitter(r.Jitter))
+			return r
+		}
+		select {
+		case <-d.wake:
+		case <-due:
+			return &request{}
+		case <-d.ctx.Done():
+			return &request{}
+		}
+	}
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// attempt loads or refreshes the dataset, and records the outcome.
+func (d *dataset) attempt(override Override, isAsked bool) error {
+	start := time.Now()
+	d.followsReload = d.parentReloaded.Swap(false) || d.followsReload
+	outcome, err := d.loadSafely(override, isAsked)
+	if d.ctx.Err() != nil {
+		return err
+	} else if err != nil {
+		err = d.explain(err)
+		if before := d.Status(); before.Message() != describe(err) { // a retry that fails alike is no news
+			d.log.Error().Str("error", describe(err)).Msg("could not load a dataset")
+		}
+		d.update(func(s *Status) { s.State, s.Err, s.Failures = Failed, err, s.Failures+1 })
+		return err
+	}
+	isFirst := !d.isLoaded
+	d.isLoaded, d.followsReload = true, false
+	if outcome.redefined || outcome.copied || isFirst {
+		d.tellChildren(isFirst || outcome.redefined)
+	}
+	d.update(func(s *Status) {
+		if s.State, s.Queryable, s.Err, s.Rows = Ready, true, nil, outcome.rows; outcome.copied {
+			s.LastRefresh, s.LastDuration, s.Refreshes = time.Now(), time.Since(start), s.Refreshes+1
+			s.RowsWritten, s.BytesWritten = s.RowsWritten+outcome.written, s.BytesWritten+d.bytesRead.Load()
+		}
+	})
+	if outcome.copied {
+		d.log.Info().Int64("rows", outcome.written).Dur("duration_ms", time.Since(start)).Msg("refreshed a dataset")
+	} else if isFirst {
+		d.log.Info().Msg("loaded a dataset")
+	}
+	return nil
+}
+
+func (d *dataset) loadSafely(override Override, isAsked bool) (_ outcome, err error) {
+	defer parallel.RecoverInto(&err)
+	return d.load(override, isAsked)
+}
+
+// tellChildren passes a change on to the datasets that read through this one.
+func (d *dataset) tellChildren(reloaded bool) {
+	isFull := func(d *dataset) bool { return d.Acceleration != nil && d.Acceleration.RefreshMode == "full" }
+	for _, child := range d.manager.all() {
+		if !slices.Contains(child.parents, d.name) || child.fault != nil {
+			continue
+		}
+		if d.manager.engine.NoteSourceChange(); reloaded {
+			child.parentReloaded.Store(true)
+		}
+		if child.hasBegun.Load() && (reloaded || child.Status().Err != nil || child.Connector == localpod && isFull(child) && isFull(d)) {
+			child.nudge()
+		}
+	}
+}
+
+// watch asks for a refresh when the source has changed and then stayed the same for a moment, as a file does once it is written.
+func (d *dataset) watch(watched source.Watched, loaded string) {
+	for last := loaded; sleep(d.ctx, watchInterval); {
+		version, err := watched.Version(d.ctx)
+		if err == nil && version == last && version != loaded {
+			loaded = version
+			d.nudge()
+		}
+		last = version
+	}
+}

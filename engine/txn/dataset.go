@@ -1,0 +1,73 @@
+package txn
+
+import (
+	"pimento/catalog"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/storage/cayenne"
+)
+
+// Sources finds the rows of a dataset that has none of its own.
+type Sources interface {
+	Contents(table *catalog.Table) (scan.Table, error)
+}
+
+// SetSources says where the rows of datasets are.
+func (m *Manager) SetSources(sources Sources) { m.sources.Store(&sources) }
+
+// NoteSourceChange outdates the stamps of all results that were read from other systems.
+func (m *Manager) NoteSourceChange() { m.sourceVersion.Add(1) }
+
+// Maintain lets the connection's transactions change datasets, and read their own rows before they are loaded.
+func (c *Connection) Maintain() { c.maintains = true }
+
+func (t *Txn) maintains() bool { return t.connection != nil && t.connection.maintains }
+
+// mayChange fails for a dataset, unless the transaction maintains it.
+func (t *Txn) mayChange(object catalog.Object) error {
+	if table, ok := object.(*catalog.Table); ok && !t.maintains() {
+		return table.CheckNotDataset()
+	}
+	return nil
+}
+
+func (t *Txn) remoteRows(table *catalog.Table) (scan.Table, error) {
+	if table.Remote != nil {
+		return table.Remote, nil
+	} else if sources := t.manager.sources.Load(); sources != nil {
+		return (*sources).Contents(table)
+	}
+	return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not loaded`, table.Name)
+}
+
+// SetDataset stores a relation that differs from old only in its Dataset and its privileges. If its rows
+// move to or from memory, they are dropped. The caller holds ACCESS EXCLUSIVE on it, or is alone.
+func (t *Txn) SetDataset(old, table *catalog.Table) error {
+	if err := t.SetAccess(table.Database, table); err != nil || table.IsView() || schemaOf(old).InMemory == schemaOf(table).InMemory {
+		return err
+	}
+	part := t.part(t.manager.storeOf(table.Database))
+	if err := part.DropTable(cayenne.TableID(table.OID)); err != nil {
+		return err
+	}
+	return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
+}
+
+// restoreMemoryTables gives the datasets whose rows were in memory empty tables.
+func (m *Manager) restoreMemoryTables() error {
+	t := m.Begin(0)
+	defer t.Rollback()
+	for _, old := range m.Roles().Datasets() {
+		if !old.Dataset.InMemory {
+			continue
+		}
+		table, state := old.Clone(), *old.Dataset
+		state.Loaded, table.Dataset = false, &state
+		if err := t.SetAccess(table.Database, table); err != nil {
+			return err
+		} else if err := t.part(0).CreateTable(cayenne.TableID(table.OID), schemaOf(table)); err != nil {
+			return err
+		}
+	}
+	return t.Commit()
+}
