@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -55,10 +56,13 @@ func serveEmpty() error {
 	flight.RegisterFlightServiceServer(rpc, &emptyFlight{})
 	go func() { ended <- rpc.Serve(listeners[1]) }()
 	go func() {
-		ended <- http.Serve(listeners[0], http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(io.Discard, r.Body) // the client sees any failure
-			_, _ = io.WriteString(w, "[]")
-		}))
+		// It has timeouts as Pimento's has, since their timers are the server's cost and not a handler's.
+		server := http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+			Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body) // the client sees any failure
+				_, _ = io.WriteString(w, "[]")
+			})}
+		ended <- server.Serve(listeners[0])
 	}()
 	return <-ended
 }
