@@ -18,6 +18,7 @@ import (
 
 	"pimento/api/gate"
 	"pimento/catalog/spicepod"
+	"pimento/engine/refresh"
 	"pimento/sql/pgerror"
 )
 
@@ -40,6 +41,8 @@ var openAPI string
 type Options struct {
 	// Gate returns nil while queries are not being served.
 	Gate func() *gate.Gate
+	// Datasets is called only once Gate has returned one. It may be nil.
+	Datasets func() *refresh.Manager
 	// TLS, unless nil, is offered beside plain HTTP. RequireTLS then leaves plain HTTP only the open routes.
 	TLS        *tls.Config
 	RequireTLS bool
@@ -95,7 +98,7 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 	routes := map[string]http.HandlerFunc{
 		"GET /health": func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, "ok") },
 		"GET /v1/ready": func(w http.ResponseWriter, _ *http.Request) {
-			if s.options.Gate() != nil {
+			if s.options.Gate() != nil && (s.options.Datasets == nil || s.options.Datasets().Ready()) {
 				reply(w, http.StatusOK, "ready")
 			} else {
 				reply(w, http.StatusServiceUnavailable, "not ready")

@@ -19,6 +19,7 @@ import (
 	httpapi "pimento/api/http"
 	"pimento/api/metrics"
 	"pimento/engine"
+	"pimento/engine/refresh"
 	"pimento/pgwire"
 	"pimento/storage/cayenne"
 )
@@ -92,6 +93,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}
 
 	var opened atomic.Pointer[gate.Gate]
+	var datasets *refresh.Manager // set before opened
 	httpServer := httpapi.NewServer(httpapi.Options{
 		Gate: func() *gate.Gate {
 			if ctx.Err() != nil {
@@ -99,6 +101,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 			}
 			return opened.Load()
 		},
+		Datasets:       func() *refresh.Manager { return datasets },
 		AllowedOrigins: pod.AllowedOrigins,
 		MaxSessions:    wire.MaxConnections,
 		ResultsCache:   pod.ResultsCache,
@@ -120,7 +123,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
-	_, stopDatasets := startDatasets(ctx, db, pod, log)
+	datasets, stopDatasets := startDatasets(ctx, db, pod, log)
 	exporter.Watch(db)
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
