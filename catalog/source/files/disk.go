@@ -1,0 +1,92 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pimento/catalog/source"
+	"pimento/catalog/spicepod"
+)
+
+func init() {
+	source.Register("file", func(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
+		_, location := params.From(dataset)
+		if location == "" {
+			return nil, errors.New("from names no file: write file:PATH")
+		}
+		if !filepath.IsAbs(location) {
+			location = filepath.Join(dataset.Dir, location)
+		}
+		return New(Disk{}, filepath.ToSlash(filepath.Clean(location)), dataset, params)
+	})
+}
+
+// Disk is the Store of the server's own files. It follows symbolic links.
+type Disk struct{}
+
+// List implements Store.
+func (Disk) List(ctx context.Context, path string) ([]Object, error) {
+	var objects []Object
+	var walk func(path string, parents []fs.FileInfo) error
+	walk = func(path string, parents []fs.FileInfo) error {
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case info.Mode().IsRegular():
+			objects = append(objects, Object{filepath.ToSlash(path), info.Size(), fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano())})
+			return nil
+		case !info.IsDir() || slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			return nil
+		}
+		entries, err := os.ReadDir(path)
+		for _, entry := range entries {
+			if err == nil && !strings.HasPrefix(entry.Name(), ".") {
+				err = walk(filepath.Join(path, entry.Name()), append(parents, info))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return ctx.Err()
+	}
+	err := walk(path, nil)
+	return objects, err
+}
+
+// Open implements Store.
+func (Disk) Open(_ context.Context, object Object) (io.ReadCloser, error) {
+	return os.Open(object.Name)
+}
+
+// OpenRanges implements Store.
+func (Disk) OpenRanges(_ context.Context, object Object) (Ranges, error) {
+	file, err := os.Open(object.Name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return diskRanges{file, info.Size()}, nil
+}
+
+// Close implements Store.
+func (Disk) Close() {}
+
+type diskRanges struct {
+	*os.File
+	size int64
+}
+
+func (r diskRanges) Size() int64 { return r.size }
