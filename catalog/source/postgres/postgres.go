@@ -1,0 +1,89 @@
+// Package postgres reads the tables and views of a PostgreSQL server, of version 12 or later.
+//
+// Every read is a binary COPY of a SELECT, in a read-only transaction of its own that pins the settings
+// on which text forms depend. A connection so keeps no state, and may pass through a pooler. Each result
+// column is cast to the type that is expected of it, so bytes are never decoded as another type's.
+//
+// Datasets with the same parameters share a bounded pool. A read whose consumer has stopped, as the outer
+// side of a self-join does, moves the rest of its rows to a file when others wait for its connection.
+package postgres
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"pimento/catalog/source"
+	"pimento/catalog/spicepod"
+	"pimento/sql/parse"
+	"pimento/sql/vector"
+)
+
+func init() { source.Register("postgres", open) }
+
+// Source is one table or view.
+type Source struct {
+	pool      *pool
+	name      string
+	layout    atomic.Pointer[Layout]
+	closeOnce sync.Once
+}
+
+func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
+	_, path := params.From(dataset)
+	parts, ok := parse.SplitIdentifiers(path, '.')
+	if !ok || len(parts) == 0 || len(parts) > 3 {
+		return nil, errParameter(`"%s" is not a table's name`, path).WithHint("Write postgres:table, postgres:schema.table or postgres:database.schema.table.")
+	}
+	database := ""
+	if len(parts) == 3 {
+		database, parts = parts[0], parts[1:]
+	}
+	settings, err := readSettings(params, database)
+	if err != nil {
+		return nil, err
+	}
+	for i, part := range parts {
+		parts[i] = Quote(part)
+	}
+	return &Source{pool: sharePool(settings), name: strings.Join(parts, ".")}, nil
+}
+
+// Name returns the table's name, quoted for the server.
+func (s *Source) Name() string { return s.name }
+
+// SameDatabase reports whether one query can read both tables, as the same user.
+func (s *Source) SameDatabase(other *Source) bool { return s.pool.identity == other.pool.identity }
+
+// Close implements source.Source.
+func (s *Source) Close() { s.closeOnce.Do(s.pool.leave) }
+
+// Plan implements source.Source.
+func (s *Source) Plan(ctx context.Context, request *source.Request) (*source.Plan, error) {
+	layout, err := s.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]string, len(request.Columns))
+	for i, column := range request.Columns {
+		if values[i], err = layout.Value(column); err != nil {
+			return nil, err
+		}
+	}
+	query := strings.TrimSpace("SELECT "+strings.Join(values, ", ")) + " FROM " + s.name
+	exact, joiner := make([]bool, len(request.Filters)), " WHERE "
+	for i, filter := range request.Filters {
+		value, err := layout.Value(filter.On)
+		if err != nil {
+			return nil, err
+		}
+		if condition := layout.Condition(value, filter); condition != "" {
+			query, joiner, exact[i] = query+joiner+condition, " AND ", true
+		}
+	}
+	return &source.Plan{Exact: exact, Text: query, Splits: 1,
+		Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
+			return s.Query(ctx, query, request.Columns, emit)
+		}}, nil
+}

@@ -1,0 +1,63 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pimento/catalog/source"
+	"pimento/sql/vector"
+)
+
+// pinned starts a message whose statements are one transaction, and gives that the settings of types.DefaultEnv.
+const pinned = `SET TRANSACTION READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; ` +
+	`SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; `
+
+// Query runs a SELECT in the table's database, and passes on its rows as source.Plan's Read does.
+// Its results are cast to the types of columns, whose names serve only in errors.
+func (s *Source) Query(ctx context.Context, query string, columns []source.Column, emit func(*vector.Batch) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	r := newReceiver(ctx, s.pool)
+	var failure error
+	go func() {
+		defer close(r.full)
+		failure = r.finish(s.pool.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
+			_, err := conn.CopyTo(ctx, r, pinned+copyStatement(query, columns))
+			return !r.started, err
+		}))
+	}()
+	defer func() {
+		cancel()
+		for block := range r.full {
+			blocks.Put(block)
+		}
+	}()
+	d := newDecoder(columns)
+	for block := range r.full {
+		err := d.decode(*block)
+		if err == nil && d.batch.Rows > 0 {
+			err = emit(d.batch)
+		}
+		if blocks.Put(block); err != nil {
+			return err
+		}
+	}
+	if failure == nil && !d.ended {
+		return errCopyData()
+	}
+	return failure
+}
+
+func copyStatement(query string, columns []source.Column) string {
+	if len(columns) > 0 {
+		names, casts := make([]string, len(columns)), make([]string, len(columns))
+		for i, column := range columns {
+			names[i] = fmt.Sprint("c", i+1)
+			casts[i] = names[i] + "::" + TypeName(column.Type)
+		}
+		query = "SELECT " + strings.Join(casts, ", ") + " FROM (" + query + ") q(" + strings.Join(names, ", ") + ")"
+	}
+	return "COPY (" + query + ") TO STDOUT (FORMAT binary)"
+}
