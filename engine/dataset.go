@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
@@ -20,6 +21,8 @@ type Datasets interface {
 	txn.Sources
 	// RefreshTable refreshes an accelerated dataset, and waits for the outcome.
 	RefreshTable(ctx context.Context, table *catalog.Table) error
+	// Rows returns those of pimento_datasets.
+	Rows(isShown func(catalog.Name) bool) []system.Row
 }
 
 // SetDatasets must precede the first client's session.
@@ -63,9 +66,13 @@ var maintenanceSettings = [][2]string{{"application_name", "pimento refresh"}, {
 	{"IntervalStyle", "postgres"}, {"extra_float_digits", "1"}, {"standard_conforming_strings", "on"}, {"statement_timeout", "0"}, {"lock_timeout", "0"},
 	{"default_transaction_read_only", "off"}, {"default_transaction_isolation", "read committed"}, {"pimento.results_cache", "off"}}
 
-// ConnectAsServer starts a session of the bootstrap role, with the same settings on every server.
+// ConnectAsServer starts a session of the bootstrap role, with the same settings on every server. Its statements are not recorded.
 func (e *Engine) ConnectAsServer() (*Session, error) {
-	return e.Connect(Login{User: e.Roles().RoleByOID(catalog.BootstrapRole).Name, Database: catalog.DefaultDatabase, Settings: maintenanceSettings}, unattended{})
+	s, err := e.Connect(Login{User: e.Roles().RoleByOID(catalog.BootstrapRole).Name, Database: catalog.DefaultDatabase, Settings: maintenanceSettings}, unattended{})
+	if err == nil {
+		s.isQuiet = true
+	}
+	return s, err
 }
 
 // Maintain starts a Maintainer, which must be closed.

@@ -14,6 +14,8 @@ type observation struct {
 	principal string
 	frontEnd  observe.FrontEnd
 	lastOwner *observe.Owner
+	// isQuiet is set if its statements are steps of a task that is recorded as a whole.
+	isQuiet bool
 	// received is when the call in progress began.
 	received time.Time
 
@@ -125,6 +127,8 @@ func (s *Session) Refuse(sql string, err error) {
 
 // record empties the statement, so that an idle session does not keep its text.
 func (s *Session) record(st *observe.Statement) {
-	s.engine.observer.Record(st, s.settings.Values().LogMinDuration)
+	if !s.isQuiet {
+		s.engine.observer.Record(st, s.settings.Values().LogMinDuration)
+	}
 	*st = observe.Statement{}
 }

@@ -65,8 +65,7 @@ func taskColumn(e *observe.Entry, column string) any {
 func taskLabels(e *observe.Entry) any {
 	labels := map[string]string{"protocol": e.FrontEnd.String(), "user": e.Owner.RoleName, "database": e.Owner.DatabaseName,
 		"principal": e.Owner.Principal, "error_code": string(e.Code), "results_cache_status": string(e.Cache)}
-	if e.Kind == observe.SQLQuery {
-		labels["rows_produced"] = strconv.FormatInt(e.Rows, 10)
+	if labels["rows_produced"] = strconv.FormatInt(e.Rows, 10); e.Kind == observe.SQLQuery {
 		labels["query_execution_duration_ms"] = strconv.FormatFloat(observe.Milliseconds(e.Duration), 'f', -1, 64)
 	}
 	if e.Cache == cache.Hit || e.Cache == cache.Stale {

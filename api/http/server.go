@@ -110,6 +110,9 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 		},
 		"POST /v1/sql":    s.serveSQL,
 		"OPTIONS /v1/sql": s.servePreflight,
+
+		"GET /v1/datasets": s.serveDatasets,
+		"POST /v1/datasets/{name}/acceleration/refresh": s.serveRefresh,
 	}
 	if s.options.Metrics != nil {
 		routes["GET /metrics"] = s.options.Metrics.ServeHTTP

@@ -19,6 +19,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"pimento/engine"
+	"pimento/engine/refresh"
 )
 
 // maxScrapes bounds the work that clients without credentials can cause at once.
@@ -27,7 +28,8 @@ const maxScrapes = 8
 // Exporter is the handler of /metrics. Until it has an engine, it reports only on the process.
 type Exporter struct {
 	http.Handler
-	engine atomic.Pointer[engine.Engine]
+	engine   atomic.Pointer[engine.Engine]
+	datasets atomic.Pointer[refresh.Manager]
 }
 
 // New returns an exporter without an engine.
@@ -42,6 +44,9 @@ func New(logger zerolog.Logger) *Exporter {
 // Watch starts reporting on an engine. It may be closed while scrapes go on.
 func (e *Exporter) Watch(db *engine.Engine) { e.engine.Store(db) }
 
+// WatchDatasets adds the engine's datasets.
+func (e *Exporter) WatchDatasets(datasets *refresh.Manager) { e.datasets.Store(datasets) }
+
 // Describe implements prometheus.Collector.
 func (*Exporter) Describe(out chan<- *prometheus.Desc) {
 	for _, f := range families {
@@ -55,7 +60,10 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	if db == nil {
 		return
 	}
-	r := &reading{db.Counters(), db.Usage()}
+	r := &reading{Counters: db.Counters(), Usage: db.Usage()}
+	if datasets := e.datasets.Load(); datasets != nil {
+		r.datasets = datasets.Statuses()
+	}
 	for _, f := range families {
 		f.collect(r, out)
 	}
@@ -65,6 +73,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 type reading struct {
 	engine.Counters
 	engine.Usage
+	datasets []refresh.Status
 }
 
 // family is the series of one name.

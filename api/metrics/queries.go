@@ -14,7 +14,11 @@ var queryFamilies = []family{
 	perProtocol("query_executions", "Top-level statements that have ended, failed and cached ones too.", func(c *observe.Counts) uint64 { return c.Statements }),
 	perProtocol("query_failures", "Statements that failed.", func(c *observe.Counts) uint64 { return c.Failures }),
 	perProtocol("query_returned_rows", "Rows that were sent to clients.", func(c *observe.Counts) uint64 { return c.RowsReturned }),
-	durations("query_duration_ms", "Milliseconds from a statement's start to its end."),
+	durations("query_duration_ms", "Milliseconds from a statement's start to its end.", protocolLabel, func(r *reading, emit emitDurations) {
+		for frontEnd := range observe.FrontEnds {
+			emit(&r.Statements[frontEnd], frontEnd.String())
+		}
+	}),
 }
 
 func perProtocol(name, help string, read func(*observe.Counts) uint64) family {
@@ -25,17 +29,23 @@ func perProtocol(name, help string, read func(*observe.Counts) uint64) family {
 	})
 }
 
-func durations(name, help string) family {
-	desc := prometheus.NewDesc(name, help, protocolLabel, nil)
+type emitDurations func(counts *observe.Counts, labels ...string)
+
+func durations(name, help string, labels []string, read func(*reading, emitDurations)) family {
+	desc := prometheus.NewDesc(name, help, labels, nil)
 	return family{name, desc, func(r *reading, out chan<- prometheus.Metric) {
-		for frontEnd := range observe.FrontEnds {
-			counts, buckets, within := &r.Statements[frontEnd], map[float64]uint64{}, uint64(0)
+		read(r, func(counts *observe.Counts, labels ...string) {
+			buckets, within := map[float64]uint64{}, uint64(0)
 			for i, bound := range observe.DurationBounds {
 				within += counts.Durations[i]
 				buckets[milliseconds(bound)] = within
 			}
-			out <- prometheus.MustNewConstHistogram(desc, counts.Statements, milliseconds(counts.Duration), buckets, frontEnd.String())
-		}
+			metric, err := prometheus.NewConstHistogram(desc, counts.Statements, milliseconds(counts.Duration), buckets, labels...)
+			if err != nil {
+				metric = prometheus.NewInvalidMetric(desc, err)
+			}
+			out <- metric
+		})
 	}}
 }
 

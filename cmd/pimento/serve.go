@@ -125,6 +125,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}
 	datasets, stopDatasets := startDatasets(ctx, db, pod, log)
 	exporter.Watch(db)
+	exporter.WatchDatasets(datasets)
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
 	if options.logMinDuration >= 0 {

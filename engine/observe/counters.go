@@ -17,16 +17,21 @@ type Counts struct {
 }
 
 func (c *Counts) note(s *Statement) {
-	c.Statements++
-	c.Duration += s.Duration
 	if s.Err != nil {
 		c.Failures++
 	}
 	if s.ReturnsRows {
 		c.RowsReturned += uint64(s.Rows)
 	}
+	c.Time(s.Duration)
+}
+
+// Time counts one piece of work.
+func (c *Counts) Time(duration time.Duration) {
+	c.Statements++
+	c.Duration += duration
 	bucket := 0
-	for bucket < len(DurationBounds) && s.Duration > DurationBounds[bucket] {
+	for bucket < len(DurationBounds) && duration > DurationBounds[bucket] {
 		bucket++
 	}
 	c.Durations[bucket]++

@@ -22,8 +22,8 @@ const (
 	MaxHistoryBytes = 16 << 20
 )
 
-// SQLQuery is the Kind of a statement's task.
-const SQLQuery = "sql_query"
+// The kinds of task: a statement, and a refresh of a dataset.
+const SQLQuery, Refresh = "sql_query", "acceleration_refresh"
 
 // Task is a piece of work that has ended.
 type Task struct {

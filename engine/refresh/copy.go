@@ -25,7 +25,7 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 	j.rowsRead.Store(0)
 	j.bytesRead.Store(0)
 	j.update(func(s *Status) {
-		if s.Queryable && s.Err == nil {
+		if s.RefreshStart = time.Now(); s.Queryable && s.Err == nil {
 			s.State = Refreshing
 		}
 	})
@@ -44,6 +44,8 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 	} else if err := j.retain(change.wanted.time); err != nil {
 		return err
 	} else if o.rows, err = j.countRows(); err != nil {
+		return err
+	} else if o.newest, err = j.newest(change.wanted.time); err != nil {
 		return err
 	}
 	if state := *j.Relation(j.name).Dataset; !state.Loaded {

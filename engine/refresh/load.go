@@ -21,6 +21,8 @@ type outcome struct {
 	redefined, copied bool
 	// rows is how many the copy has, or -1, and written how many the attempt gave it.
 	rows, written int64
+	// newest is the copy's latest time, or zero.
+	newest time.Time
 }
 
 // job is one attempt's session.

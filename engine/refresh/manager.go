@@ -2,7 +2,6 @@ package refresh
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -163,19 +162,26 @@ func (m *Manager) RefreshTable(ctx context.Context, table *catalog.Table) error 
 	}
 }
 
-// ErrNoDataset is the error for a name that the pod does not declare.
-var ErrNoDataset = errors.New("there is no such dataset")
+// Find returns the dataset or view with a name, as it is shown or as SQL reads it, or nil.
+func (m *Manager) Find(name string) *spicepod.Dataset {
+	for _, d := range m.all() {
+		if d.FullName() == name {
+			return d.Dataset
+		}
+	}
+	schema, object, _ := spicepod.SplitName(name)
+	if d := m.find(catalog.Name{Schema: schema, Object: object}); d != nil {
+		return d.Dataset
+	}
+	return nil
+}
 
 // Refresh starts a refresh of an accelerated dataset, or queues it behind the one under way.
-func (m *Manager) Refresh(name string, override Override) error {
-	schema, object, _ := spicepod.SplitName(name)
-	d := m.find(catalog.Name{Schema: schema, Object: object})
-	if i := slices.IndexFunc(m.all(), func(d *dataset) bool { return d.FullName() == name }); i >= 0 {
-		d = m.all()[i]
-	} else if d == nil {
-		return ErrNoDataset
+func (m *Manager) Refresh(declared *spicepod.Dataset, override Override) error {
+	d, err := m.datasetOf(&catalog.Table{Database: catalog.DefaultDatabase, Schema: declared.Schema, Name: declared.Name})
+	if err == nil {
+		_, err = d.request(override)
 	}
-	_, err := d.request(override)
 	return err
 }
 

@@ -131,12 +131,12 @@ func TestRefreshSQLWindowAndRetention(t *testing.T) {
   retention_check_enabled: true, retention_check_interval: 50ms, retention_period: 1h, retention_sql: DELETE FROM t WHERE id = 4`)
 	f.eventually("SELECT id FROM t", "1")
 	f.wantPart("SELECT v FROM t", "42703")
-	if err := f.manager.Refresh("T", Override{SQL: "SELECT * FROM t WHERE id = 2"}); err != nil {
+	if err := f.manager.Refresh(f.manager.Find("T"), Override{SQL: "SELECT * FROM t WHERE id = 2"}); err != nil {
 		t.Fatal(err)
 	}
 	f.eventually("SELECT id FROM t", "2")
 	for _, sql := range []string{"SELECT * FROM pg_authid", "DELETE FROM t", "SELECT * FROM t; DROP TABLE t", "SELECT"} {
-		if f.manager.Refresh("t", Override{SQL: sql}) == nil {
+		if f.manager.Refresh(f.manager.Find("t"), Override{SQL: sql}) == nil {
 			t.Errorf("%s was accepted", sql)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog/source"
+	"pimento/engine/observe"
 	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 )
@@ -19,6 +20,8 @@ const (
 	describeInterval = time.Minute
 	watchInterval    = 500 * time.Millisecond
 	maxRequests      = 64
+	// maxJitter bounds how long one request can hold up those behind it.
+	maxJitter = time.Hour
 )
 
 // Override is what one refresh has in place of the pod's settings. Each field may be zero.
@@ -40,6 +43,8 @@ func (d *dataset) request(override Override) (<-chan error, error) {
 		return nil, pgerror.New(pgerror.WrongObjectType, `dataset "%s" is not accelerated`, d.FullName())
 	} else if d.fault != nil {
 		return nil, d.fault
+	} else if override.Jitter > maxJitter {
+		return nil, pgerror.New(pgerror.InvalidParameterValue, "refresh_jitter_max may be at most %v", maxJitter)
 	} else if err := d.checkOverride(override); err != nil {
 		return nil, err
 	}
@@ -197,10 +202,11 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 		return err
 	} else if err != nil {
 		err = d.explain(err)
+		d.recordRefresh(start, 0, err)
 		if before := d.Status(); before.Message() != describe(err) { // a retry that fails alike is no news
 			d.log.Error().Str("error", describe(err)).Msg("could not load a dataset")
 		}
-		d.update(func(s *Status) { s.State, s.Err, s.Failures = Failed, err, s.Failures+1 })
+		d.update(func(s *Status) { s.State, s.Err, s.Failures, s.RefreshStart = Failed, err, s.Failures+1, time.Time{} })
 		return err
 	}
 	isFirst := !d.isLoaded
@@ -208,9 +214,13 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 	if outcome.redefined || outcome.copied || isFirst {
 		d.tellChildren(isFirst || outcome.redefined)
 	}
+	if outcome.copied {
+		d.recordRefresh(start, outcome.written, nil)
+	}
 	d.update(func(s *Status) {
 		if s.State, s.Queryable, s.Err, s.Rows = Ready, true, nil, outcome.rows; outcome.copied {
-			s.LastRefresh, s.LastDuration, s.Refreshes = time.Now(), time.Since(start), s.Refreshes+1
+			s.LastRefresh, s.LastDuration, s.Newest, s.RefreshStart = time.Now(), time.Since(start), outcome.newest, time.Time{}
+			s.Refreshes.Time(s.LastDuration)
 			s.RowsWritten, s.BytesWritten = s.RowsWritten+outcome.written, s.BytesWritten+d.bytesRead.Load()
 		}
 	})
@@ -220,6 +230,12 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 		d.log.Info().Msg("loaded a dataset")
 	}
 	return nil
+}
+
+func (d *dataset) recordRefresh(start time.Time, rows int64, err error) {
+	if d.Acceleration != nil {
+		d.manager.engine.RecordTask(&observe.Task{Kind: observe.Refresh, Input: d.FullName(), Start: start, Duration: time.Since(start), Rows: rows}, err)
+	}
 }
 
 func (d *dataset) loadSafely(override Override, isAsked bool) (_ outcome, err error) {

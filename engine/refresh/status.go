@@ -4,7 +4,10 @@ import (
 	"strings"
 	"time"
 
+	"pimento/catalog"
 	"pimento/catalog/spicepod"
+	"pimento/catalog/system"
+	"pimento/engine/observe"
 	"pimento/sql/pgerror"
 )
 
@@ -38,8 +41,44 @@ type Status struct {
 	// LastRefresh is when the last one that succeeded ended, or zero, and LastDuration how long it took.
 	LastRefresh  time.Time
 	LastDuration time.Duration
-	// These count since the dataset was loaded.
-	Refreshes, Failures, RowsWritten, BytesWritten int64
+	// Newest is the latest time_column that it left, and RefreshStart when the one under way began to copy. Either may be zero.
+	Newest, RefreshStart time.Time
+	// These count since the dataset was loaded. Refreshes has those that succeeded.
+	Refreshes                           observe.Counts
+	Failures, RowsWritten, BytesWritten int64
+}
+
+// Rows implements engine.Datasets.
+func (m *Manager) Rows(isShown func(catalog.Name) bool) (rows []system.Row) {
+	for _, s := range m.Statuses() {
+		if isShown(nameOf(s.Dataset)) {
+			rows = append(rows, s.row())
+		}
+	}
+	return rows
+}
+
+func (s *Status) row() system.Row {
+	row := system.Row{"schemaname": s.Schema, "tablename": s.Name, "state": s.State.String(), "refreshes": int64(s.Refreshes.Statements), "failures": s.Failures}
+	if s.SQL == "" {
+		row["source"] = s.ShownFrom
+	}
+	if a := s.Acceleration; a != nil {
+		row["engine"], row["mode"], row["refresh_mode"] = a.Engine, a.Mode, a.RefreshMode
+	}
+	if s.Err != nil {
+		row["sqlstate"], row["error"] = string(pgerror.From(s.Err).Code), s.Message()
+	}
+	if s.Rows >= 0 {
+		row["rows"] = s.Rows
+	}
+	if !s.LastRefresh.IsZero() {
+		row["last_refresh"], row["last_refresh_ms"] = s.LastRefresh, observe.Milliseconds(s.LastDuration)
+	}
+	if !s.RefreshStart.IsZero() {
+		row["refresh_start"], row["rows_read"], row["bytes_read"] = s.RefreshStart, s.RowsRead, s.BytesRead
+	}
+	return row
 }
 
 // Message returns Err in one line, or nothing.
@@ -56,5 +95,6 @@ func describe(err error) string {
 			parts = append(parts, more)
 		}
 	}
-	return strings.ReplaceAll(strings.Join(parts, "; "), "\n", "; ")
+	// A source's message may quote bytes that are no text.
+	return strings.NewReplacer("\n", "; ", "\x00", "\uFFFD").Replace(strings.ToValidUTF8(strings.Join(parts, "; "), "\uFFFD"))
 }

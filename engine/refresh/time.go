@@ -2,7 +2,9 @@ package refresh
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"pimento/sql/pgerror"
@@ -69,4 +71,21 @@ func (j *job) instant(c timeColumn, expression string) (string, error) {
 		return "", err
 	}
 	return quoteText(text) + "::" + c.compared.SQLName, nil
+}
+
+// newest returns the copy's latest time, if its column has statistics that tell it without a scan. It needs no overlay.
+func (j *job) newest(c timeColumn) (time.Time, error) {
+	if c.value != quoteName(c.name) || c.name == "" {
+		return time.Time{}, nil
+	}
+	latest, unit := "max("+c.value+")", c.unit
+	if unit == 0 {
+		latest, unit = "extract(epoch FROM "+latest+")", time.Second
+	}
+	text, _, err := j.queryText("SELECT " + latest + "::text FROM " + qualified(j.name))
+	count, _ := strconv.ParseFloat(text, 64) // 0 for NULL
+	if milliseconds := count * float64(unit) / float64(time.Millisecond); count != 0 && math.Abs(milliseconds) < 1<<53 {
+		return time.UnixMilli(int64(milliseconds)), err
+	}
+	return time.Time{}, err
 }
