@@ -148,7 +148,7 @@ func (x *execution) optimize(q *query) (runnable, error) {
 		x.follow(q)
 		return runnable{q.plan, view, q}, nil
 	}
-	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules}
+	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules, NoPushdown: x.settings.Values().NoPushdown}
 	if q.plan.CallsRoutines {
 		options.Inline = x.inliner(view)
 	}

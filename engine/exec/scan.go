@@ -39,10 +39,18 @@ func (r *run) scan(n *plan.Scan) *stream {
 	})
 }
 
+func (r *run) contents(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error)) (scan.Table, error) {
+	if n.Pushed == nil {
+		return r.Catalog.Contents(n.Table)
+	}
+	remote := pushdown.Remote{Checker: pushdown.Checker{View: r.Catalog, Columns: r.columns}, Env: r.Env, Evaluate: evaluate}
+	return remote.Table(r.Env.Context, n.Pushed)
+}
+
 // openScan takes evaluate to give the value of an operand that is the same for every row.
 // isRead is false for a scan that is only explained.
 func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error), isRead bool) (*tableScan, error) {
-	contents, err := r.Catalog.Contents(n.Table)
+	contents, err := r.contents(n, evaluate)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"pimento/engine/parallel"
 	"pimento/planner/plan"
+	"pimento/planner/pushdown"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -147,7 +148,11 @@ func (r *run) stream(n plan.Node) (*stream, error) { return r.streamFor(n, nil) 
 func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err error) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		s, err = r.scanOrLookUp(n)
+		if n.Pushed != nil && !(&pushdown.Checker{View: r.Catalog, Columns: r.columns}).CanRun(n.Pushed) {
+			s, err = r.streamFor(n.Pushed, wanted)
+		} else {
+			s, err = r.scanOrLookUp(n)
+		}
 	case *plan.Values:
 		s = r.values(n)
 	case *plan.CTERef:

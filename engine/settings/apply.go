@@ -51,6 +51,7 @@ type Values struct {
 // PostgreSQL, literals keep the meaning that they had when they were bound.
 type Planning struct {
 	searchPath, disabledRules string
+	noPushdown                bool
 	RestrictsViews            bool
 }
 
@@ -128,7 +129,7 @@ var effects = map[string]effect{
 	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
 	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
 	"pimento.results_cache":  plain(func(v *Values, s string) { v.NoResultsCache = s == "off" }),
-	"pimento.pushdown":       plain(func(v *Values, s string) { v.NoPushdown = s == "off" }),
+	"pimento.pushdown":       plain(func(v *Values, s string) { v.NoPushdown, v.Planning.noPushdown = s == "off", s == "off" }),
 	"pimento.workers":        integer(func(v *Values, n int) { v.Workers = n }),
 	"pimento.disabled_rules": applyDisabledRules,
 }

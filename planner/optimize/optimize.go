@@ -19,6 +19,8 @@ type Options struct {
 	Env     *types.Env
 	// Disabled names rules to skip; "all" stands for every one.
 	Disabled []string
+	// NoPushdown leaves other systems nothing but scans.
+	NoPushdown bool
 	// Inline, if set, returns the expression that a call of a user's function stands for, or nil.
 	Inline func(call *expr.Expr, columns *plan.Columns) *expr.Expr
 }
@@ -45,6 +47,7 @@ var rules = []struct {
 	{"top_n", topN},
 	// Every rule above may stop using a column.
 	{"prune_columns", pruneColumns},
+	{"push_to_sources", pushToSources},
 	{"reuse_order", reuseOrder},
 	{"share_expressions", shareExpressions},
 	// No rule may change a join once it is marked.
@@ -61,7 +64,8 @@ func RuleNames() []string {
 }
 
 type optimizer struct {
-	inlinedCalls int
+	inlinedCalls    int
+	pushesToSources bool
 	Options
 	columns   *plan.Columns
 	estimator *estimator
@@ -83,6 +87,7 @@ func Statement(statement *plan.Statement, options Options) (_ *plan.Statement, e
 			panic(raised)
 		}
 	}()
+	o.pushesToSources = !options.NoPushdown && slices.ContainsFunc(statement.Reads, (*catalog.Table).IsRemote)
 	o.estimator = newEstimator(options.Catalog, statement.Root)
 	needed := expr.ColumnSet{}
 	for _, field := range statement.Fields {

@@ -16,6 +16,8 @@ type Scan struct {
 	Filters []*expr.Expr
 	// Hidden counts the last columns of Output that only Filters read. They are not returned.
 	Hidden int
+	// Pushed, if set, is a part of the plan that another system runs. Table then only describes its result.
+	Pushed Node
 }
 
 func (n *Scan) Columns() []expr.ColumnID { return n.Output[:len(n.Output)-n.Hidden] }
