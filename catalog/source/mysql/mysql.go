@@ -1,0 +1,74 @@
+// Package mysql is the connector that reads a table or a view of MySQL.
+//
+// A read is one SELECT over the text protocol, in a session whose settings are pinned. It is planned
+// from the last description of the table, and checked against the columns as they are when it starts.
+package mysql
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"pimento/catalog/source"
+	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+)
+
+func init() { source.Register("mysql", open) }
+
+type connector struct {
+	*config
+	pool *pool
+	last atomic.Pointer[table]
+}
+
+func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
+	c, err := readConfig(dataset, params)
+	if err != nil {
+		return nil, err
+	}
+	return &connector{config: c, pool: newPool(c)}, nil
+}
+
+func (c *connector) Close() { c.pool.close() }
+
+func (c *connector) Plan(ctx context.Context, request *source.Request) (*source.Plan, error) {
+	known := c.last.Load()
+	if known == nil || !known.has(request.Columns) {
+		if _, err := c.Describe(ctx); err != nil {
+			return nil, err
+		}
+		known = c.last.Load()
+	}
+	planned, err := known.selection(request)
+	if err != nil {
+		return nil, err
+	}
+	read := func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
+		session, err := c.pool.acquire(ctx)
+		if err != nil {
+			return err
+		}
+		current, err := c.replan(ctx, session, *known, request, planned)
+		if err != nil {
+			c.pool.release(session)
+			return err
+		}
+		return stream(ctx, c.pool, session, current, emit)
+	}
+	return &source.Plan{Exact: planned.exact, Text: planned.sql, Splits: 1, Read: read}, nil
+}
+
+// replan writes a query for the columns as they are now. It must apply the filters that the plan has promised.
+func (c *connector) replan(ctx context.Context, s *session, t table, request *source.Request, planned *selection) (_ *selection, err error) {
+	if t.columns, err = c.readColumns(ctx, s); err != nil {
+		return nil, err
+	}
+	c.last.Store(&t)
+	current, err := t.selection(request)
+	if err == nil && !slices.Equal(current.exact, planned.exact) {
+		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "the columns of %s have changed at the source", t.name).WithHint("Run the query again.")
+	}
+	return current, err
+}
