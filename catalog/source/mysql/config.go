@@ -44,7 +44,7 @@ func readConfig(dataset *spicepod.Dataset, params *spicepod.ParamReader) (*confi
 		readTimeout:     params.Duration("mysql_read_timeout", 10*time.Minute),
 		rules: valueRules{
 			nullZeroDates:    params.OneOf("mysql_zero_date_behavior", "null", "error") == "null",
-			nullInvalidDates: params.OneOf("mysql_invalid_date_behavior", "error", "null") == "null",
+			nullInvalidDates: readsNull(params, "mysql_invalid_date_behavior"),
 			replaceNUL:       params.OneOf("mysql_nul_character_behavior", "error", "replace") == "replace",
 		},
 	}
@@ -73,6 +73,11 @@ func readConfig(dataset *spicepod.Dataset, params *spicepod.ParamReader) (*confi
 		params.Fail("mysql_db", "it is required unless `from` or mysql_connection_string names the database")
 	}
 	return c, nil
+}
+
+// readsNull reads error or null, which without quotes is YAML's own.
+func readsNull(params *spicepod.ParamReader, key string) bool {
+	return params.OneOf(key, "error", "null") == "null" || params.Has(key) && params.Text(key, "") == ""
 }
 
 func (c *config) address() string { return net.JoinHostPort(c.host, c.port) }

@@ -29,9 +29,6 @@ func (c *connector) Describe(ctx context.Context) (*source.Schema, error) {
 	if t.columns, err = c.readColumns(ctx, s); err != nil {
 		return nil, err
 	}
-	for _, column := range t.columns {
-		schema.Columns = append(schema.Columns, column.Column)
-	}
 	where := " WHERE TABLE_SCHEMA = " + quoteText(c.database) + " AND TABLE_NAME = " + quoteText(c.table)
 	found, err := s.collect(ctx, "SELECT TABLE_TYPE, ENGINE, TABLE_ROWS, TABLE_COMMENT FROM information_schema.TABLES"+where)
 	if err != nil {
@@ -48,6 +45,10 @@ func (c *connector) Describe(ctx context.Context) (*source.Schema, error) {
 		if !strings.EqualFold(engine, "MRG_MYISAM") && engine != "FEDERATED" { // which declare keys that they do not enforce
 			schema.PrimaryKey = t.key(key)
 		}
+	}
+	for i, column := range t.columns {
+		schema.Columns = append(schema.Columns, column.Column)
+		schema.Columns[i].NotNull = column.NotNull && t.isStored // of a view, MySQL only guesses
 	}
 	c.last.Store(t)
 	return schema, nil

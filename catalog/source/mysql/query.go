@@ -159,14 +159,14 @@ func (c *column) literal(value vector.Value) string {
 	case dateFamily, timestampFamily:
 		text := c.Type.Text(valueEnv, value)
 		switch {
-		case !dateForm.MatchString(text), c.family == timestampFamily && (c.clockRepeats || text < "1970-01-03" || text > "2038-01-17"):
+		case !dateForm.MatchString(text), c.isTooFine(text), c.family == timestampFamily && (c.clockRepeats || text < "1970-01-03" || text > "2038-01-17"):
 		case c.Type == types.Date:
 			return "DATE '" + text + "'"
 		default:
 			return "TIMESTAMP '" + text + "'"
 		}
 	case timeFamily:
-		if text := c.Type.Text(valueEnv, value); timeForm.MatchString(text) {
+		if text := c.Type.Text(valueEnv, value); timeForm.MatchString(text) && !c.isTooFine(text) {
 			return "TIME '" + text + "'"
 		}
 	case textFamily, labelFamily:
@@ -178,6 +178,12 @@ func (c *column) literal(value vector.Value) string {
 	default:
 	}
 	return ""
+}
+
+// isTooFine reports whether a time has more digits than the column, to which a lookup in an index would round it.
+func (c *column) isTooFine(text string) bool {
+	_, fraction, _ := strings.Cut(text, ".")
+	return len(fraction) > c.fractionDigits
 }
 
 func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -50,6 +50,8 @@ type column struct {
 	valueRules
 	remoteName, collation string
 	family                family
+	// fractionDigits is the precision of a type that has seconds.
+	fractionDigits int
 }
 
 var declaredForm = regexp.MustCompile(`^(\w*)(?:\((\d+)(?:,(\d+))?\))?`)
@@ -92,11 +94,11 @@ func newColumn(name, declared, collation string, rules valueRules) *column {
 	case "date":
 		c.family, c.Type = dateFamily, types.Date
 	case "datetime":
-		c.family, c.Type, c.Mod = dateFamily, types.Timestamp, int32(size)
+		c.family, c.Type, c.Mod, c.fractionDigits = dateFamily, types.Timestamp, int32(size), size
 	case "timestamp":
-		c.family, c.Type, c.Mod = timestampFamily, types.Timestamp, int32(size)
+		c.family, c.Type, c.Mod, c.fractionDigits = timestampFamily, types.Timestamp, int32(size), size
 	case "time":
-		c.family, c.Type = timeFamily, types.Interval
+		c.family, c.Type, c.fractionDigits = timeFamily, types.Interval, size
 	case "char", "varchar": // MySQL strips a CHAR's padding, which bpchar would put back
 		c.family, c.Type = textFamily, types.Varchar
 		if mod, err := types.Varchar.ParseMod([]int32{int32(size)}); err == nil { // PostgreSQL has no length 0
