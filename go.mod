@@ -39,7 +39,7 @@ require (
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
-	github.com/go-sql-driver/mysql v1.11.0 // indirect
+	github.com/go-sql-driver/mysql v1.11.0
 	github.com/robfig/cron/v3 v3.0.1 // indirect
 )
 
