@@ -3,10 +3,16 @@
 package datasets
 
 import (
+	"crypto/x509"
 	"database/sql"
+	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
+	"net"
+	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -46,6 +52,7 @@ func TestMySQL(t *testing.T) {
 	t.Run("changed columns", m.testChangedColumns)
 	t.Run("one connection", m.testOneConnection)
 	t.Run("cancellation", m.testCancellation)
+	t.Run("other certificates", m.testOtherCertificates)
 	t.Run("death in mid-result", m.testDeath) // which ends the server
 }
 
@@ -241,7 +248,8 @@ func (m *mysqlFixture) testDescription(t *testing.T) {
 	const accelerated = ", acceleration: {enabled: true}"
 	p := mysqlPod(t, m.dataset("odd", "\"My.Db\".\"a`\"\"b?\"", "", ""), m.dataset("odd_copy", "\"My.Db\".\"a`\"\"b?\"", "", accelerated), m.dataset("thirds", "Thirds", "", ""),
 		m.dataset("keyless", long, "", accelerated), m.dataset("keyed", long, ", mysql_zero_date_behavior: error, mysql_time_zone: '-02:00'", accelerated),
-		m.dataset("shifted", long, ", mysql_time_zone: '-02:00'", ""))
+		m.dataset("shifted", long, ", mysql_time_zone: '-02:00'", ""), m.dataset("zoned", long, ", mysql_time_zone: system", ""))
+	p.expect("SELECT count(*) FROM zoned WHERE d > '2023-12-30' AND d < '2024-01-02'", "1")
 	p.expect("SELECT * FROM odd WHERE \"X`; --?\" = 'x' AND \"select\" = 1 AND "+long[1:]+" = 2", "1|x|2024-01-01|2")
 	p.expect("SELECT attnotnull, col_description(attrelid, attnum), obj_description(attrelid, 'pg_class') FROM pg_attribute WHERE attrelid = 'odd_copy'::regclass AND attnum > 0 ORDER BY attnum",
 		"t|NULL|odd\nt|é|odd\nf|NULL|odd\nt|NULL|odd")
@@ -266,14 +274,20 @@ func (m *mysqlFixture) testAccess(t *testing.T) {
 	entry := func(name, password, params string) string {
 		return fmt.Sprintf("  - {from: 'mysql:big', name: %s, params: {mysql_connection_string: 'mysql://reader:%s@127.0.0.1:%d/shop'%s}}\n", name, url.QueryEscape(password), m.Port, params)
 	}
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = silent.Close() }() // nothing was accepted
 	root := ", mysql_sslrootcert: '" + m.RootCertificate + "'"
 	p := mysqlPod(t, entry("signed", mysqlPassword, root+", mysql_sslmode: verify_ca"), entry("plain", mysqlPassword, ", mysql_sslmode: disabled"),
 		entry("unknown_signer", mysqlPassword, ", mysql_sslmode: verify_ca"), entry("wrong_host", mysqlPassword, root), entry("refused", "not-hunter2", ", mysql_sslmode: preferred"),
+		fmt.Sprintf("  - {from: 'mysql:shop.big', name: silent, params: {mysql_connection_string: 'mysql://%s', mysql_connect_timeout: 100ms}}\n", silent.Addr()),
 		m.dataset("missing", "nothing", "", ""), m.dataset("zone", "big", `, mysql_time_zone: "x', sql_mode = '"`, ""), m.dataset("pool", "big", ", mysql_pool_min: 3, mysql_pool_max: 2", ""))
 	p.expect("SELECT id FROM signed WHERE id = 1 UNION ALL SELECT id FROM plain WHERE id = 2", "1\n2")
 	shown := p.query("EXPLAIN (ANALYZE, VERBOSE) SELECT id FROM signed WHERE id = 1")
 	for name, cause := range map[string]string{"unknown_signer": "unknown authority", "wrong_host": "certificate", "refused": "Access denied",
-		"missing": "doesn't exist", "zone": "incorrect time zone", "pool": "less than mysql_pool_min"} {
+		"silent": "could not connect", "missing": "doesn't exist", "zone": "incorrect time zone", "pool": "less than mysql_pool_min"} {
 		expectMySQLParts(t, p.datasetError(name), cause)
 		shown += p.query("SELECT * FROM " + name)
 	}
@@ -281,6 +295,28 @@ func (m *mysqlFixture) testAccess(t *testing.T) {
 	if shown += listing + p.Output(); strings.Contains(shown, "hunter2") {
 		t.Errorf("a password is shown:\n%s", shown)
 	}
+}
+
+func (m *mysqlFixture) testOtherCertificates(t *testing.T) {
+	donor := httptest.NewTLSServer(nil) // whose certificate names 127.0.0.1
+	donor.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "server.pem")
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	if err := os.WriteFile(file, both, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	required := strings.Replace(m.dataset("required", "big", "", ""), "mysql_sslmode: preferred", "mysql_sslrootcert: '"+file+"'", 1)
+	m.exec(t, fmt.Sprintf("SET GLOBAL ssl_ca = '%s', ssl_cert = '%[1]s', ssl_key = '%[1]s'; ALTER INSTANCE RELOAD TLS", file))
+	mysqlPod(t, required).expect("SELECT id FROM required WHERE id = 1", "1")
+
+	m.exec(t, fmt.Sprintf("SET GLOBAL ssl_cert = '%s.missing'; ALTER INSTANCE RELOAD TLS NO ROLLBACK ON ERROR", file))
+	p := mysqlPod(t, required, m.dataset("preferred", "big", "", ""))
+	expectMySQLParts(t, p.datasetError("required"), "does not support TLS")
+	p.expect("SELECT id FROM preferred WHERE id = 1", "1")
 }
 
 func (m *mysqlFixture) testChangedColumns(t *testing.T) {
