@@ -30,7 +30,7 @@ const insufficientPrivilege = "<insufficient privilege>"
 // register makes a new session known to the others.
 func (s *Session) register(link Link, role catalog.OID) {
 	s.backend = &activity.Backend{ProcessID: s.processID, Database: s.connection.DatabaseOID(), DatabaseName: s.connection.Database, Role: role, Principal: s.principal,
-		Client: link.Client, Server: link.Server, TLS: link.TLS, Cancel: s.Cancel, ApplicationName: func() string { return s.settings.Values().ApplicationName }}
+		Protocol: link.FrontEnd.String(), Client: link.Client, Server: link.Server, TLS: link.TLS, Cancel: s.Cancel, ApplicationName: func() string { return s.settings.Values().ApplicationName }}
 	s.backend.Terminate = func() {
 		reason := pgerror.New(pgerror.AdminShutdown, "terminating connection due to administrator command")
 		if link.Terminate != nil {

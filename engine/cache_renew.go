@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"pimento/engine/cache"
 	"pimento/engine/observe"
@@ -21,6 +22,8 @@ type renewals struct {
 	wait sync.WaitGroup
 	// slots has an element for each that runs.
 	slots chan struct{}
+	// started counts them, and spared the stale hits that found theirs running.
+	started, spared atomic.Uint64
 }
 
 func (r *renewals) open() {
@@ -36,6 +39,7 @@ func (r *renewals) close() {
 // renew runs a stale entry's query again in the background, unless that is being done.
 func (e *Engine) renew(entry *cache.Entry) {
 	if !entry.StartRenewal() {
+		e.renewals.spared.Add(1)
 		return
 	}
 	select {
@@ -44,6 +48,7 @@ func (e *Engine) renew(entry *cache.Entry) {
 		entry.EndRenewal()
 		return
 	}
+	e.renewals.started.Add(1)
 	e.renewals.wait.Go(func() {
 		defer func() { <-e.renewals.slots }()
 		defer entry.EndRenewal()

@@ -92,13 +92,16 @@ func (e *Engine) Close() error {
 type Counters struct {
 	Parses, Plans uint64
 	Cache         cache.Stats
+	// Renewals are the background queries of stale entries. SparedRenewals found one running.
+	Renewals, SparedRenewals uint64
 	// Statements is by front end.
 	Statements [observe.FrontEnds]observe.Counts
 }
 
 // Counters also sweeps the results cache.
 func (e *Engine) Counters() Counters {
-	return Counters{Parses: e.parses.Load(), Plans: e.plans.Load(), Cache: e.results.Stats(), Statements: e.observer.Counts()}
+	return Counters{Parses: e.parses.Load(), Plans: e.plans.Load(), Cache: e.results.Stats(), Statements: e.observer.Counts(),
+		Renewals: e.renewals.started.Load(), SparedRenewals: e.renewals.spared.Load()}
 }
 
 // newProcessID returns a positive number that no recent session has had.

@@ -7,6 +7,7 @@ import (
 
 	"pimento/engine/observe"
 	"pimento/sql/parse"
+	"pimento/sql/pgerror"
 )
 
 // observation is the part of a session that follows its top-level statement. Each ends in Session.record, once.
@@ -23,6 +24,8 @@ type observation struct {
 	observed observe.Statement
 	phase    phase
 	resumed  time.Time
+	// omits is set while the front end runs statements of its own.
+	omits func(error) bool
 }
 
 type phase uint8
@@ -127,8 +130,29 @@ func (s *Session) Refuse(sql string, err error) {
 
 // record empties the statement, so that an idle session does not keep its text.
 func (s *Session) record(st *observe.Statement) {
-	if !s.isQuiet {
+	if !s.isQuiet && (s.omits == nil || !s.omits(st.Err)) {
 		s.engine.observer.Record(st, s.settings.Values().LogMinDuration)
 	}
 	*st = observe.Statement{}
+}
+
+// Unrecorded runs statements that are the front end's, not its client's. Only a failure is recorded,
+// since it becomes the client's, and not even that if isExpected, which may be nil, says so.
+func (s *Session) Unrecorded(work func() error, isExpected func(error) bool) error {
+	s.recordUncommitted()
+	s.omits = func(err error) bool { return err == nil || isExpected != nil && isExpected(err) }
+	defer func() { s.omits = nil }()
+	return work()
+}
+
+// withoutPasswords removes what an error quotes of a statement's passwords.
+func withoutPasswords(err error, sql string) error {
+	if parse.Redact(sql) == sql {
+		return err
+	}
+	e := *pgerror.From(err)
+	for _, text := range [...]*string{&e.Message, &e.Detail, &e.Hint, &e.Where} {
+		*text = parse.RedactMessage(*text, sql)
+	}
+	return &e
 }

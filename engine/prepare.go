@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/engine/observe"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
 	"pimento/sql/parse"
@@ -81,7 +82,14 @@ func (x *execution) prepare(name string, p *Prepared) error {
 	if q := p.statement.query; q != nil {
 		x.takeSnapshot()
 		q.prepared, q.paramTypes = true, p.Params
-		if err := x.bind(q); err != nil {
+		err := x.bind(q)
+		if err != nil && x.frontEnd != observe.Postgres && !p.fromSQL {
+			if guessed := bind.GuessParams(x.bindConfig(q, nil), q.node, q.merge); guessed != nil {
+				q.paramTypes, q.alias = guessed, nil // the same text is an error on the PostgreSQL port
+				err = x.bind(q)
+			}
+		}
+		if err != nil {
 			return err
 		}
 		p.Params = q.paramTypes

@@ -89,9 +89,7 @@ func (x *execution) rebind(q *query, variables *bind.Variables) error {
 	if err := x.renewTypes(q.paramTypes); err != nil {
 		return err
 	}
-	bound, err := bind.Query(bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
-		RestrictsViews: planning.RestrictsViews, Materializes: q.materializes, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf,
-		Variables: variables, Pinned: q.pinned}, q.node, q.merge)
+	bound, err := bind.Query(x.bindConfig(q, variables), q.node, q.merge)
 	if err != nil {
 		return err
 	}
@@ -103,6 +101,12 @@ func (x *execution) rebind(q *query, variables *bind.Variables) error {
 		q.paramTypes, q.version, q.planning, q.actor = bound.Params, x.txn.Version(), planning, actor
 	}
 	return nil
+}
+
+func (x *execution) bindConfig(q *query, variables *bind.Variables) bind.Config {
+	return bind.Config{Catalog: x.view(), Env: x.env, AllowParams: q.prepared, Params: q.paramTypes,
+		RestrictsViews: x.settings.Values().Planning.RestrictsViews, Materializes: q.materializes, ForCursor: q.forCursor, OnlyKeys: q.onlyKeys, CurrentOf: x.currentOf,
+		Variables: variables, Pinned: q.pinned}
 }
 
 func sameResult(a, b []Field) bool {

@@ -10,6 +10,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/activity"
 	"pimento/engine/notify"
+	"pimento/engine/observe"
 	"pimento/engine/parallel"
 	"pimento/engine/sequence"
 	"pimento/engine/settings"
@@ -234,12 +235,16 @@ func (s *Session) endCall(err *error) {
 	if r := recover(); r != nil {
 		*err = parallel.Recovered(r)
 	}
+	sql := s.observed.Text
 	s.endObservation(*err)
 	if *err, s.escapes = s.escapes.Locate(*err), nil; *err == nil {
 		return
 	}
 	if p, ok := errors.AsType[*parallel.PanicError](*err); ok {
 		s.engine.log.Error().Int32("pid", s.processID).Msgf("a statement panicked: %v\n%s", p.Value, p.Stack)
+	}
+	if s.frontEnd != observe.Postgres { // proxies and gateways log the errors of requests
+		*err = withoutPasswords(*err, sql)
 	}
 	s.Abort()
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/url"
 	"strings"
 	"time"
 
@@ -64,11 +65,27 @@ func (s *service) admit(ctx context.Context) (c *call, err error) {
 	c.shown.Database = header(ctx, databaseHeader)
 	if err := c.identify(header(ctx, authorizationHeader)); err != nil {
 		return nil, err
-	} else if c.principal.Trusted && header(ctx, "origin") != "" {
-		return nil, pgerror.New(pgerror.InsufficientPrivilege, "a request from a web page needs credentials")
+	} else if c.principal.Trusted {
+		if err := refuseWebPages(ctx); err != nil {
+			return nil, err
+		}
 	}
 	c.control, err = c.principal.Control(strings.Join(metadata.ValueFromIncomingContext(ctx, "cache-control"), ","), header(ctx, "spice-cache-key"))
 	return c, err
+}
+
+func refuseWebPages(ctx context.Context) error {
+	if header(ctx, "origin") != "" {
+		return pgerror.New(pgerror.InsufficientPrivilege, "a request from a web page needs credentials")
+	}
+	host := header(ctx, ":authority")
+	if plain, err := url.PathUnescape(host); err == nil { // some clients escape brackets and colons
+		host = plain
+	}
+	if host != "" && !gate.IsLoopbackHost(host) {
+		return pgerror.New(pgerror.InsufficientPrivilege, "the host %q is not localhost or a loopback address, and the server has no credentials set", host)
+	}
+	return nil
 }
 
 func (c *call) identify(authorization string) (err error) {
@@ -81,7 +98,10 @@ func (c *call) identify(authorization string) (err error) {
 		return pgerror.New(pgerror.InvalidAuthorizationSpecification, "the authorization header must start with Bearer or Basic")
 	case strings.HasPrefix(value, tokenPrefix):
 		if err := c.tokens.open(value, &c.shown, time.Now()); err != nil {
-			return err
+			if !c.Gate.HasKey(value) { // a key may start as a token does
+				return err
+			}
+			c.shown.Key = value
 		}
 	default:
 		c.shown.Key = value

@@ -55,7 +55,7 @@ func (c *call) ingest(command *pb.CommandStatementIngest, u *upload) (count int6
 	}
 	err = c.inSession(st, func(ctx context.Context, s *engine.Session) (err error) {
 		if st.transaction == "" {
-			err = execute(ctx, s, "BEGIN")
+			err = executeOwn(ctx, s, "BEGIN")
 		}
 		if err == nil {
 			err = defineTable(ctx, s, quoteAll(name, "."), schema, command.TableDefinitionOptions)
@@ -66,7 +66,7 @@ func (c *call) ingest(command *pb.CommandStatementIngest, u *upload) (count int6
 		if err != nil {
 			s.Abort()
 		} else if st.transaction == "" {
-			err = execute(ctx, s, "COMMIT")
+			err = executeOwn(ctx, s, "COMMIT")
 		}
 		return err
 	})
@@ -93,7 +93,7 @@ func checkIngest(command *pb.CommandStatementIngest) error {
 // defineTable leaves the table there, or fails. An option that is not given means failure.
 func defineTable(ctx context.Context, s *engine.Session, table string, schema *arrow.Schema, options *pb.CommandStatementIngest_TableDefinitionOptions) error {
 	var found textRows
-	if err := s.Run(ctx, &engine.Request{SQL: "SELECT WHERE pg_catalog.to_regclass($1) IS NOT NULL", Params: [][]byte{[]byte(table)}}, &found); err != nil {
+	if err := runOwn(ctx, s, &engine.Request{SQL: "SELECT WHERE pg_catalog.to_regclass($1) IS NOT NULL", Params: [][]byte{[]byte(table)}}, &found); err != nil {
 		return err
 	}
 	switch exists := found.count > 0; {
@@ -129,7 +129,7 @@ func copyInto(ctx context.Context, s *engine.Session, table string, schema *arro
 	}
 	list := quoteAll(names, ", ")
 	// The lock keeps the columns' types from changing before the COPY.
-	if err := execute(ctx, s, "LOCK TABLE ONLY "+table+" IN ROW EXCLUSIVE MODE"); err != nil {
+	if err := executeOwn(ctx, s, "LOCK TABLE ONLY "+table+" IN ROW EXCLUSIVE MODE"); err != nil {
 		return 0, err
 	}
 	target, err := s.Describe("SELECT "+list+" FROM "+table, nil)

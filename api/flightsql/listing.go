@@ -133,7 +133,7 @@ func (c *call) ask(sql string, params ...*string) ([][][]byte, error) {
 		}
 	}
 	var out textRows
-	err := c.inSession(&statement{}, func(ctx context.Context, s *engine.Session) error { return s.Run(ctx, r, &out) })
+	err := c.inSession(&statement{}, func(ctx context.Context, s *engine.Session) error { return runOwn(ctx, s, r, &out) })
 	return out.rows, err
 }
 

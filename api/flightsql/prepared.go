@@ -2,6 +2,7 @@ package flightsql
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,16 +18,23 @@ import (
 
 // needsParamTypes reports whether a statement may yet be valid once its parameters are bound.
 func needsParamTypes(err error) bool {
-	return pgerror.Is(err, pgerror.IndeterminateDatatype) || pgerror.Is(err, pgerror.AmbiguousFunction) || pgerror.Is(err, pgerror.AmbiguousParameter)
+	return slices.Contains([]pgerror.Code{pgerror.IndeterminateDatatype, pgerror.AmbiguousFunction, pgerror.AmbiguousParameter, pgerror.DatatypeMismatch},
+		pgerror.From(err).Code)
 }
 
 func (c *call) prepare(request *pb.ActionCreatePreparedStatementRequest) (_ *pb.ActionCreatePreparedStatementResult, err error) {
 	st := &statement{sql: request.Query, transaction: string(request.TransactionId), flags: isPrepared}
 	mayHaveParams := strings.Contains(st.sql, "$")
 	var d description
-	if mayHaveParams && st.transaction != "" {
+	if mayHaveParams {
 		err = c.inSession(st, func(ctx context.Context, s *engine.Session) error {
-			return attempt(ctx, s, func() (err error) { d, err = describeIn(s, st); return err }, needsParamTypes)
+			work := func() error {
+				return s.Unrecorded(func() (err error) { d, err = describeIn(s, st); return err }, needsParamTypes)
+			}
+			if st.transaction == "" {
+				return work()
+			}
+			return attempt(ctx, s, work, needsParamTypes)
 		})
 	} else {
 		d, err = c.describe(st)

@@ -74,7 +74,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) (err err
 	defer s.transactions.endAll()
 	defer server.Stop()
 	defer context.AfterFunc(ctx, server.Stop)()
-	if err := server.Serve(watchedListener{listener, s.transactions.abandon}); ctx.Err() == nil {
+	if err := server.Serve(watchedListener{listener, ctx, s.transactions.abandon}); ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -111,26 +111,30 @@ func (s *service) finish(ctx context.Context, err *error) {
 	}
 }
 
-// watchedListener reports the client's address when a connection closes.
+// watchedListener reports the client's address when a connection closes. It closes
+// them all when ctx ends, since gRPC's Stop would wait for those that have sent nothing yet.
 type watchedListener struct {
 	net.Listener
+	ctx    context.Context
 	closed func(client net.Addr)
 }
 
 func (l watchedListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		return watchedConn{tcp, l.closed}, nil
+		return watchedConn{tcp, l.closed, context.AfterFunc(l.ctx, func() { _ = tcp.Close() })}, nil
 	}
 	return conn, err
 }
 
 type watchedConn struct {
 	*net.TCPConn
-	closed func(client net.Addr)
+	closed  func(client net.Addr)
+	unwatch func() bool
 }
 
 func (c watchedConn) Close() error {
+	c.unwatch()
 	c.closed(c.RemoteAddr())
 	return c.TCPConn.Close()
 }

@@ -85,6 +85,9 @@ func (c *call) query(st *statement, stream flight.FlightService_DoGetServer) err
 	out := &resultStream{stream: stream, request: c.request(st), repeats: len(st.rows) > 1}
 	if st.flags&hasRun == 0 {
 		if err := c.run(st, out.request, out); err != nil {
+			if status := out.request.Status; status != "" && !out.isFlowing {
+				_ = stream.SetHeader(statusHeaders[status]) // the client may be gone
+			}
 			return err
 		}
 	}
@@ -130,7 +133,7 @@ func (c *call) run(st *statement, r *engine.Request, results engine.Results) err
 // attempt runs work in a transaction block, which survives the errors that are excused.
 func attempt(ctx context.Context, s *engine.Session, work func() error, isExcused func(error) bool) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := execute(ctx, s, "SAVEPOINT flight_call"); err != nil {
+	if err := executeOwn(ctx, s, "SAVEPOINT flight_call"); err != nil {
 		return err
 	}
 	err, end := work(), "RELEASE flight_call"
@@ -139,7 +142,7 @@ func attempt(ctx context.Context, s *engine.Session, work func() error, isExcuse
 	} else if err != nil {
 		end = "ROLLBACK TO flight_call; " + end
 	}
-	if err := execute(ctx, s, end); err != nil {
+	if err := executeOwn(ctx, s, end); err != nil {
 		return err
 	}
 	return err
@@ -147,6 +150,16 @@ func attempt(ctx context.Context, s *engine.Session, work func() error, isExcuse
 
 func execute(ctx context.Context, s *engine.Session, sql string) error {
 	return s.Query(ctx, sql, &outcome{})
+}
+
+// executeOwn is execute for a statement that the client has not asked for.
+func executeOwn(ctx context.Context, s *engine.Session, sql string) error {
+	return s.Unrecorded(func() error { return execute(ctx, s, sql) }, nil)
+}
+
+// runOwn is executeOwn for a query.
+func runOwn(ctx context.Context, s *engine.Session, r *engine.Request, results engine.Results) error {
+	return s.Unrecorded(func() error { return s.Run(ctx, r, results) }, nil)
 }
 
 // runForEach runs a statement with each row of parameters, all or none.

@@ -96,6 +96,12 @@ func (g *Gate) digest(parts ...string) digest {
 	return sha256.Sum256(buffer)
 }
 
+// HasKey reports whether an API key is declared.
+func (g *Gate) HasKey(key string) bool {
+	_, ok := g.keys[g.digest(key)]
+	return ok
+}
+
 // Admit fails with 28000 if the request needs credentials and has none, and with 28P01 if they are wrong.
 func (g *Gate) Admit(c Credentials) (*Principal, error) {
 	if len(c.Key) > MaxSecretBytes || len(c.Password) > MaxSecretBytes {

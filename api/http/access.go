@@ -1,7 +1,6 @@
 package http
 
 import (
-	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -41,7 +40,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, database string) 
 	switch {
 	case err != nil:
 		return nil, err
-	case principal.Trusted && !isLoopbackHost(r.Host): // a page's own name can be made to resolve to this machine
+	case principal.Trusted && !gate.IsLoopbackHost(r.Host):
 		return nil, refuse(http.StatusForbidden, "the Host %q is not localhost or a loopback address, and the server has no credentials set", r.Host)
 	case !isCrossOrigin(r, origin):
 	case principal.Trusted:
@@ -66,17 +65,6 @@ func credentialsOf(r *http.Request) (gate.Credentials, error) {
 		return c, pgerror.New(pgerror.InvalidAuthorizationSpecification, "the Authorization header must be Bearer and an API key, or Basic and role:password in base64")
 	}
 	return c, nil
-}
-
-func isLoopbackHost(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	if strings.EqualFold(strings.TrimSuffix(host, "."), "localhost") {
-		return true
-	}
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return err == nil && (address.IsLoopback() || address.IsUnspecified())
 }
 
 // isCrossOrigin reports whether a browser has sent the request for a page from elsewhere.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode/utf8"
 )
 
@@ -77,6 +78,22 @@ func appendBody(dst []byte, r *http.Request) ([]byte, error) {
 			return dst, refuse(http.StatusRequestTimeout, "the request body did not arrive within %v", readTimeout)
 		default:
 			return dst, badRequest("could not read the request body: %v", err)
+		}
+	}
+}
+
+// refuseUnread answers at once, and then reads on while the client sends. Many clients
+// look for a response only after their last byte, and would report a broken pipe instead.
+func refuseUnread(w http.ResponseWriter, r *http.Request, cause error) {
+	controller := http.NewResponseController(w)
+	err := controller.EnableFullDuplex()
+	w.Header().Set("Connection", "close")
+	if replyError(w, cause); err == nil {
+		err = controller.Flush()
+	}
+	for end := time.Now().Add(lingerTimeout); err == nil && r.Context().Err() == nil && time.Now().Before(end); {
+		if err = controller.SetReadDeadline(time.Now().Add(lastWordsTimeout)); err == nil {
+			_, err = io.CopyN(io.Discard, r.Body, maxSkippedBytes/4)
 		}
 	}
 }

@@ -21,9 +21,10 @@ const maxKeptBytes = 2 * heldBytes
 // exchange is a request for SQL and its response.
 type exchange struct {
 	response
-	server  *Server
-	r       *http.Request
-	request engine.Request
+	server      *Server
+	r           *http.Request
+	request     engine.Request
+	hasReadBody bool
 	// onSession is startSession, bound once.
 	onSession func(context.Context) (context.Context, error)
 	// endSession undoes startSession, if that has run.
@@ -40,7 +41,11 @@ func (s *Server) serveSQL(w http.ResponseWriter, r *http.Request) {
 	x := exchanges.Get().(*exchange)
 	x.server, x.r, x.w, x.status, x.cacheControl = s, r, w, &x.request.Status, s.cacheControl
 	x.maxFormBytes = int(s.options.ResultsCache.Bytes() / 2)
-	x.finish(x.answer())
+	if err := x.answer(); err != nil && !x.hasReadBody && (r.ContentLength < 0 || r.ContentLength > maxSkippedBytes) {
+		refuseUnread(w, r, err)
+	} else {
+		x.finish(err)
+	}
 	if cap(x.buffer) <= maxKeptBytes {
 		*x = exchange{response: response{buffer: x.buffer[:0]}, onSession: x.onSession}
 		exchanges.Put(x)
@@ -94,7 +99,7 @@ func (x *exchange) readStatement() (statement, error) {
 		return statement{}, err
 	}
 	body, err := appendBody(x.buffer, x.r)
-	if x.buffer = body[:0]; err != nil {
+	if x.buffer, x.hasReadBody = body[:0], err == nil; err != nil {
 		x.w.Header().Set("Connection", "close") // or net/http would wait for the rest
 		return statement{}, err
 	} else if isJSON {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"pimento/engine"
+	"pimento/sql/arrowsql"
 	"pimento/sql/function/builtin/jsonfn"
 	"pimento/sql/json"
 	"pimento/sql/types"
@@ -80,10 +81,11 @@ type envelopeWriter struct {
 }
 
 func (e *envelopeWriter) start(dst []byte, fields []engine.Field, env *types.Env) []byte {
-	dst = append(dst, `{"schema":{"fields":[`...)
+	columns := make([]types.Field, len(fields))
 	for i, name := range distinctNames(fields) {
-		dst = appendArrowField(appendComma(dst, i > 0), name, fields[i].Type, fields[i].Mod)
+		columns[i] = types.Field{Name: name, Type: fields[i].Type, Mod: fields[i].Mod}
 	}
+	dst = appendArrowFields(append(dst, `{"schema":{"fields":[`...), arrowsql.Fields(columns)...)
 	return e.jsonWriter.start(append(dst, `],"metadata":{}},"data":`...), fields, env)
 }
 
@@ -92,61 +94,4 @@ func (e *envelopeWriter) end(dst []byte) []byte {
 		dst = json.AppendQuoted(append(dst, `,"sql":`...), []byte(e.sql))
 	}
 	return append(dst, '}')
-}
-
-// arrowTypes is spelled as Arrow's Rust library writes its types in JSON.
-var arrowTypes = map[*types.Type]string{
-	types.Bool:        `"Boolean"`,
-	types.Int2:        `"Int16"`,
-	types.Int4:        `"Int32"`,
-	types.Int8:        `"Int64"`,
-	types.Float4:      `"Float32"`,
-	types.Float8:      `"Float64"`,
-	types.Numeric:     `{"Decimal256":[76,38]}`,
-	types.Bytea:       `"Binary"`,
-	types.Date:        `"Date32"`,
-	types.Time:        `{"Time64":"Microsecond"}`,
-	types.Timestamp:   `{"Timestamp":["Microsecond",null]}`,
-	types.Timestamptz: `{"Timestamp":["Microsecond","UTC"]}`,
-	types.Interval:    `{"Interval":"MonthDayNano"}`,
-}
-
-// The precisions of Arrow's decimals.
-const (
-	decimal128Digits = 38
-	decimal256Digits = 76
-)
-
-func appendArrowField(dst []byte, name string, t *types.Type, mod int32) []byte {
-	t, mod = t.BaseWith(mod)
-	dst = appendArrowType(append(json.AppendQuoted(append(dst, `{"name":`...), []byte(name)), `,"data_type":`...), t, mod)
-	dst = append(dst, `,"nullable":true,"dict_id":0,"dict_is_ordered":false,"metadata":{`...)
-	if t == types.JSON || t == types.JSONB {
-		dst = append(dst, `"ARROW:extension:name":"arrow.json"`...)
-	}
-	return append(dst, "}}"...)
-}
-
-func appendArrowType(dst []byte, t *types.Type, mod int32) []byte {
-	switch {
-	case t.Element != nil:
-		return append(appendArrowField(append(dst, `{"List":`...), "item", t.Element, mod), '}')
-	case t.IsRecord():
-		dst = append(dst, `{"Struct":[`...)
-		for i, field := range t.Fields {
-			dst = appendArrowField(appendComma(dst, i > 0), field.Name, field.Type, field.Mod)
-		}
-		return append(dst, "]}"...)
-	case t == types.Numeric && mod != types.NoMod:
-		precision, scale := types.SplitNumericMod(mod)
-		if precision = max(precision, scale); precision <= decimal128Digits {
-			return fmt.Appendf(dst, `{"Decimal128":[%d,%d]}`, precision, scale)
-		} else if precision <= decimal256Digits {
-			return fmt.Appendf(dst, `{"Decimal256":[%d,%d]}`, precision, scale)
-		}
-	}
-	if name, ok := arrowTypes[t]; ok {
-		return append(dst, name...)
-	}
-	return append(dst, `"Utf8"`...)
 }

@@ -11,6 +11,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -32,6 +34,9 @@ const (
 	idleTimeout       = 2 * time.Minute
 	// lastWordsTimeout is how long a client has to take what is left of a response that has been cancelled.
 	lastWordsTimeout = time.Second
+	// net/http skips up to maxSkippedBytes of a body that has been refused. A longer one is skipped for up to lingerTimeout.
+	maxSkippedBytes = 256 << 10
+	lingerTimeout   = 10 * time.Second
 )
 
 //go:embed openapi.json
@@ -151,7 +156,9 @@ func (s *Server) Close() error {
 }
 
 func reply(w http.ResponseWriter, status int, text string) {
+	text = strings.ToValidUTF8(text, "\uFFFD") // it may quote the request
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, text) // fails only if the client has left
 }

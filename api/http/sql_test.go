@@ -40,6 +40,21 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestEnvelopeTypes(t *testing.T) {
+	s := start(t, nil)
+	for value, want := range map[string]string{
+		"1::oid": `"UInt32"`, "1.5": `{"Decimal256":[76,38]}`, "1::numeric(40,2)": `{"Decimal256":[40,2]}`, "100::numeric(3,-2)": `{"Decimal128":[5,0]}`,
+		"gen_random_uuid()": `"Utf8"`, "now()": `{"Timestamp":["Microsecond","UTC"]}`, "localtimestamp": `{"Timestamp":["Microsecond",null]}`,
+		"ARRAY[1.5]": `{"List":{"name":"item","data_type":{"Decimal256":[76,38]}`, "row(true)": `{"Struct":[{"name":"f1","data_type":"Boolean"`,
+		"'1'::jsonb": `"Utf8","nullable":true,"dict_id":0,"dict_is_ordered":false,"metadata":{"ARROW:extension:name":"arrow.json"}`,
+	} {
+		got := s.send("POST /v1/sql", "SELECT "+value+" a", "Accept: application/vnd.spiceai.sql.v1+json")
+		if !strings.Contains(got.body, `{"name":"a","data_type":`+want) {
+			t.Errorf("%s: %s", value, got.body)
+		}
+	}
+}
+
 func TestNegotiation(t *testing.T) {
 	for accept, want := range map[string]string{
 		"text/*":                               "text/csv",
@@ -64,6 +79,10 @@ func TestParameters(t *testing.T) {
 		`{"sql":"SELECT $1::text[] a, $2::jsonb b, $3::int[] c, $4::json[] d","parameters":[["\"\\",null,"NULL"],[],[[1],[2]],["x",[1]]]}`: `[{"a":["\"\\",null,"NULL"],"b":[],"c":[[1],[2]],"d":["x",[1]]}]`,
 		`{"sql":"SELECT :n::text a, ':n' b /* :x */, $$:x$$ \":n\" LIMIT :n -- :x","parameters":{"n":1}}`:                                  `[{"a":"1","b":":n",":n":":x"}]`,
 		`{"sql":"SELECT a[:n] x, a[n:n] y, a[(:n) : :n] z FROM (SELECT ARRAY[:n,5,6] a, 2 n) s","parameters":{"n":3}}`:                     `[{"x":[3,5],"y":[5],"z":[6]}]`,
+		`{"sql":"SELECT $1 IS NULL a, concat($2, $3) b, $5 c","parameters":[null,"x",null,"unused",1]}`:                                    `[{"a":true,"b":"x","c":1}]`,
+		`{"sql":"SELECT g FROM generate_series(3, 4) g WHERE :g IS NULL OR g = :g","parameters":{"g":null}}`:                               `[{"g":3},{"g":4}]`,
+		`{"sql":"SELECT g FROM generate_series(3, 4) g WHERE :g IS NULL OR g = :g","parameters":{"g":"04"}}`:                               `[{"g":4}]`,
+		`{"sql":"SELECT to_json($1) a, to_json($2) b WHERE 5 = $3","parameters":["x","y","05"]}`:                                           `[{"a":"x","b":"y"}]`,
 		`{"sql":"SELECT :v v","parameters":{"v":"'; SELECT 1 --"}}`:                                                                        `[{"v":"'; SELECT 1 --"}]`,
 		`{"sql":"SELECT 1 a; SELECT 2 b","parameters":[]}`:                                                                                 `[{"b":2}]`,
 	} {

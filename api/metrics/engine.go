@@ -37,5 +37,7 @@ var resultsCacheFamilies = []family{
 		emit(r.Cache.EvictedExpired, "expired")
 		emit(r.Cache.Invalidated, "invalidated")
 	}),
+	single(counter, "results_cache_swr_background_query_count", "Queries that were started to renew a stale entry.", func(r *reading) uint64 { return r.Renewals }),
+	single(counter, "results_cache_stale_swr_count", "Stale hits whose entry was being renewed already.", func(r *reading) uint64 { return r.SparedRenewals }),
 	single(counter, "pimento_results_cache_stale_hits_total", "Hits that got an expired or outdated entry.", func(r *reading) uint64 { return r.Cache.StaleHits }),
 }

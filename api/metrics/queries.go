@@ -14,6 +14,11 @@ var queryFamilies = []family{
 	perProtocol("query_executions", "Top-level statements that have ended, failed and cached ones too.", func(c *observe.Counts) uint64 { return c.Statements }),
 	perProtocol("query_failures", "Statements that failed.", func(c *observe.Counts) uint64 { return c.Failures }),
 	perProtocol("query_returned_rows", "Rows that were sent to clients.", func(c *observe.Counts) uint64 { return c.RowsReturned }),
+	labelled(gauge, "query_active_count", "Statements that are running.", protocolLabel, func(r *reading, emit func(int, ...string)) {
+		for frontEnd := range observe.FrontEnds {
+			emit(r.Active[frontEnd.String()], frontEnd.String())
+		}
+	}),
 	durations("query_duration_ms", "Milliseconds from a statement's start to its end.", protocolLabel, func(r *reading, emit emitDurations) {
 		for frontEnd := range observe.FrontEnds {
 			emit(&r.Statements[frontEnd], frontEnd.String())

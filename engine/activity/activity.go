@@ -39,6 +39,8 @@ type Backend struct {
 	DatabaseName   string
 	// Principal is empty unless the client shares its role, as an API key does.
 	Principal string
+	// Protocol names its front end.
+	Protocol string
 	// Client and Server are the ends of its socket, or nil.
 	Client, Server net.Addr
 	TLS            *tls.ConnectionState

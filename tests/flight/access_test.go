@@ -73,6 +73,10 @@ func TestWithoutKeys(t *testing.T) {
 	c.basic("ann:a").expect("SELECT current_user", "ann")
 	fails(t, c.basic("ann:wrong").try("SELECT 1"), codes.Unauthenticated, "28P01")
 	fails(t, c.with("origin", "http://example.test").try("SELECT 1"), codes.PermissionDenied, "web page")
+	foreign := connect(t, s, grpc.WithAuthority("example.test"))
+	fails(t, foreign.try("SELECT 1"), codes.PermissionDenied, "example.test")
+	foreign.basic("ann:a").expect("SELECT current_user", "ann")
+	fails(t, c.with("authorization", "Bearer pimento.x").try("SELECT 1"), codes.Unauthenticated, "token")
 }
 
 func TestCatalog(t *testing.T) {
@@ -112,4 +116,9 @@ func TestCatalog(t *testing.T) {
 	equal(t, strings.Contains(c.text(c.GetSqlInfo(c.ctx, nil)), `"SELECT"`), true)
 	equal(t, strings.Contains(c.text(c.GetXdbcTypeInfo(c.ctx, nil)), `numeric,2,1000,(null),(null),["precision","scale"]`), true)
 	equal(t, strings.HasPrefix(c.text(c.GetXdbcTypeInfo(c.ctx, new(int32(4)))), "int4,4,10,"), true)
+}
+
+func TestKeyThatLooksLikeAToken(t *testing.T) {
+	s, certificate := startGuarded(t)
+	connect(t, s, trusting(certificate)).with("authorization", "Bearer pimento.key").expect("SELECT current_user", "pg_read_all_data")
 }

@@ -144,7 +144,7 @@ func writeFile(t *testing.T, name string, content []byte) string {
 // startGuarded runs a server with the keys "reader" and "writer" that takes only TLS. It returns its certificate in PEM.
 func startGuarded(t *testing.T) (*server.Server, []byte) {
 	certificate, flags := tlsFlags(t)
-	pod := "version: v1\nkind: Spicepod\nname: test\nruntime:\n  auth:\n    api-key:\n      enabled: true\n      keys: [reader, 'writer:rw']\n"
+	pod := "version: v1\nkind: Spicepod\nname: test\nruntime:\n  auth:\n    api-key:\n      enabled: true\n      keys: [reader, 'writer:rw', pimento.key]\n"
 	return server.Start(t, append(flags, "--tls-required", "--spicepod", writeFile(t, "spicepod.yaml", []byte(pod)))...), certificate
 }
 

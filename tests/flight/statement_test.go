@@ -115,6 +115,13 @@ func TestPrepared(t *testing.T) {
 		equal(t, c.text(query.Execute(c.ctx)), want)
 	}
 	check(t, query.Close(c.ctx))
+
+	optional, err := c.Prepare(c.ctx, "SELECT count(*), to_json($1) FROM t WHERE $2 IS NULL OR id = $2")
+	check(t, err)
+	for json, want := range map[string]string{`[{"id": 7}]`: "2,7", `[{"id": 7, "the \"name\"": "02"}]`: "1,7"} {
+		optional.SetParameters(record(t, idAndName, json))
+		equal(t, c.text(optional.Execute(c.ctx)), want)
+	}
 }
 
 func (c client) ingest(options *flightsql.ExecuteIngestOpts, batches ...string) (int64, error) {
