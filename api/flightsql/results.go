@@ -2,6 +2,8 @@ package flightsql
 
 import (
 	"bytes"
+	"context"
+	"time"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -178,16 +180,33 @@ func (r *resultStream) Rows(batch *vector.Batch) error { return r.encoder.write(
 
 func (r *resultStream) send(message *flight.FlightData) error {
 	if r.isFlowing {
-		return r.stream.Send(message)
+		return r.sendInStatement(message)
 	}
 	if r.held, r.heldBytes = append(r.held, message), r.heldBytes+len(message.DataBody); r.heldBytes < holdBytes {
 		return nil
 	}
-	return r.flush()
+	return r.flushBy(r.sendInStatement)
+}
+
+// sendInStatement does not let a client that has stopped reading keep its statement from being
+// cancelled. gRPC has no deadline for a Send, but one that is abandoned ends with the call.
+func (r *resultStream) sendInStatement(message *flight.FlightData) error {
+	ctx, sent := r.encoder.env.Context, make(chan error, 1)
+	go func() { sent <- r.stream.Send(message) }()
+	select {
+	case err := <-sent:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(idleLimit):
+		return pgerror.New(pgerror.QueryCanceled, "canceling statement, since the client has read none of its result for %v", idleLimit)
+	}
 }
 
 // flush sends what is held. A statement that returns no rows has a schema with no fields.
-func (r *resultStream) flush() error {
+func (r *resultStream) flush() error { return r.flushBy(r.stream.Send) }
+
+func (r *resultStream) flushBy(send func(*flight.FlightData) error) error {
 	if r.isFlowing {
 		return nil
 	} else if r.held == nil {
@@ -202,7 +221,7 @@ func (r *resultStream) flush() error {
 		}
 	}
 	for _, message := range held {
-		if err := r.stream.Send(message); err != nil {
+		if err := send(message); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	maxMetadataBytes      = 64 << 10
 	maxCallsPerConnection = 256
 	connectTimeout        = 10 * time.Second
-	// idleLimit is how long a transaction or an upload may wait for its client.
+	// idleLimit is how long a transaction, an upload or a result may wait for its client.
 	idleLimit = 10 * time.Minute
 )
 

@@ -225,3 +225,21 @@ func TestCallsEnd(t *testing.T) {
 	check(t, s.Terminate())
 	equal(t, <-ended != nil, true)
 }
+
+func TestUnreadResultsCanBeCancelled(t *testing.T) {
+	s := server.Start(t)
+	c, admin := connect(t, s), connect(t, s)
+	const endless = "SELECT repeat(g::text, 100) FROM generate_series(1, 10000000000) g"
+	const sessions = " FROM pg_stat_activity WHERE query = '" + endless + "'"
+	for stop, code := range map[string]codes.Code{"pg_cancel_backend": codes.Canceled, "pg_terminate_backend": codes.Unavailable} {
+		reader, err := c.DoGet(c.ctx, &flight.Ticket{Ticket: []byte(endless)})
+		check(t, err)
+		admin.expect("SELECT "+stop+"(pid)"+sessions+" AND pg_sleep(0.5) IS NOT NULL", "true") // by then the buffers are full
+		admin.await("SELECT count(*)"+sessions, "0")
+		for reader.Next() {
+			equal(t, reader.RecordBatch().NumCols(), 1)
+		}
+		fails(t, reader.Err(), code, "SQLSTATE 57")
+		reader.Release()
+	}
+}
