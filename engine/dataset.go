@@ -70,7 +70,7 @@ var maintenanceSettings = [][2]string{{"application_name", "pimento refresh"}, {
 func (e *Engine) ConnectAsServer() (*Session, error) {
 	s, err := e.Connect(Login{User: e.Roles().RoleByOID(catalog.BootstrapRole).Name, Database: catalog.DefaultDatabase, Settings: maintenanceSettings}, unattended{})
 	if err == nil {
-		s.isQuiet = true
+		s.omits = func(error) bool { return true } // the task is recorded as a whole
 	}
 	return s, err
 }

@@ -15,8 +15,6 @@ type observation struct {
 	principal string
 	frontEnd  observe.FrontEnd
 	lastOwner *observe.Owner
-	// isQuiet is set if its statements are steps of a task that is recorded as a whole.
-	isQuiet bool
 	// received is when the call in progress began.
 	received time.Time
 
@@ -24,7 +22,7 @@ type observation struct {
 	observed observe.Statement
 	phase    phase
 	resumed  time.Time
-	// omits is set while the front end runs statements of its own.
+	// omits, if set, says by a statement's error whether to leave it out, as a step of some larger work.
 	omits func(error) bool
 }
 
@@ -130,7 +128,7 @@ func (s *Session) Refuse(sql string, err error) {
 
 // record empties the statement, so that an idle session does not keep its text.
 func (s *Session) record(st *observe.Statement) {
-	if !s.isQuiet && (s.omits == nil || !s.omits(st.Err)) {
+	if s.omits == nil || !s.omits(st.Err) {
 		s.engine.observer.Record(st, s.settings.Values().LogMinDuration)
 	}
 	*st = observe.Statement{}
