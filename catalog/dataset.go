@@ -8,6 +8,8 @@ type DatasetState struct {
 	Loaded bool `json:"loaded,omitempty"`
 	// InMemory keeps its rows off the disk, so that a restart finds it not loaded.
 	InMemory bool `json:"in_memory,omitempty"`
+	// FallsBack sends a scan that finds no rows in the table to its source.
+	FallsBack bool `json:"falls_back,omitempty"`
 	// Contents, Storage and Layout are digests of the parts of its declaration that decide its rows, its partitions, and its keys and order.
 	Contents string `json:"contents,omitempty"`
 	Storage  string `json:"storage,omitempty"`
@@ -17,6 +19,16 @@ type DatasetState struct {
 // IsRemote reports whether a query reads the table's rows from another system.
 func (t *Table) IsRemote() bool {
 	return t.Remote != nil || t.Dataset != nil && !t.Dataset.Loaded && !t.IsView()
+}
+
+// FallsBack reports whether a query reads another system if it finds none of the table's own rows.
+func (t *Table) FallsBack() bool { return t.Dataset != nil && t.Dataset.Loaded && t.Dataset.FallsBack }
+
+// Unloaded returns a dataset as it is without rows of its own.
+func (t *Table) Unloaded() *Table {
+	table, state := t.Clone(), *t.Dataset
+	state.Loaded, table.Dataset = false, &state
+	return table
 }
 
 // CheckNotDataset fails for a relation that a spicepod declares.

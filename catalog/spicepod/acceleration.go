@@ -21,6 +21,8 @@ type Acceleration struct {
 	Jitter             time.Duration
 	RefreshesOnStartup bool
 	NoRetry            bool
+	// UsesSource is on_zero_results: use_source.
+	UsesSource bool
 	// MaxRetries is 0 for no limit.
 	MaxRetries int64
 
@@ -75,13 +77,9 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 		"on_conflict": func(v value) {
 			a.OnConflict = d.keyRules(v, "drop", "upsert", "upsert_dedup", "upsert_dedup_by_row_id")
 		},
-		"indexes":      func(v value) { a.Indexes = d.keyRules(v, "enabled", "unique") },
-		"partition_by": func(v value) { a.PartitionBy = d.partitionBy(v) },
-		"on_zero_results": func(v value) {
-			if d.oneOf(v, "return_empty", "use_source") == 1 {
-				d.warn(v, "use_source has no effect in Pimento")
-			}
-		},
+		"indexes":         func(v value) { a.Indexes = d.keyRules(v, "enabled", "unique") },
+		"partition_by":    func(v value) { a.PartitionBy = d.partitionBy(v) },
+		"on_zero_results": func(v value) { a.UsesSource = d.oneOf(v, "return_empty", "use_source") == 1 },
 	}, "write_mode", "snapshots", "snapshots_trigger", "snapshots_trigger_threshold", "snapshots_compaction", "snapshots_creation_policy",
 		"snapshots_reset_expiry_on_load", "maintained_aggregates", "storage_profile"))
 	if !jitters {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ func followEdits(ctx context.Context, datasets *refresh.Manager, pod *spicepod.P
 	ticker := time.NewTicker(podCheckInterval)
 	defer ticker.Stop()
 	started, applied := pod, pod.Version
-	for last := applied; ; {
+	for last, fault := applied, ""; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -47,17 +48,29 @@ func followEdits(ctx context.Context, datasets *refresh.Manager, pod *spicepod.P
 		if last = pod.FilesVersion(); last == applied || last != before {
 			continue
 		}
-		edited, err := loadPod(pod.Files[0], log)
-		if applied = last; err != nil {
-			log.Error().Err(err).Msg("the spicepod's edit has no effect")
+		edited, err := reloadPod(pod.Files[0], log)
+		if err != nil {
+			// It is tried again, since the cure may be in a file that only the edited pod names.
+			if err.Error() != fault {
+				log.Error().Err(err).Msg("the spicepod's edit has no effect")
+			}
+			fault = err.Error()
 			continue
 		}
 		if edited.Startup != started.Startup {
 			log.Warn().Msg("changes to the spicepod's catalogs and runtime take effect at the next start")
 		}
-		pod, applied, last = edited, edited.Version, edited.Version
+		pod, applied, last, fault = edited, edited.Version, edited.Version, ""
 		datasets.Apply(ctx, pod)
 	}
+}
+
+// reloadPod refuses an empty file, which is what a failed write leaves, and would drop every dataset.
+func reloadPod(path string, log zerolog.Logger) (*spicepod.Pod, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
+	return loadPod(path, log)
 }
 
 // loadPod looks in the working directory if path is empty.

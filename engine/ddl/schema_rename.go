@@ -32,6 +32,8 @@ func (c *Context) renameSchema(statement *pg_query.RenameStmt) error {
 	for child := range m.Catalog.Children(schema.OID) {
 		if table, ok := child.(*catalog.Table); ok && !m.Shows(table) {
 			return hidesTables("rename", schema)
+		} else if ok && table.Dataset != nil {
+			return table.CheckNotDataset()
 		}
 		oid, _ := child.Identity()
 		requests = append(requests, txn.Object(oid, lock.ShareUpdateExclusive))

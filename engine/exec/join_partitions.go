@@ -19,7 +19,7 @@ func (r *run) joinByPartition(n *plan.Join, wanted expr.ColumnSet) (*stream, err
 			return nil, err
 		}
 		partitioned, ok := contents.(scan.Partitioned)
-		if !ok {
+		if !ok || s.Table.FallsBack() {
 			return r.join(n, wanted)
 		}
 		keys = append(keys, partitioned.PartitionKeys()...)

@@ -21,6 +21,13 @@ type tableScan struct {
 }
 
 func (r *run) scan(n *plan.Scan) *stream {
+	if n.Table.FallsBack() {
+		return r.scanOrSource(n)
+	}
+	return r.scanTable(n)
+}
+
+func (r *run) scanTable(n *plan.Scan) *stream {
 	return newStream(n.Columns(), func() (source, error) {
 		s, err := r.openScan(n, r.evaluate, true)
 		if err != nil {
@@ -57,6 +64,9 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	r.mu.Lock()
 	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
 	r.mu.Unlock()
+	if n.Table.FallsBack() { // a join must not decide whether it does
+		s.keyFilters = nil
+	}
 	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes,
 		NoPushdown: r.NoPushdown, Counted: isRead}
 	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}

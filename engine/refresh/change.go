@@ -160,6 +160,7 @@ func (j *job) dropStatements(relation *catalog.Table) (statements []string) {
 	name := catalog.Name{Schema: relation.Schema, Object: relation.Name}
 	for _, d := range j.manager.all() {
 		if view := j.Relation(d.name); d.isPlainView() && slices.Contains(d.parents, name) && view != nil && view.Dataset != nil && view.IsView() {
+			d.droppedView.Store(view)
 			statements = append(statements, j.dropStatements(view)...)
 		}
 	}
@@ -247,6 +248,7 @@ func layoutStatements(table string, t *definition) (statements []string) {
 
 // defineView gives a view that is not accelerated its query, anew whenever what it reads has been redefined.
 func (j *job) defineView(existing *catalog.Table) (changed bool, _ error) {
+	dropped := j.droppedView.Swap(nil)
 	statement, err := loneSelect("a view's sql", j.SQL)
 	if err != nil {
 		return false, err
@@ -262,5 +264,8 @@ func (j *job) defineView(existing *catalog.Table) (changed bool, _ error) {
 			return false, err
 		}
 	}
-	return true, cmp.Or(j.mark(existing, &catalog.DatasetState{}), j.exec("COMMIT"))
+	if err := j.mark(cmp.Or(existing, dropped), &catalog.DatasetState{}); err != nil {
+		return false, err
+	}
+	return true, j.exec("COMMIT")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +14,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
+	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 )
@@ -45,6 +47,11 @@ type dataset struct {
 	parentReloaded atomic.Bool
 	followsReload  bool
 
+	// droppedView is its view as it was when a parent had to drop it, and has the privileges for the next.
+	droppedView atomic.Pointer[catalog.Table]
+	// sourceNames has the source's name for each column that has another here.
+	sourceNames atomic.Pointer[map[string]string]
+
 	rowsRead, bytesRead, estimatedRows atomic.Int64
 
 	mu       sync.Mutex
@@ -61,6 +68,9 @@ func (m *Manager) newDataset(declared *spicepod.Dataset, pod *spicepod.Pod) *dat
 		if e.Code == pgerror.FdwError {
 			e.Code = pgerror.ConfigFileError
 		}
+		if d.source != nil {
+			d.source.Close()
+		}
 		d.fault, d.source = &e, nil
 	}
 	d.status = Status{Dataset: declared, ShownFrom: d.params.Redact(hideCredentials(declared.From)), Rows: -1}
@@ -72,6 +82,7 @@ var credentialsInURL = regexp.MustCompile(`(://)[^/]*@|(\?).*`)
 func hideCredentials(from string) string { return credentialsInURL.ReplaceAllString(from, "$1$2") }
 
 func (d *dataset) open(pod *spicepod.Pod) (err error) {
+	defer parallel.RecoverInto(&err)
 	if d.Access != spicepod.Read {
 		return pgerror.Unsupported("access: read_write on a dataset")
 	} else if d.parents, err = parentsOf(d.Dataset, pod); err != nil {
@@ -81,8 +92,8 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 		d.source, err = openLocal(d.manager.engine, d.Dataset)
 	} else if open, unknown := source.Find(d.Connector); unknown != nil {
 		return unknown
-	} else {
-		d.source, err = open(d.Dataset, d.params)
+	} else if d.source, err = open(d.Dataset, d.params); err != nil {
+		d.source = nil
 	}
 	if err := cmp.Or(d.params.Err(), err); err != nil {
 		return err
@@ -103,6 +114,15 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 
 // isPlainView reports whether the dataset is a view of the catalog's, with no rows to keep.
 func (d *dataset) isPlainView() bool { return d.SQL != "" && d.Acceleration == nil }
+
+// servesSource reports whether queries read the source of an accelerated dataset that has no rows yet.
+func (d *dataset) servesSource() bool { return d.ReadsSourceUntilLoaded || d.Acceleration.UsesSource }
+
+// isCurrent reports whether the dataset is what a pod's declaration would make.
+func (d *dataset) isCurrent(declared *spicepod.Dataset, pod *spicepod.Pod) bool {
+	parents, err := parentsOf(declared, pod)
+	return d.Digest == declared.Digest && d.fault == nil && err == nil && slices.Equal(parents, d.parents)
+}
 
 // explain names the dataset in an error, and takes out its secrets.
 func (d *dataset) explain(err error) error {
@@ -126,7 +146,7 @@ var errExplained = errors.New("a dataset has failed")
 func (d *dataset) contents(table *catalog.Table) (scan.Table, error) {
 	if d.fault != nil {
 		return nil, d.fault
-	} else if d.Acceleration != nil && !d.ReadsSourceUntilLoaded {
+	} else if d.Acceleration != nil && !d.servesSource() {
 		err := pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not loaded yet`, d.FullName())
 		if status := d.Status(); status.Err != nil {
 			return nil, err.WithDetail("The last attempt failed: %s.", status.Message())
@@ -141,6 +161,14 @@ func (d *dataset) contents(table *catalog.Table) (scan.Table, error) {
 }
 
 func (d *dataset) sourceTable(columns []source.Column) *source.Table {
+	if names := d.sourceNames.Load(); names != nil {
+		columns = slices.Clone(columns)
+		for i := range columns {
+			if original, ok := (*names)[columns[i].Name]; ok {
+				columns[i].Name = original
+			}
+		}
+	}
 	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Explain: d.explain}
 }
 

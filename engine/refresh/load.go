@@ -126,6 +126,8 @@ func (j *job) describeSource() (err error) {
 	if schema.Columns, err = j.supportedColumns(described.Columns); err != nil {
 		return err
 	}
+	renamed := renameColumns(&schema)
+	j.sourceNames.Store(&renamed)
 	j.estimatedRows.Store(int64(schema.Rows))
 	j.schema = &schema
 	j.overlay(nil)

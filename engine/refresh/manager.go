@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -25,6 +26,11 @@ type Manager struct {
 	copying chan struct{}
 	// applying orders Apply and Close. defining keeps datasets from creating the same schema at once.
 	applying, defining sync.Mutex
+	// dropping is held while tables are dropped, and guards pod, which is the last that was applied.
+	dropping sync.Mutex
+	pod      *spicepod.Pod
+	// wasReady keeps an edit of the pod from taking a server out of service.
+	wasReady atomic.Bool
 
 	mu sync.RWMutex
 	// datasets is in the pod's order, and is replaced, never edited.
@@ -46,21 +52,31 @@ func nameOf(d *spicepod.Dataset) catalog.Name { return catalog.Name{Schema: d.Sc
 func (m *Manager) Apply(ctx context.Context, pod *spicepod.Pod) {
 	m.applying.Lock()
 	defer m.applying.Unlock()
+	if m.setPod(pod) != nil {
+		m.Ready() // whether or not anyone has asked
+	}
 	var datasets, added []*dataset
 	byName := map[catalog.Name]*dataset{}
 	for _, declared := range pod.Datasets {
 		d := m.find(nameOf(declared))
-		if d == nil || d.Digest != declared.Digest || d.fault != nil {
+		if d == nil || !d.isCurrent(declared, pod) {
 			d = m.newDataset(declared, pod)
 			added = append(added, d)
 		}
 		datasets, byName[d.name] = append(datasets, d), d
 	}
 	m.replace(datasets, byName)
-	m.dropUndeclared(ctx, pod)
+	m.dropUndeclared(ctx)
 	for _, d := range added {
 		d.start()
 	}
+}
+
+func (m *Manager) setPod(pod *spicepod.Pod) (old *spicepod.Pod) {
+	m.dropping.Lock()
+	defer m.dropping.Unlock()
+	old, m.pod = m.pod, pod
+	return old
 }
 
 // replace stops the datasets that are not among the new ones.
@@ -100,8 +116,10 @@ func (m *Manager) all() []*dataset {
 	return m.datasets
 }
 
-func (m *Manager) dropUndeclared(ctx context.Context, pod *spicepod.Pod) {
-	gone := slices.DeleteFunc(m.engine.DatasetRelations(), func(t *catalog.Table) bool { return pod.Dataset(t.Schema, t.Name) != nil })
+func (m *Manager) dropUndeclared(ctx context.Context) {
+	m.dropping.Lock()
+	defer m.dropping.Unlock()
+	gone := slices.DeleteFunc(m.engine.DatasetRelations(), func(t *catalog.Table) bool { return m.pod.Dataset(t.Schema, t.Name) != nil })
 	failures := map[*catalog.Table]error{}
 	// A view may have to go before what it reads.
 	for before := len(gone) + 1; len(gone) > 0 && len(gone) < before; {
@@ -193,10 +211,14 @@ func (m *Manager) Statuses() (statuses []Status) {
 	return statuses
 }
 
-// Ready reports whether every dataset can be queried or has failed.
+// Ready reports whether every dataset can be queried or has failed, or that has ever been so.
 func (m *Manager) Ready() bool {
-	return !slices.ContainsFunc(m.all(), func(d *dataset) bool {
+	isLoading := func(d *dataset) bool {
 		s := d.Status()
 		return !s.Queryable && s.Err == nil
-	})
+	}
+	if !m.wasReady.Load() && !slices.ContainsFunc(m.all(), isLoading) {
+		m.wasReady.Store(true)
+	}
+	return m.wasReady.Load()
 }

@@ -211,6 +211,9 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 	}
 	isFirst := !d.isLoaded
 	d.isLoaded, d.followsReload = true, false
+	if isFirst && d.SQL != "" { // its old query may have held a dataset that is gone
+		d.manager.dropUndeclared(d.ctx)
+	}
 	if outcome.redefined || outcome.copied || isFirst {
 		d.tellChildren(isFirst || outcome.redefined)
 	}

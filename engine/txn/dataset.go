@@ -61,8 +61,7 @@ func (m *Manager) restoreMemoryTables() error {
 		if !old.Dataset.InMemory {
 			continue
 		}
-		table, state := old.Clone(), *old.Dataset
-		state.Loaded, table.Dataset = false, &state
+		table := old.Unloaded()
 		if err := t.SetAccess(table.Database, table); err != nil {
 			return err
 		} else if err := t.part(0).CreateTable(cayenne.TableID(table.OID), schemaOf(table)); err != nil {

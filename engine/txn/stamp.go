@@ -65,10 +65,11 @@ func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
 	}
 	for _, table := range tables {
 		store := t.manager.storeOf(table.Database)
+		if (table.IsRemote() || table.FallsBack()) && !stamp.IsRemote() {
+			*stamp = append(*stamp, version{store: elsewhere, number: t.manager.sourceVersion.Load()})
+		}
 		if table.IsRemote() {
-			if !stamp.IsRemote() {
-				*stamp = append(*stamp, version{store: elsewhere, number: t.manager.sourceVersion.Load()})
-			}
+			continue
 		} else if !table.IsPartitioned() {
 			add(store, table.OID)
 		} else if tree, err := t.tree(table); err != nil {

@@ -32,7 +32,7 @@ func rowKey(item *fromItem, address func() *expr.Expr) (key []*expr.Expr) {
 
 // noteCursorScan remembers a table on whose rows the cursor may be positioned.
 func (b *binder) noteCursorScan(item *fromItem) {
-	if !b.ForCursor || b.scope.depth != 1 || item.table.Sequence != nil || item.table.CheckNotSystem() != nil {
+	if !b.ForCursor || b.scope.depth != 1 || item.table.Sequence != nil || item.table.CheckNotSystem() != nil || item.table.IsRemote() || item.table.FallsBack() {
 		return
 	}
 	b.cursorScans = append(b.cursorScans, keyedScan{item, rowKey(item, func() *expr.Expr { return b.address(item) })})
