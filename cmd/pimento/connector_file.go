@@ -1,3 +1,3 @@
 package main
 
-import _ "pimento/catalog/source/files" // the file connector
+import _ "pimento/catalog/source/files/text" // the file connector, with CSV and JSON
