@@ -177,11 +177,12 @@ func headerRow(rows []row) int {
 		if filled == 0 || isComment {
 			continue
 		}
-		if len(r) == width && r.couldBeHeader() {
+		if len(r) == width && r.couldBeHeader() && !namesGroups(r, rows[i+1:]) {
 			followsGap := i > 0 && (rows[i-1].filled() == 0 || strings.HasPrefix(rows[i-1][0], "#"))
 			next := slices.IndexFunc(rows[i+1:], func(r row) bool { return r.filled() > 0 })
 			topsValues := next >= 0 && slices.ContainsFunc(rows[i+1+next], isValue) && !slices.ContainsFunc(r, isValue)
-			if widest == 0 || followsGap && (filled > widest || !isPadded) || filled > widest && (topsValues || widest == 1 && (isPadded || width > 2)) {
+			isRegular := width > 2 && !slices.ContainsFunc(rows[i:], func(r row) bool { return len(r) != width && r.filled() > 0 })
+			if widest == 0 || followsGap && (filled > widest || !isPadded) || filled > widest && (topsValues || widest == 1 && (isPadded || isRegular)) {
 				return i
 			}
 		}
@@ -191,4 +192,17 @@ func headerRow(rows []row) int {
 		widest, isPadded = max(widest, filled), isPadded && len(r) == width
 	}
 	return 0
+}
+
+// namesGroups reports whether a row has gaps, and stands above a full row of names, under which a column has only values.
+func namesGroups(r row, below []row) bool {
+	if len(below) < 3 || r[1:].filled() == len(r)-1 || below[0].filled() != len(r) || slices.ContainsFunc(below[0], isValue) {
+		return false
+	}
+	for column := range r {
+		if !slices.ContainsFunc(below[1:], func(data row) bool { return data.filled() > 0 && (column >= len(data) || !isValue(data[column])) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -257,6 +257,8 @@ func (c *converter) explain(err error, f field, line int) error {
 	failure := pgerror.New(pgerror.InvalidTextRepresentation, `%s: "%s" does not fit the type %s`, where, value, c.Type.Format(c.Mod))
 	if c.isDeclared {
 		return failure.WithHint("Change the type under columns, or set csv_null, decimal_separator or date_order.")
+	} else if c.given&anyOrder != 0 && isMoment(c.Type) || c.given&anyMark != 0 && isNumber(c.Type) {
+		return failure.WithHint("Check date_order and decimal_separator, or declare the column's type under columns.")
 	}
 	return failure.WithHint("Declare the column's type under columns, or raise schema_infer_max_records above %d.", line)
 }
