@@ -33,6 +33,7 @@ var suites = []suite{
 	{"pgbench", benchTransactions},
 	{"ddl", benchDefinitions},
 	{"cache", benchCache},
+	{"refresh", benchRefresh},
 }
 
 type options struct {
@@ -89,11 +90,11 @@ func parseFlags() options {
 		number, err := strconv.Atoi(text)
 		return number, err == nil && number >= 1 && number <= tpc.H.QueryCount
 	})
-	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl: tens of millions of rows")
+	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl, refresh: tens of millions of rows")
 	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds; cache runs twice as many")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
 	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute")
-	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load: timed rounds")
+	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh: timed rounds")
 	flag.BoolVar(&o.primaryKeys, "keys", false, "tpch: give Pimento's tables primary keys")
 	flag.StringVar(&o.dataDir, "data-dir", "", "tpch: keep Pimento's data here, and load only if the directory is new")
 	flag.Parse()

@@ -60,7 +60,9 @@ func (d *decoder) decode(data []byte) error {
 				return errCopyData()
 			}
 			column := &d.columns[i]
-			if err := column.Type.ParseBinary(d.env, data[:size], column.Mod, out); err != nil {
+			if (column.Type == types.Interval || column.Type.Element == types.Interval) && hasInfiniteInterval(data[:size]) {
+				return pgerror.Unsupported("an infinite interval").Within("column " + column.Name)
+			} else if err := column.Type.ParseBinary(d.env, data[:size], column.Mod, out); err != nil {
 				return pgerror.From(err).Within("column " + column.Name)
 			}
 			data = data[size:]
@@ -71,4 +73,10 @@ func (d *decoder) decode(data []byte) error {
 		return errCopyData()
 	}
 	return nil
+}
+
+// hasInfiniteInterval finds the values that PostgreSQL has since version 17, which would pass for finite ones.
+func hasInfiniteInterval(data []byte) bool {
+	return bytes.Contains(data, []byte("\x7f\xff\xff\xff\xff\xff\xff\xff"+"\x7f\xff\xff\xff"+"\x7f\xff\xff\xff")) ||
+		bytes.Contains(data, []byte("\x80\x00\x00\x00\x00\x00\x00\x00"+"\x80\x00\x00\x00"+"\x80\x00\x00\x00"))
 }
