@@ -32,7 +32,7 @@ type repeatedScan struct {
 
 // repeated returns what the runs of n share, or nil if n is not of that kind.
 func (r *run) repeated(n *plan.Scan) *repeatedScan {
-	if len(r.outer) == 0 || r.NoIndexes || r.partitions != nil {
+	if len(r.outer) == 0 || r.NoIndexes || r.partitions != nil || n.Table.FallsBack() {
 		return nil
 	}
 	known, ok := r.repeatedScans.Load(n)

@@ -137,6 +137,7 @@ func TestZeroResultsUseTheSource(t *testing.T) {
 	f.want("SELECT * FROM t WHERE n = 4", "")
 	f.want("SELECT * FROM t JOIN generate_series(3, 3) n USING (n)", "")
 	f.want("SELECT n FROM t a JOIN t b USING (n) WHERE a.s = 'new' AND b.s = 'new' ORDER BY n", "1 3")
+	f.want("SELECT count(l.s) FROM generate_series(1, 200) g LEFT JOIN LATERAL (SELECT s FROM t WHERE n = 3 + g / 1000 OFFSET 0) l ON true", "200")
 	f.want("BEGIN; DECLARE c CURSOR FOR SELECT * FROM t WHERE n = 3; FETCH c", "3|new")
 	f.src.set("n int4, s text", "3|new")
 	f.want("REFRESH MATERIALIZED VIEW t", "")
