@@ -135,6 +135,6 @@ func TestMetricsOnTheirOwnPort(t *testing.T) {
 	if status, _ := getMetrics(t, s.HTTPAddr); status != http.StatusNotFound {
 		t.Errorf("the HTTP port answers %d", status)
 	}
-	wantRefusal(t, []string{"--metrics", address[1]}, fmt.Sprint(address[1], " is in use"), "--metrics")
+	wantRefusal(t, []string{"--metrics", address[1]}, fmt.Sprint(address[1], ": address already in use"), "--metrics")
 	wantRefusal(t, []string{"--metrics", "9090"}, "--metrics", "HOST:PORT")
 }
