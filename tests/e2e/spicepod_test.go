@@ -125,7 +125,7 @@ func TestRefusedSpicepods(t *testing.T) {
 	for text, words := range map[string][]string{
 		lakePod + "    params: {cayenne_metastore: turso}": {"spicepod.yaml:4", `"cayenne_metastore" is not supported`},
 		lakePod + "    params: {cayenne_datadir: x}":       {"spicepod.yaml:4", `did you mean "cayenne_data_dir"?`},
-		lakePod + "datasets: [{from: 'file:x', name: x}]":  {"spicepod.yaml:4", `"datasets" is not supported`},
+		lakePod + "dataset: [{from: 'file:x', name: x}]":   {"spicepod.yaml:4", `did you mean "datasets"?`},
 	} {
 		wantRefusal(t, []string{"--spicepod", writePod(t, t.TempDir(), text)}, words...)
 	}
