@@ -91,3 +91,14 @@ func TestLargeRefreshSpillsAndWritesDistinctRanges(t *testing.T) {
 	p.expect(`SELECT count(*) > 1, bool_and(low > before) FROM (SELECT min_value::int8 AS low, lag(max_value::int8, 1, 0) OVER (ORDER BY min_value::int8) AS before
 		FROM pimento_columns WHERE column_name = 'k') f`, "t|t")
 }
+
+func TestFileWithNamesOfSystemColumns(t *testing.T) {
+	t.Parallel()
+	p := startPod(t, `datasets:
+  - {from: 'file:boxes.csv', name: live}
+  - {from: 'file:boxes.csv', name: copy, acceleration: {indexes: {xmin_1: enabled}}}
+`, map[string]string{"boxes.csv": "label,xmin,xmax\na,1,2\nb,3,4\n"})
+	for _, name := range []string{"live", "copy"} {
+		p.expect("SELECT label, xmax_1 FROM "+name+" WHERE xmin_1 = 3", "b|4")
+	}
+}
