@@ -75,11 +75,15 @@ func (e *Engine) ConnectAsServer() (*Session, error) {
 	return s, err
 }
 
+// maintainerSortBytes keeps the memory of a refresh, which sorts all its rows, from growing with its source.
+const maintainerSortBytes = 64 << 20
+
 // Maintain starts a Maintainer, which must be closed.
 func (e *Engine) Maintain() (Maintainer, error) {
 	s, err := e.ConnectAsServer()
 	if err == nil {
 		s.connection.Maintain()
+		s.maxSortBytes = maintainerSortBytes
 	}
 	return Maintainer{s}, err
 }

@@ -47,8 +47,9 @@ type Session struct {
 	observation
 	prepared map[string]*Prepared
 	portals  map[string]*Portal
-	// overlay is set in a Maintainer.
-	overlay map[catalog.Name]*catalog.Table
+	// overlay and maxSortBytes are set in a Maintainer.
+	overlay      map[catalog.Name]*catalog.Table
+	maxSortBytes int
 	// firing has the events of the triggers that are running, the innermost last.
 	firing []*trigger.Event
 

@@ -41,6 +41,8 @@ type Context struct {
 	// Memory is nil if there is no limit. Past it, rows spill to files in SpillDir.
 	Memory   *memory.Budget
 	SpillDir string
+	// MaxSortBytes, if positive, makes a sort spill past that size, however much memory is free.
+	MaxSortBytes int
 	// Profile, if set, collects what EXPLAIN ANALYZE shows.
 	Profile *Profile
 }

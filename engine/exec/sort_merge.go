@@ -40,7 +40,7 @@ func (r *run) sortRows(s *stream, keys []rowsort.Key, narrow func(*vector.Batch)
 		for _, key := range keys {
 			size += t.rows.Columns[key.Column].Size()
 		}
-		if held.ShouldSpill(size) {
+		if held.ShouldSpill(size) || r.MaxSortBytes > 0 && size > r.MaxSortBytes {
 			return writeRun()
 		}
 		return nil

@@ -53,9 +53,6 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 // Name returns the table's name, quoted for the server.
 func (s *Source) Name() string { return s.name }
 
-// SameDatabase reports whether one query can read both tables, as the same user.
-func (s *Source) SameDatabase(other *Source) bool { return s.pool.identity == other.pool.identity }
-
 // Close implements source.Source.
 func (s *Source) Close() { s.closeOnce.Do(s.pool.leave) }
 
