@@ -22,7 +22,7 @@ func (b *binder) userAggregateCall(c *candidate, n *pg_query.FuncCall, args []va
 	v, _ := b.apply(c, n, args, names)
 	fold := newBinder(Config{Catalog: b.Catalog, Env: b.Env}).fold(c.Signature, v.ArgTypes())
 	b.statement.AggregateSteps = append(b.statement.AggregateSteps, fold.Step, fold.Final)
-	if initial := c.Signature.Aggregate.Initial; initial != nil && fold.Inputs[0].Type.Contains(isTemporal) {
+	if initial := c.Aggregate.Initial; initial != nil && fold.Inputs[0].Type.Contains(isTemporal) {
 		b.noteTemporal(*initial)
 	}
 	v.Expr = callAs(v.Type, fold.Def(c.Name), v.Args...)

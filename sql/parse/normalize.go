@@ -18,7 +18,7 @@ func Fingerprint(sql string) uint64 {
 		if sql[t.start] == ';' {
 			continue
 		}
-		for i := t.start; i < t.end && !(isConstant && isQuery); i++ {
+		for i := t.start; i < t.end && (!isConstant || !isQuery); i++ {
 			b := sql[i]
 			if t.kind == tokenWord && 'A' <= b && b <= 'Z' {
 				b |= 0x20
