@@ -34,9 +34,19 @@ func (e *Engine) SetDatasets(datasets Datasets) {
 // NoteSourceChange drops the cached results that were read from other systems.
 func (e *Engine) NoteSourceChange() { e.stores.NoteSourceChange() }
 
-// DatasetRelations returns the relations that spicepods have declared, as last committed.
-func (e *Engine) DatasetRelations() []*catalog.Table {
-	return slices.DeleteFunc(e.stores.Roles().Datasets(), func(t *catalog.Table) bool { return t.Database != catalog.DefaultDatabase })
+// DatasetDatabases returns the databases that have datasets.
+func (e *Engine) DatasetDatabases() (names []string) {
+	for _, table := range e.stores.Roles().Datasets() {
+		if !slices.Contains(names, table.Database) {
+			names = append(names, table.Database)
+		}
+	}
+	return names
+}
+
+// DatasetRelations returns the relations of a database that spicepods have declared, as last committed.
+func (e *Engine) DatasetRelations(database string) []*catalog.Table {
+	return slices.DeleteFunc(e.stores.Roles().Datasets(), func(t *catalog.Table) bool { return t.Database != database })
 }
 
 // refreshDataset runs REFRESH MATERIALIZED VIEW if that names a dataset.
@@ -58,7 +68,7 @@ func (x *execution) refreshDataset(statement *pg_query.RefreshMatViewStmt) (isDa
 	return true, x.alone(command+" of a dataset", func() error { return x.engine.datasets.RefreshTable(x.env.Context, table) })
 }
 
-// Maintainer is a session of the server's own, in the default database, that may change datasets.
+// Maintainer is a session of the server's own that may change datasets.
 type Maintainer struct{ *Session }
 
 // maintenanceSettings undo whatever ALTER ROLE or ALTER DATABASE has set.
@@ -67,8 +77,8 @@ var maintenanceSettings = [][2]string{{"application_name", "pimento refresh"}, {
 	{"default_transaction_read_only", "off"}, {"default_transaction_isolation", "read committed"}, {"pimento.results_cache", "off"}}
 
 // ConnectAsServer starts a session of the bootstrap role, with the same settings on every server. Its statements are not recorded.
-func (e *Engine) ConnectAsServer() (*Session, error) {
-	s, err := e.Connect(Login{User: e.Roles().RoleByOID(catalog.BootstrapRole).Name, Database: catalog.DefaultDatabase, Settings: maintenanceSettings}, unattended{})
+func (e *Engine) ConnectAsServer(database string) (*Session, error) {
+	s, err := e.Connect(Login{User: e.Roles().RoleByOID(catalog.BootstrapRole).Name, Database: database, Settings: maintenanceSettings}, unattended{})
 	if err == nil {
 		s.omits = func(error) bool { return true } // the task is recorded as a whole
 	}
@@ -79,8 +89,8 @@ func (e *Engine) ConnectAsServer() (*Session, error) {
 const maintainerSortBytes = 64 << 20
 
 // Maintain starts a Maintainer, which must be closed.
-func (e *Engine) Maintain() (Maintainer, error) {
-	s, err := e.ConnectAsServer()
+func (e *Engine) Maintain(database string) (Maintainer, error) {
+	s, err := e.ConnectAsServer(database)
 	if err == nil {
 		s.connection.Maintain()
 		s.maxSortBytes = maintainerSortBytes

@@ -51,16 +51,22 @@ func (c *Catalog) Includes(schema, table string) bool {
 	})
 }
 
-func (d *decoder) catalogs(list value) []Catalog {
-	var catalogs []Catalog
+func (d *decoder) catalogs(list value, pod *Pod) {
+	var names []string
 	for _, item := range d.list(list) {
-		catalog := d.catalog(item)
-		if catalog.Name != "" && slices.ContainsFunc(catalogs, func(c Catalog) bool { return c.Name == catalog.Name }) {
-			d.fail(item, "catalog %q is declared twice", catalog.Name)
+		var name string
+		if isRemoteCatalog(item) {
+			remote := d.remoteCatalog(item)
+			name, pod.RemoteCatalogs = remote.Template.Name, append(pod.RemoteCatalogs, remote)
+		} else {
+			local := d.catalog(item)
+			name, pod.Catalogs, pod.Startup = local.Name, append(pod.Catalogs, local), d.digest(item, string(pod.Startup[:]))
 		}
-		catalogs = append(catalogs, catalog)
+		if name != "" && slices.Contains(names, name) {
+			d.fail(item, "catalog %q is declared twice", name)
+		}
+		names = append(names, name)
 	}
-	return catalogs
 }
 
 func (d *decoder) catalog(v value) Catalog {
@@ -80,7 +86,7 @@ func (d *decoder) catalog(v value) Catalog {
 
 func (d *decoder) provider(v value) {
 	if from, ok := d.text(v); ok && from != "cayenne" {
-		d.fail(v, `catalog provider %q is not supported; the only provider is "cayenne"`, from)
+		d.fail(v, `catalog provider %q is not supported; the providers are "cayenne" and "postgres"`, from)
 	}
 }
 

@@ -36,6 +36,8 @@ type Dataset struct {
 	Acceleration *Acceleration
 	// Digest differs between two loads of a pod if anything in the declaration does, its secrets included.
 	Digest [sha256.Size]byte
+	// isFromLiteral is set if another system has named the table, and so no part of From refers to a secret.
+	isFromLiteral bool
 }
 
 // DeclaredColumn is an item of a dataset's `columns`. Type and Description may be empty.

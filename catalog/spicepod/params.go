@@ -69,7 +69,7 @@ func (r *ParamReader) resolve(v value) (string, bool) {
 
 // From returns a dataset's `from` with its secrets, and the part of that after the connector and its separator.
 func (r *ParamReader) From(d *Dataset) (from, path string) {
-	if from = d.From; secretReference.MatchString(from) {
+	if from = d.From; !d.isFromLiteral && secretReference.MatchString(from) {
 		from, _ = r.resolve(value{&node{kind: scalar, line: r.section.line, text: from}, "from"})
 	}
 	if match := fromForm.FindStringSubmatch(from); match != nil {

@@ -20,8 +20,9 @@ import (
 
 // Pod is a spicepod. The zero value declares nothing.
 type Pod struct {
-	Name     string
-	Catalogs []Catalog
+	Name           string
+	Catalogs       []Catalog
+	RemoteCatalogs []*RemoteCatalog
 	// Datasets has the views too.
 	Datasets []*Dataset
 	// Tuning is from runtime.params.
@@ -102,7 +103,7 @@ func (d *decoder) pod(v value) *Pod {
 		"metadata": describesOnly,
 		"secrets":  readElsewhere,
 		"runtime":  func(v value) { d.runtime(v, &pod); atStart(v) },
-		"catalogs": func(v value) { pod.Catalogs = d.catalogs(v); atStart(v) },
+		"catalogs": func(v value) { d.catalogs(v, &pod) },
 		"datasets": func(v value) { d.datasets(v, &pod, (*decoder).dataset, "dataset") },
 		"views":    func(v value) { d.datasets(v, &pod, (*decoder).view, "view") },
 	}, "dependencies", "extensions", "management", "snapshots", "models", "embeddings", "rerankers", "tools", "functions", "workers", "evals"))

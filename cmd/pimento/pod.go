@@ -58,7 +58,7 @@ func followEdits(ctx context.Context, datasets *refresh.Manager, pod *spicepod.P
 			continue
 		}
 		if edited.Startup != started.Startup {
-			log.Warn().Msg("changes to the spicepod's catalogs and runtime take effect at the next start")
+			log.Warn().Msg("changes to the spicepod's Cayenne catalogs and runtime take effect at the next start")
 		}
 		pod, applied, last, fault = edited, edited.Version, edited.Version, ""
 		datasets.Apply(ctx, pod)

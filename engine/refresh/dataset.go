@@ -106,6 +106,9 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 		}
 		warnings = append(warnings, params.Warnings()...)
 	}
+	if d.manager.database != catalog.DefaultDatabase { // its catalog has reported them once
+		return nil
+	}
 	for _, warning := range warnings {
 		d.log.Warn().Msg(warning)
 	}

@@ -121,7 +121,7 @@ func describeQuery(s *engine.Session, sql string) ([]source.Column, error) {
 }
 
 func (l *localSource) Describe(context.Context) (*source.Schema, error) {
-	s, err := l.engine.ConnectAsServer()
+	s, err := l.engine.ConnectAsServer(catalog.DefaultDatabase)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (l *localSource) Describe(context.Context) (*source.Schema, error) {
 	if pgerror.Is(err, pgerror.UndefinedTable) && l.parent.Object != "" {
 		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, `its parent "%s" is not loaded`, l.parent.Object)
 	}
-	for _, table := range l.engine.DatasetRelations() {
+	for _, table := range l.engine.DatasetRelations(catalog.DefaultDatabase) {
 		if table.Schema == l.parent.Schema && table.Name == l.parent.Object {
 			schema.PrimaryKey, schema.Comment = primaryKeyOf(table), table.Comment
 		}
@@ -152,7 +152,7 @@ func (l *localSource) Plan(_ context.Context, request *source.Request) (*source.
 	// The casts keep the types of the request, whatever the query has by now.
 	sql := "SELECT " + list(request.Columns, func(c source.Column) string { return quoteName(c.Name) + "::" + c.Type.Format(c.Mod) }) + " FROM " + l.from + " AS q"
 	return &source.Plan{Text: sql, Splits: 1, Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
-		s, err := l.engine.ConnectAsServer()
+		s, err := l.engine.ConnectAsServer(catalog.DefaultDatabase)
 		if err != nil {
 			return err
 		}

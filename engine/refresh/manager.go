@@ -18,10 +18,11 @@ import (
 // maxConcurrent is how many datasets may be reading their sources into a copy at once, which bounds their memory.
 const maxConcurrent = 4
 
-// Manager runs the datasets of one engine. It is safe for concurrent use.
+// Manager runs the datasets of one database, and that of the default one also the pod's remote catalogs. It is safe for concurrent use.
 type Manager struct {
-	engine *engine.Engine
-	log    zerolog.Logger
+	engine   *engine.Engine
+	database string
+	log      zerolog.Logger
 	// copying has an element for each refresh that is under way.
 	copying chan struct{}
 	// applying orders Apply and Close. defining keeps datasets from creating the same schema at once.
@@ -36,11 +37,12 @@ type Manager struct {
 	// datasets is in the pod's order, and is replaced, never edited.
 	datasets []*dataset
 	byName   map[catalog.Name]*dataset
+	mirrors  map[string]*mirror
 }
 
 // NewManager returns the engine's manager, which has no datasets until Apply. It must be closed before the engine.
 func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
-	m := &Manager{engine: e, log: log, copying: make(chan struct{}, maxConcurrent)}
+	m := &Manager{engine: e, database: catalog.DefaultDatabase, log: log, copying: make(chan struct{}, maxConcurrent)}
 	e.SetDatasets(m)
 	return m
 }
@@ -69,6 +71,9 @@ func (m *Manager) Apply(ctx context.Context, pod *spicepod.Pod) {
 	m.dropUndeclared(ctx)
 	for _, d := range added {
 		d.start()
+	}
+	if m.database == catalog.DefaultDatabase {
+		m.applyCatalogs(ctx, pod.RemoteCatalogs)
 	}
 }
 
@@ -101,6 +106,7 @@ func (m *Manager) replace(datasets []*dataset, byName map[catalog.Name]*dataset)
 func (m *Manager) Close() {
 	m.applying.Lock()
 	defer m.applying.Unlock()
+	m.replaceMirrors(nil)
 	m.replace(nil, nil)
 }
 
@@ -119,7 +125,7 @@ func (m *Manager) all() []*dataset {
 func (m *Manager) dropUndeclared(ctx context.Context) {
 	m.dropping.Lock()
 	defer m.dropping.Unlock()
-	gone := slices.DeleteFunc(m.engine.DatasetRelations(), func(t *catalog.Table) bool { return m.pod.Dataset(t.Schema, t.Name) != nil })
+	gone := slices.DeleteFunc(m.engine.DatasetRelations(m.database), func(t *catalog.Table) bool { return m.pod.Dataset(t.Schema, t.Name) != nil })
 	failures := map[*catalog.Table]error{}
 	// A view may have to go before what it reads.
 	for before := len(gone) + 1; len(gone) > 0 && len(gone) < before; {
@@ -136,7 +142,7 @@ func (m *Manager) dropUndeclared(ctx context.Context) {
 
 // maintain does some work in a session of its own, whose end rolls back whatever is left open.
 func (m *Manager) maintain(work func(engine.Maintainer) error) error {
-	s, err := m.engine.Maintain()
+	s, err := m.engine.Maintain(m.database)
 	if err != nil {
 		return err
 	}
@@ -145,8 +151,13 @@ func (m *Manager) maintain(work func(engine.Maintainer) error) error {
 }
 
 func (m *Manager) datasetOf(table *catalog.Table) (*dataset, error) {
-	if d := m.find(catalog.Name{Schema: table.Schema, Object: table.Name}); d != nil && table.Database == catalog.DefaultDatabase {
+	if r := m.mirrorOf(table.Database); r != nil {
+		m = r.manager
+	}
+	if d := m.find(catalog.Name{Schema: table.Schema, Object: table.Name}); d != nil && table.Database == m.database {
 		return d, nil
+	} else if m.database != catalog.DefaultDatabase {
+		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, `catalog "%s" is not loaded, or no longer has "%s"`, m.database, table.Name)
 	}
 	return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not in the server's spicepod`, table.Name)
 }
@@ -213,12 +224,15 @@ func (m *Manager) Statuses() (statuses []Status) {
 
 // Ready reports whether every dataset can be queried or has failed, or that has ever been so.
 func (m *Manager) Ready() bool {
-	isLoading := func(d *dataset) bool {
-		s := d.Status()
-		return !s.Queryable && s.Err == nil
-	}
-	if !m.wasReady.Load() && !slices.ContainsFunc(m.all(), isLoading) {
+	if !m.wasReady.Load() && m.isSettled() && m.mirrorsAreReady() {
 		m.wasReady.Store(true)
 	}
 	return m.wasReady.Load()
+}
+
+func (m *Manager) isSettled() bool {
+	return !slices.ContainsFunc(m.all(), func(d *dataset) bool {
+		s := d.Status()
+		return !s.Queryable && s.Err == nil
+	})
 }
