@@ -164,6 +164,8 @@ type field struct {
 	name string
 	// onlyByName keeps a FROM item's field out of *.
 	onlyByName bool
+	// anyCase marks a dataset's column, whose name may be written in another case.
+	anyCase bool
 }
 
 // query is a plan and its result. Each field is a column of node, and no two

@@ -125,7 +125,7 @@ func (b *binder) table(n *pg_query.RangeVar) *catalog.Table {
 func (b *binder) tableItem(table *catalog.Table, alias *pg_query.Alias) *fromItem {
 	fields := make([]field, len(table.Columns))
 	for i, c := range table.Columns {
-		fields[i] = field{name: c.Name,
+		fields[i] = field{name: c.Name, anyCase: table.Dataset != nil || table.Remote != nil,
 			value: value{Expr: b.declareCollation(b.newColumn(c.Name, c.Type), c.EffectiveCollation()), mod: c.Mod, domain: c.Domain, table: table.OID, number: int16(c.ID)}}
 	}
 	item := &fromItem{name: table.Name, fields: fields, table: table}

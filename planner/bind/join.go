@@ -43,8 +43,7 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 		using = commonNames(left.item.fields, right.item.fields)
 	}
 	merged, equalities := b.joinUsing(kind, using, left.item.fields, right.item.fields)
-	others := slices.DeleteFunc(slices.Concat(left.item.fields, right.item.fields),
-		func(f field) bool { return slices.Contains(using, f.name) })
+	others := slices.Concat(unmerged(left.item.fields, using), unmerged(right.item.fields, using))
 	item := &fromItem{name: "unnamed_join", fields: slices.Concat(merged, others), isJoin: true, nameHidden: n.Alias == nil}
 	if len(item.fields) > maxJoinColumns {
 		failAt(nowhere, pgerror.ProgramLimitExceeded, "joins can have at most %d columns", maxJoinColumns)
@@ -64,6 +63,12 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 		item.fieldsHidden = true
 	}
 	return source{node: b.joinNode(kind, left.node, right, append(on, equalities...)), item: item, names: append(inside, item)}
+}
+
+// unmerged returns the fields of one side that USING does not name.
+func unmerged(fields []field, using []string) []field {
+	spelled := mapSlice(using, func(name string) string { return respell(fields, name) })
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return slices.Contains(spelled, f.name) })
 }
 
 // maxJoinColumns is PostgreSQL's limit.
@@ -121,7 +126,8 @@ func (b *binder) joinUsing(kind plan.JoinKind, names []string, left, right []fie
 }
 
 func (b *binder) usingColumn(fields []field, name, side string) value {
-	named := func(f field) bool { return f.name == name }
+	spelled := respell(fields, name)
+	named := func(f field) bool { return f.name == spelled }
 	i := slices.IndexFunc(fields, named)
 	if i < 0 {
 		failAt(nowhere, pgerror.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side)

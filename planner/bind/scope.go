@@ -251,12 +251,19 @@ func isStar(n *pg_query.ColumnRef) bool {
 }
 
 // findColumn looks for an unqualified name on one level.
-func (b *binder) findColumn(s *scope, name string, at int32) (found *field) {
+func (b *binder) findColumn(s *scope, name string, at int32) *field {
+	if f := b.findOnce(s, name, at, b.spelledColumn); f != nil {
+		return f
+	}
+	return b.findOnce(s, name, at, b.column)
+}
+
+func (b *binder) findOnce(s *scope, name string, at int32, column func(*fromItem, string, int32) *field) (found *field) {
 	for _, item := range s.visible {
 		if item.fieldsHidden || !s.sees(item) {
 			continue
 		}
-		if f := b.column(item, name, at); f != nil {
+		if f := column(item, name, at); f != nil {
 			if found != nil {
 				failAt(at, pgerror.AmbiguousColumn, ambiguousColumn, name)
 			}
@@ -265,6 +272,22 @@ func (b *binder) findColumn(s *scope, name string, at int32) (found *field) {
 		}
 	}
 	return found
+}
+
+// respell returns the name of the only dataset's column that name means in another case, or else name.
+func respell(fields []field, name string) string {
+	spelled := name
+	for i := range fields {
+		if f := &fields[i]; f.name == name {
+			return name
+		} else if f.anyCase && f.name != spelled && strings.EqualFold(f.name, name) {
+			if spelled != name {
+				return name
+			}
+			spelled = f.name
+		}
+	}
+	return spelled
 }
 
 func (item *fromItem) find(name string, at int32) (found *field) {

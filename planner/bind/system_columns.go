@@ -33,6 +33,11 @@ func (b *binder) address(item *fromItem) *expr.Expr {
 
 // column finds one of an item's columns by name, or else a system column. It returns nil if there is neither.
 func (b *binder) column(item *fromItem, name string, at int32) *field {
+	return b.spelledColumn(item, respell(item.fields, name), at)
+}
+
+// spelledColumn is column for a name in just that case.
+func (b *binder) spelledColumn(item *fromItem, name string, at int32) *field {
 	if f := item.find(name, at); f != nil {
 		return f
 	}

@@ -189,7 +189,7 @@ func (b *binder) asPinned(item *fromItem, alias *pg_query.Alias) *pg_query.Alias
 	var names []*pg_query.Node
 	for i, column := range pinned.Columns {
 		if position := item.table.Position(column.ID); position >= 0 {
-			item.fields = append(item.fields, field{value: item.stored[position].value, name: column.Name})
+			item.fields = append(item.fields, field{value: item.stored[position].value, name: column.Name, anyCase: item.stored[position].anyCase})
 			if i < len(alias.GetColnames()) {
 				names = append(names, alias.Colnames[i])
 			}

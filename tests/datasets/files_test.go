@@ -78,3 +78,24 @@ datasets:
 		t.Error(got)
 	}
 }
+
+func TestHeaderInAnotherCase(t *testing.T) {
+	p := startPod(t, `
+datasets:
+  - {from: "file:upper.csv", name: upper}
+  - {from: "file:lower.csv", name: lower}
+  - {from: "file:both.csv", name: twins}
+  - {from: "file:upper.csv", name: copied, acceleration: {refresh_sql: "SELECT * FROM copied WHERE id > 1", primary_key: id}}
+views:
+  - {name: names, sql: SELECT name FROM upper}
+`, map[string]string{"upper.csv": "ID,Name\n1,a\n2,b\n", "lower.csv": "id,n\n2,5\n", "both.csv": "Ab,AB\n1,2\n"})
+	p.expect(`SELECT id, "ID", u.name FROM upper u WHERE name > 'a' GROUP BY id, name ORDER BY id`, "2|2|b")
+	p.expect("WITH w AS (SELECT * FROM upper) SELECT max(id) FROM (SELECT * FROM w) s", "2")
+	p.expect("SELECT * FROM upper JOIN lower USING (id)", "2|b|5")
+	p.expect("SELECT id FROM upper, lower", "2\n2")
+	p.expect("SELECT name FROM copied", "b")
+	p.eventually("SELECT min(name) FROM names", "a")
+	p.expect("CREATE VIEW v AS SELECT id FROM upper; SELECT sum(id) FROM v", "3")
+	p.expect("SELECT ab FROM twins", `ERROR 42703: column "ab" does not exist`)
+	p.expect("CREATE TABLE own AS SELECT * FROM upper; SELECT id FROM own", `ERROR 42703: column "id" does not exist`)
+}

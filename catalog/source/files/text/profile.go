@@ -123,14 +123,14 @@ func (f *format) settle(p *profile, column int, elsewhere traits) (traits, error
 		}
 	}
 	for _, other := range []traits{inFile, elsewhere} {
-		if t&anyMark == 0 && other&anyMark != anyMark && (p.hasRegionalNumbers || t&doubtfulComma != 0 || other == inFile) {
+		if t&anyMark == 0 && other&anyMark != anyMark && (p.hasRegionalNumbers || t&doubtfulComma != 0 || other == inFile && t&doubtfulPoint == 0) {
 			t |= other & anyMark
 		}
 		if both := t | other&anyOrder; t.order() < 0 && both.order() >= 0 {
 			t = both
 		}
 	}
-	if t&anyMark == 0 && t&doubtfulComma == 0 && !p.hasRegionalNumbers {
+	if t&anyMark == 0 && t&doubtfulComma == 0 && !p.hasRegionalNumbers && (t&doubtfulPoint == 0 || inFile&anyMark != notPoint) {
 		t |= notComma
 	}
 	if t.order() < 0 && t&(notDotted|notDMY) == 0 { // nobody puts the month first between dots

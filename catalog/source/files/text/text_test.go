@@ -178,6 +178,7 @@ var cases = []struct{ name, contents, keys, want string }{
 	{"t.csv", "a,b\n1,2\nn/a,3\n", "params: {csv_null: n/a}", "a int8|b int8\n1|2\nNULL|3"},
 	{"t.csv", "a,b\n1.234,x\n", "", "a numeric|b text\n1.234|x"},
 	{"t.csv", "a,b\n1.5,\"1,2\"\n", "", "a numeric|b text\n1.5|1,2"},
+	{"t.csv", "a,b\n1.234,\"1,2\"\n", "", "ERROR *1.234*decimal_separator"},
 	{"t.csv", "a;b\n1.234;2,5\n", "", "a int8|b numeric\n1234|2.5"},
 	{"t.csv", "a;b\n1.234;x\n", "", `ERROR file "t.csv": line 2, column "a"*1.234*decimal_separator`},
 	{"t.csv", "a;b\n1,234;x\n", "params: {decimal_separator: ','}", "a numeric|b text\n1.234|x"},
