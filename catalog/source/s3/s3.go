@@ -1,0 +1,195 @@
+// Package s3 is the connector of the files in a bucket.
+//
+// Every read names the ETag that the listing gave, so an object that is overwritten
+// during a query fails it, and rows of two versions never mix.
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"pimento/catalog/source"
+	"pimento/catalog/source/files"
+	"pimento/catalog/source/ranged"
+	"pimento/catalog/spicepod"
+	"pimento/storage/objstore/s3client"
+)
+
+func init() {
+	source.Register("s3", func(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
+		_, location := params.From(dataset)
+		if bucket, _, _ := strings.Cut(location, "/"); bucket == "" || strings.ContainsAny(bucket, "*?[{@ ") {
+			return nil, errors.New("from names no bucket: write s3://BUCKET/PATH")
+		}
+		settings := readSettings(params)
+		if err := settings.Check(); err != nil {
+			return nil, err
+		}
+		return files.New(NewStore(settings), location, dataset, params)
+	})
+}
+
+func readSettings(params *spicepod.ParamReader) s3client.Settings {
+	s := s3client.Settings{
+		Endpoint: params.Text("s3_endpoint", ""), Region: params.Text("s3_region", s3client.DefaultRegion),
+		AllowHTTP: params.Bool("allow_http", false), Timeout: params.Duration("client_timeout", s3client.DefaultTimeout),
+		Key: params.Secret("s3_key"), Secret: params.Secret("s3_secret"), SessionToken: params.Secret("s3_session_token"),
+	}
+	if auth := params.OneOf("s3_auth", "public", "key", "iam_role"); params.Text("s3_auth", "") != "" {
+		s.Auth = s3client.Auth(auth)
+	}
+	styles := []string{"vhost", "path"}
+	if s.Endpoint != "" {
+		styles = []string{"path", "vhost"}
+	}
+	s.PathStyle = params.OneOf("s3_url_style", styles...) == "path"
+	if params.Text("s3_iam_role_source", "auto") != "auto" {
+		params.Fail("s3_iam_role_source", "only auto is supported")
+	}
+	params.Ignore("s3_versioning", "s3_changes_queue_url", "s3_changes_region", "s3_changes_key_prefix", "s3_changes_backfill_interval", "s3_on_object_removed")
+	return s
+}
+
+// Store is a files.Store whose paths have the form bucket/key.
+type Store struct {
+	settings s3client.Settings
+	client   atomic.Pointer[s3client.Client]
+}
+
+// NewStore does no I/O.
+func NewStore(settings s3client.Settings) *Store {
+	if settings.Timeout <= 0 {
+		settings.Timeout = s3client.DefaultTimeout
+	}
+	return &Store{settings: settings}
+}
+
+func (s *Store) connect(ctx context.Context) (*s3client.Client, error) {
+	if client := s.client.Load(); client != nil {
+		return client, nil
+	}
+	client, err := s3client.New(ctx, s.settings)
+	if err == nil {
+		s.client.Store(client)
+	}
+	return client, err
+}
+
+// Close implements files.Store.
+func (s *Store) Close() {
+	if client := s.client.Swap(nil); client != nil {
+		client.Close()
+	}
+}
+
+// List implements files.Store.
+func (s *Store) List(ctx context.Context, path string) ([]files.Object, error) {
+	client, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := s.list(ctx, client, path)
+	if s3client.Status(err) == http.StatusForbidden {
+		s.Close() // the next attempt looks for credentials again
+	}
+	if err != nil {
+		return nil, fmt.Errorf("could not list s3://%s: %w", path, s3client.Brief(err))
+	}
+	return objects, nil
+}
+
+func (s *Store) list(ctx context.Context, client *s3client.Client, path string) (objects []files.Object, err error) {
+	bucket, key, _ := strings.Cut(path, "/")
+	var denied error
+	if key != "" && !strings.HasSuffix(key, "/") {
+		head, err := client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &bucket, Key: &key})
+		switch status := s3client.Status(err); {
+		case err == nil && aws.ToInt64(head.ContentLength) > 0:
+			return []files.Object{{Name: path, Size: *head.ContentLength, Version: aws.ToString(head.ETag)}}, nil
+		case err == nil: // an empty file, unless it only marks a folder
+			objects = []files.Object{{Name: path, Version: aws.ToString(head.ETag)}}
+		case status == http.StatusForbidden: // a policy may grant only what is under the folder
+			denied = err
+		case status != http.StatusNotFound:
+			return nil, err
+		}
+		key += "/"
+	}
+	switch under, err := s.listFolder(ctx, client, bucket, key); {
+	case objects != nil && s3client.Status(err) == http.StatusForbidden:
+		return objects, nil
+	case err != nil || under != nil:
+		return under, err
+	}
+	return objects, denied
+}
+
+func (s *Store) listFolder(ctx context.Context, client *s3client.Client, bucket, prefix string) (objects []files.Object, err error) {
+	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &prefix}
+	for {
+		// The client's own timeout ends with the response's headers.
+		pageCtx, cancel := context.WithTimeout(ctx, s.settings.Timeout)
+		page, err := client.ListObjectsV2(pageCtx, input)
+		if cancel(); err != nil {
+			return nil, err
+		}
+		for _, object := range page.Contents {
+			if key := aws.ToString(object.Key); !strings.HasSuffix(key, "/") {
+				objects = append(objects, files.Object{Name: bucket + "/" + key, Size: aws.ToInt64(object.Size), Version: aws.ToString(object.ETag)})
+			}
+		}
+		if !aws.ToBool(page.IsTruncated) {
+			return objects, nil
+		} else if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(input.ContinuationToken) {
+			return nil, errors.New("the server cut the listing short and gave no way to continue it")
+		}
+		input.ContinuationToken = page.NextContinuationToken
+	}
+}
+
+// Open implements files.Store.
+func (s *Store) Open(ctx context.Context, object files.Object) (io.ReadCloser, error) {
+	return s.pin(object).Open(ctx), nil
+}
+
+// OpenRanges implements files.Store.
+func (s *Store) OpenRanges(ctx context.Context, object files.Object) (files.Ranges, error) {
+	return s.pin(object).OpenRanges(ctx), nil
+}
+
+func (s *Store) pin(object files.Object) ranged.Object {
+	bucket, key, _ := strings.Cut(object.Name, "/")
+	return ranged.Object{Size: object.Size, Stall: s.settings.Timeout, Fetch: func(ctx context.Context, first, last int64) (io.ReadCloser, error) {
+		client, err := s.connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		input := &s3.GetObjectInput{Bucket: &bucket, Key: &key, Range: aws.String(fmt.Sprintf("bytes=%d-%d", first, last))}
+		if object.Version != "" {
+			input.IfMatch = &object.Version
+		}
+		got, err := client.GetObject(ctx, input)
+		switch status := s3client.Status(err); {
+		case status == http.StatusPreconditionFailed || status == http.StatusNotFound || status == http.StatusRequestedRangeNotSatisfiable:
+			return nil, ranged.ErrChanged
+		case err != nil:
+			return nil, s3client.Brief(err)
+		}
+		isWhole := got.ContentRange == nil && first == 0 && aws.ToInt64(got.ContentLength) == object.Size
+		// Not every server honours If-Match.
+		if tag := aws.ToString(got.ETag); tag != "" && object.Version != "" && strings.Trim(tag, `"`) != strings.Trim(object.Version, `"`) {
+			return nil, errors.Join(ranged.ErrChanged, got.Body.Close())
+		} else if !isWhole && aws.ToString(got.ContentRange) != ranged.ContentRange(first, last, object.Size) {
+			return nil, errors.Join(errors.New("the server sent other bytes than those that were asked for"), got.Body.Close())
+		}
+		return got.Body, nil
+	}}
+}
