@@ -57,6 +57,12 @@ type Watched interface {
 	Version(ctx context.Context) (string, error)
 }
 
+// Parameterized is a Source of which some columns are arguments: an equality on one says what to
+// read, and so changes the answer. Such filters reach it even when pushdown is off.
+type Parameterized interface {
+	IsArgument(column string) bool
+}
+
 // Schema describes a source's table.
 type Schema struct {
 	Columns []Column

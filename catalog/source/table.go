@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
@@ -44,9 +45,15 @@ func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, erro
 	}
 	s := &remoteScan{table: t, ctx: ctx, passed: make([]int, len(request.Filters))}
 	for i, filter := range request.Filters {
-		if s.passed[i] = -1; !request.NoPushdown && filter.Column < len(t.Columns) {
+		if s.passed[i] = -1; filter.Column < len(t.Columns) && (!request.NoPushdown || t.isArgument(filter)) {
 			s.passed[i] = len(asked.Filters)
 			asked.Filters = append(asked.Filters, Filter{filter, t.Columns[filter.Column]})
+		}
+	}
+	for _, filter := range slices.Concat(request.Alternatives...) {
+		isFixed := func(other scan.Filter) bool { return other.Column == filter.Column && t.isArgument(other) }
+		if t.isArgument(filter) && !slices.ContainsFunc(request.Filters, isFixed) {
+			return nil, pgerror.Unsupported("OR between a filter on %s and another kind of filter", t.Columns[filter.Column].Name).WithHint("Use IN or UNION ALL.")
 		}
 	}
 	var err error
@@ -54,6 +61,12 @@ func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, erro
 		return nil, s.explain(err)
 	}
 	return s, nil
+}
+
+// isArgument reports whether a filter tells a Parameterized source what to read.
+func (t *Table) isArgument(filter scan.Filter) bool {
+	source, ok := t.Source.(Parameterized)
+	return ok && filter.Kind == scan.In && !filter.Optional && filter.Column < len(t.Columns) && source.IsArgument(t.Columns[filter.Column].Name)
 }
 
 type remoteScan struct {

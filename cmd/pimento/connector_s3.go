@@ -1,3 +1,3 @@
 package main
 
-import _ "pimento/catalog/source/s3" // registers the connector
+import _ "pimento/catalog/source/s3" // the s3 connector

@@ -1,3 +1,3 @@
 package main
 
-import _ "pimento/catalog/source/web" // registers the connector
+import _ "pimento/catalog/source/web" // the http and https connectors

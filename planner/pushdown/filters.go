@@ -77,6 +77,8 @@ func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 		return scan.Filter{Column: filter.Column}, ok && filter.Kind == scan.IsNull
 	case expr.OpIn:
 		return t.compare(e.Args[0], function.Equal, e.Args[1:])
+	case expr.OpOr:
+		return t.either(e.Args)
 	case expr.OpAny:
 		if e.IsMembership() {
 			return t.among(e.Args[0], e.Args[1])
@@ -88,6 +90,22 @@ func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 		return t.compare(e.Args[1], e.Comparison.Mirrored(), e.Args[:1])
 	}
 	return scan.Filter{}, false
+}
+
+// either translates an OR of equalities on one column of a dataset, which may be an argument of its source.
+func (t Translator) either(arms []*expr.Expr) (all scan.Filter, ok bool) {
+	if !t.Scan.Table.IsRemote() || t.partitionValue != nil {
+		return all, false
+	}
+	for i, arm := range arms {
+		filter, ok := t.translate(arm)
+		if !ok || filter.Kind != scan.In || i > 0 && filter.Column != all.Column || filter.Column >= len(t.Scan.Table.Columns) {
+			return all, false
+		}
+		all = scan.Filter{Column: filter.Column, Kind: scan.In, Values: append(all.Values, filter.Values...)}
+	}
+	all.Values = SortedDistinct(t.Scan.Table.Columns[all.Column].Type, all.Values)
+	return all, true
 }
 
 // among translates "subject = ANY (array)".

@@ -76,7 +76,7 @@ func (a *api) Describe(ctx context.Context) (*source.Schema, error) {
 	if a.probe != "" {
 		path, query, _ := strings.Cut(a.probe, "?")
 		probe := below(&url.URL{Scheme: a.base.Scheme, Host: a.base.Host, RawQuery: escapeQuery(query)}, path)
-		if _, err := a.fetch(ctx, call{url: probe}, false); err != nil {
+		if _, err := a.receive(ctx, call{url: probe}, false); err != nil {
 			return nil, fmt.Errorf("health_probe: %w", err)
 		}
 	}
@@ -101,11 +101,15 @@ func (a *api) Plan(_ context.Context, request *source.Request) (*source.Plan, er
 			return nil, err
 		}
 	}
+	read := a.readLinked
+	if a.paging.template != "" {
+		read = a.readNumbered
+	}
 	plan := &source.Plan{Splits: len(calls), Read: func(ctx context.Context, split int, emit func(*vector.Batch) error) error {
 		// A plain refresh reads the status too, and must not replace its copy with an error page.
 		keepsRefusal := readsStatus && all[split] != arguments{}
-		return a.read(ctx, calls[split], keepsRefusal, func(p *page, rows []string) error {
-			batch, err := p.batch(request.Columns, all[split], rows)
+		return read(ctx, calls[split], keepsRefusal, func(p *page) error {
+			batch, err := p.batch(request.Columns, all[split])
 			if err != nil {
 				return err
 			}
@@ -121,50 +125,55 @@ func (a *api) Plan(_ context.Context, request *source.Request) (*source.Plan, er
 	return plan, nil
 }
 
-// read passes on a call's pages, and asks for each only when the one before has been taken.
-func (a *api) read(ctx context.Context, request call, keepsRefusal bool, emit func(*page, []string) error) error {
+// readLinked passes on a call's pages, and asks for each only when the one before has been taken.
+func (a *api) readLinked(ctx context.Context, request call, keepsRefusal bool, emit func(*page) error) error {
 	first, seen := request.url, map[[sha256.Size]byte]bool{}
-	isRepeated := func(data []byte) bool {
-		sum := sha256.Sum256(data)
-		defer func() { seen[sum] = true }()
-		return seen[sum]
-	}
-	request.url = a.paging.numbered(first, 0, 0)
-	for pages, total := int64(1), int64(0); ; pages++ {
-		fail := func(err error) error { return fmt.Errorf("page %d of %s: %w", pages, a.show(first), err) }
-		if isRepeated([]byte(request.url.String())) {
-			return fail(errors.New("the pages link in a circle"))
-		}
+	for pages := int64(1); ; pages++ {
+		seen[sha256.Sum256([]byte(request.url.String()))] = true
 		p, err := a.fetch(ctx, request, keepsRefusal && pages == 1)
 		if err != nil {
 			return err
-		} else if p.status >= http.StatusBadRequest {
-			return emit(p, []string{string(p.body)})
-		}
-		rows, err := a.paging.rows(p.body)
-		switch {
-		case err != nil:
-			return fail(err)
-		case pages > a.paging.maxPages && len(rows) > 0:
-			return a.tooManyPages()
-		case a.paging.template != "" && isRepeated(p.body) && pages == 2:
-			return fail(errors.New("it repeats the first page, so the server does not follow pagination_query_params"))
-		}
-		if err := emit(p, rows); err != nil {
+		} else if err := emit(p); err != nil || p.isRefusal() {
 			return err
 		}
-		if total += int64(len(rows)); a.paging.template != "" {
-			// Only one more request tells whether a full page was the last.
-			if request.url = a.paging.numbered(first, pages, total); int64(len(rows)) < a.paging.pageSize {
-				return nil
-			}
-		} else if request.url, err = a.paging.linked(first, p); err != nil {
-			return fail(err)
-		} else if request.url == nil {
+		switch request.url, err = a.paging.linked(first, p); {
+		case err != nil:
+			return fmt.Errorf("page %d of %s: %w", pages, a.show(first), err)
+		case request.url == nil:
 			return nil
-		} else if pages == a.paging.maxPages {
+		case seen[sha256.Sum256([]byte(request.url.String()))]:
+			return fmt.Errorf("the pages of %s link in a circle", a.show(first))
+		case pages == a.paging.maxPages:
 			return a.tooManyPages()
 		}
+	}
+}
+
+// readNumbered is readLinked for pagination_query_params. An API that counts from 1 shows it by
+// refusing page 0, by leaving it empty, or by taking it for page 1.
+func (a *api) readNumbered(ctx context.Context, request call, keepsRefusal bool, emit func(*page) error) error {
+	first, previous := request.url, []string(nil)
+	var pages, rows int64
+	for number := int64(0); ; number++ {
+		request.url = a.paging.numbered(first, number, rows)
+		isTrial := a.paging.mayCountFromOne && number == 0
+		p, err := a.fetch(ctx, request, isTrial || keepsRefusal && pages == 0)
+		if err != nil {
+			return err
+		}
+		isRepeat := pages == 1 && slices.Equal(p.rows, previous)
+		switch {
+		case isTrial && (p.isRefusal() || len(p.rows) == 0), isRepeat && a.paging.mayCountFromOne && number == 1:
+			continue
+		case isRepeat:
+			return fmt.Errorf("%s repeats its first page, so it does not follow pagination_query_params", a.show(first))
+		case pages == a.paging.maxPages && len(p.rows) > 0: // only this request could tell whether a full page was the last
+			return a.tooManyPages()
+		}
+		if err := emit(p); err != nil || p.isRefusal() || int64(len(p.rows)) < a.paging.pageSize {
+			return err
+		}
+		pages, rows, previous = pages+1, rows+int64(len(p.rows)), p.rows
 	}
 }
 
@@ -179,12 +188,28 @@ type page struct {
 	status int
 	header http.Header
 	body   []byte
+	rows   []string
 	// redact is for the headers, as a link may repeat a key in the query.
 	redact func(string) string
 }
 
-// fetch fails on any status but success, unless keepsRefusal is set and the server finds fault with what was asked.
-func (a *api) fetch(ctx context.Context, request call, keepsRefusal bool) (p *page, err error) {
+func (p *page) isRefusal() bool { return p.status >= http.StatusBadRequest }
+
+// fetch reads a page and its rows. It fails as receive does.
+func (a *api) fetch(ctx context.Context, request call, keepsRefusal bool) (*page, error) {
+	p, err := a.receive(ctx, request, keepsRefusal)
+	if err != nil {
+		return nil, err
+	} else if p.isRefusal() {
+		p.rows = []string{string(p.body)}
+	} else if p.rows, err = a.paging.rows(p.body); err != nil {
+		return nil, fmt.Errorf("%s %s: %w", request.method(), a.show(request.url), err)
+	}
+	return p, nil
+}
+
+// receive fails on any status but success, unless keepsRefusal is set and the server finds fault with what was asked.
+func (a *api) receive(ctx context.Context, request call, keepsRefusal bool) (p *page, err error) {
 	err = a.do(ctx, request, func(response *http.Response) error {
 		defer discard(response)
 		status := response.StatusCode
@@ -192,7 +217,7 @@ func (a *api) fetch(ctx context.Context, request call, keepsRefusal bool) (p *pa
 		if status/100 != 2 && (!isRefusal || !keepsRefusal) {
 			return final{statusError(response)}
 		}
-		slow := time.AfterFunc(a.timeout, func() { discard(response) })
+		slow := time.AfterFunc(a.timeout, func() { discard(response) }) // which ends a read under way
 		body, err := io.ReadAll(io.LimitReader(response.Body, a.maxBytes+1))
 		if isLate := !slow.Stop(); isLate && err != nil {
 			return fmt.Errorf("the response took longer than client_timeout (%s)", a.timeout)
@@ -211,13 +236,14 @@ func (a *api) fetch(ctx context.Context, request call, keepsRefusal bool) (p *pa
 		if rows := bytes.TrimSpace(body); mediaType == "application/json" && !isRefusal && len(rows) > 0 && !json.Valid(rows) && len(lines(rows)) == 1 {
 			return final{errors.New("the response claims to be JSON, and is not")}
 		}
-		p = &page{response.Request.URL, status, response.Header, body, a.redact}
+		p = &page{url: response.Request.URL, status: status, header: response.Header, body: body, redact: a.redact}
 		return nil
 	})
 	return p, err
 }
 
-func (p *page) batch(wanted []source.Column, a arguments, rows []string) (*vector.Batch, error) {
+func (p *page) batch(wanted []source.Column, a arguments) (*vector.Batch, error) {
+	rows := p.rows
 	batch, env := &vector.Batch{Rows: len(rows)}, types.DefaultEnv()
 	for _, c := range wanted {
 		position, texts := positionOf(c.Name), rows

@@ -20,6 +20,9 @@ type paging struct {
 	followsLinks, mapToArray                       bool
 	nextPointer, dataPointer, tokenParam, template string
 	pageSize, maxPages                             int64
+	// firstPage is the first value of {page}. If mayCountFromOne is set, page 0 is only a trial.
+	firstPage       int64
+	mayCountFromOne bool
 }
 
 func readPaging(params *spicepod.ParamReader) paging {
@@ -29,6 +32,8 @@ func readPaging(params *spicepod.ParamReader) paging {
 		tokenParam: params.Text("pagination_token_param", ""), template: params.Text("pagination_query_params", ""),
 		pageSize: params.Int("pagination_page_size", 0, 1, math.MaxInt32), maxPages: math.MaxInt64,
 	}
+	p.firstPage = params.Int("pagination_first_page", 0, 0, math.MaxInt32)
+	p.mayCountFromOne = strings.Contains(p.template, "{page}") && !strings.Contains(p.template, "{offset}") && !params.Has("pagination_first_page")
 	if params.Text("pagination_max_pages", "") != "nolimit" {
 		p.maxPages = params.Int("pagination_max_pages", 100, 1, math.MaxInt64)
 	}
@@ -58,7 +63,7 @@ func (p *paging) numbered(first *url.URL, pages, rows int64) *url.URL {
 	if p.template == "" {
 		return first
 	}
-	fill := strings.NewReplacer("{offset}", fmt.Sprint(rows), "{limit}", fmt.Sprint(p.pageSize), "{page}", fmt.Sprint(pages))
+	fill := strings.NewReplacer("{offset}", fmt.Sprint(rows), "{limit}", fmt.Sprint(p.pageSize), "{page}", fmt.Sprint(p.firstPage+pages))
 	return withQuery(first, escapeQuery(fill.Replace(p.template)))
 }
 

@@ -1,0 +1,86 @@
+// Package seaweedfs runs a real S3 server. It is apart from peers so that other tests need not link the AWS SDK.
+package seaweedfs
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"pimento/storage/objstore/s3client"
+	"pimento/tests/peers"
+	"pimento/tests/process"
+)
+
+// Server is a running S3 server. Its key may do anything, and anyone may read the bucket "open".
+type Server struct {
+	Settings s3client.Settings
+	Client   *s3client.Client
+}
+
+const identities = `{"identities": [
+	{"name": "tester", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin", "Read", "Write", "List", "Tagging"]},
+	{"name": "anonymous", "actions": ["Read:open", "List:open"]}]}`
+
+// Start serves some empty buckets on free loopback ports until the test ends.
+func Start(t testing.TB, buckets ...string) *Server {
+	t.Helper()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	program, dir := filepath.Join(peers.Conda(t, "seaweedfs", "4.18"), "bin", "weed"), t.TempDir()
+	s := &Server{Settings: s3client.Settings{AllowHTTP: true, PathStyle: true, Auth: s3client.Key, Key: "test-access-key", Secret: "test-secret-key"}}
+	check(os.WriteFile(filepath.Join(dir, "s3.json"), fmt.Appendf(nil, identities, s.Settings.Key, s.Settings.Secret), 0o600))
+	cmd := exec.Command(program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
+		"-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0", "-filer", "-filer.localSocket=filer.sock",
+		"-s3", "-s3.config=s3.json", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0")
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
+	var held []net.Listener // so that the ports differ
+	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port", "s3.port.grpc"} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		check(err)
+		held, cmd.Args = append(held, listener), append(cmd.Args, fmt.Sprintf("-%s=%d", flag, listener.Addr().(*net.TCPAddr).Port))
+		if flag == "s3.port" {
+			s.Settings.Endpoint = "http://" + listener.Addr().String()
+		}
+	}
+	for _, listener := range held {
+		check(listener.Close())
+	}
+	server, err := process.Start(cmd)
+	check(err)
+	t.Cleanup(server.Kill)
+	s.Client, err = s3client.New(t.Context(), s.Settings)
+	check(err)
+	t.Cleanup(s.Client.Close)
+	var refusal error
+	err = server.Await(func() bool {
+		_, refusal = s.Client.ListBuckets(t.Context(), nil, func(o *s3.Options) { o.Retryer = aws.NopRetryer{} })
+		return refusal == nil
+	})
+	check(errors.Join(err, refusal))
+	for _, bucket := range buckets {
+		_, err := s.Client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &bucket})
+		check(err)
+	}
+	return s
+}
+
+// Put writes the object at bucket/key.
+func (s *Server) Put(t testing.TB, path, contents string) {
+	t.Helper()
+	bucket, key, _ := strings.Cut(path, "/")
+	if _, err := s.Client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader(contents)}); err != nil {
+		t.Fatal(err)
+	}
+}
