@@ -260,3 +260,32 @@ datasets:
 		t.Errorf("the log has a secret:\n%s", p.Output())
 	}
 }
+
+func TestHTTPFiles(t *testing.T) {
+	t.Parallel()
+	rows := "id,name\n" + strings.Repeat("1,a\n", 1000)
+	url := serveWeb(t, map[string]func(http.ResponseWriter, *http.Request) string{
+		"/": func(http.ResponseWriter, *http.Request) string { return `[{"id": 1}, {"id": 2}]` },
+		"/broken.csv": func(w http.ResponseWriter, r *http.Request) string { // every transfer breaks after 1,000 bytes
+			var first, last int
+			if _, err := fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &first, &last); err != nil {
+				t.Error(err)
+			}
+			w.Header().Set("Etag", `"1"`)
+			w.Header().Set("Content-Range", fmt.Sprintf("bytes %d-%d/%d", first, last, len(rows)))
+			w.Header().Set("Content-Length", fmt.Sprint(last-first+1))
+			w.WriteHeader(http.StatusPartialContent)
+			return rows[first:min(last+1, first+1000)]
+		},
+	})
+	p := startPod(t, strings.ReplaceAll(`
+datasets:
+- {from: '$URL/broken.csv?v=1', name: broken}
+- {from: '$URL/a[1].json', name: named}
+- {from: $URL/, name: declared, params: {file_format: json}}
+- {from: $URL/a.json, name: api, params: {pagination: disabled}}
+`, "$URL", url), nil)
+	p.expect("SELECT sum(id), count(name) FROM broken", "1000|1000")
+	p.expect("SELECT id FROM named UNION ALL SELECT id FROM declared", "1\n2\n1\n2")
+	p.expect("SELECT content::jsonb->>'id' FROM api", "1\n2")
+}
