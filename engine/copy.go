@@ -138,8 +138,8 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 	if err != nil {
 		return 0, err
 	}
-	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, progress.Writer(out), x.execContext(source.view).Workers)
-	if err := writer.Start(); err != nil {
+	writer, err := x.newRowWriter(layout, progress.Writer(out), x.execContext(source.view).Workers)
+	if err != nil {
 		return 0, err
 	}
 	if _, err := x.execute(source, func(batch *vector.Batch) error {
@@ -153,6 +153,20 @@ func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClause
 		return 0, err
 	}
 	return rows, out.Close()
+}
+
+// rowWriter encodes the rows of a COPY TO.
+type rowWriter interface {
+	WriteRows(*vector.Batch) error
+	Finish() error
+}
+
+func (x *execution) newRowWriter(layout copyLayout, out io.Writer, workers int) (rowWriter, error) {
+	if layout.options.Columnar != nil {
+		return newColumnarWriter(x.env, layout, out)
+	}
+	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, out, workers)
+	return writer, writer.Start()
 }
 
 func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeClauses) (source runnable, layout copyLayout, err error) {

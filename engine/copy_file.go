@@ -3,12 +3,14 @@ package engine
 import (
 	"bufio"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"pimento/catalog/source/files"
 	"pimento/sql/pgerror"
 )
 
@@ -16,20 +18,101 @@ const copyFileBufferBytes = 256 << 10
 
 const useClientCopy = `COPY %s instructs the Pimento server process to %s a file. You may want a client-side facility such as psql's \copy.`
 
-// openCopyFile opens a file on the server. A relative name is in the data directory.
-func (e *Engine) openCopyFile(name string) (*os.File, error) {
+// copyFiles are the server's files that one COPY reads.
+type copyFiles struct {
+	paths []string
+	// named is the file, already open, unless the name is a pattern.
+	named *os.File
+	size  int64
+}
+
+// findCopyFiles takes a name as a pattern only if no file has it. A relative one is in the data directory.
+func (e *Engine) findCopyFiles(name string) (found copyFiles, err error) {
 	path := name
-	if !filepath.IsAbs(name) {
+	if strings.HasPrefix(name, "s3://") {
+		return found, pgerror.Unsupported("COPY from an S3 URL").WithHint("Declare the files as a dataset, and use INSERT ... SELECT.")
+	} else if !filepath.IsAbs(name) {
 		path = filepath.Join(e.dataDir, name)
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, pgerror.New(pgerror.WrongObjectType, `"%s" is a directory`, name)
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return found, pgerror.New(pgerror.WrongObjectType, `"%s" is a directory`, name)
+	} else if err == nil {
+		found.size = info.Size()
+	} else if matches, err := filepath.Glob(path); err == nil {
+		for _, match := range matches {
+			if info, err := os.Stat(match); err != nil || !info.IsDir() && !strings.HasPrefix(filepath.Base(match), ".") {
+				if found.paths = append(found.paths, match); err == nil {
+					found.size += info.Size()
+				}
+			}
+		}
 	}
+	if found.paths == nil {
+		found.named, err = openCopyFile(path, name)
+		return found, err
+	}
+	return found, nil
+}
+
+func openCopyFile(path, name string) (*os.File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fileError(err, `could not open file "`+name+`" for reading`).WithHint(useClientCopy, "FROM", "read")
 	}
 	return file, nil
+}
+
+func (f copyFiles) close() {
+	if f.named != nil {
+		_ = f.named.Close() // it was only read
+	}
+}
+
+func (f copyFiles) each(read func(io.Reader) error) error {
+	if f.named != nil {
+		return readCopyFile(f.named, read)
+	}
+	for _, path := range f.paths {
+		file, err := openCopyFile(path, path)
+		if err != nil {
+			return err
+		}
+		err = readCopyFile(file, read)
+		_ = file.Close() // it was only read
+		if err != nil {
+			e := *pgerror.From(err)
+			return e.Within(`file "` + path + `"`)
+		}
+	}
+	return nil
+}
+
+// readCopyFile undoes gzip or zstd, if the file's name ends as theirs do.
+func readCopyFile(file *os.File, read func(io.Reader) error) error {
+	if !files.IsCompressed(file.Name()) {
+		return read(file)
+	}
+	inflated, err := files.Decompress(io.NopCloser(file))
+	if err != nil {
+		return inflateError(err)
+	}
+	defer func() { _ = inflated.Close() }() // it was only read
+	return read(inflatingReader{inflated})
+}
+
+type inflatingReader struct{ in io.Reader }
+
+func (r inflatingReader) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	return n, inflateError(err)
+}
+
+func inflateError(err error) error {
+	if err == nil || err == io.EOF {
+		return err
+	}
+	return pgerror.New(pgerror.BadCopyFileFormat, "could not decompress COPY file: %v", err)
 }
 
 func createCopyFile(path string) (*os.File, error) {

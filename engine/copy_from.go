@@ -35,7 +35,8 @@ type load struct {
 	parsed []expr.ColumnID
 	row    []*expr.Expr
 	// where is nil, or reads the table's columns.
-	where *expr.Expr
+	where         *expr.Expr
+	hasColumnList bool
 	// lastTurn is nil unless defaults must be drawn in the order of the rows. It
 	// is closed when the block claimed last has drawn its own.
 	lastTurn chan struct{}
@@ -48,22 +49,20 @@ func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err erro
 	}
 	l.progress = &activity.Copy{Table: l.table.OID, IsFrom: true, IsFile: statement.Filename != ""}
 	if statement.Filename != "" {
-		file, err := x.engine.openCopyFile(statement.Filename)
+		sources, err := x.engine.findCopyFiles(statement.Filename)
 		if err != nil {
 			return 0, err
 		}
-		defer func() { _ = file.Close() }() // it was only read
-		if info, err := file.Stat(); err == nil {
-			l.progress.TotalBytes = info.Size()
-		}
-		return x.runLoad(l, copyInput{x.env.Context, file})
+		defer sources.close()
+		l.progress.TotalBytes = sources.size
+		return x.runLoad(l, sources.each)
 	}
 	input, err := x.client.CopyIn(l.isBinary(), len(l.columns))
 	if err != nil {
 		return 0, err
 	}
 	input = copyInput{x.env.Context, input}
-	if rows, err = x.runLoad(l, input); err == nil {
+	if rows, err = x.runLoad(l, func(read func(io.Reader) error) error { return read(input) }); err == nil {
 		// After an end-of-data marker the client may still fail the copy.
 		_, err = io.Copy(io.Discard, input)
 	}
@@ -71,7 +70,7 @@ func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err erro
 }
 
 func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
-	l = &load{env: x.env, newChecker: x.newRowChecker}
+	l = &load{env: x.env, newChecker: x.newRowChecker, hasColumnList: len(statement.Attlist) > 0}
 	if l.table, err = x.tableToLoad("COPY FROM", statement.Relation); err != nil {
 		return nil, err
 	}
@@ -108,28 +107,35 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 	return l, nil
 }
 
-func (x *execution) runLoad(l *load, input io.Reader) (rows int64, err error) {
+// runLoad loads each input that eachInput passes on.
+func (x *execution) runLoad(l *load, eachInput func(read func(io.Reader) error) error) (rows int64, err error) {
 	writer, err := x.openLoad(l.table, &rows)
 	if err != nil {
 		return 0, err
 	}
 	defer x.backend.ShowCopy(l.progress)()
-	l.splitter = copyformat.NewSplitter(l.progress.Reader(input), l.options, len(l.columns))
-	if slices.ContainsFunc(l.row, (*expr.Expr).NeedsRowOrder) {
-		l.lastTurn = make(chan struct{})
-		close(l.lastTurn)
-	}
 	ctx := x.execContext(x.view())
 	if l.table.HasTriggers() { // they use the session between rows
 		ctx.Workers = 1
 	}
 	l.keyLines = newKeyLines(l.table, ctx.SpillDir)
 	defer l.keyLines.close()
-	if err := parallel.Produce(ctx.Env.Context, ctx.Workers, l.newWorker, func(batch *vector.Batch) error {
+	insert := func(batch *vector.Batch) error {
 		rows += int64(batch.Rows)
 		err := writer.Insert(batch)
 		l.progress.Rows.Store(rows)
 		return err
+	}
+	if err := eachInput(func(input io.Reader) error {
+		if l.options.Columnar != nil {
+			return l.loadColumnar(input, ctx.SpillDir, ctx.Workers, insert)
+		}
+		if slices.ContainsFunc(l.row, (*expr.Expr).NeedsRowOrder) {
+			l.lastTurn = make(chan struct{})
+			close(l.lastTurn)
+		}
+		l.splitter = copyformat.NewSplitter(l.progress.Reader(copyInput{l.env.Context, input}), l.options, len(l.columns))
+		return parallel.Produce(ctx.Env.Context, ctx.Workers, l.newWorker, insert)
 	}); err != nil {
 		return 0, l.keyLines.locate(err)
 	}
@@ -155,21 +161,38 @@ func (in copyInput) Read(p []byte) (int, error) {
 
 // loadWorker turns blocks of input into checked rows of the table.
 type loadWorker struct {
+	*rowFinisher
+	block  copyformat.Block
+	parser *copyformat.Parser
+	// turn is the block's own, and priorTurn that of the block before it.
+	priorTurn, turn chan struct{}
+}
+
+func (l *load) newWorker() parallel.Producer {
+	parser := copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)
+	return &loadWorker{rowFinisher: l.newFinisher(parser), parser: parser}
+}
+
+// rowPlaces says where in the input the rows of the current batch are.
+type rowPlaces interface {
+	Line(row int) int64
+	RowError(err error, row int) error
+}
+
+// rowFinisher is one worker's means to make checked rows of the table out of the input's.
+type rowFinisher struct {
 	*load
-	block    copyformat.Block
-	parser   *copyformat.Parser
+	places   rowPlaces
 	values   *expr.List
 	filter   *expr.Program
 	checker  rowChecker
 	keys     *keyNoter
 	generate *expr.List
 	matched  vector.Batch
-	// turn is the block's own, and priorTurn that of the block before it.
-	priorTurn, turn chan struct{}
 }
 
-func (l *load) newWorker() parallel.Producer {
-	w := &loadWorker{load: l, parser: copyformat.NewParser(l.env, l.options, l.table.Name, l.columns)}
+func (l *load) newFinisher(places rowPlaces) *rowFinisher {
+	w := &rowFinisher{load: l, places: places}
 	w.keys = l.keyLines.newNoter(l.env)
 	w.values = expr.CompileList(l.row, &expr.Scope{Env: l.env, Columns: l.parsed})
 	tableScope := &expr.Scope{Env: l.env, Columns: l.table.ColumnIDs()}
@@ -189,13 +212,7 @@ func (w *loadWorker) Claim() (bool, error) {
 }
 
 func (w *loadWorker) Make(emit func(*vector.Batch) error) error {
-	finish := func(parsed *vector.Batch) error {
-		rows, err := w.complete(parsed)
-		if err != nil || rows.Rows == 0 {
-			return err
-		}
-		return emit(rows)
-	}
+	finish := func(parsed *vector.Batch) error { return w.finish(parsed, emit) }
 	if w.turn == nil {
 		return w.parser.Parse(&w.block, finish)
 	}
@@ -203,8 +220,16 @@ func (w *loadWorker) Make(emit func(*vector.Batch) error) error {
 	return w.parser.ParseAhead(&w.block, func() { <-w.priorTurn }, finish)
 }
 
+func (w *rowFinisher) finish(parsed *vector.Batch, emit func(*vector.Batch) error) error {
+	rows, err := w.complete(parsed)
+	if err != nil || rows.Rows == 0 {
+		return err
+	}
+	return emit(rows)
+}
+
 // complete adds defaults, applies WHERE, computes generated columns, and checks the rows while their lines are known.
-func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
+func (w *rowFinisher) complete(parsed *vector.Batch) (*vector.Batch, error) {
 	rows, err := w.values.Eval(parsed)
 	if err != nil {
 		return nil, w.locate(err, w.row, w.parsed, parsed, vector.Identity(parsed.Rows))
@@ -231,9 +256,9 @@ func (w *loadWorker) complete(parsed *vector.Batch) (*vector.Batch, error) {
 		}
 	}
 	if bad, err := w.checker.Check(rows); err != nil {
-		return nil, w.parser.RowError(err, int(kept[bad]))
+		return nil, w.places.RowError(err, int(kept[bad]))
 	}
-	return rows, w.keys.note(rows, w.parser, kept)
+	return rows, w.keys.note(rows, w.places, kept)
 }
 
 func generationsOf(table *catalog.Table) (list []*expr.Expr) {

@@ -59,7 +59,7 @@ func (k *keyLines) newNoter(env *types.Env) *keyNoter {
 }
 
 // note takes rows of the table, which are the kept ones of the parser's batch.
-func (n *keyNoter) note(rows *vector.Batch, parser *copyformat.Parser, kept []uint32) error {
+func (n *keyNoter) note(rows *vector.Batch, places rowPlaces, kept []uint32) error {
 	if len(n.indexes) == 0 || rows.Rows == 0 {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (n *keyNoter) note(rows *vector.Batch, parser *copyformat.Parser, kept []ui
 	}
 	lines := vector.Alloc[int64](n.batch.Columns[len(n.indexes)], vector.Int64, rows.Rows)
 	for i := range lines {
-		lines[i] = parser.Line(int(kept[i]))
+		lines[i] = places.Line(int(kept[i]))
 	}
 	n.batch.Rows = rows.Rows
 	n.mu.Lock()
@@ -122,13 +122,13 @@ func (k *keyLines) locate(err error) error {
 
 // locate gives the error of some expressions the line of the first row on which
 // one fails. The batch has the kept rows of the parser's. Volatile ones cannot be tried again.
-func (w *loadWorker) locate(err error, list []*expr.Expr, columns []expr.ColumnID, batch *vector.Batch, kept []uint32) error {
+func (w *rowFinisher) locate(err error, list []*expr.Expr, columns []expr.ColumnID, batch *vector.Batch, kept []uint32) error {
 	repeatable := expr.CompileList(slices.DeleteFunc(slices.Clone(list), (*expr.Expr).IsVolatile), &expr.Scope{Env: w.env, Columns: columns})
 	var one vector.Batch
 	for row := 0; row < batch.Rows && w.env.Context.Err() == nil; row++ {
 		one.Slice(batch, row, row+1)
 		if _, rowErr := repeatable.Eval(&one); rowErr != nil {
-			return w.parser.RowError(rowErr, int(kept[row]))
+			return w.places.RowError(rowErr, int(kept[row]))
 		}
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog/source/columnar"
 	"pimento/sql/charset"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -42,6 +43,8 @@ type Column struct {
 // Options are a COPY statement's checked options.
 type Options struct {
 	Format Format
+	// Columnar is set for Parquet and Vortex, which this package does not read or write. Format is then Binary.
+	Columnar *columnar.Format
 	// HasDefaultMarker is set by the DEFAULT option; see Parser.
 	HasDefaultMarker bool
 
@@ -75,6 +78,11 @@ func ParseOptions(list []*pg_query.Node, from bool) (*Options, error) {
 		seen[option.Defname] = true
 		if err := r.read(option); err != nil {
 			return nil, err
+		}
+	}
+	for _, node := range list {
+		if option := node.GetDefElem(); r.Columnar != nil && option.Defname != "format" && option.Defname != "freeze" {
+			return nil, pgerror.New(pgerror.SyntaxError, "cannot specify %s with a columnar format", strings.ToUpper(option.Defname)).At(option.Location)
 		}
 	}
 	if err := r.finish(); err != nil {
@@ -114,7 +122,9 @@ func (r *optionReader) readText(option *pg_query.DefElem, text string) (err erro
 	switch option.Defname {
 	case "format":
 		format := slices.Index([]string{Text: "text", CSV: "csv", Binary: "binary"}, text)
-		if format < 0 {
+		if r.Columnar = columnar.Find(text); r.Columnar != nil {
+			format = int(Binary)
+		} else if format < 0 {
 			return pgerror.New(pgerror.InvalidParameterValue, `COPY format "%s" not recognized`, text).At(option.Location)
 		}
 		r.Format = Format(format)
@@ -282,7 +292,7 @@ func (o *Options) CheckColumns(copied []Column, exist func(names []string) error
 
 // AssumeEncoding gives the data an encoding, unless the options name one.
 func (o *Options) AssumeEncoding(e *charset.Encoding) error {
-	if o.Format == Binary && e.Converts() {
+	if o.Format == Binary && o.Columnar == nil && e.Converts() {
 		return pgerror.Unsupported("binary COPY under client_encoding %s", e.Name)
 	} else if o.charset == nil {
 		o.charset = e

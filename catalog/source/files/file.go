@@ -30,6 +30,17 @@ func (f *File) Open(ctx context.Context) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Decompress(raw)
+}
+
+// IsCompressed reports whether a file's name ends as those of gzip and zstd do.
+func IsCompressed(name string) bool {
+	_, isCompressed := extensionOf(name)
+	return isCompressed
+}
+
+// Decompress undoes gzip or zstd, if a stream begins as they do. It takes over closing raw.
+func Decompress(raw io.ReadCloser) (io.ReadCloser, error) {
 	buffered := bufio.NewReader(raw)
 	magic, err := buffered.Peek(4)
 	if err != nil && err != io.EOF {
