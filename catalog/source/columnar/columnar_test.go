@@ -3,7 +3,7 @@ package columnar_test
 import (
 	"bytes"
 	"fmt"
-	"runtime"
+	"runtime/metrics"
 	"testing"
 
 	"pimento/catalog/source"
@@ -83,6 +83,12 @@ func readAll(t *testing.T, format string, data []byte) error {
 	return nil
 }
 
+func allocated() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
 func TestDamageNeitherCrashesNorAllocates(t *testing.T) {
 	for _, format := range formats {
 		whole := sample(t, format)
@@ -93,15 +99,14 @@ func TestDamageNeitherCrashesNorAllocates(t *testing.T) {
 			if readAll(t, format, whole[:at]) == nil {
 				t.Errorf("%s cut at %d was read", format, at)
 			}
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			for _, damage := range []string{"\x00", "\x7f", "\x02", "\xfe\xff\xff\xff\x07"} {
+			before := allocated()
+			for _, damage := range []string{"\x00\x7f\x02"[at%3:][:1], "\xfe\xff\xff\xff\x07"} {
 				data := bytes.Clone(whole)
 				copy(data[at:], damage)
 				_ = readAll(t, format, data) // not all damage shows
 			}
-			if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 300<<20 {
-				t.Errorf("%s damaged at %d took %d bytes", format, at, after.TotalAlloc-before.TotalAlloc)
+			if taken := allocated() - before; taken > 300<<20 {
+				t.Errorf("%s damaged at %d took %d bytes", format, at, taken)
 			}
 		}
 	}

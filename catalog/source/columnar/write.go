@@ -35,11 +35,12 @@ func (names TextTypes) Restore(column string, s Scalar) Scalar {
 	return s
 }
 
-// isPortable reports whether a type is built in, and its text means the same in any database.
+// isPortable reports whether a type is built in, needs no length, and has text that means the same in any database.
 func isPortable(t *types.Type) bool {
 	return t != nil && types.ByName(t.Name) == t && t.ParseText != nil && (t.Array != nil || t.Element != nil) &&
 		!t.Contains(func(t *types.Type) bool {
-			return t.Names != 0 || t == types.ACLItem || t.Category == types.CategoryPseudo
+
+			return t.Names != 0 || t == types.ACLItem || t == types.Bpchar || t == types.Bit || t.Category == types.CategoryPseudo
 		})
 }
 
