@@ -128,7 +128,14 @@ func (s *Store) commitGroup(group []*request) *epoch {
 			return nil
 		}
 		s.work.commits.Add(uint64(len(changes)))
-		s.work.syncs.Add(1)
+		if metastore.NeedsSync(changes) {
+			s.work.syncs.Add(1)
+		}
+		for _, change := range changes {
+			for _, record := range change.Records {
+				s.keepBookmark(record)
+			}
+		}
 	}
 	ended := s.publish(next, retired)
 	s.review(s.commits.changed...)

@@ -72,6 +72,8 @@ type Store struct {
 	meta    durableLog
 	latest  atomic.Pointer[Snapshot]
 	notes   []Record
+	// bookmarks has the text of each by its key.
+	bookmarks sync.Map
 	// memory holds the files of the tables that are InMemory.
 	memory objstore.Memory
 	// lastSegment is the highest segment ID in use.
