@@ -6,6 +6,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/sql/parse"
 	"pimento/sql/types"
+	"pimento/storage/cayenne/schema"
 )
 
 // LayoutMark starts the comment that carries a table's Cayenne clauses through a dump.
@@ -16,7 +17,11 @@ const LayoutMark = "pimento:layout"
 func (s *Scope) LayoutComment(env *types.Env, t *Table) string {
 	var clauses string
 	if t.PartitionBy != nil {
-		clauses = " PARTITION BY (" + s.Show(env, t.PartitionForm, t, form.Style{}) + ")"
+		key := s.Show(env, t.PartitionForm, t, form.Style{})
+		if len(schema.PartitionParts(t.PartitionBy)) > 1 && !strings.HasSuffix(key, "::record") {
+			key += "::record" // a bare row would be read as a list
+		}
+		clauses = " PARTITION BY (" + key + ")"
 	}
 	if len(t.ClusterBy) > 0 {
 		var names []string

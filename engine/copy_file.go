@@ -29,9 +29,7 @@ type copyFiles struct {
 // findCopyFiles takes a name as a pattern only if no file has it. A relative one is in the data directory.
 func (e *Engine) findCopyFiles(name string) (found copyFiles, err error) {
 	path := name
-	if strings.HasPrefix(name, "s3://") {
-		return found, pgerror.Unsupported("COPY from an S3 URL").WithHint("Declare the files as a dataset, and use INSERT ... SELECT.")
-	} else if !filepath.IsAbs(name) {
+	if !filepath.IsAbs(name) {
 		path = filepath.Join(e.dataDir, name)
 	}
 	info, err := os.Stat(path)
@@ -71,14 +69,14 @@ func (f copyFiles) close() {
 
 func (f copyFiles) each(read func(io.Reader) error) error {
 	if f.named != nil {
-		return readCopyFile(f.named, read)
+		return readCopyFile(f.named.Name(), f.named, read)
 	}
 	for _, path := range f.paths {
 		file, err := openCopyFile(path, path)
 		if err != nil {
 			return err
 		}
-		err = readCopyFile(file, read)
+		err = readCopyFile(path, file, read)
 		_ = file.Close() // it was only read
 		if err != nil {
 			e := *pgerror.From(err)
@@ -89,8 +87,8 @@ func (f copyFiles) each(read func(io.Reader) error) error {
 }
 
 // readCopyFile undoes gzip or zstd, if the file's name ends as theirs do.
-func readCopyFile(file *os.File, read func(io.Reader) error) error {
-	if !files.IsCompressed(file.Name()) {
+func readCopyFile(name string, file io.Reader, read func(io.Reader) error) error {
+	if !files.IsCompressed(name) {
 		return read(file)
 	}
 	inflated, err := files.Decompress(io.NopCloser(file))
@@ -109,14 +107,16 @@ func (r inflatingReader) Read(p []byte) (int, error) {
 }
 
 func inflateError(err error) error {
-	if err == nil || err == io.EOF {
+	if _, isKnown := errors.AsType[*pgerror.Error](err); isKnown || err == nil || err == io.EOF {
 		return err
 	}
 	return pgerror.New(pgerror.BadCopyFileFormat, "could not decompress COPY file: %v", err)
 }
 
 func createCopyFile(path string) (*os.File, error) {
-	if !filepath.IsAbs(path) {
+	if scheme, _, isURL := strings.Cut(path, "://"); isURL && files.FindStore(scheme) != nil {
+		return nil, pgerror.Unsupported("COPY to a URL").WithHint("Write a file, and upload that.")
+	} else if !filepath.IsAbs(path) {
 		return nil, pgerror.New(pgerror.InvalidName, "relative path not allowed for COPY to file")
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)

@@ -6,10 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/source/files"
 	"pimento/engine/activity"
 	"pimento/engine/copyformat"
 	"pimento/engine/exec"
@@ -48,7 +50,9 @@ func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err erro
 		return 0, err
 	}
 	l.progress = &activity.Copy{Table: l.table.OID, IsFrom: true, IsFile: statement.Filename != ""}
-	if statement.Filename != "" {
+	if scheme, location, isURL := strings.Cut(statement.Filename, "://"); isURL && files.FindStore(scheme) != nil {
+		return x.copyFromStore(l, scheme, location)
+	} else if statement.Filename != "" {
 		sources, err := x.engine.findCopyFiles(statement.Filename)
 		if err != nil {
 			return 0, err

@@ -84,7 +84,7 @@ func (x *execution) declare(declare *pg_query.DeclareCursorStmt, st statement) e
 	case r.LocksLate:
 		portal.cursor = x.lockingCursor(r)
 	case r.TakesLocks(): // only a whole statement can run again when a row changes under it
-		portal.cursor = cursor.New(false, x.engine.dataDir)
+		portal.cursor = cursor.New(false, x.engine.spillDir)
 		portal.selected, _, err = x.executeLocking(r, portal.cursor.Append)
 	default:
 		portal.cursor = x.stream(r, !has(cursorNoScroll))

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"path/filepath"
@@ -22,6 +23,8 @@ import (
 // Config is what a server needs to open its databases.
 type Config struct {
 	DataDir string
+	// SpillDir holds the temporary files of statements. If it is empty, DataDir does.
+	SpillDir string
 	// MemoryLimit is in bytes, or 0 for none. Statements get half of it, caches
 	// a quarter unless they are given sizes, and rows on their way to files a quarter.
 	MemoryLimit int64
@@ -38,6 +41,7 @@ type Config struct {
 // Engine is a server's databases and the connections to them.
 type Engine struct {
 	dataDir       string
+	spillDir      string
 	memory        *memory.Budget
 	stores        *txn.Manager
 	log           zerolog.Logger
@@ -63,7 +67,7 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{dataDir: config.DataDir, stores: stores, log: config.Log, sessions: activity.NewRegistry()}
+	e := &Engine{dataDir: config.DataDir, spillDir: cmp.Or(config.SpillDir, config.DataDir), stores: stores, log: config.Log, sessions: activity.NewRegistry()}
 	if path, err := filepath.Abs(config.DataDir); err == nil {
 		e.Describe("data_directory", path)
 	}

@@ -15,7 +15,7 @@ import (
 
 // keys returns what enforces foreign and deferrable keys for the statement.
 func (x *execution) keys() *keys.Checker {
-	return &keys.Checker{Txn: x.txn, Pending: x.pending, Env: x.env, Memory: x.engine.memory, SpillDir: x.engine.dataDir,
+	return &keys.Checker{Txn: x.txn, Pending: x.pending, Env: x.env, Memory: x.engine.memory, SpillDir: x.engine.spillDir,
 		Host: x, IsReplica: x.settings.Values().IsReplica,
 		OpenWriter: func(table *catalog.Table, contents scan.Table) (exec.Writer, error) {
 			return x.openCheckedWriter(table, contents)

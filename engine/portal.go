@@ -213,7 +213,7 @@ func (x *execution) open(portal *Portal) (err error) {
 		portal.tag, portal.cursor, x.hasRun = countTag("SELECT", 0), start.stream(portal.selected, false), true
 		return nil
 	}
-	portal.cursor = cursor.New(false, x.engine.dataDir)
+	portal.cursor = cursor.New(false, x.engine.spillDir)
 	whole := &execution{Session: x.Session, env: x.env, params: portal.params, results: keptRows{portal.cursor}}
 	if portal.tag, err = whole.runPortal(portal); err != nil {
 		portal.stop()

@@ -219,7 +219,7 @@ func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
 	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
 		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown,
-		Memory: x.engine.memory, SpillDir: x.engine.dataDir, MaxSortBytes: x.maxSortBytes}
+		Memory: x.engine.memory, SpillDir: x.engine.spillDir, MaxSortBytes: x.maxSortBytes}
 }
 
 // execute runs a plan, again if its targets change under it, and returns the count for its command tag.

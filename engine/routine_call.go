@@ -322,7 +322,7 @@ func (s functionSession) StartRoutine(oid uint32, call *function.Call, args []ve
 	if err != nil {
 		return nil, err
 	}
-	rows := &keptSeries{ctx: call.Env.Context, spillDir: s.engine.dataDir, last: vector.NewBatch([]vector.Kind{call.Result.Kind})}
+	rows := &keptSeries{ctx: call.Env.Context, spillDir: s.engine.spillDir, last: vector.NewBatch([]vector.Kind{call.Result.Kind})}
 	h, inputs := &host{caller: call.Env}, make([]vector.Value, len(args))
 	h.returnTo(call.Result, rows.add)
 	for i, arg := range args {

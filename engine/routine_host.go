@@ -360,7 +360,7 @@ func (r *routineRows) result(tag string) routine.Result {
 
 // keepRows runs a statement to its end, and returns a cursor on its rows.
 func (h *host) keepRows(s *routineStatement, frame routine.Frame) (*cursor.Cursor, routine.Result, error) {
-	rows := &routineRows{kept: cursor.New(false, h.engine.dataDir)}
+	rows := &routineRows{kept: cursor.New(false, h.engine.spillDir)}
 	result, err := h.run(s, frame, rows)
 	if err != nil {
 		rows.kept.Close()

@@ -71,6 +71,8 @@ type Schema struct {
 	Comment    string
 	// Rows is an estimate, or 0 if there is none.
 	Rows float64
+	// Statistics has estimates for any of the columns, by name.
+	Statistics map[string]scan.ColumnStatistics
 }
 
 // Column is a source's column. Its type is built in, or an array of one that is.

@@ -20,6 +20,8 @@ type Table struct {
 	Columns []Column
 	// Rows is an estimate, or 0.
 	Rows float64
+	// Described, if set, may have statistics of the columns.
+	Described *Schema
 	// Explain rewrites the source's errors, which are not nil, for a client.
 	Explain func(error) error
 	// Count, if set, is told of each batch that is read.
@@ -31,7 +33,17 @@ func (t *Table) Statistics() *scan.Statistics {
 	if t.Rows <= 0 {
 		return &scan.Statistics{Rows: unknownRows}
 	}
-	return &scan.Statistics{Rows: t.Rows}
+	s := &scan.Statistics{Rows: t.Rows}
+	if t.Described != nil && len(t.Described.Statistics) > 0 {
+		s.Columns = make([]scan.ColumnStatistics, len(t.Columns))
+		for _, described := range t.Described.Columns {
+			// Bounds are of no use if the source has changed a column's type.
+			if at := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == described.Name && c.Type == described.Type }); at >= 0 {
+				s.Columns[at] = t.Described.Statistics[described.Name]
+			}
+		}
+	}
+	return s
 }
 
 // Scan implements scan.Table.

@@ -63,8 +63,12 @@ func (d *decoder) apiKeys(v value) (keys []APIKey) {
 
 // certificate reads runtime.tls.
 func (d *decoder) certificate(v value) *tls.Certificate {
-	d.mapping(v, fields{"enabled": readElsewhere, "certificate": readElsewhere, "certificate_file": readElsewhere, "key": readElsewhere, "key_file": readElsewhere},
-		"client_auth_mode", "client_auth_ca", "client_auth_ca_file")
+	d.mapping(v, fields{"enabled": readElsewhere, "certificate": readElsewhere, "certificate_file": readElsewhere, "key": readElsewhere, "key_file": readElsewhere,
+		"client_auth_mode": func(v value) {
+			if d.oneOf(v, "none", "request", "required") > 0 {
+				d.fail(v, "%q is not supported, as Pimento does not check clients' certificates", v.text)
+			}
+		}}, "client_auth_ca", "client_auth_ca_file")
 	if v.kind != mapping || !d.isEnabled(v, true) {
 		return nil
 	}

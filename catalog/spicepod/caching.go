@@ -27,7 +27,7 @@ type ResultsCache struct {
 func (c *ResultsCache) Bytes() int64 { return cmp.Or(c.MaxSize, DefaultCacheBytes) }
 
 func (d *decoder) caching(v value, c *ResultsCache) {
-	d.mapping(v, fields{"sql_results": func(v value) { d.resultsCache(v, c, "max_size") }}, "search_results", "embeddings")
+	d.mapping(v, d.ignoring(fields{"sql_results": func(v value) { d.resultsCache(v, c, "max_size") }}, "search_results", "embeddings"))
 }
 
 // resultsCache also reads the old runtime.results_cache, where the size has another key.

@@ -53,7 +53,7 @@ func (c *Catalog) Includes(schema, table string) bool {
 
 func (d *decoder) catalogs(list value, pod *Pod) {
 	var names []string
-	for _, item := range d.list(list) {
+	read := func(d *decoder, item value) {
 		var name string
 		if isRemoteCatalog(item) {
 			remote := d.remoteCatalog(item)
@@ -67,11 +67,14 @@ func (d *decoder) catalogs(list value, pod *Pod) {
 		}
 		names = append(names, name)
 	}
+	for _, item := range d.list(list) {
+		d.follow(item, "catalog", read)
+	}
 }
 
 func (d *decoder) catalog(v value) Catalog {
 	c := Catalog{Access: ReadWriteCreate, TargetFileSize: DefaultTargetFileSize}
-	d.mapping(v, fields{
+	d.mapping(v, d.ignoring(fields{
 		"from":        d.provider,
 		"name":        func(v value) { c.Name = d.name(v) },
 		"include":     func(v value) { c.Include = d.globs(v) },
@@ -79,7 +82,7 @@ func (d *decoder) catalog(v value) Catalog {
 		"params":      func(v value) { d.cayenneParams(v, &c) },
 		"description": describesOnly,
 		"metadata":    describesOnly,
-	}, "ref", "exclude", "dataset_params", "dependsOn", "metrics", "acceleration")
+	}, "dataset_params", "dependsOn", "metrics", "acceleration"), "exclude")
 	d.require(v, "from", "name")
 	return c
 }

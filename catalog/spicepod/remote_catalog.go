@@ -38,7 +38,7 @@ func (d *decoder) remoteCatalog(v value) *RemoteCatalog {
 		"params":      func(v value) { t.Params = d.params(v) },
 		"description": describesOnly,
 		"metadata":    describesOnly,
-	}, "dataset_params", "dependsOn", "metrics"), "ref", "acceleration")
+	}, "dataset_params", "dependsOn", "metrics", "acceleration"))
 	if d.require(v, "name"); slices.Contains([]string{"postgres", "spice", "template0", "template1"}, t.Name) {
 		d.fail(v, "%q is the name of one of the server's own databases", t.Name)
 	}

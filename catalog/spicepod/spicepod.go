@@ -25,6 +25,7 @@ type Pod struct {
 	RemoteCatalogs []*RemoteCatalog
 	// Datasets has the views too.
 	Datasets []*Dataset
+	Runtime  Runtime
 	// Tuning is from runtime.params.
 	Tuning       Tuning
 	ResultsCache ResultsCache

@@ -36,16 +36,19 @@ func (d *decoder) taskHistory(v value, h *TaskHistory) {
 		}
 		return duration
 	}
-	d.mapping(v, fields{
+	d.mapping(v, d.ignoring(fields{
 		"enabled":                  func(v value) { h.Disabled = !d.boolean(v) },
 		"captured_output":          func(v value) { h.CapturesOutput = d.oneOf(v, "none", "truncated") == 1 },
 		"retention_period":         func(v value) { h.RetentionPeriod = period(v) },
 		"retention_check_interval": func(v value) { h.RetentionCheckInterval = period(v) },
 		"min_sql_duration":         func(v value) { h.MinSQLDuration = d.duration(v) },
-		"captured_plan": func(v value) {
-			if d.oneOf(v, "none", "explain", "explain analyze") > 0 {
-				d.fail(v, "%q is not supported", v.text)
+		"captured_plan":            func(v value) { d.onlyDefault(v, "none", "explain", "explain analyze") },
+		"captured_context": func(v value) {
+			if v.text == "redacted" { // to ignore it would keep what the user means to hide
+				d.fail(v, "%q is not supported; set enabled to false to keep no statements", v.text)
+			} else {
+				d.onlyDefault(v, "truncated", "full")
 			}
 		},
-	}, "min_plan_duration", "captured_context")
+	}, "min_plan_duration"))
 }

@@ -14,7 +14,7 @@ func TestTaskHistory(t *testing.T) {
 	if want := (TaskHistory{true, true, time.Hour, 2 * time.Minute, 5 * time.Millisecond}); err != nil || pod.TaskHistory != want {
 		t.Errorf("got %+v, %v", pod, err)
 	}
-	for keys, want := range map[string]string{"retention_period: 0s": "less than 1s", "captured_plan: explain": "not supported", "min_plan_duration: 1s": "not supported"} {
+	for keys, want := range map[string]string{"retention_period: 0s": "less than 1s", "captured_plan: explian": `did you mean "explain"?`} {
 		if _, err := parse(keys); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", keys, err)
 		}

@@ -37,16 +37,3 @@ func (d *decoder) withTuning(t *Tuning, readers fields) fields {
 	}
 	return readers
 }
-
-func (d *decoder) runtime(v value, pod *Pod) {
-	d.mapping(v, fields{
-		"params":        func(v value) { d.mapping(v, d.withTuning(&pod.Tuning, fields{})) },
-		"auth":          func(v value) { d.auth(v, pod) },
-		"tls":           func(v value) { pod.Certificate = d.certificate(v) },
-		"cors":          func(v value) { pod.AllowedOrigins = d.allowedOrigins(v) },
-		"caching":       func(v value) { d.caching(v, &pod.ResultsCache) },
-		"task_history":  func(v value) { d.taskHistory(v, &pod.TaskHistory) },
-		"results_cache": func(v value) { d.resultsCache(v, &pod.ResultsCache, "cache_max_size") },
-	}, "query", "telemetry", "tracing", "flight",
-		"metrics", "scheduler", "temp_directory", "memory_limit", "shutdown_timeout", "output_level", "dataset_load_parallelism")
-}

@@ -48,7 +48,7 @@ func serveCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
 			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-			options.hasFlightFlag = cmd.Flags().Changed("flight")
+			options.hasFlightFlag, options.hasLevelFlag = cmd.Flags().Changed("flight"), cmd.Flags().Changed("log-level")
 			return serve(ctx, options, log)
 		},
 	}

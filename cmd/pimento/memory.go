@@ -11,10 +11,12 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/docker/go-units"
+
+	"pimento/catalog/spicepod"
 )
 
 const (
-	minMemoryLimit = 8 << 20
+	minMemoryLimit = spicepod.MinMemoryLimit
 	// defaultMemoryShare leaves room for the collector's slack, and for the page cache.
 	defaultMemoryShare = 0.6
 	// runtimeBytes is what the server needs before it holds any rows.
@@ -28,9 +30,11 @@ const (
 	burstBytes = 32 << 20
 )
 
-// memoryLimit reads --memory-limit, and asks the collector to stay near it.
-func memoryLimit(flag string) (limit int64, err error) {
-	if flag == "" {
+// memoryLimit reads --memory-limit, which wins over the pod's, and asks the collector to stay near it.
+func memoryLimit(flag string, ofPod int64) (limit int64, err error) {
+	if flag == "" && ofPod > 0 {
+		limit = ofPod
+	} else if flag == "" {
 		limit, err = defaultMemoryLimit()
 	} else if limit, err = units.RAMInBytes(flag); err != nil || limit < minMemoryLimit {
 		err = fmt.Errorf("--memory-limit: %q is not a size of at least %s, such as 512MB or 8GB", flag, units.BytesSize(minMemoryLimit))

@@ -20,6 +20,9 @@ const podCheckInterval = 500 * time.Millisecond
 // startDatasets applies a pod, and then each edit of it, until stop is called. Without a pod, the datasets of earlier runs are left as they are.
 func startDatasets(ctx context.Context, db *engine.Engine, pod *spicepod.Pod, log zerolog.Logger) (_ *refresh.Manager, stop func()) {
 	datasets := refresh.NewManager(db, log)
+	if pod.Runtime.LoadParallelism > 0 {
+		datasets.SetParallelism(pod.Runtime.LoadParallelism)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var following sync.WaitGroup
 	if pod.Files != nil {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"net"
 	"net/http"
-	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -35,6 +33,7 @@ type serveOptions struct {
 	access      accessOptions
 	// logMinDuration is negative if no statement is logged.
 	logMinDuration time.Duration
+	hasLevelFlag   bool
 
 	flightAddress string
 	hasFlightFlag bool
@@ -43,11 +42,13 @@ type serveOptions struct {
 // serve runs the server until ctx ends. The data is opened last, so that a
 // mistake in a flag or the spicepod leaves nothing behind.
 func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error {
-	limit, err := memoryLimit(options.memoryLimit)
+	pod, err := loadPod(options.spicepod, log)
 	if err != nil {
 		return err
+	} else if pod.Runtime.Verbose && !options.hasLevelFlag {
+		log = log.Level(zerolog.DebugLevel)
 	}
-	pod, err := loadPod(options.spicepod, log)
+	limit, err := memoryLimit(options.memoryLimit, pod.Runtime.MemoryLimit)
 	if err != nil {
 		return err
 	}
@@ -118,10 +119,13 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		}
 	}()
 
-	db, err := openEngine(engine.Config{DataDir: options.dataDir, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
+	db, err := openEngine(engine.Config{DataDir: options.dataDir, SpillDir: pod.Runtime.TempDirectory, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
 		ResultsCache: pod.ResultsCache, TaskHistory: pod.TaskHistory, Password: password, Log: log})
 	if err != nil {
 		return err
+	}
+	if pod.Runtime.QueryTimeout > 0 {
+		db.Describe("statement_timeout", inMilliseconds(pod.Runtime.QueryTimeout))
 	}
 	datasets, stopDatasets := startDatasets(ctx, db, pod, log)
 	exporter.Watch(db)
@@ -129,7 +133,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	entrance := gate.New(db, pod.APIKeys)
 	opened.Store(entrance)
 	if options.logMinDuration >= 0 {
-		db.Describe("log_min_duration_statement", strconv.FormatInt(min(options.logMinDuration.Milliseconds(), math.MaxInt32), 10))
+		db.Describe("log_min_duration_statement", inMilliseconds(options.logMinDuration))
 	}
 	go releaseWhenIdle(ctx)
 	ready, stopFlight := log.Info().Stringer("pg", pgListener.Addr()).Stringer("http", httpListener.Addr()), func() {}
@@ -153,6 +157,8 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 func openEngine(config engine.Config) (*engine.Engine, error) {
 	if config.DataDir == "" {
 		return nil, errors.New("--data-dir: the path is empty")
+	} else if err := useTempDirectory(config.SpillDir); err != nil {
+		return nil, err
 	}
 	db, err := engine.Open(config)
 	switch {

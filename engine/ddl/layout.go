@@ -16,6 +16,7 @@ import (
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne/schema"
 )
 
 // copyLayout is Cayenne's CREATE TABLE t LIKE s: the columns and the partitioning.
@@ -64,6 +65,16 @@ func (t *draft) partitionBy(node *pg_query.Node) error {
 }
 
 func (t *draft) setPartitionKey(key *expr.Expr) error {
+	for _, part := range schema.PartitionParts(key) {
+		if err := t.checkPartitionPart(part); err != nil {
+			return err
+		}
+	}
+	t.PartitionBy = key
+	return nil
+}
+
+func (t *draft) checkPartitionPart(key *expr.Expr) error {
 	columns := key.Columns().List()
 	if len(columns) != 1 {
 		return pgerror.New(pgerror.InvalidObjectDefinition, "a partition expression must read exactly one column")
@@ -73,7 +84,6 @@ func (t *draft) setPartitionKey(key *expr.Expr) error {
 			WithDetail("A partition expression gives a string, an enum, an integer, a boolean, a date or a timestamp.").
 			WithHint("Use bucket(n, column) to spread a column of any type over n partitions.")
 	}
-	t.PartitionBy = key
 	return checkConstantArguments(key, &t.Columns[t.Position(columns[0])])
 }
 

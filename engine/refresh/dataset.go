@@ -52,6 +52,9 @@ type dataset struct {
 	// sourceNames has the source's name for each column that has another here.
 	sourceNames atomic.Pointer[map[string]string]
 
+	// described is what the source last said of itself.
+	described atomic.Pointer[source.Schema]
+
 	rowsRead, bytesRead, estimatedRows atomic.Int64
 
 	mu       sync.Mutex
@@ -172,7 +175,7 @@ func (d *dataset) sourceTable(columns []source.Column) *source.Table {
 			}
 		}
 	}
-	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Explain: d.explain}
+	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Described: d.described.Load(), Explain: d.explain}
 }
 
 // Status returns the dataset's.

@@ -110,8 +110,10 @@ func (j *job) defineCopy(t *definition) (err error) {
 	for _, rule := range a.OnConflict {
 		t.onConflict = append(t.onConflict, spicepod.KeyRule{Columns: resolve("on_conflict", rule.Columns), Rule: rule.Rule})
 	}
-	if len(a.PartitionBy) > 0 {
+	if len(a.PartitionBy) == 1 {
 		t.partitionBy = a.PartitionBy[0]
+	} else if len(a.PartitionBy) > 1 { // PARTITION BY takes one expression, and would read a bare row as a list
+		t.partitionBy = "ROW(" + list(a.PartitionBy, enclosed) + ")::record"
 	}
 	return cmp.Or(err, t.checkKeys())
 }

@@ -129,6 +129,7 @@ func (j *job) describeSource() (err error) {
 	renamed := renameColumns(&schema)
 	j.sourceNames.Store(&renamed)
 	j.estimatedRows.Store(int64(schema.Rows))
+	j.described.Store(described)
 	j.schema = &schema
 	j.overlay(nil)
 	return nil

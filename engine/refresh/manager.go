@@ -47,6 +47,9 @@ func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
 	return m
 }
 
+// SetParallelism changes how many refreshes may run at once. It must come before Apply.
+func (m *Manager) SetParallelism(refreshes int) { m.copying = make(chan struct{}, refreshes) }
+
 func nameOf(d *spicepod.Dataset) catalog.Name { return catalog.Name{Schema: d.Schema, Object: d.Name} }
 
 // Apply makes a pod's datasets the server's. It drops those that are gone, leaves alone those that

@@ -50,15 +50,13 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
 	switch {
 	case a.Engine != "arrow" && a.Engine != "cayenne":
 		return pgerror.Unsupported(`the acceleration engine "%s"`, a.Engine)
-	case len(a.PartitionBy) > 1:
-		return pgerror.Unsupported("more than one expression in partition_by")
 	case d.TimeColumn == "" && a.DataWindow+a.RetentionPeriod+a.AppendOverlap > 0:
 		return fmt.Errorf("%s: refresh_data_window, refresh_append_overlap and retention_period need a time_column", d.Place)
 	case len(a.OnConflict) > 1 && slices.ContainsFunc(a.OnConflict, func(r spicepod.KeyRule) bool { return r.Rule != "drop" }):
 		return fmt.Errorf("%s: on_conflict may have several keys only if all are drop", d.Place)
 	}
-	if len(a.PartitionBy) == 1 {
-		if _, err := parse.Expr(a.PartitionBy[0]); err != nil {
+	for _, expression := range a.PartitionBy {
+		if _, err := parse.Expr(expression); err != nil {
 			return fmt.Errorf("%s: partition_by: %s", d.Place, describe(err))
 		}
 	}

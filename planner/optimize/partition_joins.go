@@ -39,7 +39,7 @@ func partitionedAlike(n *plan.Join) bool {
 // reads, that table's partition expression over a nameless column.
 func partitioning(n plan.Node, key *expr.Expr) *expr.Expr {
 	s, key := plan.OnlyScan(n), key.Unlabelled()
-	if s == nil || s.Table.PartitionBy == nil || key.Op != expr.OpColumn {
+	if s == nil || s.Table.PartitionBy == nil || len(s.Table.PartitionBy.Columns().List()) > 1 || key.Op != expr.OpColumn {
 		return nil
 	}
 	column := s.Table.PartitionBy.Columns().List()[0]

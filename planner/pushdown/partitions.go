@@ -9,26 +9,32 @@ import (
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne/schema"
 )
 
 // PartitionFilters translates the conditions on the table's partition expression itself, such as year(day) = 2024.
 func (t Translator) PartitionFilters(env *types.Env) (filters []scan.Filter, translated []*expr.Expr) {
-	if t.partitionValue = partitionValue(t.Scan, env); t.partitionValue == nil {
-		return nil, nil
-	}
-	for _, condition := range t.Scan.Filters {
-		if t.Offer(condition, &filters) >= 0 {
-			translated = append(translated, condition)
+	for i, part := range schema.PartitionParts(t.Scan.Table.PartitionBy) {
+		if t.partitionValue = partitionValue(t.Scan, part, env); t.partitionValue == nil {
+			continue
+		}
+		first := len(filters)
+		for _, condition := range t.Scan.Filters {
+			if t.Offer(condition, &filters) >= 0 {
+				translated = append(translated, condition)
+			}
+		}
+		for at := first; at < len(filters); at++ {
+			filters[at].Column = i
 		}
 	}
 	return filters, translated
 }
 
-// partitionValue returns the partition expression as a scan's conditions would
+// partitionValue returns a partition expression as a scan's conditions would
 // hold it, or nil if they cannot, or if it may mean something else there.
-func partitionValue(n *plan.Scan, env *types.Env) *expr.Expr {
-	key := n.Table.PartitionBy
-	if key == nil || key.Volatility() != function.Immutable && env.Style != types.DefaultEnv().Style {
+func partitionValue(n *plan.Scan, key *expr.Expr, env *types.Env) *expr.Expr {
+	if key.Volatility() != function.Immutable && env.Style != types.DefaultEnv().Style {
 		return nil
 	}
 	column := key.Columns().List()[0]

@@ -54,7 +54,7 @@ type Request struct {
 	// filters of at least one. They are a hint: the caller checks them again.
 	Alternatives [][]Filter
 	// PartitionFilters are on the value of a Partitioned table's expression, and
-	// their Column means nothing. The table applies them exactly.
+	// their Column says which, if it has several. The table applies them exactly.
 	PartitionFilters []Filter
 	// Partition, if set, is the key of the only partition to read of a Partitioned table.
 	Partition *string

@@ -15,6 +15,8 @@ type Bounds struct {
 	// Min and Max bound the values other than NaN, and need not be among them. NULL means unknown.
 	Min, Max                vector.Value
 	NoNulls, AllNull, NoNaN bool
+	// Nulls counts them, if that is known.
+	Nulls int64
 }
 
 // SetRange converts a file's bounds, unless one is NaN or no value of the type.

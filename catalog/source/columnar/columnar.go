@@ -32,8 +32,8 @@ var formats = map[string]*Format{}
 // Register adds a value of COPY's FORMAT and of file_format. It is called only while packages initialize.
 func Register(name string, format *Format, extensions ...string) {
 	formats[name] = format
-	files.RegisterFormat(name, func(*spicepod.Dataset, *spicepod.ParamReader) files.Format {
-		return &dataset{format: format, footers: map[string]footer{}}
+	files.RegisterFormat(name, func(declared *spicepod.Dataset, _ *spicepod.ParamReader) files.Format {
+		return &dataset{format: format, isCopied: declared.Acceleration != nil, footers: map[string]footer{}}
 	}, extensions...)
 }
 

@@ -21,10 +21,13 @@ const maxFooterBytes = 64 << 20
 // dataset is a Format as a files.Format.
 type dataset struct {
 	format *Format
+	// isCopied is set if queries read a copy, which has statistics of its own.
+	isCopied bool
 
 	mu      sync.Mutex
 	footers map[string]footer
 	held    int
+	sample  sample
 }
 
 type footer struct {
@@ -70,7 +73,7 @@ func (d *dataset) forget(name string) {
 // Describe implements files.Format.
 func (d *dataset) Describe(ctx context.Context, list []*files.File) (*source.Schema, error) {
 	var all File
-	schema := &source.Schema{}
+	schema, summary := &source.Schema{}, summaries{}
 	for _, file := range list {
 		opened, err := d.open(ctx, file)
 		if err == nil {
@@ -84,9 +87,15 @@ func (d *dataset) Describe(ctx context.Context, list []*files.File) (*source.Sch
 		for _, rows := range opened.Parts {
 			schema.Rows += float64(rows)
 		}
+		if !d.isCopied {
+			summary.add(opened)
+		}
 	}
 	for _, column := range all.Columns {
 		schema.Columns = append(schema.Columns, column.Column)
+	}
+	if !d.isCopied {
+		schema.Statistics = summary.statistics(schema, d.sampleOf(ctx, list[0]))
 	}
 	return schema, nil
 }

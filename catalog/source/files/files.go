@@ -75,6 +75,17 @@ func RegisterFormat(name string, open FormatOpener, extensions ...string) {
 	}
 }
 
+// StoreOpener returns the store of a location that no dataset declares, with the server's own credentials. It does no I/O.
+type StoreOpener func(location string) (Store, error)
+
+var stores = map[string]StoreOpener{}
+
+// RegisterStore adds a scheme of the URLs that COPY reads. It is called only while packages initialize.
+func RegisterStore(scheme string, open StoreOpener) { stores[scheme] = open }
+
+// FindStore returns a scheme's opener, or nil.
+func FindStore(scheme string) StoreOpener { return stores[scheme] }
+
 // FindColumn returns the position of a table's column among a file's, or -1. Case counts only if it must.
 func FindColumn(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 {

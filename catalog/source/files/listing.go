@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pimento/catalog/spicepod"
 	"pimento/sql/pgerror"
 )
 
@@ -18,10 +19,16 @@ type listing struct {
 	root string
 }
 
-func (t *table) list(ctx context.Context) (*listing, error) {
-	root, objects, isGlob, err := t.find(ctx)
-	if err != nil {
-		return nil, err
+// Match returns the file, or those of the folder or the glob, at a location in a store. It chooses as a dataset does, but whatever their format.
+func Match(ctx context.Context, store Store, location string) ([]Object, error) {
+	_, objects, _, err := (&table{store: store, location: location, dataset: &spicepod.Dataset{}}).choose(ctx)
+	return objects, err
+}
+
+// choose returns at least one object, in the order of their names.
+func (t *table) choose(ctx context.Context) (root string, objects []Object, isGlob bool, err error) {
+	if root, objects, isGlob, err = t.find(ctx); err != nil {
+		return "", nil, false, err
 	}
 	isFolder := len(objects) != 1 || objects[0].Name != root
 	if isFolder {
@@ -30,9 +37,17 @@ func (t *table) list(ctx context.Context) (*listing, error) {
 		})
 	}
 	if len(objects) == 0 {
-		return nil, pgerror.New(pgerror.UndefinedFile, `there is no file to read at "%s"`, t.location)
+		return "", nil, false, pgerror.New(pgerror.UndefinedFile, `there is no file to read at "%s"`, t.location)
 	}
 	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Name, b.Name) })
+	return root, objects, isGlob, nil
+}
+
+func (t *table) list(ctx context.Context) (*listing, error) {
+	root, objects, isGlob, err := t.choose(ctx)
+	if err != nil {
+		return nil, err
+	}
 	name := t.formatName
 	if name == "" {
 		if name, err = t.commonFormat(objects); err != nil {

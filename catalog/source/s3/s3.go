@@ -5,11 +5,13 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"sync/atomic"
 
@@ -26,7 +28,7 @@ import (
 func init() {
 	source.Register("s3", func(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
 		_, location := params.From(dataset)
-		if bucket, _, _ := strings.Cut(location, "/"); bucket == "" || strings.ContainsAny(bucket, "*?[{@ ") {
+		if !namesBucket(location) {
 			return nil, errors.New("from names no bucket: write s3://BUCKET/PATH")
 		}
 		settings := readSettings(params)
@@ -35,6 +37,25 @@ func init() {
 		}
 		return files.New(NewStore(settings), location, dataset, params)
 	})
+	files.RegisterStore("s3", openByEnvironment)
+}
+
+func namesBucket(location string) bool {
+	bucket, _, _ := strings.Cut(location, "/")
+	return bucket != "" && !strings.ContainsAny(bucket, "*?[{@ ")
+}
+
+// openByEnvironment leaves credentials to the AWS chain, so that no statement, and so no log, has a secret.
+func openByEnvironment(location string) (files.Store, error) {
+	if !namesBucket(location) {
+		return nil, errors.New("the URL names no bucket: write s3://BUCKET/PATH")
+	}
+	s := s3client.Settings{Endpoint: cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")),
+		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")), AllowHTTP: os.Getenv("AWS_ALLOW_HTTP") == "true"}
+	if s.PathStyle = s.Endpoint != ""; strings.HasPrefix(s.Endpoint, "http://") && !s.AllowHTTP {
+		return nil, errors.New("the S3 endpoint has no TLS: use https, or start the server with AWS_ALLOW_HTTP=true")
+	}
+	return NewStore(s), s.Check()
 }
 
 func readSettings(params *spicepod.ParamReader) s3client.Settings {

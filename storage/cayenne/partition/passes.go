@@ -13,9 +13,15 @@ import (
 // Passes returns a test of a partition's key against filters on its value.
 func Passes(table *schema.Table, filters []scan.Filter) func(key string) bool {
 	var tests []func(string) bool
+	parts := schema.PartitionParts(table.PartitionBy)
 	for _, f := range filters {
-		tests = append(tests, keyTest(table.PartitionBy.Type, f))
+		passes := keyTest(parts[f.Column].Type, f)
+		tests = append(tests, func(key string) bool { return passes(partOf(key, f.Column, len(parts))) })
 	}
+	return allOf(tests)
+}
+
+func allOf(tests []func(key string) bool) func(key string) bool {
 	return func(key string) bool {
 		return !slices.ContainsFunc(tests, func(passes func(string) bool) bool { return !passes(key) })
 	}

@@ -41,5 +41,5 @@ func (v *Version) PartitionValue(ctx context.Context, p *Partition) (*vector.Vec
 			return nil, err
 		}
 	}
-	return partition.Compile(ctx, v.Schema, columns).Eval(row)
+	return partition.Compile(ctx, v.Schema.PartitionBy, columns).Eval(row)
 }

@@ -95,18 +95,16 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 			partitions = v.Partitions[i : i+1]
 		}
 	}
-	var reachable []string
-	narrowed := false
-	if !request.NoPruning {
-		reachable, narrowed = partition.Reachable(ctx, v.Schema, b.predicates)
+	var reachable func(key string) bool
+	if !request.NoPruning && v.Schema.PartitionBy != nil {
+		reachable = partition.Reachable(ctx, v.Schema, b.predicates)
 	}
 	passes := partition.Passes(v.Schema, request.PartitionFilters)
 	for _, p := range partitions {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		_, found := slices.BinarySearch(reachable, p.Key)
-		if err := b.addPartition(p, (found || !narrowed) && passes(p.Key)); err != nil {
+		if err := b.addPartition(p, (reachable == nil || reachable(p.Key)) && passes(p.Key)); err != nil {
 			return nil, err
 		}
 	}

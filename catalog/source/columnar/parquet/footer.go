@@ -188,7 +188,7 @@ func (f *footer) Bounds(part, column int) (b columnar.Bounds) {
 	if stats == nil {
 		return b
 	} else if stats.NullCount != nil {
-		b.NoNulls, b.AllNull = *stats.NullCount == 0, *stats.NullCount == group.NumRows
+		b.Nulls, b.NoNulls, b.AllNull = *stats.NullCount, *stats.NullCount == 0, *stats.NullCount == group.NumRows
 	}
 	// Without a declared order, bounds are those of signed comparison, which is right only for signed numbers.
 	physical, low, high := described.PhysicalType(), stats.MinValue, stats.MaxValue
