@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"pimento/storage/objstore"
 )
 
 const (
@@ -39,6 +41,9 @@ type Catalog struct {
 	DataDir        string // for Vortex files; "" leaves it to the server
 	MetadataDir    string // for the metastore; "" leaves it to the server
 	TargetFileSize int64  // in bytes
+	// Remote, if set, holds the files in place of DataDir.
+	Remote   *objstore.Remote
+	Datalake *Datalake
 	Tuning
 }
 
@@ -84,6 +89,7 @@ func (d *decoder) catalog(v value) Catalog {
 		"metadata":    describesOnly,
 	}, "dataset_params", "dependsOn", "metrics", "acceleration"), "exclude")
 	d.require(v, "from", "name")
+	d.catalogStorage(v, &c)
 	return c
 }
 
@@ -94,7 +100,7 @@ func (d *decoder) provider(v value) {
 }
 
 func (d *decoder) cayenneParams(v value, c *Catalog) {
-	d.mapping(v, d.withTuning(&c.Tuning, fields{
+	d.mapping(v, d.withTuning(&c.Tuning, withStorage(fields{
 		"cayenne_data_dir":     func(v value) { c.DataDir = d.localPath(v) },
 		"cayenne_metadata_dir": func(v value) { c.MetadataDir = d.localPath(v) },
 		"cayenne_target_file_size_mb": func(v value) {
@@ -102,10 +108,7 @@ func (d *decoder) cayenneParams(v value, c *Catalog) {
 				c.TargetFileSize = d.integer(v, 1, maxTargetFileSizeMB) << 20
 			}
 		},
-	}), "cayenne_file_path", "cayenne_unsupported_type_action", "cayenne_metastore",
-		"cayenne_s3_zone_ids", "cayenne_s3_region", "cayenne_s3_auth", "cayenne_s3_key", "cayenne_s3_secret",
-		"cayenne_s3_session_token", "cayenne_s3_endpoint", "cayenne_s3_client_timeout",
-		"cayenne_s3_unsigned_payload", "cayenne_s3_allow_http")
+	})), "cayenne_unsupported_type_action", "cayenne_metastore")
 }
 
 func (d *decoder) name(v value) string {

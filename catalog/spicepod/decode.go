@@ -12,10 +12,11 @@ import (
 // decoder turns nodes into settings. It notes each fault and carries on, so
 // what its methods return counts only if errors stays empty.
 type decoder struct {
-	file   string
-	dir    string // where relative paths start
-	stores []*secretStore
-	errors []error
+	file    string
+	dir     string // where relative paths start
+	podName string
+	stores  []*secretStore
+	errors  []error
 	// warnings has the keys that have no effect, and files those that have been read, with their versions before that.
 	warnings, files []string
 	versions        string

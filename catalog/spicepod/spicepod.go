@@ -90,6 +90,9 @@ func parseVersion(path string, text []byte, version string) (*Pod, error) {
 
 func (d *decoder) pod(v value) *Pod {
 	var pod Pod
+	if name, ok := v.find("name"); ok {
+		d.podName = name.text
+	}
 	d.stores = d.secretStores(v)
 	for _, store := range d.stores {
 		for _, file := range d.filesOf(store) {

@@ -95,7 +95,7 @@ func TestErrors(t *testing.T) {
 		params + "data_dir: x":                      `5: catalogs[0].params: unknown key "data_dir"; did you mean "cayenne_data_dir"?`,
 		params + "cayenne_compression_strategy: lz": `5: catalogs[0].params.cayenne_compression_strategy: invalid value "lz"`,
 		params + "cayenne_footer_cache_mb: -1":      `5: catalogs[0].params.cayenne_footer_cache_mb: "-1" is not a whole number from 0`,
-		params + "cayenne_s3_key: x":                `5: catalogs[0].params: "cayenne_s3_key" is not supported`,
+		params + "cayenne_s3_keys: x":               `5: catalogs[0].params: unknown key "cayenne_s3_keys"; did you mean "cayenne_s3_key"?`,
 		params + "cayenne_data_dir: ''":             `5: catalogs[0].params.cayenne_data_dir: the value is empty`,
 		params + "cayenne_data_dir: s3://b":         `5: catalogs[0].params.cayenne_data_dir: expected a local directory`,
 		params + "cayenne_data_dir: /${ env:HOME }": `5: catalogs[0].params.cayenne_data_dir: secret references such as ${ env:HOME }`,

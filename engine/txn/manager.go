@@ -80,6 +80,9 @@ func (m *Manager) open(config *Config) error {
 }
 
 func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog) error {
+	if err := openRemotes(&options, declaration); err != nil {
+		return err
+	}
 	opened, err := cayenne.Open(options)
 	if err != nil {
 		return err

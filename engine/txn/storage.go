@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
+	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/vortex"
@@ -57,6 +58,18 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 		options.Compression = vortex.Zstd
 	}
 	return options
+}
+
+// openRemotes connects to the object storage that a catalog names. declared may be nil.
+func openRemotes(options *cayenne.Options, declared *spicepod.Catalog) (err error) {
+	if declared != nil && declared.Datalake != nil {
+		return pgerror.Unsupported("cayenne_datalake_location")
+	}
+	if declared != nil && declared.Remote != nil {
+		options.DataDir = ""
+		options.Objects, err = declared.Remote.Open(options.MetadataDir)
+	}
+	return err
 }
 
 // Vacuum compacts a table's committed rows. It changes no result, so it needs neither a lock nor write access.

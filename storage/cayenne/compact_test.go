@@ -215,7 +215,7 @@ func TestLargeTransactionsStream(t *testing.T) {
 // Deletes, an append and a flush all commit while a compaction writes its file.
 func TestWritesDuringACompactionSurvive(t *testing.T) {
 	var during atomic.Pointer[func()]
-	objects := &objstore.Faulty{Store: &objstore.Memory{}, Fault: func(op objstore.Operation, _ string) error {
+	objects := &objstore.Faulty{Store: newObjects(t), Fault: func(op objstore.Operation, _ string) error {
 		if op == objstore.OpSyncNames {
 			if run := during.Swap(nil); run != nil {
 				(*run)()
@@ -251,7 +251,7 @@ func TestWritesDuringACompactionSurvive(t *testing.T) {
 func TestNewIndexStopsACompaction(t *testing.T) {
 	reached, resume := make(chan struct{}), make(chan struct{})
 	var armed atomic.Bool
-	objects := &objstore.Faulty{Store: &objstore.Memory{}, Fault: func(op objstore.Operation, _ string) error {
+	objects := &objstore.Faulty{Store: newObjects(t), Fault: func(op objstore.Operation, _ string) error {
 		if op == objstore.OpCreate && armed.Swap(false) {
 			close(reached)
 			<-resume

@@ -108,7 +108,7 @@ func runWithFault(t *testing.T, limits *limits, step int64, run func(*fixture) e
 	}
 	definition := integerTable(2)
 	definition.PartitionBy = bucketOf(2, definition.Columns[0])
-	f := newFixture(t, definition, Options{limits: limits, Objects: &objstore.Faulty{Store: &objstore.Memory{}, Fault: fault}})
+	f := newFixture(t, definition, Options{limits: limits, Objects: &objstore.Faulty{Store: newObjects(t), Fault: fault}})
 	f.pauseBackground()
 	f.meta = faultyLog{f.meta, fault}
 	f.check(f.insert(pairs(0, 30)))

@@ -58,10 +58,24 @@ func foldRecords(catalog any, changes []Record) (any, error) {
 	return records, nil
 }
 
-// newFixture keeps files in memory unless options say where.
+// newObjects returns an empty place for files. TestOnS3 replaces it.
+var newObjects = func(testing.TB) objstore.Store { return &objstore.Memory{} }
+
+// afterCrash loses what was not synced, and the faults.
+func afterCrash(objects objstore.Store) objstore.Store {
+	switch objects := objects.(type) {
+	case *objstore.Memory:
+		return objects.AfterCrash()
+	case *objstore.Faulty:
+		return afterCrash(objects.Store)
+	}
+	return objects
+}
+
+// newFixture keeps files in newObjects unless options say where.
 func newFixture(t testing.TB, definition *schema.Table, options Options) *fixture {
 	if options.DataDir == "" && options.Objects == nil {
-		options.Objects = &objstore.Memory{}
+		options.Objects = newObjects(t)
 	}
 	if options.MetadataDir == "" {
 		options.MetadataDir = t.TempDir()
@@ -88,12 +102,7 @@ func (f *fixture) check(err error) {
 func (f *fixture) reopen() {
 	f.Helper()
 	f.check(f.Close())
-	switch objects := f.options.Objects.(type) {
-	case *objstore.Memory:
-		f.options.Objects = objects.AfterCrash()
-	case *objstore.Faulty:
-		f.options.Objects = objects.Store.(*objstore.Memory).AfterCrash()
-	}
+	f.options.Objects = afterCrash(f.options.Objects)
 	store, err := Open(f.options)
 	f.check(err)
 	f.Store = store

@@ -56,9 +56,34 @@ type location struct {
 	owner string
 	// names lists the objects that a store has written.
 	names []string
+	// unmarked has the copies of a mirror that have no owner yet.
+	unmarked []*location
+}
+
+// inspectCopies looks at each member of a mirror, since one that has been added may be another's.
+func inspectCopies(objects objstore.Store) (*location, error) {
+	whole := &location{objects: objects}
+	var first *location
+	for _, member := range objstore.Copies(objects) {
+		l, err := inspect(member)
+		switch {
+		case err != nil:
+			return nil, err
+		case !l.isUsed():
+			whole.unmarked = append(whole.unmarked, l)
+		case first != nil && l.owner != first.owner:
+			return nil, fmt.Errorf("%q and %q are not copies of the same data", first.objects.Path("."), member.Path("."))
+		default:
+			first, whole.owner, whole.names = l, l.owner, append(whole.names, l.names...)
+		}
+	}
+	return whole, nil
 }
 
 func inspect(objects objstore.Store) (*location, error) {
+	if len(objstore.Copies(objects)) > 1 {
+		return inspectCopies(objects)
+	}
 	names, err := objects.List(datafile.Root)
 	if err != nil {
 		return nil, err
@@ -83,6 +108,11 @@ func (l *location) isUsed() bool { return l.owner != "" || len(l.names) > 0 }
 func (l *location) claim(identity, metastorePath string, hasFiles bool) error {
 	switch root := l.objects.Path("."); {
 	case l.owner == identity:
+		for _, member := range l.unmarked {
+			if err := member.claim(identity, metastorePath, false); err != nil {
+				return err
+			}
+		}
 		return nil
 	case l.isUsed():
 		return fmt.Errorf("the data in %q does not belong to metastore %q", root, metastorePath)

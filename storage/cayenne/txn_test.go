@@ -102,7 +102,7 @@ func TestStaleSnapshotsConflict(t *testing.T) {
 func TestWritesDuringARewriteSurvive(t *testing.T) {
 	var during func()
 	var once sync.Once
-	objects := &objstore.Faulty{Store: &objstore.Memory{}, Fault: func(op objstore.Operation, _ string) error {
+	objects := &objstore.Faulty{Store: newObjects(t), Fault: func(op objstore.Operation, _ string) error {
 		if op == objstore.OpSync && during != nil {
 			once.Do(during)
 		}

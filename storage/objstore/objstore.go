@@ -52,4 +52,12 @@ func (o Object) String() string { return o.Store.Path(o.Name) }
 // Seal syncs and closes w.
 func Seal(w Writer) error { return errors.Join(w.Sync(), w.Close()) }
 
+// Abandon closes a Writer whose object is about to be removed, and spares one that can the work of finishing it.
+func Abandon(w Writer) error {
+	if upload, ok := w.(interface{ Abandon() error }); ok {
+		return upload.Abandon()
+	}
+	return w.Close()
+}
+
 func isUnder(name, dir string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }

@@ -150,7 +150,7 @@ func writeIndex(object objstore.Object, runs []index.Cursor, end func(objstore.W
 	}
 	summary, err := index.Write(out, runs)
 	if err != nil {
-		return summary, errors.Join(err, out.Close())
+		return summary, errors.Join(err, objstore.Abandon(out))
 	}
 	return summary, end(out)
 }
@@ -159,7 +159,7 @@ func writeIndex(object objstore.Object, runs []index.Cursor, end func(objstore.W
 func (w *Writer) Abort() error {
 	var err error
 	if w.object != nil {
-		err, w.object = w.object.Close(), nil
+		err, w.object = objstore.Abandon(w.object), nil
 	}
 	for _, definition := range w.table.Indexes {
 		err = errors.Join(err, w.Store.Remove(w.index(definition.ID).Name))

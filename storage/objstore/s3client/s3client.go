@@ -84,7 +84,7 @@ type Client struct {
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
 // New builds a client. Only the AWS chain does any I/O here: with a key, or for a public bucket, no AWS configuration is read.
-func New(ctx context.Context, s Settings) (*Client, error) {
+func New(ctx context.Context, s Settings, adjustments ...func(*s3.Options)) (*Client, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func New(ctx context.Context, s Settings) (*Client, error) {
 	if s.Endpoint != "" {
 		options.BaseEndpoint = &s.Endpoint
 	}
-	return &Client{s3.New(options), transport}, nil
+	return &Client{s3.New(options, adjustments...), transport}, nil
 }
 
 func (s Settings) credentials(ctx context.Context) (aws.CredentialsProvider, error) {

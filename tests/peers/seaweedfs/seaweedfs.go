@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"pimento/storage/objstore"
 	"pimento/storage/objstore/s3client"
 	"pimento/tests/peers"
 	"pimento/tests/process"
@@ -74,6 +76,12 @@ func Start(t testing.TB, buckets ...string) *Server {
 		check(err)
 	}
 	return s
+}
+
+// Remote describes a place on the server, s3://BUCKET/PREFIX.
+func (s *Server) Remote(url string) objstore.Remote {
+	return objstore.Remote{URLs: []string{url}, Endpoint: s.Settings.Endpoint, Region: s3client.DefaultRegion, AllowHTTP: true,
+		Key: s.Settings.Key, Secret: s.Settings.Secret, Timeout: time.Minute, UnsignedPayload: true}
 }
 
 // Put writes the object at bucket/key.

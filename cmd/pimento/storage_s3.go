@@ -1,0 +1,3 @@
+package main
+
+import _ "pimento/storage/objstore/s3store" // Cayenne's files on S3
