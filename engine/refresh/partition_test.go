@@ -31,7 +31,7 @@ func TestSeveralPartitionExpressions(t *testing.T) {
 				f.want(query, fmt.Sprint(want.rows))
 				f.want("SET pimento.pruning = off; "+query, fmt.Sprint(want.rows))
 				if condition != "id = 7" {
-					f.wantPart("EXPLAIN ANALYZE "+query, fmt.Sprintf("Partitions: %d of 24", want.partitions))
+					f.wantPart("EXPLAIN ANALYZE "+query, fmt.Sprintf("Partitions: read=%d skipped=%d", want.partitions, 24-want.partitions))
 				}
 			}
 			f.want("SELECT count(*) FROM t a JOIN t b USING (region)", "7200")

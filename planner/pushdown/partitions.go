@@ -18,14 +18,15 @@ func (t Translator) PartitionFilters(env *types.Env) (filters []scan.Filter, tra
 		if t.partitionValue = partitionValue(t.Scan, part, env); t.partitionValue == nil {
 			continue
 		}
-		first := len(filters)
+		var own []scan.Filter // Offer joins the bounds that it finds in one list
 		for _, condition := range t.Scan.Filters {
-			if t.Offer(condition, &filters) >= 0 {
+			if t.Offer(condition, &own) >= 0 {
 				translated = append(translated, condition)
 			}
 		}
-		for at := first; at < len(filters); at++ {
-			filters[at].Column = i
+		for _, filter := range own {
+			filter.Column = i
+			filters = append(filters, filter)
 		}
 	}
 	return filters, translated
