@@ -35,6 +35,12 @@ require (
 	gorm.io/driver/postgres v1.6.3
 	gorm.io/gorm v1.31.2
 	pgregory.net/rapid v1.3.0
+	turso.tech/database/tursogo v0.6.1
+)
+
+require (
+	github.com/ebitengine/purego v0.9.1 // indirect
+	github.com/tursodatabase/turso-go-platform-libs v0.6.1 // indirect
 )
 
 require (

@@ -1,6 +1,10 @@
 package catalog
 
-import "pimento/sql/pgerror"
+import (
+	"time"
+
+	"pimento/sql/pgerror"
+)
 
 // DatasetState marks a table or a view that a spicepod declares. Only the server changes such a relation.
 type DatasetState struct {
@@ -14,6 +18,25 @@ type DatasetState struct {
 	Contents string `json:"contents,omitempty"`
 	Storage  string `json:"storage,omitempty"`
 	Layout   string `json:"layout,omitempty"`
+	// Site is where its rows are, and TargetFileBytes the size of its files. These are zero unless it declares them.
+	Site            DatasetSite `json:"site,omitzero"`
+	TargetFileBytes int64       `json:"target_file_bytes,omitempty"`
+	Tier            DatasetTier `json:"tier,omitzero"`
+}
+
+// DatasetSite has the places of a dataset's files, and the directory and the engine of the metastore that records them.
+type DatasetSite struct {
+	Files       string `json:"files,omitempty"`
+	MetadataDir string `json:"metadata_dir,omitempty"`
+	Cold        string `json:"cold,omitempty"`
+	Metastore   string `json:"metastore,omitempty"`
+}
+
+// DatasetTier says when a dataset's files move to its cold tier.
+type DatasetTier struct {
+	WarmMaxBytes int64         `json:"warm_max_bytes"`
+	Interval     time.Duration `json:"interval"`
+	FileBytes    int64         `json:"file_bytes"`
 }
 
 // IsRemote reports whether a query reads the table's rows from another system.

@@ -14,6 +14,7 @@ import (
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
+	"pimento/storage/objstore"
 )
 
 // Datasets is what keeps the datasets of a spicepod.
@@ -33,6 +34,16 @@ func (e *Engine) SetDatasets(datasets Datasets) {
 
 // NoteSourceChange drops the cached results that were read from other systems.
 func (e *Engine) NoteSourceChange() { e.stores.NoteSourceChange() }
+
+// AttachSite takes the places in which a dataset is to be kept. remotes say how to reach those in object storage.
+func (e *Engine) AttachSite(site catalog.DatasetSite, remotes ...*objstore.Remote) error {
+	return e.stores.AttachSite(site, func(url string) (objstore.Store, error) {
+		return remotes[slices.IndexFunc(remotes, func(r *objstore.Remote) bool { return r != nil && r.String() == url })].Open(e.spillDir)
+	})
+}
+
+// HasLostFiles reports whether AttachSite has found some of a dataset's files missing.
+func (e *Engine) HasLostFiles(table *catalog.Table) bool { return e.stores.HasLostFiles(table) }
 
 // DatasetDatabases returns the databases that have datasets.
 func (e *Engine) DatasetDatabases() (names []string) {
@@ -127,7 +138,7 @@ func (m Maintainer) Edit(ctx context.Context, name catalog.Name, edit func(*cata
 		}
 		table := old.Clone()
 		edit(table)
-		return m.txn.SetDataset(old, table)
+		return m.txn.SetDataset(ctx, old, table)
 	})
 }
 

@@ -1,6 +1,7 @@
 package spicepod
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,9 @@ type KeyRule struct {
 	Columns []string
 	Rule    string
 }
+
+// placeKeys name a place for files, and so imply mode: file.
+var placeKeys = []string{"cayenne_file_path", "cayenne_s3_zone_ids", "cayenne_datalake_location", "sqlite_file", "duckdb_file"}
 
 var cronParser = cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
 
@@ -97,7 +101,7 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 	case !checksRetention:
 		a.RetentionInterval = 0
 	}
-	if a.Mode == "" && a.Params.Has("cayenne_file_path") {
+	if a.Mode == "" && slices.ContainsFunc(placeKeys, a.Params.Has) {
 		a.Mode = "file"
 	} else if a.Mode == "" {
 		a.Mode = "memory"

@@ -44,6 +44,8 @@ type Catalog struct {
 	// Remote, if set, holds the files in place of DataDir.
 	Remote   *objstore.Remote
 	Datalake *Datalake
+	// Metastore names the engine, or is "" for SQLite.
+	Metastore string
 	Tuning
 }
 
@@ -108,7 +110,9 @@ func (d *decoder) cayenneParams(v value, c *Catalog) {
 				c.TargetFileSize = d.integer(v, 1, maxTargetFileSizeMB) << 20
 			}
 		},
-	})), "cayenne_unsupported_type_action", "cayenne_metastore")
+		// Cayenne stores every type that a table can have, so no action is ever taken.
+		"cayenne_unsupported_type_action": func(v value) { d.oneOf(v, TypeActions...) },
+	})))
 }
 
 func (d *decoder) name(v value) string {

@@ -24,6 +24,16 @@ type CayenneStorage struct {
 	Remote *objstore.Remote
 	// Datalake is nil without a cold tier.
 	Datalake *Datalake
+	// Metastore names the engine, or is "" for SQLite.
+	Metastore string
+}
+
+// Files returns the directory or the URL of the files, or "".
+func (s CayenneStorage) Files() string {
+	if s.Remote != nil {
+		return s.Remote.String()
+	}
+	return s.Dir
 }
 
 // Datalake is a cold tier. A table's files move there once they take more than WarmMaxBytes.
@@ -36,12 +46,13 @@ type Datalake struct {
 var datalakeTuningKeys = []string{"cayenne_datalake_warm_max_bytes", "cayenne_datalake_target_file_size_mb", "cayenne_datalake_promotion_interval_ms"}
 
 // storageKeys are all that CayenneStorage reads.
-var storageKeys = slices.Concat([]string{"cayenne_file_path", "cayenne_s3_zone_ids", "cayenne_datalake_location"},
+var storageKeys = slices.Concat([]string{"cayenne_file_path", "cayenne_s3_zone_ids", "cayenne_datalake_location", "cayenne_metastore"},
 	datalakeTuningKeys, s3Keys(warmS3), s3Keys(coldS3))
 
-// CayenneStorage reads cayenne_file_path, cayenne_s3_* and cayenne_datalake_*, without I/O.
+// CayenneStorage reads cayenne_file_path, cayenne_metastore, cayenne_s3_* and cayenne_datalake_*, without I/O.
 // name is the catalog's or the dataset's, for the buckets of cayenne_s3_zone_ids.
 func (r *ParamReader) CayenneStorage(name string) (s CayenneStorage) {
+	s.Metastore = strings.TrimPrefix(r.OneOf("cayenne_metastore", "sqlite", "turso"), "sqlite")
 	path, zones := r.Text("cayenne_file_path", ""), r.Text("cayenne_s3_zone_ids", "")
 	switch {
 	case strings.Contains(path, "://") && !strings.HasPrefix(path, "file://"):
@@ -114,6 +125,7 @@ func (d *decoder) catalogStorage(catalog value, c *Catalog) {
 		r.unused("the files have another place", "cayenne_data_dir")
 	}
 	c.DataDir, c.Remote, c.Datalake = cmp.Or(storage.Dir, c.DataDir), storage.Remote, storage.Datalake
+	c.Metastore = storage.Metastore
 	for _, err := range r.decoder.errors {
 		d.errors = append(d.errors, errors.New(r.Redact(err.Error())))
 	}

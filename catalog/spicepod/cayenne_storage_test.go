@@ -38,7 +38,7 @@ func TestCayenneStorage(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := pod.Catalogs[0]
-		if got := (CayenneStorage{c.DataDir, c.Remote, c.Datalake}); !reflect.DeepEqual(got, want) || pod.Warnings != nil {
+		if got := (CayenneStorage{Dir: c.DataDir, Remote: c.Remote, Datalake: c.Datalake}); !reflect.DeepEqual(got, want) || pod.Warnings != nil {
 			t.Errorf("%s: got %#v and %#v, with %v", params, got.Remote, got.Datalake, pod.Warnings)
 		}
 	}

@@ -109,6 +109,13 @@ func (r *ParamReader) Hide(secret string) {
 	}
 }
 
+// HideLike makes Redact also remove the secrets that another reader has read.
+func (r *ParamReader) HideLike(other *ParamReader) {
+	for _, secret := range other.secrets {
+		r.Hide(secret)
+	}
+}
+
 // Redact removes the secrets that have been read from a message.
 func (r *ParamReader) Redact(message string) string {
 	for _, secret := range r.secrets {

@@ -111,6 +111,7 @@ func (d *decoder) pod(v value) *Pod {
 		"datasets": func(v value) { d.datasets(v, &pod, (*decoder).dataset, "dataset") },
 		"views":    func(v value) { d.datasets(v, &pod, (*decoder).view, "view") },
 	}, "dependencies", "extensions", "management", "snapshots", "models", "embeddings", "rerankers", "tools", "functions", "workers", "evals"))
+	d.checkStorage(&pod)
 	return &pod
 }
 

@@ -35,7 +35,7 @@ func (j *job) planChange(existing *catalog.Table, wanted *definition) (*tableCha
 	}
 	had := existing.Dataset
 	c.recreates = had.Storage != state.Storage
-	c.empties = c.recreates || had.Contents != state.Contents || !j.isLoaded && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
+	c.empties = c.recreates || had.Site != state.Site || had.Contents != state.Contents || !j.isLoaded && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
 	// on_schema_change governs a dataset that is being served. Any other takes the source as it is.
 	if err := j.compareColumns(c, c.empties || !j.isLoaded && !had.Loaded || j.followsReload); err != nil {
 		return nil, err

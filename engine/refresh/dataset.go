@@ -104,7 +104,8 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 	warnings := d.params.Warnings()
 	if d.Acceleration != nil {
 		params := d.Acceleration.Params.Reader()
-		if err := cmp.Or(d.readCopySettings(params), params.Err()); err != nil {
+		err := cmp.Or(d.readCopySettings(params), params.Err())
+		if d.params.HideLike(params); err != nil {
 			return err
 		}
 		warnings = append(warnings, params.Warnings()...)

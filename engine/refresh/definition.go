@@ -169,9 +169,13 @@ func digest(parts ...any) string {
 }
 
 // accessParameter matches the parameters that decide how a source is reached, and not what it holds.
-var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr`)
+var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr|ready_lag|interval|batch_max|invalid_\w*behavior`)
 
-var userInURL = regexp.MustCompile(`://[^/]*@`)
+// These match the credentials in a connection string.
+var (
+	userInURL          = regexp.MustCompile(`://[^/]*@`)
+	passwordInKeywords = regexp.MustCompile(`\bpassword\s*=\s*('(\\.|[^'])*'|\S*)`)
+)
 
 // state returns the marks of a table that has the definition and no rows.
 func (d *dataset) state(t *definition) *catalog.DatasetState {
@@ -181,11 +185,16 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 	}
 	state := &catalog.DatasetState{Storage: digest(t.partitionBy), Layout: digest(layout, t.comment, t.primaryKey, t.indexes, t.onConflict != nil, t.clusterBy, t.sortBy)}
 	settings := slices.DeleteFunc(d.Params.Settings(), func(pair [2]string) bool { return accessParameter.MatchString(pair[0]) })
+	for i := range settings {
+		settings[i][1] = passwordInKeywords.ReplaceAllString(userInURL.ReplaceAllString(settings[i][1], "://"), "")
+	}
 	slices.SortFunc(settings, func(a, b [2]string) int { return cmp.Compare(a[0], b[0]) })
 	contents := []any{userInURL.ReplaceAllString(d.From, "://"), d.SQL, settings, d.Columns, d.UnsupportedTypeAction}
 	if a := d.Acceleration; a != nil {
 		state.InMemory = a.Engine == "arrow" || a.Mode == "memory"
 		contents = append(contents, a.RefreshSQL, state.InMemory, d.copy.unsupportedTypeAction)
+		state.Site, state.Tier = d.site()
+		state.TargetFileBytes = d.copy.storage.TargetFileSize
 		state.FallsBack = a.UsesSource
 		// An append keeps its history, which its source may no longer have.
 		if a.RefreshMode == "full" {

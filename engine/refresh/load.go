@@ -57,6 +57,11 @@ func (d *dataset) load(override Override, isAsked bool) (o outcome, err error) {
 }
 
 func (j *job) loadTable(existing *catalog.Table, isAsked bool, o *outcome) (err error) {
+	if err := j.attachSite(); err != nil {
+		return err
+	} else if existing, err = j.unloadIfLost(existing); err != nil {
+		return err
+	}
 	hasRows := existing != nil && existing.Dataset.Loaded
 	if hasRows && !j.isLoaded {
 		if o.rows, err = j.countRows(); err != nil {
@@ -84,6 +89,20 @@ func (j *job) loadTable(existing *catalog.Table, isAsked bool, o *outcome) (err 
 		return j.commitChange(change)
 	}
 	return j.refresh(change, hasRows && !change.empties, o)
+}
+
+// unloadIfLost empties a copy whose rows are not all there any more.
+func (j *job) unloadIfLost(existing *catalog.Table) (*catalog.Table, error) {
+	if existing == nil || !existing.Dataset.Loaded || j.isLoaded || !j.manager.engine.HasLostFiles(existing) {
+		return existing, nil
+	}
+	j.log.Warn().Msg("the files of a dataset are gone, so it is loaded again")
+	if err := j.exec("BEGIN; TRUNCATE " + qualified(j.name)); err != nil {
+		return nil, err
+	} else if err := j.mark(nil, existing.Unloaded().Dataset); err != nil {
+		return nil, err
+	}
+	return j.Relation(j.name), j.exec("COMMIT")
 }
 
 // refreshesAtStart reports whether a copy that has outlived a restart is refreshed at once.

@@ -16,6 +16,7 @@ type copySettings struct {
 	clusterBy, sortBy     []string
 	watchesFiles          bool
 	unsupportedTypeAction string
+	storage               spicepod.Storage
 }
 
 // readCopySettings also refuses the settings of an acceleration that cannot work.
@@ -40,13 +41,9 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
 	if _, ok := d.source.(source.Watched); d.copy.watchesFiles && !ok {
 		params.Fail("file_watcher", "only a file source can be watched")
 	}
-	params.Ignore("cayenne_target_file_size_mb", "cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_tuning",
+	d.copy.storage = d.ReadStorage(params)
+	params.Ignore("cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_tuning",
 		"cayenne_goal_freshness", "cayenne_goal_replication_lag", "cayenne_goal_query_latency", "cayenne_cdc_durability")
-	for _, key := range []string{"cayenne_file_path", "cayenne_metadata_dir", "cayenne_metastore", "cayenne_datalake_location"} {
-		if params.Has(key) {
-			return pgerror.Unsupported("%s on a dataset", key)
-		}
-	}
 	switch {
 	case a.Engine != "arrow" && a.Engine != "cayenne":
 		return pgerror.Unsupported(`the acceleration engine "%s"`, a.Engine)

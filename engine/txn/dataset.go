@@ -1,10 +1,13 @@
 package txn
 
 import (
+	"context"
+
 	"pimento/catalog"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/schema"
 )
 
 // Sources finds the rows of a dataset that has none of its own.
@@ -41,27 +44,44 @@ func (t *Txn) remoteRows(table *catalog.Table) (scan.Table, error) {
 }
 
 // SetDataset stores a relation that differs from old only in its Dataset and its privileges. If its rows
-// move to or from memory, they are dropped. The caller holds ACCESS EXCLUSIVE on it, or is alone.
-func (t *Txn) SetDataset(old, table *catalog.Table) error {
-	if err := t.SetAccess(table.Database, table); err != nil || table.IsView() || schemaOf(old).InMemory == schemaOf(table).InMemory {
+// move to or from memory, or to another site, they are dropped. The caller holds ACCESS EXCLUSIVE on it, or is alone.
+func (t *Txn) SetDataset(ctx context.Context, old, table *catalog.Table) error {
+	if err := t.SetAccess(table.Database, table); err != nil || table.IsView() {
 		return err
 	}
 	part := t.part(t.manager.storeOf(table.Database))
+	if was, now := schemaOf(old), schemaOf(table); was.InMemory == now.InMemory && was.Site == now.Site {
+		if was.TargetFileBytes == now.TargetFileBytes && was.Tier == now.Tier {
+			return nil
+		}
+		return part.AlterTable(ctx, cayenne.TableID(table.OID), now)
+	}
 	if err := part.DropTable(cayenne.TableID(table.OID)); err != nil {
 		return err
 	}
 	return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
 }
 
-// restoreMemoryTables gives the datasets whose rows were in memory empty tables.
-func (m *Manager) restoreMemoryTables() error {
+// AttachSite readies a site for the datasets of the default store.
+func (m *Manager) AttachSite(site catalog.DatasetSite, open cayenne.OpenRemote) error {
+	return m.stores[0].Attach(schema.Site(site), open)
+}
+
+// HasLostFiles reports whether AttachSite has found some of a dataset's files missing.
+func (m *Manager) HasLostFiles(table *catalog.Table) bool {
+	return m.stores[0].HasLostFiles(cayenne.TableID(table.OID))
+}
+
+// restoreLostTables gives empty tables to the datasets whose rows were in memory, or at a site that is gone.
+func (m *Manager) restoreLostTables() error {
 	t := m.Begin(0)
 	defer t.Rollback()
 	for _, old := range m.Roles().Datasets() {
-		if !old.Dataset.InMemory {
+		if old.IsView() || m.stores[0].Latest().Version(cayenne.TableID(old.OID)) != nil {
 			continue
 		}
 		table := old.Unloaded()
+		table.Dataset.Site = catalog.DatasetSite{}
 		if err := t.SetAccess(table.Database, table); err != nil {
 			return err
 		} else if err := t.part(0).CreateTable(cayenne.TableID(table.OID), schemaOf(table)); err != nil {

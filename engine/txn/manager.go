@@ -73,7 +73,7 @@ func (m *Manager) open(config *Config) error {
 			return err
 		}
 	}
-	if err := m.restoreMemoryTables(); err != nil {
+	if err := m.restoreLostTables(); err != nil {
 		return err
 	}
 	return m.bootstrapTemplates()
@@ -188,6 +188,9 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 
 func schemaOf(table *catalog.Table) *schema.Table {
 	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, InMemory: table.Dataset != nil && table.Dataset.InMemory}
+	if d := table.Dataset; d != nil {
+		s.Site, s.TargetFileBytes, s.Tier = schema.Site(d.Site), d.TargetFileBytes, schema.Tier(d.Tier)
+	}
 	s.Transient = s.InMemory || table.IsTemporary()
 	for _, c := range slices.Concat(table.Columns, table.HiddenColumns()) {
 		column := schema.Column{ID: c.ID, Name: c.Name, Type: c.Type, Mod: c.Mod, NotNull: c.NotNull}

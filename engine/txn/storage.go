@@ -9,9 +9,9 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
-	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
 	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/schema"
 	"pimento/storage/vortex"
 )
 
@@ -46,6 +46,7 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 	options := cayenne.Options{
 		MetadataDir:     cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
 		DataDir:         cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
+		Metastore:       declared.Metastore,
 		TargetFileBytes: declared.TargetFileSize,
 		Caches:          &caches,
 		WriteBytes:      c.WriteBytes / int64(1+len(c.Catalogs)),
@@ -63,7 +64,11 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 // openRemotes connects to the object storage that a catalog names. declared may be nil.
 func openRemotes(options *cayenne.Options, declared *spicepod.Catalog) (err error) {
 	if declared != nil && declared.Datalake != nil {
-		return pgerror.Unsupported("cayenne_datalake_location")
+		lake := declared.Datalake
+		options.Tier = schema.Tier{WarmMaxBytes: lake.WarmMaxBytes, Interval: lake.PromotionInterval, FileBytes: lake.TargetFileSize}
+		if options.Cold, err = lake.Remote.Open(options.MetadataDir); err != nil {
+			return err
+		}
 	}
 	if declared != nil && declared.Remote != nil {
 		options.DataDir = ""

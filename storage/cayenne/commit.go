@@ -16,14 +16,25 @@ type draft struct {
 	table.Journal
 	// transient takes the edits of the tables that the metastore does not know.
 	transient table.Journal
-	store     *Store
+	// annexed takes those of the tables whose segments are in an annex.
+	annexed map[*annex]*table.Journal
+	store   *Store
 }
 
 func (d *draft) journalOf(version *table.Version) *table.Journal {
 	if version.Schema.Transient {
 		return &d.transient
 	}
-	return &d.Journal
+	a := d.store.annexOf(version.Schema)
+	if a == nil {
+		return &d.Journal
+	} else if d.annexed == nil {
+		d.annexed = map[*annex]*table.Journal{}
+	}
+	if d.annexed[a] == nil {
+		d.annexed[a] = &table.Journal{}
+	}
+	return d.annexed[a]
 }
 
 // edit starts the next version of a table, for put.
@@ -102,11 +113,15 @@ func (s *Store) commitGroup(group []*request) *epoch {
 	next := s.latest.Load()
 	var changes []*metastore.Change
 	var retired []datafile.Removable
+	annexed, commits := annexChanges{}, uint64(0)
 	for _, r := range group {
 		d := &draft{Snapshot: *next, store: s}
 		d.tables, d.sequence = slices.Clone(d.tables), d.sequence+1
 		if r.err = s.writable(); r.err == nil {
 			r.err = guard(func() error { return r.apply(d) })
+		}
+		if r.err == nil {
+			r.err = d.readyAnnexes()
 		}
 		if r.err != nil {
 			continue
@@ -114,12 +129,15 @@ func (s *Store) commitGroup(group []*request) *epoch {
 		// The copy lets the journal be collected.
 		snapshot := d.Snapshot
 		next, retired = &snapshot, append(append(retired, d.Retired...), d.transient.Retired...)
+		if annexed.add(d) || !d.IsEmpty() {
+			commits++
+		}
 		if !d.IsEmpty() {
 			changes = append(changes, &d.Change)
 		}
 	}
-	if len(changes) > 0 {
-		if err := s.meta.Commit(changes); err != nil {
+	if commits > 0 {
+		if err := s.commitAcross(changes, annexed); err != nil {
 			for _, r := range group {
 				if r.err == nil {
 					r.err = s.writeFailure(err)
@@ -127,8 +145,8 @@ func (s *Store) commitGroup(group []*request) *epoch {
 			}
 			return nil
 		}
-		s.work.commits.Add(uint64(len(changes)))
-		if metastore.NeedsSync(changes) {
+		s.work.commits.Add(commits)
+		if len(annexed) > 0 || metastore.NeedsSync(changes) {
 			s.work.syncs.Add(1)
 		}
 		for _, change := range changes {

@@ -15,12 +15,12 @@ const deadFraction = 4
 // maxMergeFiles bounds the search for files to merge.
 const maxMergeFiles = 256
 
-// adjacent returns the runs of chosen segments, each within one partition and small enough for one rewrite.
+// adjacent returns the runs of chosen segments, each within one partition and one tier, and small enough for one rewrite.
 func (l *limits) adjacent(v *table.Version, chosen func(*table.Segment) bool) (runs [][]table.Segment) {
 	for _, p := range v.Partitions {
 		for start, end := 0, 0; start < len(p.Segments); start = max(end, start+1) {
 			rows := 0
-			for end = start; end < len(p.Segments) && rows < l.rewriteRows && chosen(&p.Segments[end]); end++ {
+			for end = start; end < len(p.Segments) && rows < l.rewriteRows && chosen(&p.Segments[end]) && isCold(&p.Segments[end]) == isCold(&p.Segments[start]); end++ {
 				rows += p.Segments[end].Rows()
 			}
 			if end > start {
@@ -31,10 +31,10 @@ func (l *limits) adjacent(v *table.Version, chosen func(*table.Segment) bool) (r
 	return runs
 }
 
-// isSmall reports whether a segment is a file that merging would enlarge.
-func (s *Store) isSmall(segment *table.Segment) bool {
+// isSmall reports whether a segment is a warm file that merging would enlarge.
+func (s *Store) isSmall(v *table.Version, segment *table.Segment) bool {
 	f := segment.File
-	return f != nil && !f.Full && int64(f.Size) < s.options.TargetFileBytes/2 && f.Rows < s.options.limits.rewriteRows/2
+	return isWarm(segment) && !f.Full && int64(f.Size) < s.targetFileBytes(v.Schema)/2 && f.Rows < s.options.limits.rewriteRows/2
 }
 
 // mergeable returns runs of at least fewest small files, of which none has
@@ -43,7 +43,7 @@ func (s *Store) isSmall(segment *table.Segment) bool {
 func (s *Store) mergeable(v *table.Version, fewest int) (runs [][]table.Segment) {
 	for _, p := range v.Partitions {
 		for rest := p.Segments; len(rest) >= fewest; {
-			n := s.balanced(rest)
+			n := s.balanced(v, rest)
 			if n < fewest {
 				rest = rest[1:]
 				continue
@@ -55,9 +55,9 @@ func (s *Store) mergeable(v *table.Version, fewest int) (runs [][]table.Segment)
 }
 
 // balanced returns the length of the longest prefix that is fit to merge.
-func (s *Store) balanced(segments []table.Segment) (n int) {
+func (s *Store) balanced(v *table.Version, segments []table.Segment) (n int) {
 	l, rows, total, largest := s.options.limits, 0, 0, 0
-	for i := 0; i < min(len(segments), maxMergeFiles) && rows < l.rewriteRows && s.isSmall(&segments[i]); i++ {
+	for i := 0; i < min(len(segments), maxMergeFiles) && rows < l.rewriteRows && s.isSmall(v, &segments[i]); i++ {
 		weight := max(segments[i].LiveRows(), l.tinyRows)
 		rows, total, largest = rows+segments[i].Rows(), total+weight, max(largest, weight)
 		if 2*largest <= total {
@@ -118,7 +118,7 @@ const (
 func (s *Store) Vacuum(ctx context.Context, id TableID, full bool) error {
 	return s.settle(ctx, id, func(v *table.Version) [][]table.Segment {
 		runs := s.options.limits.adjacent(v, func(segment *table.Segment) bool {
-			return full || isBufferOrHasDeletions(segment) || s.isSmall(segment)
+			return full || isBufferOrHasDeletions(segment) || s.isSmall(v, segment)
 		})
 		return slices.DeleteFunc(runs, func(run []table.Segment) bool { return !full && len(run) == 1 && !isBufferOrHasDeletions(&run[0]) })
 	})

@@ -48,8 +48,11 @@ func (f *fixture) replace(low, high int, rows []row) error {
 	return tx.Commit()
 }
 
+// metastoreRows reads a copy: SQLite does not see Turso's locks, and would remove its WAL.
 func (f *fixture) metastoreRows(name string) (n int) {
-	db := must(sql.Open("sqlite3", filepath.Join(f.options.MetadataDir, metastoreName)))
+	dir := f.TempDir()
+	f.check(os.CopyFS(dir, os.DirFS(f.options.MetadataDir)))
+	db := must(sql.Open("sqlite3", filepath.Join(dir, metastoreName)))
 	f.check(errors.Join(db.QueryRow("SELECT count(*) FROM "+name).Scan(&n), db.Close()))
 	return n
 }

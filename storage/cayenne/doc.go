@@ -20,6 +20,16 @@
 // new snapshot is published, and only then do the callers return. If the
 // outcome of a sync is unknown, the store refuses writes until it is reopened.
 //
+// # Sites
+//
+// A table may have a Site: a directory of its own for its files, and an annex,
+// which is another metastore, for its segments. It is in the same snapshots and
+// commits as the rest, and the store's own metastore owns both. Open drops a
+// table whose site has been removed, and fails if only its annex has.
+//
+// A table may also have a cold tier in object storage. Its files are rewritten
+// there once the others take too much room, and later rewrites keep them there.
+//
 // # Moves
 //
 // A flush or a compaction replaces segments through the same path, without

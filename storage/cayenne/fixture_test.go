@@ -72,6 +72,9 @@ func afterCrash(objects objstore.Store) objstore.Store {
 	return objects
 }
 
+// defaultMetastore is the engine of every fixture.
+var defaultMetastore string
+
 // newFixture keeps files in newObjects unless options say where.
 func newFixture(t testing.TB, definition *schema.Table, options Options) *fixture {
 	if options.DataDir == "" && options.Objects == nil {
@@ -80,7 +83,7 @@ func newFixture(t testing.TB, definition *schema.Table, options Options) *fixtur
 	if options.MetadataDir == "" {
 		options.MetadataDir = t.TempDir()
 	}
-	options.Fold = foldRecords
+	options.Fold, options.Metastore = foldRecords, defaultMetastore
 	f := &fixture{TB: t, schema: definition}
 	options.Schema = func(any, TableID) (*schema.Table, error) { return f.schema, nil }
 	f.Store, f.options = must(Open(options)), options

@@ -25,6 +25,7 @@ func (s *Store) review(ids ...TableID) {
 	for _, id := range ids {
 		s.flusher.add(id)
 		s.compactor.add(id)
+		s.promoter.add(id)
 	}
 }
 
@@ -149,7 +150,7 @@ func (t *Txn) Relieve(ctx context.Context) error {
 		}
 		var rewrites []*table.Rewrite
 		for _, inputs := range l.adjacent(own, isBuffer) {
-			r, err := t.store.merge(ctx, id, own, inputs)
+			r, err := t.store.merge(ctx, id, own, inputs, false)
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/buffer"
@@ -38,7 +37,7 @@ func (s *Store) start() error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && data.isUsed() {
 		return fmt.Errorf("%q holds data, but its metastore %q is missing", s.options.Objects.Path("."), path)
 	}
-	db, err := metastore.Open(path)
+	db, err := metastore.Open(s.options.Metastore, path)
 	if err != nil {
 		return err
 	}
@@ -47,16 +46,20 @@ func (s *Store) start() error {
 	if err != nil {
 		return fmt.Errorf("could not read metastore %q: %w", path, err)
 	}
-	hasFiles := slices.ContainsFunc(state.Segments, func(s metastore.Segment) bool { return s.File != nil })
-	if err := data.claim(db.Identity(), path, hasFiles); err != nil {
-		return err
-	}
-	snapshot, err := s.recover(db, state)
+	sites := s.recoverSites(db.Identity(), state)
+	snapshot, err := s.recover(db, state, sites)
 	if err != nil {
 		return fmt.Errorf("could not read metastore %q: %w", path, err)
 	}
 	s.latest.Store(snapshot)
-	return data.sweep(snapshot)
+	if err := data.claim(db.Identity(), path, snapshot.hasFilesIn(data.objects)); err != nil {
+		return err
+	} else if err := s.claimColdTier(db.Identity(), path); err != nil {
+		return err
+	} else if err := sites.finish(); err != nil {
+		return err
+	}
+	return data.sweep(s.Latest())
 }
 
 // recovering is a segment whose log is being replayed.
@@ -67,7 +70,7 @@ type recovering struct {
 	rows *vector.Batch
 }
 
-func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, error) {
+func (s *Store) recover(db *metastore.DB, state *metastore.State, sites *siteRecovery) (*Snapshot, error) {
 	catalog, err := s.options.Fold(nil, s.keepNotes(state.Records))
 	if err != nil {
 		return nil, err
@@ -76,8 +79,11 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, er
 	for _, id := range state.Tables {
 		if schemas[id], err = s.options.Schema(catalog, TableID(id)); err != nil {
 			return nil, err
+		} else if err := sites.open(schemas[id].Site); err != nil {
+			return nil, err
 		}
 	}
+	state.Segments = append(state.Segments, sites.segments...)
 	segments := map[int64]*recovering{}
 	for _, stored := range state.Segments {
 		if segments[stored.ID], err = s.recoverSegment(stored, schemas[stored.Table]); err != nil {
@@ -85,14 +91,16 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State) (*Snapshot, er
 		}
 		s.lastSegment.Store(max(s.lastSegment.Load(), stored.ID))
 	}
-	err = db.Replay(func(entry metastore.Entry) error {
-		if err := segments[entry.Segment].replay(entry); err != nil {
-			return fmt.Errorf("log of segment %d: %w", entry.Segment, err)
+	for _, log := range append(sites.annexes, db) {
+		err = log.Replay(func(entry metastore.Entry) error {
+			if err := segments[entry.Segment].replay(entry); err != nil {
+				return fmt.Errorf("log of segment %d: %w", entry.Segment, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
 	byTable := map[uint32][]*table.Segment{}
 	for _, stored := range state.Segments {
@@ -120,7 +128,13 @@ func (s *Store) recoverSegment(stored metastore.Segment, definition *schema.Tabl
 		return r, nil
 	}
 	meta, err := datafile.DecodeMeta(stored.File)
-	r.File = datafile.New(s.place(TableID(stored.Table), stored.ID), meta)
+	objects := s.objectsOf(definition)
+	if meta.Cold {
+		if objects, _ = s.coldTier(definition); objects == nil {
+			return nil, errNoColdTier
+		}
+	}
+	r.File = datafile.New(s.place(TableID(stored.Table), objects, stored.ID), meta)
 	return r, err
 }
 

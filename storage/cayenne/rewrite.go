@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pimento/sql/vector"
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/load"
 	"pimento/storage/cayenne/table"
 )
@@ -18,6 +19,8 @@ const parallelRewrites = 2
 // policy says which segments of a table to replace with new files.
 type policy struct {
 	lanes lanes
+	// promotes sends the new files to the cold tier. Otherwise they stay in that of their inputs.
+	promotes bool
 	// due, if set, must hold for anything to be done.
 	due func(*table.Version) bool
 	// inputs returns lists of adjacent segments, each of which is merged.
@@ -57,7 +60,7 @@ func (s *Store) rewriteSegments(ctx context.Context, id TableID, p policy) error
 	group.SetLimit(parallelRewrites)
 	for _, inputs := range p.inputs(v) {
 		group.Go(func() error {
-			return guard(func() error { return s.rewrite(ctx, id, v, inputs) })
+			return guard(func() error { return s.rewrite(ctx, id, v, inputs, p.promotes || isCold(&inputs[0])) })
 		})
 	}
 	return group.Wait()
@@ -88,8 +91,8 @@ func (s *Store) move(id TableID, edit func(*table.Editor)) (result *table.Versio
 	return result, err
 }
 
-func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment) error {
-	r, err := s.merge(ctx, id, v, inputs)
+func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment, toCold bool) error {
+	r, err := s.merge(ctx, id, v, inputs, toCold)
 	if err != nil {
 		return err
 	}
@@ -104,12 +107,16 @@ func (s *Store) rewrite(ctx context.Context, id TableID, v *table.Version, input
 }
 
 // merge writes the visible rows of adjacent segments to new files.
-func (s *Store) merge(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment) (*table.Rewrite, error) {
+func (s *Store) merge(ctx context.Context, id TableID, v *table.Version, inputs []table.Segment, toCold bool) (*table.Rewrite, error) {
 	r := &table.Rewrite{Inputs: inputs, Addresses: make([][]table.Address, len(inputs))}
 	for i := range inputs {
 		r.Addresses[i] = make([]table.Address, inputs[i].Rows())
 	}
 	config := s.loadConfig(id, v.Schema)
+	if toCold {
+		cold, tier := s.coldTier(v.Schema)
+		config.TargetFileBytes, config.NewPlace = tier.FileBytes, func() datafile.Place { return s.place(id, cold, s.newSegmentID()) }
+	}
 	// A row's tag is its address with the input's number in place of its ID.
 	config.Placed = func(tags []int64, segment int64, first int) {
 		for i, tag := range tags {
@@ -124,6 +131,7 @@ func (s *Store) merge(ctx context.Context, id TableID, v *table.Version, inputs 
 	}
 	outputs, err := loader.Finish()
 	for _, output := range outputs {
+		output.File.Cold = toCold
 		r.Outputs = append(r.Outputs, table.FileSegment(output.Partition, output.File))
 	}
 	return r, s.writeFailure(err)

@@ -35,9 +35,13 @@ func init() {
 // TestOnS3 runs the package's tests again, but for those that are about a local directory.
 func TestOnS3(t *testing.T) {
 	remote := seaweedfs.Start(t, "lake").Remote("s3://lake")
-	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.timeout=9m", "-test.parallel=4",
-		"-test.skip=OnS3|OnTurso|Reference|Scattered|DamagedFiles|OpenRefuses|SweepTakes")
-	cmd.Env = append(os.Environ(), s3Variable+"="+string(must(json.Marshal(remote))))
+	runAgain(t, s3Variable+"="+string(must(json.Marshal(remote))), "Reference|Scattered|DamagedFiles|OpenRefuses|SweepTakes")
+}
+
+// runAgain runs the package's tests, but for some, in a process with one more variable.
+func runAgain(t *testing.T, variable, skipped string) {
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.timeout=9m", "-test.parallel=4", "-test.skip=OnS3|OnTurso|"+skipped)
+	cmd.Env = append(os.Environ(), variable)
 	if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestAgainstModel") {
 		t.Fatalf("%v\n%s", err, output)
 	} else if testing.Verbose() {

@@ -34,8 +34,13 @@ type Options struct {
 	// MetadataDir holds the metastore and DataDir the tables' files. They may
 	// be the same, and are created if missing.
 	MetadataDir, DataDir string
+	// Metastore names the engine of the metastore, or is "" for SQLite.
+	Metastore string
 	// Objects, if set, holds the tables' files in place of DataDir.
 	Objects objstore.Store
+	// Cold, if set, is the cold tier of the tables, to which their files move as Tier says.
+	Cold objstore.Store
+	Tier schema.Tier
 	// TargetFileBytes is the size at which a file is closed, or 0 for the default.
 	TargetFileBytes int64
 	Compression     vortex.Compression
@@ -74,6 +79,7 @@ type Store struct {
 	notes   []Record
 	// bookmarks has the text of each by its key.
 	bookmarks sync.Map
+	sites     sites
 	// memory holds the files of the tables that are InMemory.
 	memory objstore.Memory
 	// lastSegment is the highest segment ID in use.
@@ -86,11 +92,11 @@ type Store struct {
 
 	gates    gates
 	inFlight *semaphore.Weighted
-	// flusher tends the tables' buffers, and compactor their files.
-	flusher, compactor *worker
-	background         sync.WaitGroup
-	stopBackground     context.CancelFunc
-	closeOnce          sync.Once
+	// flusher tends the tables' buffers, compactor their files, and promoter their cold tiers.
+	flusher, compactor, promoter *worker
+	background                   sync.WaitGroup
+	stopBackground               context.CancelFunc
+	closeOnce                    sync.Once
 }
 
 // Open recovers a store, or creates an empty one.
@@ -102,6 +108,7 @@ func Open(options Options) (*Store, error) {
 	}
 	s := &Store{options: options, inFlight: load.NewInFlight(options.limits.pileBytes)}
 	s.flusher, s.compactor = newWorker("flush a write buffer", s.tendBuffers), newWorker("compact a table", s.compact)
+	s.promoter = newWorker("move files to the cold tier", s.promote)
 	s.gates.passing, s.gates.holds = map[*passage]struct{}{}, map[TableID]int{}
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.release())
@@ -111,8 +118,9 @@ func Open(options Options) (*Store, error) {
 	for _, state := range s.Latest().tables {
 		s.review(state.id)
 	}
-	s.background.Go(func() { s.flusher.run(ctx, options.Log) })
-	s.background.Go(func() { s.compactor.run(ctx, options.Log) })
+	for _, w := range []*worker{s.flusher, s.compactor, s.promoter} {
+		s.background.Go(func() { w.run(ctx, options.Log) })
+	}
 	return s, nil
 }
 
@@ -132,7 +140,7 @@ func (s *Store) Close() (err error) {
 
 func (s *Store) release() (err error) {
 	if s.meta != nil {
-		err = s.meta.Close()
+		err = errors.Join(s.meta.Close(), s.sites.close())
 	}
 	for _, lock := range s.locks {
 		err = errors.Join(err, lock.Close())
@@ -140,24 +148,25 @@ func (s *Store) release() (err error) {
 	return err
 }
 
+// Identity is a random name that the store has had since it was created.
+func (s *Store) Identity() string { return s.sites.identity }
+
 // Latest returns the newest snapshot. To read its rows, use a transaction.
 func (s *Store) Latest() *Snapshot { return s.latest.Load() }
 
 func (s *Store) newSegmentID() int64 { return s.lastSegment.Add(1) }
 
-func (s *Store) place(id TableID, segment int64) datafile.Place {
-	return datafile.Place{Store: s.options.Objects, Caches: s.options.Caches, Table: uint32(id), Segment: segment}
+func (s *Store) place(id TableID, objects objstore.Store, segment int64) datafile.Place {
+	return datafile.Place{Store: objects, Caches: s.options.Caches, Table: uint32(id), Segment: segment}
 }
 
 func (s *Store) loadConfig(id TableID, definition *schema.Table) load.Config {
-	return load.Config{Table: definition, TargetFileBytes: s.options.TargetFileBytes, PileBytes: s.options.limits.pileBytes,
-		InFlight: s.inFlight, Compression: s.options.Compression, NewPlace: func() datafile.Place {
-			place := s.place(id, s.newSegmentID())
-			if definition.InMemory {
-				place.Store = &s.memory
-			}
-			return place
-		}}
+	return load.Config{Table: definition, TargetFileBytes: s.targetFileBytes(definition), PileBytes: s.options.limits.pileBytes,
+		InFlight: s.inFlight, Compression: s.options.Compression, NewPlace: func() datafile.Place { return s.place(id, s.objectsOf(definition), s.newSegmentID()) }}
+}
+
+func (s *Store) targetFileBytes(definition *schema.Table) int64 {
+	return cmp.Or(definition.TargetFileBytes, s.options.TargetFileBytes)
 }
 
 // discard deletes files that nothing refers to. A store that has stopped leaves

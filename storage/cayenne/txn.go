@@ -156,13 +156,15 @@ func (t *Txn) setChange(id TableID, change tableChange) {
 	t.tables[id] = change
 }
 
-// CreateTable adds an empty table.
+// CreateTable adds an empty table. If it has a Site, that must have been through Attach.
 func (t *Txn) CreateTable(id TableID, definition *schema.Table) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change := t.tables[id]
 	if _, err := change.base(t.snapshot, id); err == nil {
 		return errTableExists(id)
+	} else if err := t.store.checkAttached(definition); err != nil {
+		return err
 	}
 	t.setChange(id, tableChange{dropped: change.dropped, created: table.Empty(definition)})
 	return nil
@@ -297,7 +299,7 @@ func (t *Txn) Commit() error {
 	err := t.store.commit(func(d *draft) error {
 		err := t.apply(d)
 		if len(t.staged) > 0 {
-			for _, segment := range slices.Concat(d.AddedSegments, d.transient.AddedSegments) {
+			for _, segment := range d.addedSegments() {
 				committed[segment.ID] = true
 			}
 		}
@@ -338,6 +340,7 @@ func (t *Txn) apply(d *draft) (err error) {
 			return err
 		}
 	}
+	d.listAnnexedTables()
 	t.recordBookmarks(d)
 	// The files that it retires are about to be removed, so no crash may bring them back.
 	d.Unsynced = t.Unsynced && len(d.Retired) == 0

@@ -93,7 +93,7 @@ func (db *DB) commit(changes []*Change) error {
 	w.flushLog()
 	written := w.err == nil
 	if w.exec("COMMIT"); w.err == nil {
-		if w.forgetCleared(); !NeedsSync(changes) {
+		if w.forgetCleared(); db.syncsItself || !NeedsSync(changes) {
 			return nil
 		} else if err := syncData(db.wal); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
@@ -104,7 +104,7 @@ func (db *DB) commit(changes []*Change) error {
 	_, _ = db.conn.ExecContext(context.Background(), "ROLLBACK")
 	// A write that was refused for its size leaves the WAL without a whole commit record.
 	switch cause, _ := errors.AsType[sqlite3.Error](w.err); {
-	case cause.Code == sqlite3.ErrFull:
+	case cause.Code == sqlite3.ErrFull, db.engine.IsFull != nil && db.engine.IsFull(w.err):
 		return fmt.Errorf("%w: %w", w.err, syscall.ENOSPC)
 	case cause.ExtendedCode == sqlite3.ErrIoErrWrite && (cause.SystemErrno == syscall.EDQUOT || cause.SystemErrno == syscall.EFBIG):
 		return fmt.Errorf("%w: %w", w.err, cause.SystemErrno)

@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 
 // contents opens a metastore, and describes all that it holds.
 func contents(path string) (string, error) {
-	db, err := Open(path)
+	db, err := Open("", path)
 	if err != nil {
 		return "", err
 	}
@@ -35,7 +35,7 @@ func contents(path string) (string, error) {
 
 func TestDamageIsNeverBelieved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "meta.db")
-	db, err := Open(path)
+	db, err := Open("", path)
 	check(t, err)
 	check(t, errors.Join(db.Commit([]*Change{{
 		Records:       []Record{{"a key", []byte("a value")}},
@@ -74,7 +74,7 @@ func TestFirstFormatIsUpgraded(t *testing.T) {
 	_, err = old.Exec(layouts[0] + `PRAGMA user_version = 1; INSERT INTO identity VALUES ('old');
 		INSERT INTO records VALUES (x'6b', x'01'); INSERT INTO segments VALUES (1, 7, x'', 0, NULL); INSERT INTO log VALUES (1, 1, 1, x'02')`)
 	check(t, errors.Join(err, old.Close()))
-	db, err := Open(path)
+	db, err := Open("", path)
 	check(t, err)
 	check(t, errors.Join(db.Commit([]*Change{{Log: []Entry{{1, Deletions, []byte{3}}}}}), db.Close()))
 	if got, err := contents(path); err != nil || db.Identity() != "old" || got != "{[{k [1]}] [] [{1 7  0 []}]} [{1 1 [2]} {1 2 [3]}]" {

@@ -12,7 +12,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,37 +48,38 @@ ALTER TABLE log ADD checksum INTEGER;`}
 
 // DB is an open metastore.
 type DB struct {
-	pool       *sql.DB
-	conn       *sql.Conn
-	wal        *os.File
-	reserve    reserve
-	identity   string
-	statements map[string]*sql.Stmt
+	engine Engine
+	pool   *sql.DB
+	conn   *sql.Conn
+	// syncsItself is set for an engine other than SQLite. Otherwise Commit syncs wal.
+	syncsItself bool
+	wal         *os.File
+	reserve     reserve
+	identity    string
+	statements  map[string]*sql.Stmt
 	// entries has the sequence numbers of each segment's log, and lastEntry the highest that was used.
 	entries   map[int64][]int64
 	lastEntry int64
 }
 
-// Open opens the metastore in a file, or creates it.
-func Open(path string) (*DB, error) {
+// Open opens the metastore in a file, or creates it. engine is "" for SQLite.
+func Open(engine, path string) (*DB, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	// Recursive mutexes are needless on a connection with one user at a time.
-	source := url.URL{Scheme: "file", Path: filepath.ToSlash(absolute), RawQuery: "_mutex=no"}
-	pool, err := sql.Open("sqlite3", source.String())
+	pool, err := openEngine(engine, absolute)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}, entries: map[int64][]int64{}}
-	if err := db.start(context.Background()); err != nil {
+	db := &DB{engine: engines[engine], syncsItself: engine != "", pool: pool, statements: map[string]*sql.Stmt{}, entries: map[int64][]int64{}}
+	if err := db.start(context.Background(), absolute); err != nil {
 		return nil, errors.Join(fmt.Errorf("could not open metastore %q: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
-func (db *DB) start(ctx context.Context) (err error) {
+func (db *DB) start(ctx context.Context, path string) (err error) {
 	if db.conn, err = db.pool.Conn(ctx); err != nil {
 		return err
 	}
@@ -94,6 +94,9 @@ func (db *DB) start(ctx context.Context) (err error) {
 		return err
 	}
 	script := settings
+	if db.syncsItself {
+		script = "PRAGMA synchronous = FULL;"
+	}
 	if format < Format {
 		script += "BEGIN;" + strings.Join(layouts[format:], "")
 		if format == 0 {
@@ -107,6 +110,21 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if err := db.conn.QueryRowContext(ctx, "SELECT id FROM identity").Scan(&db.identity); err != nil {
 		return err
 	}
+	if db.reserve = openReserve(path + "-reserve"); !db.syncsItself {
+		if err := db.openLog(ctx); err != nil {
+			return err
+		}
+	}
+	return db.each("SELECT segment, sequence FROM log ORDER BY sequence", func(rows *sql.Rows) error {
+		var segment int64
+		err := rows.Scan(&segment, &db.lastEntry)
+		db.entries[segment] = append(db.entries[segment], db.lastEntry)
+		return err
+	})
+}
+
+// openLog opens SQLite's WAL, for Commit to sync.
+func (db *DB) openLog(ctx context.Context) (err error) {
 	var path string
 	if err := db.conn.QueryRowContext(ctx, "SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&path); err != nil {
 		return err
@@ -115,17 +133,8 @@ func (db *DB) start(ctx context.Context) (err error) {
 	if db.wal, err = os.OpenFile(path+"-wal", os.O_WRONLY, 0); err != nil {
 		return err
 	}
-	db.reserve = openReserve(path + "-reserve")
 	// What a killed process wrote is about to be believed.
-	if err := syncData(db.wal); err != nil {
-		return err
-	}
-	return db.each("SELECT segment, sequence FROM log ORDER BY sequence", func(rows *sql.Rows) error {
-		var segment int64
-		err := rows.Scan(&segment, &db.lastEntry)
-		db.entries[segment] = append(db.entries[segment], db.lastEntry)
-		return err
-	})
+	return syncData(db.wal)
 }
 
 // Identity is a random name that the metastore got when it was created.

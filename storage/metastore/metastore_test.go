@@ -11,7 +11,7 @@ import (
 
 func open(t *testing.T) *DB {
 	// The name has characters that mean something in a URI.
-	db, err := Open(filepath.Join(t.TempDir(), "a b?c#d%20.db"))
+	db, err := Open("", filepath.Join(t.TempDir(), "a b?c#d%20.db"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,8 @@ type Meta struct {
 	Rows, Size int
 	// Full is set if the file ended before its input did, so that merging would not enlarge it.
 	Full bool
+	// Cold is set if it is in its table's cold tier.
+	Cold bool
 	// Columns are in the order of the file's fields.
 	Columns []ColumnMeta
 	Indexes []IndexMeta
@@ -34,13 +36,18 @@ type IndexMeta struct {
 	index.Summary
 }
 
+const fullFlag, coldFlag = 1, 2
+
 // Encode returns the stored form.
 func (m *Meta) Encode() []byte {
-	full := 0
+	flags := 0
 	if m.Full {
-		full = 1
+		flags |= fullFlag
 	}
-	data := codec.AppendInt(codec.AppendInt(codec.AppendInt(codec.AppendInt(nil, m.Rows), m.Size), full), len(m.Columns))
+	if m.Cold {
+		flags |= coldFlag
+	}
+	data := codec.AppendInt(codec.AppendInt(codec.AppendInt(codec.AppendInt(nil, m.Rows), m.Size), flags), len(m.Columns))
 	for _, c := range m.Columns {
 		data = codec.AppendInt(codec.AppendInt(codec.AppendInt(data, int(c.ID)), int(c.Type)), c.Nulls)
 		data = codec.AppendBytes(codec.AppendValue(codec.AppendValue(data, c.Min), c.Max), c.Sketch)
@@ -56,7 +63,9 @@ func (m *Meta) Encode() []byte {
 // DecodeMeta is the inverse of Encode. The result points into data.
 func DecodeMeta(data []byte) (Meta, error) {
 	r := codec.NewReader(data)
-	m := Meta{Rows: r.Int(rowset.Limit), Size: r.Int(math.MaxInt), Full: r.Int(1) == 1}
+	m := Meta{Rows: r.Int(rowset.Limit), Size: r.Int(math.MaxInt)}
+	flags := r.Int(fullFlag | coldFlag)
+	m.Full, m.Cold = flags&fullFlag != 0, flags&coldFlag != 0
 	for range r.Count() {
 		c := ColumnMeta{ID: expr.ColumnID(r.Int(math.MaxInt32)), Type: uint32(r.Int(math.MaxUint32))}
 		c.Rows, c.Nulls, c.Min, c.Max, c.Sketch = m.Rows, r.Int(m.Rows), r.Value(), r.Value(), r.Bytes()

@@ -2,6 +2,8 @@
 package schema
 
 import (
+	"time"
+
 	"slices"
 
 	"pimento/sql/expr"
@@ -22,6 +24,31 @@ type Table struct {
 	Transient bool
 	// InMemory keeps the files of a Transient table in memory.
 	InMemory bool
+	// Site is fixed when the table is created.
+	Site Site
+	// TargetFileBytes is the size at which a file is closed, or 0 for the store's.
+	TargetFileBytes int64
+	// Tier applies if the Site has a cold one.
+	Tier Tier
+}
+
+// Tier says when a table's files move to its cold tier.
+type Tier struct {
+	// They move once those that have not take more than WarmMaxBytes, which is checked at each Interval.
+	WarmMaxBytes int64
+	Interval     time.Duration
+	// FileBytes is the size at which a cold file is closed.
+	FileBytes int64
+}
+
+// Site is where a table that is not Transient is kept. The zero value is with the store's other tables.
+type Site struct {
+	// Files is the directory or the URL of its files, and MetadataDir the directory of the metastore that records them.
+	Files, MetadataDir string
+	// Cold is the URL of its cold tier.
+	Cold string
+	// Metastore names the engine of that metastore, or is "" for SQLite.
+	Metastore string
 }
 
 // Column is a column's definition. Stored data names it by ID, which a table never uses twice.

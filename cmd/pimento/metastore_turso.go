@@ -1,0 +1,3 @@
+package main
+
+import _ "pimento/storage/metastore/turso" // registers the engine
