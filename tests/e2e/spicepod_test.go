@@ -123,7 +123,7 @@ func TestCatalogDirectories(t *testing.T) {
 func TestRefusedSpicepods(t *testing.T) {
 	t.Parallel()
 	for text, words := range map[string][]string{
-		lakePod + "    params: {cayenne_metastore: turso}": {"spicepod.yaml:4", `"cayenne_metastore" is not supported`},
+		lakePod + "    params: {cayenne_metastore: mysql}": {"spicepod.yaml:4", "cayenne_metastore", "turso"},
 		lakePod + "    params: {cayenne_datadir: x}":       {"spicepod.yaml:4", `did you mean "cayenne_data_dir"?`},
 		lakePod + "dataset: [{from: 'file:x', name: x}]":   {"spicepod.yaml:4", `did you mean "datasets"?`},
 	} {

@@ -58,7 +58,9 @@ func (s *store) fetch(name string, offset int64, size int, room func(size int) [
 		} else if err != nil {
 			return nil, s.failure("read", name, err)
 		}
-		if out.ContentLength == nil || *out.ContentLength < 0 || offset > 0 && !strings.HasPrefix(aws.ToString(out.ContentRange), fmt.Sprintf("bytes %d-", offset)) {
+		if out.ContentRange == nil && out.ContentLength != nil && *out.ContentLength == 0 { // some servers ignore the range of an empty object
+			return nil, out.Body.Close()
+		} else if out.ContentLength == nil || *out.ContentLength < 0 || offset > 0 && !strings.HasPrefix(aws.ToString(out.ContentRange), fmt.Sprintf("bytes %d-", offset)) {
 			_ = out.Body.Close() // it is of no use
 			return nil, s.failure("read", name, errors.New("the server did not answer with the range that was asked for"))
 		}
