@@ -14,6 +14,12 @@ type DatasetState struct {
 	InMemory bool `json:"in_memory,omitempty"`
 	// FallsBack sends a scan that finds no rows in the table to its source.
 	FallsBack bool `json:"falls_back,omitempty"`
+	// Writable lets clients change its rows, at its source.
+	Writable bool `json:"writable,omitempty"`
+	// Embedded is where its rows are if another engine keeps them.
+	Embedded EmbeddedCopy `json:"embedded,omitzero"`
+	// AtSource and IsTarget are set only by Table.AtSource.
+	AtSource, IsTarget bool `json:"-"`
 	// Contents, Storage and Layout are digests of the parts of its declaration that decide its rows, its partitions, and its keys and order.
 	Contents string `json:"contents,omitempty"`
 	Storage  string `json:"storage,omitempty"`
@@ -22,6 +28,13 @@ type DatasetState struct {
 	Site            DatasetSite `json:"site,omitzero"`
 	TargetFileBytes int64       `json:"target_file_bytes,omitempty"`
 	Tier            DatasetTier `json:"tier,omitzero"`
+}
+
+// EmbeddedCopy names a table of an SQLite or a DuckDB database. File is empty if that does not outlive the server.
+type EmbeddedCopy struct {
+	Engine string `json:"engine"`
+	File   string `json:"file,omitempty"`
+	Table  string `json:"table"`
 }
 
 // DatasetSite has the places of a dataset's files, and the directory and the engine of the metastore that records them.
@@ -41,7 +54,19 @@ type DatasetTier struct {
 
 // IsRemote reports whether a query reads the table's rows from another system.
 func (t *Table) IsRemote() bool {
-	return t.Remote != nil || t.Dataset != nil && !t.Dataset.Loaded && !t.IsView()
+	return t.Remote != nil || t.Dataset != nil && (!t.Dataset.Loaded || t.Dataset.Embedded.Engine != "") && !t.IsView()
+}
+
+// IsRemoteTarget reports whether a statement that changes the table does so in another system.
+func (t *Table) IsRemoteTarget() bool {
+	return t.Remote != nil || t.Dataset != nil && t.Dataset.IsTarget
+}
+
+// AtSource returns a dataset as a transaction that changes its source sees it.
+func (t *Table) AtSource(isTarget bool) *Table {
+	table := t.Unloaded()
+	table.Dataset.AtSource, table.Dataset.IsTarget = true, isTarget
+	return table
 }
 
 // FallsBack reports whether a query reads another system if it finds none of the table's own rows.
@@ -58,6 +83,8 @@ func (t *Table) Unloaded() *Table {
 func (t *Table) CheckNotDataset() error {
 	if t.Dataset == nil {
 		return nil
+	} else if t.Dataset.Writable {
+		return pgerror.New(pgerror.InsufficientPrivilege, `permission denied: "%s" is a dataset`, t.Name).WithHint("It takes only INSERT, UPDATE, DELETE, MERGE and COPY.")
 	}
 	return pgerror.New(pgerror.InsufficientPrivilege, `permission denied: "%s" is a read-only dataset`, t.Name).
 		WithHint("Change its source, or its declaration in the spicepod.")

@@ -111,9 +111,20 @@ func (x *execution) newLoad(statement *pg_query.CopyStmt) (l *load, err error) {
 	return l, nil
 }
 
+// loadWriter is the part of an exec.Writer that a load needs.
+type loadWriter interface {
+	Insert(rows *vector.Batch) error
+	Finish() error
+}
+
 // runLoad loads each input that eachInput passes on.
 func (x *execution) runLoad(l *load, eachInput func(read func(io.Reader) error) error) (rows int64, err error) {
-	writer, err := x.openLoad(l.table, &rows)
+	var writer loadWriter
+	if l.table.IsRemoteTarget() {
+		writer, err = x.openRemoteLoad(l, &rows)
+	} else {
+		writer, err = x.openLoad(l.table, &rows)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -247,7 +258,7 @@ func (w *rowFinisher) complete(parsed *vector.Batch) (*vector.Batch, error) {
 		w.matched.Gather(rows, kept)
 		rows = &w.matched
 	}
-	if rows.Rows == 0 || w.table.InterceptsRows() { // the rest then follows the triggers
+	if rows.Rows == 0 || w.table.InterceptsRows() || w.table.IsRemoteTarget() { // the rest then follows the triggers, or is the source's
 		return rows, nil
 	}
 	given := rows

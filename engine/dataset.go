@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -11,8 +13,10 @@ import (
 	"pimento/engine/lock"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
+	"pimento/sql/types"
 	"pimento/sql/vector"
 	"pimento/storage/objstore"
 )
@@ -30,6 +34,21 @@ type Datasets interface {
 func (e *Engine) SetDatasets(datasets Datasets) {
 	e.datasets = datasets
 	e.stores.SetSources(datasets)
+}
+
+// Dirs returns the absolute paths of the data directory, and of the one for temporary files.
+func (e *Engine) Dirs() (data, spill string) {
+	data, _ = filepath.Abs(e.dataDir) // it fails only without a working directory
+	spill, _ = filepath.Abs(e.spillDir)
+	return data, spill
+}
+
+// TypeSQL names a type of a dataset's column, whatever the search path.
+func (e *Engine) TypeSQL(t *types.Type, mod int32) string {
+	if own, ok := e.stores.Roles().Object(catalog.OID(cmp.Or(t.Element, t).OID)).(*catalog.Type); ok {
+		return parse.QuoteIdentifier(own.Schema) + "." + t.Format(mod)
+	}
+	return t.Format(mod)
 }
 
 // NoteSourceChange drops the cached results that were read from other systems.

@@ -104,9 +104,12 @@ func (s *Session) commit() (err error) {
 		return err
 	}
 	if t := s.detach(); t != nil {
+		remote := t.Remote()
 		if err := s.listener.Commit(&t.Outbox, t.Commit); err != nil {
 			s.settings.Rollback()
 			return err
+		} else if remote != nil {
+			s.awaitCopies(remote)
 		}
 	}
 	s.settings.Commit()

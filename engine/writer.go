@@ -36,6 +36,9 @@ func (x *execution) tableToLoad(command string, name *pg_query.RangeVar) (table 
 		} else if table.IsMaterialized() {
 			return pgerror.New(pgerror.WrongObjectType, `cannot copy to materialized view "%s"`, table.Name)
 		}
+		if table.Dataset != nil {
+			table = x.view().ChooseDataset(table, true)
+		}
 		return x.lockForWrite(command, table)
 	})
 	return table, err

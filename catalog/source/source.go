@@ -75,7 +75,7 @@ type Schema struct {
 	Statistics map[string]scan.ColumnStatistics
 }
 
-// Column is a source's column. Its type is built in, or an array of one that is.
+// Column is a source's column. Describe gives it a type that is built in, or an array of one that is.
 type Column struct {
 	// Name has at most 63 bytes.
 	Name    string
@@ -85,6 +85,24 @@ type Column struct {
 	Comment string
 	// Foreign names the source's own type if Pimento has none for it. Type is then text, in which the values can be read.
 	Foreign string
+	// Enum is set if Type, which is text or its array, stands for an enum. A Request may then have an enum with those labels in its place.
+	Enum *Enum
+	// Domain is set if the column has one, over Type.
+	Domain *TypeName
+}
+
+// TypeName names a type that a source's users have made.
+type TypeName struct{ Schema, Name string }
+
+// Enum has labels in their order.
+type Enum struct {
+	TypeName
+	Labels []string
+}
+
+// HoldsEnum reports whether a type is an enum, or an array of one.
+func HoldsEnum(t *types.Type) bool {
+	return t.Labels != nil || t.Element != nil && t.Element.Labels != nil
 }
 
 // Request says what to read. Of a column, only Name, Type and Mod are set.

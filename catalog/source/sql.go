@@ -13,7 +13,7 @@ type SQL interface {
 	// Server is equal for sources whose tables one query can name. It is empty if queries
 	// must not be pushed, as when text is not in UTF-8 or that is not known yet.
 	Server() string
-	// Literal returns a constant of a type, which is not NULL.
+	// Literal returns a constant of a type, or NULL.
 	Literal(t *types.Type, v vector.Value) string
 	// PlanQuery plans the read of any query that has the given columns.
 	PlanQuery(sql string, columns []Column) *Plan

@@ -26,6 +26,9 @@ type Table struct {
 	Explain func(error) error
 	// Count, if set, is told of each batch that is read.
 	Count func(*vector.Batch)
+	// IsTarget is set if a statement changes the table, and so may ask for addresses. Wrote, if set, is told of each change.
+	IsTarget bool
+	Wrote    func(w *Write, stored *vector.Batch)
 }
 
 // Statistics implements scan.Table.
@@ -50,10 +53,14 @@ func (t *Table) Statistics() *scan.Statistics {
 func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
 	asked := &Request{Env: request.Env}
 	for _, position := range request.Columns {
-		if position == scan.RowID {
+		switch {
+		case position != scan.RowID:
+			asked.Columns = append(asked.Columns, t.Columns[position])
+		case t.IsTarget:
+			asked.Columns = append(asked.Columns, Address)
+		default:
 			return nil, pgerror.Unsupported("ctid or TABLESAMPLE on a dataset that is read from its source")
 		}
-		asked.Columns = append(asked.Columns, t.Columns[position])
 	}
 	s := &remoteScan{table: t, ctx: ctx, passed: make([]int, len(request.Filters))}
 	for i, filter := range request.Filters {

@@ -32,7 +32,9 @@ func (r *run) write(n *plan.Write) (*stream, error) {
 		return nil, err
 	}
 	return serialStream(s.columns, func(emit push) error {
-		if hasTriggers(n.Table) {
+		if n.Table.IsRemoteTarget() {
+			return r.writeRemote(n, s, emit)
+		} else if hasTriggers(n.Table) {
 			return r.writeTriggered(n, s, emit)
 		}
 		writer, err := r.openWriter(n)

@@ -35,7 +35,7 @@ func (j *job) planChange(existing *catalog.Table, wanted *definition) (*tableCha
 	}
 	had := existing.Dataset
 	c.recreates = had.Storage != state.Storage
-	c.empties = c.recreates || had.Site != state.Site || had.Contents != state.Contents || !j.isLoaded && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
+	c.empties = c.recreates || had.Site != state.Site || had.Embedded.Engine != state.Embedded.Engine || had.Contents != state.Contents || !j.isLoaded && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
 	// on_schema_change governs a dataset that is being served. Any other takes the source as it is.
 	if err := j.compareColumns(c, c.empties || !j.isLoaded && !had.Loaded || j.followsReload); err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (j *job) compareColumns(c *tableChange, isFree bool) error {
 		switch now := c.wanted.column(old.Name); {
 		case now == nil:
 			differences, isCompatible = append(differences, fmt.Sprintf(`column "%s" is gone`, old.Name)), false
-		case now.Type != old.Type || now.Mod != old.Mod:
+		case now.Type.OID != old.Type.OID || now.Mod != old.Mod:
 			differences = append(differences, fmt.Sprintf(`column "%s" has changed from %s to %s`, old.Name, old.Type.Format(old.Mod), now.Type.Format(now.Mod)))
 			c.widened, isCompatible = append(c.widened, *now), isCompatible && widens(&old, now)
 			fallthrough
@@ -107,7 +107,12 @@ func widens(old *catalog.Column, now *source.Column) bool {
 	})
 }
 
-func columnDefinition(c source.Column) string { return quoteName(c.Name) + " " + c.Type.Format(c.Mod) }
+func (t *definition) columnSQL(c source.Column) string {
+	if c.Domain != nil {
+		return quoteName(c.Name) + " " + qualifiedType(*c.Domain)
+	}
+	return quoteName(c.Name) + " " + t.typeSQL(c.Type, c.Mod)
+}
 
 // apply makes a change in the job's transaction.
 func (j *job) apply(c *tableChange) error {
@@ -118,7 +123,7 @@ func (j *job) apply(c *tableChange) error {
 	table, t := qualified(j.name), c.wanted
 	var statements []string
 	if c.recreates {
-		create := "CREATE TABLE " + table + " (" + list(t.columns, columnDefinition) + ")"
+		create := "CREATE TABLE " + table + " (" + list(t.columns, t.columnSQL) + ")"
 		if t.partitionBy != "" {
 			create += " PARTITION BY " + enclosed(t.partitionBy)
 		}
@@ -134,7 +139,10 @@ func (j *job) apply(c *tableChange) error {
 			return err
 		}
 	}
-	return j.mark(c.existing, c.state)
+	if err := j.mark(c.existing, c.state); err != nil {
+		return err
+	}
+	return j.applyEmbedded(c)
 }
 
 // mark gives the dataset's relation its state, and the privileges of the one that it replaces, if any.
@@ -199,10 +207,10 @@ func alterStatements(table string, c *tableChange) (statements []string) {
 		alter("CLUSTER BY NONE")
 	}
 	for _, column := range c.widened {
-		alter("ALTER " + quoteName(column.Name) + " TYPE " + column.Type.Format(column.Mod))
+		alter("ALTER " + quoteName(column.Name) + " TYPE " + c.wanted.typeSQL(column.Type, column.Mod))
 	}
 	for _, column := range c.added {
-		alter("ADD " + columnDefinition(column))
+		alter("ADD " + c.wanted.columnSQL(column))
 	}
 	return statements
 }
@@ -267,5 +275,8 @@ func (j *job) defineView(existing *catalog.Table) (changed bool, _ error) {
 	if err := j.mark(cmp.Or(existing, dropped), &catalog.DatasetState{}); err != nil {
 		return false, err
 	}
-	return true, j.exec("COMMIT")
+	if existing != nil {
+		j.replaced = existing.Dataset.Embedded
+	}
+	return true, j.commit()
 }

@@ -14,7 +14,7 @@ import (
 // refresh makes a change and copies the source's rows, in one transaction. keepsRows says that the table has some after the change.
 func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err error) {
 	// A dataset that reads through others takes no turn, since it may be waiting for theirs.
-	if len(j.parents) == 0 {
+	if len(j.parents) == 0 && !j.override.patches {
 		select {
 		case j.manager.copying <- struct{}{}:
 			defer func() { <-j.manager.copying }()
@@ -22,6 +22,15 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 			return context.Cause(j.ctx)
 		}
 	}
+	written := j.takeWritten()
+	defer func() {
+		if err != nil {
+			j.addWritten(written)
+		}
+	}()
+	appends := keepsRows && cmp.Or(j.override.Mode, j.Acceleration.RefreshMode) == "append"
+	// A patch may move an append's boundary, so the rows before that must be in.
+	onlyPatches := keepsRows && !appends && j.override.patches && !written.everything && !change.isNeeded()
 	j.rowsRead.Store(0)
 	j.bytesRead.Store(0)
 	j.update(func(s *Status) {
@@ -29,17 +38,25 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 			s.State = Refreshing
 		}
 	})
-	appends := keepsRows && cmp.Or(j.override.Mode, j.Acceleration.RefreshMode) == "append"
 	if err := j.begin(); err != nil {
 		return err
 	} else if err := j.apply(change); err != nil {
 		return err
-	} else if !appends {
-		if err := j.exec("TRUNCATE " + qualified(j.name)); err != nil {
+	} else if err := j.beginEmbedded(); err != nil {
+		return err
+	}
+	if !appends && !onlyPatches {
+		if err := j.truncate(change.wanted); err != nil {
+			return err
+		}
+		written = &writtenKeys{everything: !written.isEmpty()}
+	}
+	if !onlyPatches {
+		if o.written, err = j.copyRows(change.wanted, appends, nil); err != nil {
 			return err
 		}
 	}
-	if o.written, err = j.copyRows(change.wanted, appends); err != nil {
+	if err := j.patch(change.wanted, written); err != nil {
 		return err
 	} else if err := j.retain(change.wanted.time); err != nil {
 		return err
@@ -50,19 +67,24 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 	}
 	if state := *j.Relation(j.name).Dataset; !state.Loaded {
 		state.Loaded = true
+		j.Overlay(nil)
 		if err := j.mark(nil, &state); err != nil {
 			return err
 		}
 	}
-	err = j.exec("COMMIT")
-	o.copied = err == nil
+	err = j.commit()
+	o.copied, o.patched = err == nil && !onlyPatches, err == nil && onlyPatches
 	return err
 }
 
-func (j *job) copyRows(t *definition, appends bool) (int64, error) {
-	j.overlay(j.Relation(j.name))
+// copyRows inserts the source's rows that pass some conditions.
+func (j *job) copyRows(t *definition, appends bool, conditions []string) (int64, error) {
+	table, err := j.own()
+	if err != nil {
+		return 0, err
+	}
+	j.overlay(table)
 	columns, own := list(t.names(), quoteName), qualified(copyName)
-	var conditions []string
 	// Rows past their retention are not brought back.
 	for _, age := range []time.Duration{j.Acceleration.DataWindow, j.Acceleration.RetentionPeriod} {
 		if age > 0 {
@@ -129,7 +151,7 @@ func lacksEquality(t *types.Type) bool { return t.Unordered }
 
 // restored undoes comparable.
 func (t *definition) restored(query string) string {
-	return "SELECT " + list(t.columns, func(c source.Column) string { return quoteName(c.Name) + "::" + c.Type.Format(c.Mod) }) + " FROM (" + query + ") AS r"
+	return "SELECT " + list(t.columns, func(c source.Column) string { return quoteName(c.Name) + "::" + t.typeSQL(c.Type, c.Mod) }) + " FROM (" + query + ") AS r"
 }
 
 func (t *definition) setOperation(left, operator, right string) string {

@@ -16,7 +16,6 @@ import (
 	"pimento/catalog/spicepod"
 	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
-	"pimento/sql/scan"
 )
 
 // dataset is one declaration at work. An edit of the pod makes another.
@@ -60,6 +59,7 @@ type dataset struct {
 	mu       sync.Mutex
 	status   Status
 	requests []*request
+	written  writtenKeys
 }
 
 func (m *Manager) newDataset(declared *spicepod.Dataset, pod *spicepod.Pod) *dataset {
@@ -86,9 +86,7 @@ func hideCredentials(from string) string { return credentialsInURL.ReplaceAllStr
 
 func (d *dataset) open(pod *spicepod.Pod) (err error) {
 	defer parallel.RecoverInto(&err)
-	if d.Access != spicepod.Read {
-		return pgerror.Unsupported("access: read_write on a dataset")
-	} else if d.parents, err = parentsOf(d.Dataset, pod); err != nil {
+	if d.parents, err = parentsOf(d.Dataset, pod); err != nil {
 		return err
 	}
 	if d.SQL != "" || d.Connector == localpod {
@@ -110,6 +108,11 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 		}
 		warnings = append(warnings, params.Warnings()...)
 	}
+	if d.isWritable() {
+		if err := d.checkWritable(); err != nil {
+			return err
+		}
+	}
 	if d.manager.database != catalog.DefaultDatabase { // its catalog has reported them once
 		return nil
 	}
@@ -121,6 +124,8 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 
 // isPlainView reports whether the dataset is a view of the catalog's, with no rows to keep.
 func (d *dataset) isPlainView() bool { return d.SQL != "" && d.Acceleration == nil }
+
+func (d *dataset) isWritable() bool { return d.Access != spicepod.Read }
 
 // servesSource reports whether queries read the source of an accelerated dataset that has no rows yet.
 func (d *dataset) servesSource() bool { return d.ReadsSourceUntilLoaded || d.Acceleration.UsesSource }
@@ -135,7 +140,8 @@ func (d *dataset) isCurrent(declared *spicepod.Dataset, pod *spicepod.Pod) bool 
 func (d *dataset) explain(err error) error {
 	e := &pgerror.Error{Code: pgerror.FdwError, Message: err.Error()}
 	if known, ok := errors.AsType[*pgerror.Error](err); ok {
-		e = &pgerror.Error{Code: known.Code, Message: known.Message, Detail: known.Detail, Hint: known.Hint, Where: known.Where, Table: known.Table}
+		e = &pgerror.Error{Code: known.Code, Message: known.Message, Detail: known.Detail, Hint: known.Hint, Where: known.Where, Table: known.Table,
+			Column: known.Column, Constraint: known.Constraint}
 	}
 	for _, text := range []*string{&e.Message, &e.Detail, &e.Hint, &e.Where} {
 		*text = d.params.Redact(*text)
@@ -149,22 +155,28 @@ func (d *dataset) explain(err error) error {
 // errExplained is the cause of an error that explain has made.
 var errExplained = errors.New("a dataset has failed")
 
-// contents returns the source's rows under the columns of a table that is not loaded.
-func (d *dataset) contents(table *catalog.Table) (scan.Table, error) {
-	if d.fault != nil {
+// contents returns the rows of a table that IsRemote: those of a copy in another engine, or else the source's.
+func (d *dataset) contents(table *catalog.Table) (*source.Table, error) {
+	if table.Dataset.Loaded {
+		return d.embeddedRows(table, nil)
+	} else if d.fault != nil {
 		return nil, d.fault
-	} else if d.Acceleration != nil && !d.servesSource() {
+	} else if d.Acceleration != nil && !d.servesSource() && !table.Dataset.AtSource {
 		err := pgerror.New(pgerror.ObjectNotInPrerequisiteState, `dataset "%s" is not loaded yet`, d.FullName())
 		if status := d.Status(); status.Err != nil {
 			return nil, err.WithDetail("The last attempt failed: %s.", status.Message())
 		}
 		return nil, err.WithHint("With ready_state: on_registration, its source answers meanwhile.")
 	}
+	return d.sourceTable(sourceColumns(table)), nil
+}
+
+func sourceColumns(table *catalog.Table) []source.Column {
 	columns := make([]source.Column, len(table.Columns))
 	for i, c := range table.Columns {
 		columns[i] = source.Column{Name: c.Name, Type: c.Type, Mod: c.Mod}
 	}
-	return d.sourceTable(columns), nil
+	return columns
 }
 
 func (d *dataset) sourceTable(columns []source.Column) *source.Table {
@@ -176,7 +188,15 @@ func (d *dataset) sourceTable(columns []source.Column) *source.Table {
 			}
 		}
 	}
-	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Described: d.described.Load(), Explain: d.explain}
+	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Described: d.described.Load(), Explain: d.explainRead}
+}
+
+// explainRead also has a federated source described again soon if it may have sent an enum's new label.
+func (d *dataset) explainRead(err error) error {
+	if d.Acceleration == nil && pgerror.Is(err, pgerror.InvalidTextRepresentation) {
+		d.nudge()
+	}
+	return d.explain(err)
 }
 
 // Status returns the dataset's.

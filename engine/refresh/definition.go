@@ -28,6 +28,7 @@ type definition struct {
 	clusterBy, sortBy []string
 	partitionBy       string
 	time              timeColumn
+	typeSQL           func(*types.Type, int32) string
 }
 
 // sourceQuery returns the query whose rows a refresh copies.
@@ -45,7 +46,7 @@ func (j *job) define() (_ *definition, err error) {
 	if err := j.describeSource(); err != nil {
 		return nil, err
 	}
-	t := &definition{columns: slices.Clone(j.schema.Columns), comment: cmp.Or(j.Description, j.schema.Comment)}
+	t := &definition{columns: slices.Clone(j.schema.Columns), comment: cmp.Or(j.Description, j.schema.Comment), typeSQL: j.manager.engine.TypeSQL}
 	key := j.schema.PrimaryKey
 	if a := j.Acceleration; a != nil && a.RefreshSQL != "" {
 		if t.columns, err = describeQuery(j.Session, a.RefreshSQL); err != nil {
@@ -115,7 +116,10 @@ func (j *job) defineCopy(t *definition) (err error) {
 	} else if len(a.PartitionBy) > 1 { // PARTITION BY takes one expression, and would read a bare row as a list
 		t.partitionBy = "ROW(" + list(a.PartitionBy, enclosed) + ")::record"
 	}
-	return cmp.Or(err, t.checkKeys())
+	if err = cmp.Or(err, t.checkKeys()); err == nil && j.isEmbedded() {
+		return j.checkEmbeddedKeys(t)
+	}
+	return err
 }
 
 func (t *definition) checkKeys() error {
@@ -201,6 +205,8 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 			contents = append(contents, d.TimeColumn, d.TimeFormat, a.DataWindow, a.RetentionPeriod, a.RetentionSQL)
 		}
 	}
-	state.Contents = digest(contents...)
+	if state.Contents, state.Writable = digest(contents...), d.isWritable(); d.isEmbedded() {
+		state.Embedded = d.embeddedCopy(t, state)
+	}
 	return state
 }

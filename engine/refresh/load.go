@@ -18,31 +18,20 @@ const describeTimeout = 10 * time.Minute
 
 // outcome is what an attempt has done.
 type outcome struct {
-	redefined, copied bool
+	// patched is set in place of copied if only the rows that clients had written were read again.
+	redefined, copied, patched bool
 	// rows is how many the copy has, or -1, and written how many the attempt gave it.
 	rows, written int64
 	// newest is the copy's latest time, or zero.
 	newest time.Time
 }
 
-// job is one attempt's session.
-type job struct {
-	*dataset
-	engine.Maintainer
-	override Override
-	// schema is the source's, without the columns that are left out.
-	schema *source.Schema
-}
-
-func (j *job) exec(sql string) error { return j.Exec(j.ctx, sql) }
-
 // load brings the dataset's table up to date. Unless it isAsked, it may keep the rows that a restart has found.
 func (d *dataset) load(override Override, isAsked bool) (o outcome, err error) {
 	o.rows = -1
-	err = d.manager.maintain(func(s engine.Maintainer) error {
-		j := &job{dataset: d, Maintainer: s, override: override}
-		existing := s.Relation(d.name)
-		if err := s.Sync(); err != nil {
+	err = d.work(override, func(j *job) error {
+		existing := j.Relation(d.name)
+		if err := j.Sync(); err != nil {
 			return err
 		} else if existing != nil && existing.Dataset == nil {
 			return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists`, d.Name).WithHint("Rename or drop it, or give the dataset another name.")
@@ -93,8 +82,10 @@ func (j *job) loadTable(existing *catalog.Table, isAsked bool, o *outcome) (err 
 
 // unloadIfLost empties a copy whose rows are not all there any more.
 func (j *job) unloadIfLost(existing *catalog.Table) (*catalog.Table, error) {
-	if existing == nil || !existing.Dataset.Loaded || j.isLoaded || !j.manager.engine.HasLostFiles(existing) {
+	if existing == nil || !existing.Dataset.Loaded || j.isLoaded {
 		return existing, nil
+	} else if isLost, err := j.hasLostRows(existing); err != nil || !isLost {
+		return existing, err
 	}
 	j.log.Warn().Msg("the files of a dataset are gone, so it is loaded again")
 	if err := j.exec("BEGIN; TRUNCATE " + qualified(j.name)); err != nil {
@@ -108,7 +99,7 @@ func (j *job) unloadIfLost(existing *catalog.Table) (*catalog.Table, error) {
 // refreshesAtStart reports whether a copy that has outlived a restart is refreshed at once.
 func (d *dataset) refreshesAtStart() bool {
 	a := d.Acceleration
-	return a.RefreshesOnStartup || a.CheckInterval > 0 || a.RefreshMode == "append" || d.copy.watchesFiles || len(d.parents) > 0
+	return a.RefreshesOnStartup || a.CheckInterval > 0 || a.RefreshMode == "append" || d.copy.watchesFiles || len(d.parents) > 0 || d.isWritable()
 }
 
 func (j *job) commitChange(change *tableChange) error {
@@ -119,7 +110,7 @@ func (j *job) commitChange(change *tableChange) error {
 	} else if err := j.apply(change); err != nil {
 		return err
 	}
-	return j.exec("COMMIT")
+	return j.commit()
 }
 
 // begin starts the transaction of a change. The schema comes first, in one of its own, so that others need not wait for it.
@@ -143,6 +134,9 @@ func (j *job) describeSource() (err error) {
 	}
 	schema := *described
 	if schema.Columns, err = j.supportedColumns(described.Columns); err != nil {
+		return err
+	}
+	if err := j.carryTypes(schema.Columns); err != nil {
 		return err
 	}
 	renamed := renameColumns(&schema)

@@ -113,7 +113,7 @@ func describeQuery(s *engine.Session, sql string) ([]source.Column, error) {
 	}
 	columns := make([]source.Column, len(prepared.Fields))
 	for i, field := range prepared.Fields {
-		if columns[i] = (source.Column{Name: field.Name, Type: field.Type, Mod: field.Mod}); !isBuiltIn(field.Type) {
+		if columns[i] = (source.Column{Name: field.Name, Type: field.Type, Mod: field.Mod}); !isBuiltIn(field.Type) && !source.HoldsEnum(field.Type) {
 			columns[i].Type, columns[i].Mod = types.Text, types.NoMod
 		}
 	}
@@ -150,7 +150,7 @@ func primaryKeyOf(table *catalog.Table) (names []string) {
 
 func (l *localSource) Plan(_ context.Context, request *source.Request) (*source.Plan, error) {
 	// The casts keep the types of the request, whatever the query has by now.
-	sql := "SELECT " + list(request.Columns, func(c source.Column) string { return quoteName(c.Name) + "::" + c.Type.Format(c.Mod) }) + " FROM " + l.from + " AS q"
+	sql := "SELECT " + list(request.Columns, func(c source.Column) string { return quoteName(c.Name) + "::" + l.engine.TypeSQL(c.Type, c.Mod) }) + " FROM " + l.from + " AS q"
 	return &source.Plan{Text: sql, Splits: 1, Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
 		s, err := l.engine.ConnectAsServer(catalog.DefaultDatabase)
 		if err != nil {

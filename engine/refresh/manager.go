@@ -23,6 +23,8 @@ type Manager struct {
 	engine   *engine.Engine
 	database string
 	log      zerolog.Logger
+	// databases is nil in the manager of a catalog, which has no copies.
+	databases *databases
 	// copying has an element for each refresh that is under way.
 	copying chan struct{}
 	// applying orders Apply and Close. defining keeps datasets from creating the same schema at once.
@@ -43,6 +45,7 @@ type Manager struct {
 // NewManager returns the engine's manager, which has no datasets until Apply. It must be closed before the engine.
 func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
 	m := &Manager{engine: e, database: catalog.DefaultDatabase, log: log, copying: make(chan struct{}, maxConcurrent)}
+	m.databases = newDatabases(e)
 	e.SetDatasets(m)
 	return m
 }
@@ -110,7 +113,11 @@ func (m *Manager) Close() {
 	m.applying.Lock()
 	defer m.applying.Unlock()
 	m.replaceMirrors(nil)
-	m.replace(nil, nil)
+	if m.replace(nil, nil); m.databases == nil {
+		return
+	} else if err := m.databases.close(); err != nil {
+		m.log.Warn().Str("error", describe(err)).Msg("could not close a copy's database")
+	}
 }
 
 func (m *Manager) find(name catalog.Name) *dataset {
@@ -135,8 +142,14 @@ func (m *Manager) dropUndeclared(ctx context.Context) {
 		before = len(gone)
 		gone = slices.DeleteFunc(gone, func(t *catalog.Table) bool {
 			failures[t] = m.maintain(func(s engine.Maintainer) error { return s.Exec(ctx, "SET lock_timeout = '10s'; "+dropStatement(t)) })
+			if failures[t] == nil {
+				m.dropCopy(ctx, t.Dataset.Embedded)
+			}
 			return failures[t] == nil
 		})
+	}
+	if len(failures) > len(gone) {
+		m.dropUnusedTypes(ctx)
 	}
 	for _, t := range gone {
 		m.log.Warn().Str("dataset", t.Schema+"."+t.Name).Str("error", describe(failures[t])).Msg("could not drop a dataset that the spicepod no longer has")
@@ -171,7 +184,11 @@ func (m *Manager) Contents(table *catalog.Table) (scan.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.contents(table)
+	rows, err := d.contents(table)
+	if err != nil {
+		return nil, err
+	}
+	return rows, nil
 }
 
 // RefreshTable implements engine.Datasets.
@@ -184,6 +201,10 @@ func (m *Manager) RefreshTable(ctx context.Context, table *catalog.Table) error 
 	if err != nil {
 		return err
 	}
+	return d.awaitRequest(ctx, done)
+}
+
+func (d *dataset) awaitRequest(ctx context.Context, done <-chan error) error {
 	select {
 	case err := <-done:
 		return err

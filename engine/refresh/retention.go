@@ -3,9 +3,6 @@ package refresh
 import (
 	"fmt"
 
-	"pimento/catalog"
-	"pimento/catalog/source"
-	"pimento/engine"
 	"pimento/sql/parse"
 )
 
@@ -25,8 +22,9 @@ func (d *dataset) retentionStatement() (string, error) {
 
 // retain deletes the rows that retention_period and retention_sql name, in the job's transaction.
 func (j *job) retain(column timeColumn) error {
-	table := j.Relation(j.name)
-	j.Overlay(map[catalog.Name]*catalog.Table{{Object: j.Name}: table})
+	if err := j.overlayOwn(); err != nil {
+		return err
+	}
 	if period := j.Acceleration.RetentionPeriod; period > 0 {
 		if err := j.exec("DELETE FROM " + qualified(j.name) + " WHERE " + column.value + " < " + column.ago(period)); err != nil {
 			return err
@@ -42,7 +40,7 @@ func (j *job) retain(column timeColumn) error {
 // keepRetention applies it at each retention_check_interval, whether or not the source can be reached.
 func (d *dataset) keepRetention() {
 	for sleep(d.ctx, d.Acceleration.RetentionInterval) {
-		err := d.manager.maintain(func(s engine.Maintainer) error { return (&job{dataset: d, Maintainer: s}).checkRetention() })
+		err := d.work(Override{}, (*job).checkRetention)
 		if err != nil && d.ctx.Err() == nil {
 			d.log.Error().Str("error", describe(d.explain(err))).Msg("could not apply a dataset's retention")
 		}
@@ -54,10 +52,7 @@ func (j *job) checkRetention() (err error) {
 	if table == nil || table.Dataset == nil || !table.Dataset.Loaded {
 		return nil
 	}
-	var t definition
-	for _, c := range table.Columns {
-		t.columns = append(t.columns, source.Column{Name: c.Name, Type: c.Type, Mod: c.Mod})
-	}
+	t := definition{columns: sourceColumns(table)}
 	if j.TimeColumn != "" {
 		if t.time, err = t.findTime(j.TimeColumn, j.TimeFormat); err != nil {
 			return err
@@ -66,12 +61,14 @@ func (j *job) checkRetention() (err error) {
 	// The lock waits for a refresh, which then cannot meet this halfway.
 	if err := j.exec("BEGIN; LOCK TABLE " + qualified(j.name) + " IN EXCLUSIVE MODE"); err != nil {
 		return err
+	} else if err := j.beginEmbedded(); err != nil {
+		return err
 	} else if err := j.retain(t.time); err != nil {
 		return err
 	}
 	rows, err := j.countRows()
 	if err == nil {
-		err = j.exec("COMMIT")
+		err = j.commit()
 	}
 	if err == nil {
 		j.update(func(s *Status) { s.Rows = rows })

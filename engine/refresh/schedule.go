@@ -29,6 +29,8 @@ type Override struct {
 	SQL, Mode string
 	// Jitter is the most by which it is put off.
 	Jitter time.Duration
+	// patches asks only for the rows that clients have written.
+	patches bool
 }
 
 // request is a refresh that waits. Equal ones share it.
@@ -122,6 +124,7 @@ func (d *dataset) run() {
 	}
 	d.hasBegun.Store(true)
 	var failures int64
+	var due time.Time
 	for r, isAsked := (&request{}), false; d.ctx.Err() == nil; {
 		err := d.attempt(r.Override, isAsked)
 		if d.ctx.Err() != nil {
@@ -131,10 +134,14 @@ func (d *dataset) run() {
 		for _, done := range r.waiters {
 			done <- err
 		}
+		hadFailed := failures > 0
 		if failures++; err == nil {
 			failures = 0
 		}
-		r, isAsked = d.await(d.delay(failures)), true
+		if !r.patches || failures > 0 || hadFailed { // writes must not put off the next refresh
+			due = after(d.delay(failures))
+		}
+		r, isAsked = d.await(due), true
 	}
 }
 
@@ -162,14 +169,23 @@ func (d *dataset) delay(failures int64) time.Duration {
 
 func jitter(most time.Duration) time.Duration { return rand.N(most + 1) }
 
-// await returns the next request, which is an empty one after the delay or once the dataset is stopped.
-func (d *dataset) await(delay time.Duration) *request {
+// after returns zero for a negative delay.
+func after(delay time.Duration) time.Time {
+	if delay < 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(delay)
+}
+
+// await returns the next request, which is an empty one at a time that is not zero, or once the dataset is stopped.
+func (d *dataset) await(at time.Time) *request {
 	var due <-chan time.Time
-	if delay >= 0 {
-		due = time.After(delay)
+	if !at.IsZero() {
+		due = time.After(time.Until(at))
 	}
 	for {
 		if r := d.nextRequest(); r != nil {
+			r.patches = r.patches && (at.IsZero() || time.Now().Before(at))
 			sleep(d.ctx, jitter(r.Jitter))
 			return r
 		}
@@ -214,15 +230,16 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 	if isFirst && d.SQL != "" { // its old query may have held a dataset that is gone
 		d.manager.dropUndeclared(d.ctx)
 	}
-	if outcome.redefined || outcome.copied || isFirst {
+	if outcome.redefined || outcome.copied || outcome.patched || isFirst {
 		d.tellChildren(isFirst || outcome.redefined)
 	}
 	if outcome.copied {
 		d.recordRefresh(start, outcome.written, nil)
 	}
 	d.update(func(s *Status) {
-		if s.State, s.Queryable, s.Err, s.Rows = Ready, true, nil, outcome.rows; outcome.copied {
-			s.LastRefresh, s.LastDuration, s.Newest, s.RefreshStart = time.Now(), time.Since(start), outcome.newest, time.Time{}
+		s.State, s.Queryable, s.Err, s.Rows, s.RefreshStart = Ready, true, nil, outcome.rows, time.Time{}
+		if outcome.copied {
+			s.LastRefresh, s.LastDuration, s.Newest = time.Now(), time.Since(start), outcome.newest
 			s.Refreshes.Time(s.LastDuration)
 			s.RowsWritten, s.BytesWritten = s.RowsWritten+outcome.written, s.BytesWritten+d.bytesRead.Load()
 		}

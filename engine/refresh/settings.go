@@ -17,6 +17,8 @@ type copySettings struct {
 	watchesFiles          bool
 	unsupportedTypeAction string
 	storage               spicepod.Storage
+	// file is the database of an embedded engine, if the dataset names it.
+	file string
 }
 
 // readCopySettings also refuses the settings of an acceleration that cannot work.
@@ -42,11 +44,18 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
 		params.Fail("file_watcher", "only a file source can be watched")
 	}
 	d.copy.storage = d.ReadStorage(params)
+	if a.Engine == "sqlite" && a.Mode != "memory" {
+		d.copy.file = params.Path("sqlite_file")
+	} else if a.Engine == "duckdb" && a.Mode != "memory" {
+		d.copy.file = params.Path("duckdb_file")
+	}
 	params.Ignore("cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_tuning",
 		"cayenne_goal_freshness", "cayenne_goal_replication_lag", "cayenne_goal_query_latency", "cayenne_cdc_durability")
 	switch {
-	case a.Engine != "arrow" && a.Engine != "cayenne":
+	case a.Engine != "arrow" && a.Engine != "cayenne" && !d.isEmbedded():
 		return pgerror.Unsupported(`the acceleration engine "%s"`, a.Engine)
+	case d.isEmbedded() && (a.PartitionBy != nil || d.copy.clusterBy != nil):
+		return pgerror.Unsupported(`partition_by or cayenne_cluster_by on the engine %s`, a.Engine).WithHint("Use engine: cayenne.")
 	case d.TimeColumn == "" && a.DataWindow+a.RetentionPeriod+a.AppendOverlap > 0:
 		return fmt.Errorf("%s: refresh_data_window, refresh_append_overlap and retention_period need a time_column", d.Place)
 	case len(a.OnConflict) > 1 && slices.ContainsFunc(a.OnConflict, func(r spicepod.KeyRule) bool { return r.Rule != "drop" }):

@@ -112,9 +112,11 @@ func (j *job) execCounted(sql string) (int64, error) {
 	return strconv.ParseInt(results.Tag[strings.LastIndexByte(results.Tag, ' ')+1:], 10, 64)
 }
 
-// countRows needs no overlay, and leaves none.
 func (j *job) countRows() (int64, error) {
-	j.Overlay(nil)
+	if err := j.overlayOwn(); err != nil {
+		return 0, err
+	}
+	defer j.Overlay(nil)
 	text, _, err := j.queryText("SELECT count(*)::text FROM " + qualified(j.name))
 	if err != nil {
 		return 0, err

@@ -73,9 +73,9 @@ func (j *job) instant(c timeColumn, expression string) (string, error) {
 	return quoteText(text) + "::" + c.compared.SQLName, nil
 }
 
-// newest returns the copy's latest time, if its column has statistics that tell it without a scan. It needs no overlay.
+// newest returns the copy's latest time, if its column has statistics that tell it without a scan.
 func (j *job) newest(c timeColumn) (time.Time, error) {
-	if c.value != quoteName(c.name) || c.name == "" {
+	if c.value != quoteName(c.name) || c.name == "" || j.isEmbedded() {
 		return time.Time{}, nil
 	}
 	latest, unit := "max("+c.value+")", c.unit

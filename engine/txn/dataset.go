@@ -13,6 +13,8 @@ import (
 // Sources finds the rows of a dataset that has none of its own.
 type Sources interface {
 	Contents(table *catalog.Table) (scan.Table, error)
+	// BeginWrite starts a transaction at the source of a dataset.
+	BeginWrite(table *catalog.Table, isolation string) (Remote, error)
 }
 
 // SetSources says where the rows of datasets are.
@@ -37,6 +39,8 @@ func (t *Txn) mayChange(object catalog.Object) error {
 func (t *Txn) remoteRows(table *catalog.Table) (scan.Table, error) {
 	if table.Remote != nil {
 		return table.Remote, nil
+	} else if t.remote != nil {
+		return t.remote.Contents(table)
 	} else if sources := t.manager.sources.Load(); sources != nil {
 		return (*sources).Contents(table)
 	}

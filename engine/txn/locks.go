@@ -152,7 +152,11 @@ func (t *Txn) outdated(request Request) bool {
 
 // LockForWrite takes the table lock for changing a table's rows.
 func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
-	if err := cmp.Or(table.CheckNotSystem(), t.mayChange(table)); err != nil {
+	if table.Remote != nil { // a refresh has its own transaction there
+		return nil
+	} else if table.IsRemoteTarget() {
+		return t.beginRemote(table)
+	} else if err := cmp.Or(table.CheckNotSystem(), t.mayChange(table)); err != nil {
 		return err
 	}
 	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil && !table.IsTemporary() {

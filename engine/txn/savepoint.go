@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pimento/engine/notify"
+	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
 )
@@ -55,16 +56,18 @@ type Savepoint struct {
 	point
 	locks  int
 	claims []stored.Claim
+	remote int
 }
 
 // Savepoint returns the current point, for RollbackTo.
 func (t *Txn) Savepoint() Savepoint {
-	return Savepoint{t.point(), t.manager.locks.Count(&t.owner), t.claims()}
+	return Savepoint{t.point(), t.manager.locks.Count(&t.owner), t.claims(), t.markRemote()}
 }
 
 // RollbackTo undoes the work and releases the locks that came after a savepoint. Later savepoints become invalid.
 func (t *Txn) RollbackTo(s Savepoint) {
 	t.returnTo(s.point)
+	t.returnRemoteTo(s.remote)
 	t.restoreClaims(s.claims)
 	t.manager.locks.ReleaseTo(&t.owner, s.locks)
 }
@@ -111,7 +114,7 @@ func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 	if !t.hasTurn { // or else it is that of the statement that calls a routine
 		defer t.giveUpTurn()
 	}
-	start, advisory := t.point(), t.countAttempt(1)
+	start, advisory, sent := t.point(), t.countAttempt(1), t.remoteWrites()
 	defer t.countAttempt(-1)
 	for attempts := 1; ; attempts++ {
 		err := run()
@@ -120,6 +123,8 @@ func (t *Txn) Attempt(ctx context.Context, run func() error) error {
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
+		} else if t.remoteWrites() != sent { // those are not undone
+			return pgerror.New(pgerror.SerializationFailure, "could not serialize access due to a concurrent change").WithHint("The transaction might succeed if retried.")
 		}
 		t.returnTo(start)
 		t.unlockTentative(advisory)

@@ -88,7 +88,9 @@ func (t *Txn) ImportSnapshot(name string, isolation settings.Isolation) error {
 }
 
 // HasWrites reports whether the transaction has changed anything.
-func (t *Txn) HasWrites() bool { return t.written != noStore || t.scratch != noStore }
+func (t *Txn) HasWrites() bool {
+	return t.written != noStore || t.scratch != noStore || t.remote != nil
+}
 
 // Follow returns the address that a row has in the statement's snapshot, given the
 // one that it had in earlier contents of its table. It is not found if it has changed.

@@ -33,6 +33,8 @@ type Txn struct {
 	// written is the store whose metastore the transaction changes, and scratch the one with its temporary changes.
 	written, scratch int
 	ended            bool
+	// remote is nil unless it changes datasets.
+	remote Remote
 
 	// holdings has the row locks in each table, and contested is the table of the last request for some.
 	holdings  []*holding
@@ -133,7 +135,11 @@ func (t *Txn) Commit() error {
 }
 
 func (t *Txn) commitWritten() error {
-	if t.written == noStore {
+	if t.remoteWrites() > 0 && t.written != noStore { // one statement has written to both
+		return errTwoSystems()
+	} else if t.remoteWrites() > 0 {
+		return t.remote.Commit()
+	} else if t.written == noStore {
 		return nil
 	}
 	part := t.part(t.written)
@@ -170,6 +176,7 @@ func (t *Txn) Rollback() {
 		return
 	}
 	t.ended = true
+	t.returnRemoteTo(0)
 	t.restoreClaims(nil)
 	for _, part := range t.parts {
 		if part != nil {

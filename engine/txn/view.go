@@ -35,6 +35,9 @@ type Version []*catalog.Catalog
 
 // Version returns the version of the catalogs that have been consulted so far.
 func (t *Txn) Version() Version {
+	if t.remote != nil { // see ChooseDataset
+		return Version{&catalog.Catalog{}}
+	}
 	version := make(Version, len(t.parts))
 	t.mu.Lock()
 	parts := slices.Clone(t.parts)
@@ -56,7 +59,7 @@ func (t *Txn) Sees(version Version) bool {
 			}
 		}
 	}
-	return true
+	return t.remote == nil
 }
 
 // View is the catalog.View of one statement.

@@ -27,7 +27,9 @@ func (t *Txn) mayWrite(store int, access spicepod.Access) error {
 	if err := t.manager.stores[store].allows(access); err != nil {
 		return err
 	}
-	if t.written != noStore && t.written != store {
+	if t.remoteWrites() > 0 {
+		return errTwoSystems()
+	} else if t.written != noStore && t.written != store {
 		return pgerror.Unsupported("writing to two metastores in one transaction").
 			WithDetail(`"%s" and "%s" have separate metastores, which cannot commit as one.`, t.manager.names[t.written], t.manager.names[store]).
 			WithHint("Commit the writes to one before you write to the other.")

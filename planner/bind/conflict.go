@@ -36,14 +36,19 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 		excluded = b.addItem(&fromItem{name: "excluded", fields: b.shownRow(target, fields), table: target.shown().table,
 			aliased: true, isJoin: target.through != nil}, nil, "table")
 	}
-	node.Arbiters = b.arbiters(target, n.Infer)
+	if !target.table.IsRemoteTarget() {
+		node.Arbiters = b.arbiters(target, n.Infer)
+	}
 	if updates {
 		b.scope.visible = []*fromItem{target.shown(), excluded}
 		node.Existing, node.Update = columnsOf(target.fields), b.updatedRow(target, n.TargetList)
 		node.Conditions = b.conditions(inWhere, "WHERE", n.WhereClause)
 		b.scope.visible = []*fromItem{target.shown()}
 	}
-	if n.Infer != nil && len(node.Arbiters) == 0 {
+	if target.table.IsRemoteTarget() {
+		write.Conflict = b.remoteConflict(node, target, n.Infer)
+		return
+	} else if n.Infer != nil && len(node.Arbiters) == 0 {
 		failAt(nowhere, pgerror.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	if target.table.IsView() { // its trigger takes every row

@@ -99,7 +99,7 @@ func (b *binder) namedSource(n *pg_query.RangeVar) source {
 	if b.expands(table) {
 		return b.viewSource(table, n)
 	}
-	item := b.tableItem(table, n.Alias)
+	item := b.tableItem(b.chooseDataset(table, false), n.Alias)
 	if table.IsTransition { // it has no privileges and no locks
 		return sourceOf(b.scan(item), item)
 	}

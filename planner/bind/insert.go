@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	remote "pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -21,7 +22,7 @@ func (b *binder) insert(n *pg_query.InsertStmt) query {
 	var given []*expr.Expr
 	switch source := n.SelectStmt.GetSelectStmt(); {
 	case source == nil:
-		input = oneRow()
+		input, given = oneRow(), b.assignRow(columns, nil)
 	case isPlainValues(source):
 		input, given = b.insertValues(columns, source.ValuesLists)
 	default:
@@ -119,6 +120,7 @@ func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.No
 			row[i] = expr.Null(e.Type)
 		}
 	}
+	b.listMasks(c.into, node)
 	return node, given
 }
 
@@ -159,6 +161,7 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 		assigned[i] = b.assignToPart(v, &c.table.Columns[c.positions[i]], c.target(i))
 		c.explicit[c.positions[i]] = c.explicit[c.positions[i]] || v.Expr != nil
 	}
+	c.into.noteMask(c.table, c.positions, row, remote.Defaulted)
 	return assigned
 }
 

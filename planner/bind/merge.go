@@ -31,6 +31,7 @@ type mergeArm struct {
 	// action is 0 for DO NOTHING. row is nil unless it inserts or updates.
 	action plan.Action
 	row    []*expr.Expr
+	mask   *expr.Expr
 }
 
 // merge plans a MERGE as a join, a column that numbers each row's arm, a filter
@@ -53,6 +54,7 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 	for i, node := range n.MergeWhenClauses {
 		b.scope.visible = visible[arms[i].match]
 		b.mergeArm(&arms[i], target, node.GetMergeWhenClause())
+		arms[i].mask = target.mask
 	}
 
 	if !slices.ContainsFunc(arms, func(arm mergeArm) bool { return arm.action != 0 }) {
@@ -68,6 +70,9 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 	row := exprsOf(valuesOf(target.fields))
 	for i, old := range row {
 		row[i] = byArm(arm, arms, old, func(a mergeArm) *expr.Expr { return a.row[i] })
+	}
+	if target.mask != nil {
+		target.mask = byArm(arm, arms, maskConst(""), func(a mergeArm) *expr.Expr { return a.mask })
 	}
 	write := b.write(p, target, row)
 	write.ActionColumn, write.RowID, write.Repeats = action.Column, rowID.Column, plan.FailRepeats

@@ -84,6 +84,9 @@ type fromItem struct {
 	// lateralOnly is set until the item's FROM clause or join is complete.
 	// lateralBarred then makes a reference to it an error.
 	lateralOnly, lateralBarred bool
+	// masks has what noteMask has recorded, and mask gives a Write that of each row.
+	masks []string
+	mask  *expr.Expr
 }
 
 // clause is a place for expressions, with what it allows.

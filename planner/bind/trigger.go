@@ -95,7 +95,7 @@ func (b *binder) viewTargetRows(target *fromItem) (plan.Node, *expr.Expr) {
 
 // describeToTriggers gives a Write what only its table's triggers need.
 func describeToTriggers(write *plan.Write, target *fromItem) {
-	if write.Assigned = target.updated; target.table.IsView() && write.Action != plan.Insert {
+	if write.Assigned = target.updated; write.Action != plan.Insert && (target.table.IsView() || write.Mask != 0) {
 		write.Old = columnsOf(target.fields)
 	}
 }

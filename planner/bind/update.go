@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	remote "pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -55,7 +56,7 @@ func (b *binder) target(n *pg_query.RangeVar, action plan.Action) *fromItem {
 	if table := b.table(n); table.IsView() && !leavesToTrigger(table, action) {
 		item = b.targetThrough(b.pathThrough(table, action), n.Alias)
 	} else {
-		item = b.tableItem(table, n.Alias)
+		item = b.tableItem(b.chooseDataset(table, true), n.Alias)
 		if item.isOnly = !n.Inh; item.stored != nil {
 			item.widen()
 		}
@@ -121,12 +122,12 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 		}
 	}
 	row := exprsOf(valuesOf(target.fields))
-	assigned := make([]*pg_query.ResTarget, len(row))
+	assigned, positions := make([]*pg_query.ResTarget, len(row)), make([]int, len(list))
 	for i, node := range list {
 		n := node.GetResTarget()
 		position := targetPosition(table, n)
 		column := &table.Columns[position]
-		target.updated = append(target.updated, column.ID)
+		target.updated, positions[i] = append(target.updated, column.ID), position
 		if b.needOf(target, catalog.Update, column.ID); len(n.Indirection) > 0 {
 			b.needOf(target, catalog.Select, column.ID) // the rest of the value is read
 		}
@@ -137,6 +138,7 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 			checkUpdatable(column)
 		}
 	}
+	target.noteMask(table, positions, values, remote.Untouched)
 	return row
 }
 
@@ -202,6 +204,9 @@ func (b *binder) write(p *projection, target *fromItem, row []*expr.Expr) *plan.
 			e = p.add(old.name, e)
 		}
 		write.Values[i] = e.Column
+	}
+	if target.mask != nil {
+		write.Mask = p.add("mask", target.mask).Column
 	}
 	write.Input = b.generate(p, target.table, write.Values).node()
 	return write

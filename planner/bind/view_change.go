@@ -96,7 +96,7 @@ func (b *binder) pathThrough(view *catalog.Table, action plan.Action) *viewPath 
 
 // targetThrough returns the path's table as a target, for whose columns the first view's stand.
 func (b *binder) targetThrough(p *viewPath, alias *pg_query.Alias) *fromItem {
-	target := b.tableItem(p.table, nil)
+	target := b.tableItem(b.chooseDataset(p.table, true), nil)
 	target.through = p
 	b.needToReadTarget(target, target.fields)
 	b.scope.items = slices.DeleteFunc(b.scope.items, func(item *fromItem) bool { return item == target })

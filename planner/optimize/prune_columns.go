@@ -95,7 +95,7 @@ func namedColumns(n plan.Node) (columns []expr.ColumnID) {
 	case *plan.OnConflict:
 		return n.Proposed
 	case *plan.Write:
-		return append(slices.Concat(n.Values, n.Old), n.ActionColumn, n.RowID)
+		return append(slices.Concat(n.Values, n.Old), n.ActionColumn, n.RowID, n.Mask)
 	}
 	return columns
 }

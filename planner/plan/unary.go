@@ -184,8 +184,11 @@ type Write struct {
 	// Assigned has the table's IDs of the columns that a SET names, and Arms the operations of a MERGE.
 	Assigned []expr.ColumnID
 	Arms     catalog.TriggerType
-	// Old is the whole row to update or delete, if Table is a view.
+	// Old is the whole row to update or delete, if Table is a view. A remote target has it for updates.
 	Old []expr.ColumnID
+	// Mask, a text, and Conflict are only for a remote target, and become those of a source.Write.
+	Mask     expr.ColumnID
+	Conflict *RemoteConflict
 }
 
 // Action is what a Write does with a row.

@@ -27,7 +27,9 @@ type Remote struct {
 	Evaluate func(*expr.Expr) (vector.Value, error)
 
 	anchor *source.Table
-	err    error
+	// names has the SQL for the columns that are not a subquery's.
+	names map[expr.ColumnID]string
+	err   error
 }
 
 // CanRun reports whether one system can still run a Pushed node, which a reload of its datasets may have changed.
@@ -228,7 +230,7 @@ func (r *Remote) expr(e *expr.Expr) string {
 	args := func(from int, separator string) string { return join(e.Args[from:], separator, r.expr) }
 	switch e.Op {
 	case expr.OpColumn:
-		return name(e.Column)
+		return cmp.Or(r.names[e.Column], name(e.Column))
 	case expr.OpConst, expr.OpParam:
 		v, err := r.Evaluate(e)
 		if err != nil {

@@ -53,13 +53,13 @@ var postgresTypes = []postgresType{
 	{"macaddr8", "08:00:2b:01:02:03:04:05;ff:00:00:00:00:00:00:00", "", true},
 	{"bit(3)", "101;000", "", true},
 	{"bit varying(9)", ";0;00;1;101010101", "", true},
-	{"mood", "sad;ok;happy", "text", true},
-	{"code", "a;B;abcde", "character varying(5)", true},
+	{"mood", "sad;ok;happy", "", true},
+	{"code", "a;B;abcde", "", true},
 	{"citext", "a;A;b", "text", true},
 	{"point", "(0.1,2);(1e+300,-0)", "text", true},
 	{"pair", "(,);(1,x)", "text", true},
 	{"regclass", "pg_class;pg_type", "text", true},
-	{"mood[]", "{};{sad,NULL}", "text[]", false},
+	{"mood[]", "{};{sad,NULL}", "", false},
 	{"code[]", "{a,bc}", "character varying(5)[]", false},
 	{"name", "a;B", "", false},
 	{`"char"`, "a;", "", false},
@@ -158,6 +158,8 @@ func TestPostgresTypes(t *testing.T) {
 	p := startPod(t, "datasets:\n"+source.dataset("every", "federated", asText)+
 		source.dataset("every", "in_memory", asText, "acceleration: {engine: arrow}")+
 		source.dataset("every", "in_files", asText, "acceleration: {engine: cayenne, mode: file}")+
+		source.dataset("every", "in_sqlite", asText, "acceleration: {engine: sqlite, mode: file}")+
+		source.dataset("every", "in_duckdb", asText, "acceleration: {engine: duckdb, mode: file}")+
 		source.dataset("every", "refused")+source.dataset("endless", "endless"), nil)
 	p.expectPart("SELECT a FROM endless", "ERROR 0A000")
 	p.expectPart("SELECT b FROM endless", "ERROR 0A000")
@@ -167,7 +169,7 @@ func TestPostgresTypes(t *testing.T) {
 		if strings.HasPrefix(want, "ERROR") {
 			t.Fatalf("%s: %s", query, want)
 		}
-		for _, table := range []string{"federated", "in_memory", "in_files"} {
+		for _, table := range []string{"federated", "in_memory", "in_files", "in_sqlite", "in_duckdb"} {
 			p.expect(strings.Replace(query, "$TABLE", table, 1), want)
 		}
 		p.expect("SET pimento.pushdown = off; "+strings.Replace(query, "$TABLE", "federated", 1)+"; RESET pimento.pushdown", want)
@@ -180,7 +182,9 @@ func TestPostgresTypes(t *testing.T) {
 			for _, operator := range []string{"=", "<"} {
 				if query := fmt.Sprintf("SELECT id FROM $TABLE WHERE c%d %s %s ORDER BY id", i, operator, literal); column.compared {
 					compare(query)
-					p.expectPart("EXPLAIN "+strings.Replace(query, "$TABLE", "federated", 1), " WHERE ")
+					if isEnumRange := column.declared == "mood" && operator == "<"; !isEnumRange {
+						p.expectPart("EXPLAIN "+strings.Replace(query, "$TABLE", "federated", 1), " WHERE ")
+					}
 				}
 			}
 		}

@@ -144,7 +144,10 @@ func TestHTTPPagination(t *testing.T) {
 			w.Header().Set("Link", "<"+other+">; rel=next")
 			return "[1]"
 		},
-		"/moved": func(w http.ResponseWriter, r *http.Request) string { http.Redirect(w, r, other, 302); return "" },
+		"/moved": func(w http.ResponseWriter, r *http.Request) string {
+			http.Redirect(w, r, other, http.StatusFound)
+			return ""
+		},
 	})
 	const numbered, all = "pagination_page_size: 2, pagination_query_params: ", "0,1,2,3,4,5"
 	cases := []struct{ path, params, want, refusal string }{

@@ -60,9 +60,13 @@ func (d *decoder) decode(data []byte) error {
 				return errCopyData()
 			}
 			column := &d.columns[i]
+			parse := column.Type.ParseBinary
+			if source.HoldsEnum(column.Type) {
+				parse = column.Type.ParseText
+			}
 			if (column.Type == types.Interval || column.Type.Element == types.Interval) && hasInfiniteInterval(data[:size]) {
 				return pgerror.Unsupported("an infinite interval").Within("column " + column.Name)
-			} else if err := column.Type.ParseBinary(d.env, data[:size], column.Mod, out); err != nil {
+			} else if err := parse(d.env, data[:size], column.Mod, out); err != nil {
 				return pgerror.From(err).Within("column " + column.Name)
 			}
 			data = data[size:]

@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,7 +36,11 @@ SELECT DISTINCT ON (attnum) attname, type, mod, arrays, depth > 0, typtype = 'e'
 	coalesce(collisdeterministic, true), col_description(attrelid, attnum),
 	enforced AND attnotnull AND NOT EXISTS (
 		SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n' AND NOT convalidated AND attnum = ANY (conkey)),
-	(SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = attrelid AND contype = 'p' AND enforced)
+	(SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = attrelid AND contype = 'p' AND enforced),
+	(SELECT json_build_object('schema', nspname, 'name', typname, 'labels', json_agg(enumlabel ORDER BY enumsortorder))
+		FROM pg_enum, pg_namespace n WHERE enumtypid = t.oid AND n.oid = typnamespace GROUP BY nspname),
+	(SELECT json_build_object('schema', nspname, 'name', d.typname) FROM pg_type d JOIN pg_namespace n ON n.oid = d.typnamespace
+		WHERE d.oid = atttypid AND d.typtype = 'd' AND d.oid >= 16384)
 FROM step JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type LEFT JOIN pg_collation c ON c.oid = attcollation,
 	(SELECT relkind = 'p' OR relkind = 'r' AND NOT relhassubclass FROM pg_class WHERE oid = $1::regclass) r(enforced)
 WHERE attrelid = $1::regclass ORDER BY attnum, depth DESC`
@@ -54,6 +60,8 @@ type column struct {
 	source.Column
 	// converted is set if the server's type is not Type itself.
 	converted bool
+	// readAsText names the server's type if Type is text in its place, or an array of that.
+	readAsText string
 	// deterministic is set if texts are equal only when their bytes are.
 	deterministic bool
 }
@@ -63,7 +71,7 @@ func (s *Source) Layout(ctx context.Context) (layout *Layout, err error) {
 	if layout = s.layout.Load(); layout != nil && time.Since(layout.read) < layoutLife {
 		return layout, nil
 	}
-	err = s.pool.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
+	err = s.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
 		layout, err = s.readLayout(ctx, conn)
 		return true, err
 	})
@@ -86,13 +94,18 @@ func (s *Source) readLayout(ctx context.Context, conn *pgconn.PgConn) (*Layout, 
 		c := column{converted: derived || isEnum, deterministic: isTrue(row[7]),
 			Column: source.Column{Name: name, Type: builtIn(oid), Mod: int32(mod), Comment: string(row[8]), NotNull: isTrue(row[9])}}
 		if isEnum {
-			c.Type = types.Text
+			c.Type, c.readAsText = types.Text, declared
 		}
 		for ; arrays > 0 && c.Type != nil; arrays-- {
 			c.Type = c.Type.Array
 		}
 		if c.Type == nil {
-			c.Type, c.Mod, c.Foreign, c.converted = types.Text, types.NoMod, declared, true
+			c.Type, c.Mod, c.Foreign, c.readAsText, c.converted = types.Text, types.NoMod, declared, declared, true
+		}
+		if c.Foreign == "" {
+			if err := errors.Join(decodeJSON(row[11], &c.Enum), decodeJSON(row[12], &c.Domain)); err != nil {
+				return nil, err
+			}
 		}
 		if layout.columns = append(layout.columns, c); row[10] != nil {
 			key[integer(row[10])] = name
@@ -103,6 +116,14 @@ func (s *Source) readLayout(ctx context.Context, conn *pgconn.PgConn) (*Layout, 
 	}
 	s.layout.Store(layout)
 	return layout, nil
+}
+
+// decodeJSON leaves the target alone if a field is NULL.
+func decodeJSON(field []byte, target any) error {
+	if field == nil {
+		return nil
+	}
+	return json.Unmarshal(field, target)
 }
 
 func isTrue(field []byte) bool { return string(field) == "t" }
@@ -131,7 +152,7 @@ func builtIn(oid int64) *types.Type {
 
 // Describe implements source.Source.
 func (s *Source) Describe(ctx context.Context) (schema *source.Schema, err error) {
-	err = s.pool.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
+	err = s.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
 		schema, err = s.describe(ctx, conn)
 		return true, err
 	})
@@ -189,7 +210,7 @@ func (l *Layout) Value(wanted source.Column) (string, error) {
 		return Quote(c.Name), nil
 	case c.Type == wanted.Type && (c.Mod == wanted.Mod || wanted.Mod == types.NoMod),
 		isInteger(c.Type) && (isInteger(wanted.Type) || wanted.Type == types.Numeric),
-		wanted.Type == types.Text || wanted.Type == types.Varchar:
+		wanted.Type == types.Text || wanted.Type == types.Varchar || source.HoldsEnum(wanted.Type):
 		return Quote(c.Name) + "::" + TypeName(wanted.Type), nil
 	}
 	return "", pgerror.New(pgerror.DatatypeMismatch, `column "%s" has the type %s at the source, not %s`,

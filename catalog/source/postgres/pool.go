@@ -65,22 +65,34 @@ func (p *pool) leave() {
 // use calls work with a connection. If that had been idle and turns out dead, and work
 // says that it may be repeated, it is called once more with a new one.
 func (p *pool) use(ctx context.Context, work func(*pgconn.PgConn) (repeatable bool, err error)) error {
-	if err := p.takeSlot(ctx); err != nil {
-		return err
+	conn, err := p.take(ctx, work)
+	if err == nil {
+		p.release(conn)
 	}
-	conn := p.takeIdle()
-	defer func() { p.release(conn) }()
-	if conn != nil {
+	return err
+}
+
+// take is use, but leaves the caller to release the connection unless it fails.
+func (p *pool) take(ctx context.Context, work func(*pgconn.PgConn) (repeatable bool, err error)) (conn *pgconn.PgConn, err error) {
+	if err := p.takeSlot(ctx); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			p.release(conn)
+			conn = nil
+		}
+	}()
+	if conn = p.takeIdle(); conn != nil {
 		if repeatable, err := work(conn); err == nil || !repeatable || !conn.IsClosed() || ctx.Err() != nil {
-			return translate(err, conn)
+			return conn, translate(err, conn)
 		}
 	}
-	conn, err := pgconn.ConnectConfig(ctx, p.config)
-	if err != nil {
-		return p.errConnect(err)
+	if conn, err = pgconn.ConnectConfig(ctx, p.config); err != nil {
+		return nil, p.errConnect(err)
 	}
 	_, err = work(conn)
-	return translate(err, conn)
+	return conn, translate(err, conn)
 }
 
 func (p *pool) takeSlot(ctx context.Context) error {
@@ -165,7 +177,8 @@ func translate(err error, conn *pgconn.PgConn) error {
 	case conn.IsClosed():
 		return pgerror.New(pgerror.ConnectionFailure, "lost the connection to PostgreSQL: %v", err)
 	case isRemote:
-		return &pgerror.Error{Code: pgerror.Code(remote.Code), Message: remote.Message, Detail: remote.Detail, Hint: remote.Hint}
+		return &pgerror.Error{Code: pgerror.Code(remote.Code), Message: remote.Message, Detail: remote.Detail, Hint: remote.Hint,
+			Column: remote.ColumnName, Constraint: remote.ConstraintName}
 	}
 	return err
 }

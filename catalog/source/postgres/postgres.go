@@ -1,6 +1,6 @@
-// Package postgres reads the tables and views of a PostgreSQL server, of version 12 or later.
+// Package postgres reads and writes the tables and views of a PostgreSQL server, of version 12 or later.
 //
-// Every read is a binary COPY of a SELECT, in a read-only transaction of its own that pins the settings
+// Every read is a binary COPY of a SELECT, in a transaction that pins the settings
 // on which text forms depend. A connection so keeps no state, and may pass through a pooler. Each result
 // column is cast to the type that is expected of it, so bytes are never decoded as another type's.
 //
@@ -10,9 +10,12 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
@@ -24,10 +27,12 @@ func init() { source.Register("postgres", open) }
 
 // Source is one table or view.
 type Source struct {
-	pool      *pool
-	name      string
-	layout    atomic.Pointer[Layout]
-	closeOnce sync.Once
+	pool   *pool
+	name   string
+	layout *atomic.Pointer[Layout]
+	// transaction is nil unless the source is read and written inside one.
+	transaction *transaction
+	closeOnce   sync.Once
 }
 
 func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
@@ -47,7 +52,7 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 	for i, part := range parts {
 		parts[i] = Quote(part)
 	}
-	return &Source{pool: sharePool(settings), name: strings.Join(parts, ".")}, nil
+	return &Source{pool: sharePool(settings), name: strings.Join(parts, "."), layout: new(atomic.Pointer[Layout])}, nil
 }
 
 // Name returns the table's name, quoted for the server.
@@ -55,6 +60,13 @@ func (s *Source) Name() string { return s.name }
 
 // Close implements source.Source.
 func (s *Source) Close() { s.closeOnce.Do(s.pool.leave) }
+
+func (s *Source) use(ctx context.Context, work func(*pgconn.PgConn) (repeatable bool, err error)) error {
+	if s.transaction != nil {
+		return s.transaction.use(ctx, work)
+	}
+	return s.pool.use(ctx, work)
+}
 
 // Plan implements source.Source.
 func (s *Source) Plan(ctx context.Context, request *source.Request) (*source.Plan, error) {
@@ -64,7 +76,9 @@ func (s *Source) Plan(ctx context.Context, request *source.Request) (*source.Pla
 	}
 	values := make([]string, len(request.Columns))
 	for i, column := range request.Columns {
-		if values[i], err = layout.Value(column); err != nil {
+		if column == source.Address {
+			values[i] = addressSQL
+		} else if values[i], err = layout.Value(column); err != nil {
 			return nil, err
 		}
 	}
@@ -78,6 +92,9 @@ func (s *Source) Plan(ctx context.Context, request *source.Request) (*source.Pla
 		if condition := layout.Condition(value, filter); condition != "" {
 			query, joiner, exact[i] = query+joiner+condition, " AND ", true
 		}
+	}
+	if slices.Contains(request.Columns, source.Address) {
+		return s.planLocking(query, request.Columns, exact), nil
 	}
 	return &source.Plan{Exact: exact, Text: query, Splits: 1,
 		Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {

@@ -11,23 +11,37 @@ import (
 	"pimento/sql/vector"
 )
 
-// pinned starts a message whose statements are one transaction, and gives that the settings of types.DefaultEnv.
-const pinned = `SET TRANSACTION READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; ` +
+// pinned gives a transaction the settings of types.DefaultEnv.
+const pinned = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; ` +
 	`SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; `
 
 // Query runs a SELECT in the table's database, and passes on its rows as source.Plan's Read does.
 // Its results are cast to the types of columns, whose names serve only in errors.
 func (s *Source) Query(ctx context.Context, query string, columns []source.Column, emit func(*vector.Batch) error) error {
+	return s.copyOut(ctx, copyStatement(query, columns), columns, emit)
+}
+
+// copyOut passes on the rows of a binary COPY. Inside a transaction it takes them
+// all first, since to stop halfway would cost the connection, and to wait would hold it.
+func (s *Source) copyOut(ctx context.Context, statement string, columns []source.Column, emit func(*vector.Batch) error) error {
 	ctx, cancel := context.WithCancel(ctx)
-	r := newReceiver(ctx, s.pool)
+	r, received := newReceiver(ctx, s.pool), make(chan struct{})
+	if r.neverWaits = s.transaction != nil; !r.neverWaits {
+		statement = "SET TRANSACTION READ ONLY; " + pinned + statement // one message is one transaction
+	}
 	var failure error
 	go func() {
 		defer close(r.full)
-		failure = r.finish(s.pool.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
-			_, err := conn.CopyTo(ctx, r, pinned+copyStatement(query, columns))
+		err := s.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
+			_, err := conn.CopyTo(ctx, r, statement)
 			return !r.started, err
-		}))
+		})
+		close(received)
+		failure = r.finish(err)
 	}()
+	if r.neverWaits {
+		<-received
+	}
 	defer func() {
 		cancel()
 		for block := range r.full {

@@ -32,6 +32,8 @@ type receiver struct {
 	block   *[]byte
 	rows    int
 	started bool
+	// neverWaits is set if the consumer starts only after the last row.
+	neverWaits bool
 	// Once spool is set, it takes every block, and spooled has their sizes.
 	spool   *os.File
 	spooled []int
@@ -58,15 +60,17 @@ func (r *receiver) Write(row []byte) (int, error) {
 
 func (r *receiver) flush() (err error) {
 	for r.spool == nil {
-		select {
-		case r.full <- r.block:
-			r.startBlock()
-			return nil
-		case <-r.ctx.Done():
-			return context.Cause(r.ctx)
-		case <-time.After(stallTime):
+		if !r.neverWaits || len(r.full) < cap(r.full) {
+			select {
+			case r.full <- r.block:
+				r.startBlock()
+				return nil
+			case <-r.ctx.Done():
+				return context.Cause(r.ctx)
+			case <-time.After(stallTime):
+			}
 		}
-		if r.pool.waiting.Load() > 0 {
+		if r.neverWaits || r.pool.waiting.Load() > 0 {
 			if r.spool, err = os.CreateTemp("", "pimento-rows-"); err != nil {
 				return errSpool(err)
 			} else if err := os.Remove(r.spool.Name()); err != nil {

@@ -18,8 +18,11 @@ const maxListed = 10_000
 func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // TypeName returns the SQL for a built-in type without any modifier, to which a cast neither rounds nor cuts.
+// An enum crosses as text.
 func TypeName(t *types.Type) string {
 	switch {
+	case source.HoldsEnum(t):
+		return "text"
 	case t.Element != nil:
 		return TypeName(t.Element) + "[]"
 	case t == types.Bit || t == types.Char: // the keywords imply a length of one
@@ -58,6 +61,7 @@ func IsText(t *types.Type) bool { return t == types.Text || t == types.Varchar |
 // value is the SQL for the filter's column.
 func (l *Layout) Condition(value string, filter source.Filter) string {
 	t, isRange := filter.On.Type, filter.Kind == scan.Range
+	isLabel := t.Labels != nil && !isRange && l.UTF8
 	switch {
 	case filter.Kind == scan.IsNull:
 		return value + " IS NULL"
@@ -65,7 +69,7 @@ func (l *Layout) Condition(value string, filter source.Filter) string {
 		return value + " IS NOT NULL"
 	case !isRange && len(filter.Values) == 0:
 		return "false"
-	case len(filter.Values) > maxListed || !IsText(t) && !ComparesAlike(t):
+	case len(filter.Values) > maxListed || !IsText(t) && !ComparesAlike(t) && !isLabel:
 		return ""
 	case !IsText(t):
 	case !l.UTF8 && (isRange || slices.ContainsFunc(filter.Values, exceedsASCII)):

@@ -53,9 +53,10 @@ func TestFileVersionsNeverMix(t *testing.T) {
 			contents.Store("0123456789")
 			store := storeOf(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
 				text := contents.Load().(string)
-				if kind == "no ranges" {
+				switch kind {
+				case "no ranges":
 					r.Header.Del("Range")
-				} else if kind == "ranges" {
+				case "ranges":
 					w.Header().Set("Etag", `"`+text+`"`)
 				}
 				http.ServeContent(w, r, "", time.Time{}, strings.NewReader(text))

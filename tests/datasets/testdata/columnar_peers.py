@@ -69,7 +69,10 @@ def write_encodings() -> None:
                 dictionary_pagesize_limit=20000,
                 row_group_size=17000,
             )
-    for strings, numbers in [("DELTA_BYTE_ARRAY", "DELTA_BINARY_PACKED"), ("DELTA_LENGTH_BYTE_ARRAY", "BYTE_STREAM_SPLIT")]:
+    for strings, numbers in [
+        ("DELTA_BYTE_ARRAY", "DELTA_BINARY_PACKED"),
+        ("DELTA_LENGTH_BYTE_ARRAY", "BYTE_STREAM_SPLIT"),
+    ]:
         encodings = {"id": numbers, "big": numbers, "x": "BYTE_STREAM_SPLIT", "name": strings, "hash": strings}
         pq.write_table(table, f"rows_{strings}.parquet", use_dictionary=False, column_encoding=encodings)
     for version in ["V1", "V2"]:

@@ -1,0 +1,178 @@
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pimento/catalog/source"
+	"pimento/sql/pgerror"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// maxArguments keeps a query under SQLite's limit of 32,766.
+const maxArguments = 30_000
+
+type table struct {
+	db      *Database
+	through interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
+	name string
+}
+
+func (*table) Close() {}
+
+func (*table) Describe(context.Context) (*source.Schema, error) {
+	return nil, pgerror.Internal("only the catalog has the types of a copy's columns")
+}
+
+func (t *table) Plan(_ context.Context, request *source.Request) (*source.Plan, error) {
+	// The qualifier keeps SQLite from reading a missing column's name as a string.
+	list := make([]string, len(request.Columns))
+	for i, c := range request.Columns {
+		list[i] = "t." + columnName(c.Name)
+	}
+	query := "SELECT " + cmp.Or(strings.Join(list, ", "), "count(*)") + " FROM " + quote(t.name) + " t"
+	var args []any
+	exact, joiner := make([]bool, len(request.Filters)), " WHERE "
+	for i, filter := range request.Filters {
+		if condition, values := conditionOf(filter); condition != "" && len(args)+len(values) <= maxArguments {
+			query, joiner, exact[i], args = query+joiner+condition, " AND ", true, append(args, values...)
+		}
+	}
+	return &source.Plan{Exact: exact, Text: query, Splits: 1, Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
+		rows, err := t.through.QueryContext(ctx, query, args...)
+		if err != nil {
+			return t.db.failure(err)
+		}
+		defer func() { _ = rows.Close() }() // Err has what matters
+		if err := passRows(rows, request.Columns, emit); err != nil {
+			return err
+		}
+		return t.db.failure(rows.Err())
+	}}, nil
+}
+
+// conditionOf returns the SQL that keeps just the rows which a filter does, or "" if there is none.
+func conditionOf(f source.Filter) (condition string, args []any) {
+	column, env := "t."+columnName(f.On.Name), types.DefaultEnv()
+	switch {
+	case f.Kind == scan.IsNull:
+		return column + " IS NULL", nil
+	case f.Kind == scan.In && len(f.Values) == 0:
+		return "false", nil
+	case f.Kind == scan.In && ordersAlike(f.On.Type):
+		for _, value := range f.Values {
+			args = append(args, encode(env, f.On.Type, value))
+		}
+		return column + " IN (?" + strings.Repeat(", ?", len(args)-1) + ")", args
+	case f.Kind == scan.In:
+		return "", nil
+	case f.Low.IsNull() && f.High.IsNull():
+		return column + " IS NOT NULL", nil
+	case !ordersAlike(f.On.Type):
+		return "", nil
+	}
+	var terms []string
+	add := func(operator string, bound vector.Value, open bool) {
+		if !open {
+			operator += "="
+		}
+		if !bound.IsNull() {
+			terms, args = append(terms, column+" "+operator+" ?"), append(args, encode(env, f.On.Type, bound))
+		}
+	}
+	add(">", f.Low, f.LowOpen)
+	add("<", f.High, f.HighOpen)
+	return strings.Join(terms, " AND "), args
+}
+
+// passRows reads rows that have some columns, or else their count.
+func passRows(rows *sql.Rows, columns []source.Column, emit func(*vector.Batch) error) error {
+	batch, env := &vector.Batch{}, types.DefaultEnv()
+	values, targets := make([]any, len(columns)), []any{&batch.Rows}
+	if len(columns) > 0 {
+		targets = nil
+	}
+	for i, c := range columns {
+		batch.Columns, targets = append(batch.Columns, vector.New(c.Type.Kind)), append(targets, &values[i])
+	}
+	for rows.Next() {
+		batch.Rows++
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		for i, c := range columns {
+			if err := decode(env, c, values[i], batch.Columns[i]); err != nil {
+				return err
+			}
+		}
+		if batch.Rows >= vector.BatchRows {
+			if err := emit(batch); err != nil {
+				return err
+			}
+			batch.Reset()
+		}
+	}
+	return emit(batch)
+}
+
+type writer struct {
+	table
+	conn *sql.Conn
+}
+
+// Write gives back the rows that it was given, and counts those that a conflict leaves out.
+func (t *writer) Write(ctx context.Context, w *source.Write) (made []uint32, stored *vector.Batch, err error) {
+	switch w.Operation {
+	case source.Insert:
+		return vector.Identity(w.New.Rows), w.New, t.db.failure(t.insert(ctx, w))
+	case source.Delete:
+		list := make([]string, len(w.Addresses))
+		for i, address := range w.Addresses {
+			list[i] = strconv.FormatInt(address, 10)
+		}
+		_, err := t.conn.ExecContext(ctx, "DELETE FROM "+quote(t.name)+" WHERE rowid IN ("+strings.Join(list, ", ")+")")
+		return vector.Identity(len(list)), nil, t.db.failure(err)
+	}
+	return nil, nil, pgerror.Unsupported("UPDATE of a copy in %s", t.db.name)
+}
+
+func (t *writer) insert(ctx context.Context, w *source.Write) error {
+	env, width := types.DefaultEnv(), len(w.Columns)
+	values, columns := make([]driver.Value, w.New.Rows*width), make([]Class, width)
+	for i, c := range w.Columns {
+		columns[i] = classOf(c.Type)
+		for row := range w.New.Rows {
+			values[row*width+i] = encode(env, c.Type, w.New.Columns[i].Get(row))
+		}
+	}
+	head := "INSERT INTO " + quote(t.name) + " (" + columnNames(namesOf(w.Columns)) + ") "
+	return t.db.engine.Insert(ctx, t.conn, head, conflictClause(w), columns, slices.Collect(slices.Chunk(values, width)))
+}
+
+func conflictClause(w *source.Write) string {
+	c, clause := w.Conflict, " ON CONFLICT"
+	if c == nil {
+		return ""
+	} else if c.Key != nil {
+		clause += " (" + columnNames(c.Key) + ")"
+	}
+	var list []string
+	for _, set := range c.Set { // only a source.SQL is given expressions
+		if name := w.Columns[set.Column].Name; !slices.Contains(c.Key, name) {
+			list = append(list, columnName(name)+" = excluded."+columnName(name))
+		}
+	}
+	if list == nil {
+		return clause + " DO NOTHING"
+	}
+	return clause + " DO UPDATE SET " + strings.Join(list, ", ")
+}

@@ -1,0 +1,130 @@
+package exec
+
+import (
+	"slices"
+
+	remote "pimento/catalog/source"
+	"pimento/engine/exec/spill"
+	"pimento/planner/plan"
+	"pimento/planner/pushdown"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
+)
+
+// remoteChanger is a changer for a table that another system keeps.
+type remoteChanger struct {
+	*changer
+	run      *run
+	table    *remote.Table
+	conflict *remote.Conflict
+	emit     push
+	mask     int
+	old      []int
+}
+
+var operations = map[plan.Action]remote.Operation{plan.Insert: remote.Insert, plan.Update: remote.Update, plan.Delete: remote.Delete}
+
+// writeRemote is write for such a table. The statement's scans there would see its changes, so these wait for the last of them.
+func (r *run) writeRemote(n *plan.Write, s *stream, emit push) error {
+	contents, err := r.Catalog.Contents(n.Table)
+	if err != nil {
+		return err
+	}
+	c := &remoteChanger{changer: newChanger(n, nil, s.columns), run: r, table: contents.(*remote.Table), emit: emit,
+		mask: slices.Index(s.columns, n.Mask), old: positionsOf(n.Old, s.columns)}
+	if c.seen = r.changedRows(n); n.Conflict != nil {
+		translator := pushdown.Remote{Checker: pushdown.Checker{View: r.Catalog, Columns: r.columns}, Env: r.Env, Evaluate: r.evaluate}
+		if c.conflict, err = translator.Conflict(n.Conflict, c.table); err != nil {
+			return err
+		}
+	}
+	switch scans := r.scansInTransaction(r.root); {
+	case r.writes != nil || n.InWith && scans > r.scansInTransaction(n):
+		return pgerror.Unsupported("a WITH query that writes to a dataset, in a statement that also writes elsewhere or reads that source")
+	case scans == 0:
+		return r.ordered(s, c.apply)
+	}
+	held := spill.Queue{Space: &r.spill, Held: r.memory.Reserve()}
+	defer held.Close()
+	if err := r.ordered(s, held.Push); err != nil {
+		return err
+	}
+	return held.Replay(c.apply)
+}
+
+// scansInTransaction counts the scans under a node that may see what the transaction writes to another system.
+func (r *run) scansInTransaction(root plan.Node) (count int) {
+	plan.Walk(root, func(n plan.Node) {
+		if leaf, ok := n.(*plan.Scan); ok && leaf.Pushed != nil {
+			count += r.scansInTransaction(leaf.Pushed)
+		} else if ok && leaf.Table.IsRemote() {
+			contents, _ := r.Catalog.Contents(leaf.Table) // its scan reports that
+			if table, ok := contents.(*remote.Table); ok && table.InTransaction() {
+				count++
+			}
+		}
+	})
+	return count
+}
+
+// apply writes each run of rows that have the same action and mask.
+func (c *remoteChanger) apply(batch *vector.Batch) error {
+	if err := c.classify(batch); err != nil {
+		return err
+	}
+	var part vector.Batch
+	for rows := c.acted; len(rows) > 0; {
+		action, mask := c.kindOf(batch, rows[0])
+		length := slices.IndexFunc(rows, func(row uint32) bool {
+			otherAction, otherMask := c.kindOf(batch, row)
+			return otherAction != action || string(otherMask) != string(mask)
+		})
+		if length < 0 {
+			length = len(rows)
+		}
+		part.Gather(batch, rows[:length])
+		if err := c.write(&part, action, string(mask)); err != nil {
+			return err
+		}
+		rows = rows[length:]
+	}
+	return nil
+}
+
+func (c *remoteChanger) kindOf(batch *vector.Batch, row uint32) (action plan.Action, mask []byte) {
+	if action = c.node.Action; c.action >= 0 {
+		action = plan.Action(slot[int16](batch.Columns[c.action], int(row)))
+	}
+	if action != plan.Delete {
+		mask = batch.Columns[c.mask].Get(int(row)).Data
+	}
+	return action, mask
+}
+
+func (c *remoteChanger) write(rows *vector.Batch, action plan.Action, mask string) error {
+	w := &remote.Write{Operation: operations[action], Mask: mask, Conflict: c.conflict}
+	changes := c.changes(rows)
+	if action != plan.Insert {
+		w.Addresses = changes.RowIDs
+	}
+	if action != plan.Delete {
+		w.New = changes.New
+	}
+	if action == plan.Update {
+		w.Old = pickColumns(&vector.Batch{}, rows, c.old)
+	}
+	made, stored, err := c.table.Write(c.run.Env.Context, w)
+	if err != nil || len(made) == 0 {
+		return err
+	} else if action == plan.Insert && c.action >= 0 && len(made) < rows.Rows {
+		return pgerror.Unsupported("MERGE into a dataset whose source's triggers skip inserted rows")
+	} else if !c.node.InWith {
+		c.run.written.Add(int64(len(made)))
+	}
+	var kept vector.Batch
+	kept.Gather(rows, made)
+	for i, at := range c.values {
+		kept.Columns[at] = stored.Columns[i]
+	}
+	return c.emit(&kept)
+}
