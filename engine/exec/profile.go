@@ -92,6 +92,9 @@ func Explain(ctx *Context, statement *plan.Statement, options explain.Options) (
 	}
 	r := newRun(ctx, statement)
 	options.Counters = func(n *plan.Scan) (scan.Counters, error) {
+		if n.Pushed != nil && !r.remote(r.evaluate).CanRun(n.Pushed) {
+			return scan.Counters{Remote: "only a plain scan, with these parameters"}, nil
+		}
 		s, err := r.openScan(n, func(e *expr.Expr) (vector.Value, error) {
 			if e.HasSubquery() {
 				return vector.Value{}, pgerror.Internal("EXPLAIN runs no subquery")

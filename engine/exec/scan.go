@@ -50,8 +50,11 @@ func (r *run) contents(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	if n.Pushed == nil {
 		return r.Catalog.Contents(n.Table)
 	}
-	remote := pushdown.Remote{Checker: pushdown.Checker{View: r.Catalog, Columns: r.columns}, Env: r.Env, Evaluate: evaluate}
-	return remote.Table(r.Env.Context, n.Pushed)
+	return r.remote(evaluate).Table(r.Env.Context, n.Pushed)
+}
+
+func (r *run) remote(evaluate func(*expr.Expr) (vector.Value, error)) *pushdown.Remote {
+	return &pushdown.Remote{Checker: pushdown.Checker{View: r.Catalog, Columns: r.columns}, Env: r.Env, Evaluate: evaluate}
 }
 
 // openScan takes evaluate to give the value of an operand that is the same for every row.

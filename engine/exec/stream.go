@@ -6,7 +6,6 @@ import (
 
 	"pimento/engine/parallel"
 	"pimento/planner/plan"
-	"pimento/planner/pushdown"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -148,7 +147,7 @@ func (r *run) stream(n plan.Node) (*stream, error) { return r.streamFor(n, nil) 
 func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err error) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		if n.Pushed != nil && !(&pushdown.Checker{View: r.Catalog, Columns: r.columns}).CanRun(n.Pushed) {
+		if n.Pushed != nil && !r.remote(r.evaluate).CanRun(n.Pushed) {
 			s, err = r.streamFor(n.Pushed, wanted)
 		} else {
 			s, err = r.scanOrLookUp(n)

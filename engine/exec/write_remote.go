@@ -6,7 +6,6 @@ import (
 	remote "pimento/catalog/source"
 	"pimento/engine/exec/spill"
 	"pimento/planner/plan"
-	"pimento/planner/pushdown"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
@@ -33,8 +32,7 @@ func (r *run) writeRemote(n *plan.Write, s *stream, emit push) error {
 	c := &remoteChanger{changer: newChanger(n, nil, s.columns), run: r, table: contents.(*remote.Table), emit: emit,
 		mask: slices.Index(s.columns, n.Mask), old: positionsOf(n.Old, s.columns)}
 	if c.seen = r.changedRows(n); n.Conflict != nil {
-		translator := pushdown.Remote{Checker: pushdown.Checker{View: r.Catalog, Columns: r.columns}, Env: r.Env, Evaluate: r.evaluate}
-		if c.conflict, err = translator.Conflict(n.Conflict, c.table); err != nil {
+		if c.conflict, err = r.remote(r.evaluate).Conflict(n.Conflict, c.table); err != nil {
 			return err
 		}
 	}

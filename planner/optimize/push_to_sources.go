@@ -6,6 +6,8 @@ import (
 	"pimento/planner/plan"
 	"pimento/planner/pushdown"
 	"pimento/sql/expr"
+	"pimento/sql/pgerror"
+	"pimento/sql/vector"
 )
 
 // pushToSources gives another system the largest parts of a plan that it can run, where that saves it sending rows.
@@ -15,6 +17,12 @@ func pushToSources(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 	}
 	checker := &pushdown.Checker{View: o.Catalog, Columns: o.columns}
 	stand := func(n plan.Node) plan.Node { return pushdown.Stand(n, o.columns, o.estimator.rows(n)) }
+	summarizer := &pushdown.Remote{Checker: *checker, Env: o.Env, Evaluate: func(e *expr.Expr) (vector.Value, error) {
+		if e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpParam }) {
+			return vector.Value{}, pgerror.Internal("a parameter has no value yet")
+		}
+		return expr.Evaluate(e, &expr.Scope{Env: o.Env})
+	}}
 	var push func(n plan.Node) plan.Node
 	push = func(n plan.Node) plan.Node {
 		if checker.Server(n) != "" && plan.Contains(n, dropsRows) {
@@ -26,7 +34,12 @@ func pushToSources(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 			!slices.ContainsFunc(top.Bounds, func(e *expr.Expr) bool { return e.Op != expr.OpConst && e.Op != expr.OpParam }) {
 			return &plan.Sort{Input: stand(top), Keys: top.Keys, Bounds: top.Bounds}
 		}
-		return n.Map(push, plan.Same)
+		if summarizer.Summarize(n, true) == nil {
+			return n.Map(push, plan.Same)
+		} else if top, ok := n.(*plan.Sort); ok {
+			return &plan.Sort{Input: stand(top), Keys: top.Keys, Bounds: top.Bounds}
+		}
+		return stand(n)
 	}
 	return push(root)
 }

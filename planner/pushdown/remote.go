@@ -32,16 +32,30 @@ type Remote struct {
 	err   error
 }
 
-// CanRun reports whether one system can still run a Pushed node, which a reload of its datasets may have changed.
-func (c *Checker) CanRun(pushed plan.Node) bool {
+// CanRun reports whether one system can still run a Pushed node, which its operands or a reload of its datasets may have changed.
+func (r *Remote) CanRun(pushed plan.Node) bool {
+	return r.isQuery(pushed) || r.Summarize(pushed, false) != nil
+}
+
+func (r *Remote) isQuery(pushed plan.Node) bool {
 	if top, ok := pushed.(*plan.Sort); ok {
 		pushed = top.Input
 	}
-	return c.Server(pushed) != ""
+	return r.Server(pushed) != ""
+}
+
+func errReloaded() error {
+	return pgerror.New(pgerror.SerializationFailure, "a dataset has been reloaded").WithHint("The statement might succeed if retried.")
 }
 
 // Table returns the rows of a Pushed node.
 func (r *Remote) Table(ctx context.Context, pushed plan.Node) (scan.Table, error) {
+	if !r.isQuery(pushed) {
+		if rows := r.Summarize(pushed, false); rows != nil {
+			return rows, nil
+		}
+		return nil, errReloaded()
+	}
 	sql := r.query(ctx, pushed)
 	if r.err != nil {
 		return nil, r.err
@@ -129,7 +143,7 @@ func (r *Remote) fail(err error) {
 func (r *Remote) scan(ctx context.Context, n *plan.Scan) string {
 	table, _ := sqlTable(r.View, n.Table)
 	if table == nil {
-		r.fail(pgerror.New(pgerror.SerializationFailure, `dataset "%s" has been reloaded`, n.Table.Name).WithHint("The statement might succeed if retried."))
+		r.fail(errReloaded())
 		return ""
 	} else if r.anchor == nil {
 		r.anchor = table

@@ -34,6 +34,8 @@ var suites = []suite{
 	{"ddl", benchDefinitions},
 	{"cache", benchCache},
 	{"refresh", benchRefresh},
+	{"pushdown", benchPushdown},
+	{"parquet", benchParquet},
 }
 
 type options struct {

@@ -27,11 +27,7 @@ const (
 	// refreshChecksum has an expression in each aggregate, so that statistics cannot answer it.
 	refreshChecksum = `SELECT count(*), sum(id % 1009), sum(customer % 1009), sum(length(status)), sum(abs(total)),
 		sum(extract(microseconds FROM placed)), sum(ascii(note)) FROM orders`
-	refreshedPod = `version: v1
-kind: Spicepod
-name: bench
-datasets:
-  - from: postgres:orders
+	refreshedPod = podHeader + `  - from: postgres:orders
     name: orders
     params: {pg_connection_string: %q}
     acceleration: {engine: cayenne, mode: file}

@@ -99,3 +99,10 @@ views:
 	p.expect("SELECT ab FROM twins", `ERROR 42703: column "ab" does not exist`)
 	p.expect("CREATE TABLE own AS SELECT * FROM upper; SELECT id FROM own", `ERROR 42703: column "id" does not exist`)
 }
+
+func TestEnginesExample(t *testing.T) {
+	p := startExample(t, "engines")
+	for _, engine := range []string{"arrow", "cayenne", "sqlite", "duckdb"} {
+		p.expect("SELECT sum(total) FROM in_"+engine+" WHERE city = 'Zürich'", "1264.75")
+	}
+}

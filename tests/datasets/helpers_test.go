@@ -146,3 +146,17 @@ func (p *pod) datasetError(name string) (message string) {
 	}
 	return message
 }
+
+// startExample is startPod for a directory of examples/.
+func startExample(t *testing.T, name string) *pod {
+	p := &pod{t: t, Server: server.Start(t, "--spicepod", must(filepath.Abs("../../examples/"+name+"/spicepod.yaml")))}
+	p.connect()
+	return p
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -21,6 +21,21 @@ import (
 	"pimento/tests/peers"
 )
 
+// summaries are what a source that is not PostgreSQL may be given. Some types have no such operator, and then each way must fail.
+var summaries = []string{
+	"SELECT count($C), count(*) FROM $T WHERE id > 0",
+	"SELECT min($C), max($C), count(DISTINCT $C) FROM $T",
+	"SELECT min($C), count(*) FROM $T WHERE id < 0",
+	"SELECT sum($C), sum(DISTINCT $C) FROM $T",
+	"SELECT sum(id), sum($C) FROM $T WHERE id IN (0, 2)",
+	"SELECT min(id), count(*) FROM $T GROUP BY $C ORDER BY 1",
+	"SELECT id, $C FROM $T ORDER BY $C, id LIMIT 3",
+	"SELECT id FROM $T ORDER BY $C DESC NULLS LAST, id LIMIT 2 OFFSET 1",
+	"SELECT id FROM $T ORDER BY $C DESC, id LIMIT 2",
+	"SELECT id FROM $T ORDER BY $C NULLS FIRST, id DESC LIMIT 2",
+	"SELECT count(*) FROM (SELECT FROM $T WHERE $C IS NULL LIMIT 2 OFFSET 1) q",
+}
+
 const mysqlPassword = "s3cr@t/hunter2"
 
 // mysqlFixture is a server with the database shop, which the user reader may read.
@@ -180,20 +195,32 @@ func (m *mysqlFixture) testTypes(t *testing.T) {
 	}
 	const asText = ", unsupported_type_action: string"
 	p := mysqlPod(t, m.dataset("remote", "kinds", "", asText), m.dataset("strict", "kinds", "", ""),
-		m.dataset("memory", "kinds", "", asText+", acceleration: {engine: arrow}"), m.dataset("disk", "kinds", "", asText+", acceleration: {engine: cayenne, mode: file}"))
+		m.dataset("memory", "kinds", "", asText+", acceleration: {engine: arrow}"), m.dataset("disk", "kinds", "", asText+", acceleration: {engine: cayenne, mode: file}"),
+		m.dataset("sqlite", "kinds", "", asText+", acceleration: {engine: sqlite}"), m.dataset("duckdb", "kinds", "", asText+", acceleration: {engine: duckdb}"))
 	expectMySQLParts(t, p.datasetError("strict"), "the type geometry")
 	everyWay := func(query, want string) {
 		t.Helper()
-		for _, table := range []string{"remote", "memory", "disk"} {
+		for _, table := range []string{"remote", "memory", "disk", "sqlite", "duckdb"} {
 			p.expect(strings.ReplaceAll(query, "$T", table), want)
 		}
-		p.expect("BEGIN; SET LOCAL pimento.pushdown = off; "+strings.ReplaceAll(query, "$T", "remote")+"; COMMIT", want)
+		p.expect("SET LOCAL pimento.pushdown = off; "+strings.ReplaceAll(query, "$T", "remote"), want)
 	}
 	for c, kind := range mysqlTypes {
 		p.expect(fmt.Sprintf("SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 'remote'::regclass AND attname = 'c%d'", c), kind.local)
 		everyWay(fmt.Sprintf("SELECT c%d FROM $T ORDER BY id", c), strings.Join(shown[c], "\n"))
 	}
 	everyWay("SELECT count(*) FROM $T", fmt.Sprint(rows))
+	for c := range mysqlTypes {
+		for _, query := range summaries {
+			query = strings.ReplaceAll(query, "$C", fmt.Sprint("c", c))
+			everyWay(query, p.query(strings.ReplaceAll(query, "$T", "memory")))
+		}
+	}
+	for _, table := range []string{"remote", "sqlite", "duckdb"} {
+		expectMySQLParts(t, p.query("EXPLAIN SELECT c29, count(*), max(id) FROM "+table+" WHERE id > 1 GROUP BY 1"), " GROUP BY ")
+		expectMySQLParts(t, p.query("EXPLAIN SELECT * FROM "+table+" ORDER BY c29 DESC, id LIMIT 2 OFFSET 1"), " DESC", " LIMIT 3")
+		p.expect("PREPARE p(bigint) AS SELECT count(*) FROM "+table+" WHERE id < $1; EXECUTE p(2); EXECUTE p(NULL); EXECUTE p(1e10); DEALLOCATE p", fmt.Sprint("2\n0\n", rows))
+	}
 	expectMySQLParts(t, p.query("EXPLAIN SELECT id FROM remote WHERE c6 > 5 AND c29 = 'a' AND c20 < '2024-01-01'"), "`c6` > 5", "`c29` IN (_utf8mb4 'a'", "`c20` < DATE '2024-01-01'")
 
 	filter := func(where string) {

@@ -4,6 +4,7 @@ package datasets
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -167,4 +168,13 @@ func TestPostgresEnumsAndDomains(t *testing.T) {
 	}
 	p.edit("")
 	p.eventually("SELECT typname FROM pg_type WHERE typtype IN ('d', 'e') AND oid >= 16384", "taken")
+}
+
+func TestPostgresExample(t *testing.T) {
+	source := startPostgres(t)
+	source.expect(string(must(os.ReadFile("../../examples/postgres/shop.sql"))), "")
+	t.Setenv("SHOP_URL", source.cluster.URL("postgres"))
+	p := startExample(t, "postgres")
+	p.expect("INSERT INTO orders (customer, total) VALUES (2, 1) RETURNING id", "4")
+	p.expect("SELECT * FROM spending ORDER BY name", "North|19.75\nSouth|81.00")
 }

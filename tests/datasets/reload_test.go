@@ -13,10 +13,16 @@ const slowView = `views:
     acceleration: {engine: cayenne, mode: `
 
 func TestKillInMidRefreshKeepsTheOldRows(t *testing.T) {
+	for _, engine := range []string{"cayenne", "sqlite", "duckdb"} {
+		t.Run(engine, func(t *testing.T) { killInMidRefresh(t, engine) })
+	}
+}
+
+func killInMidRefresh(t *testing.T, engine string) {
 	t.Parallel()
 	p := startPod(t, "", nil)
 	p.expect("CREATE TABLE t AS SELECT n, 0 AS pause FROM generate_series(1, 5000) n", "")
-	p.edit(slowView + "file, refresh_on_startup: always}\n")
+	p.edit(strings.Replace(slowView, "cayenne", engine, 1) + "file, refresh_on_startup: always}\n")
 	const sum, whole = "SELECT count(*), sum(n) FROM v", "5000|12502500"
 	p.eventually(sum, whole)
 	p.expect("INSERT INTO t VALUES (1, 3600)", "")

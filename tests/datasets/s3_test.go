@@ -4,9 +4,11 @@ package datasets
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
+	_ "pimento/storage/objstore/s3store"
 	"pimento/tests/peers/seaweedfs"
 )
 
@@ -38,5 +40,55 @@ datasets:
 	}
 	if strings.Contains(p.Output(), "hunter2") {
 		t.Errorf("the log has a secret:\n%s", p.Output())
+	}
+}
+
+func TestS3RowsAreTheSameOnEveryEngine(t *testing.T) {
+	t.Parallel()
+	s3 := seaweedfs.Start(t, "data", "lake")
+	p := startPod(t, "", nil)
+	p.expect(`CREATE TABLE original AS SELECT i AS id, i::int2 AS small, i * 5000000000 AS big, nullif(i % 3, 2) = 0 AS flag, (i / 7.0)::float4 AS f4, i / 7.0::float8 AS f8,
+		(i / 3.0)::numeric(20, 4) AS n, nullif(chr(65 + i % 900), 'B') AS t, int4send(i) AS b, date '1999-06-01' + i AS d, time '01:00' + i * interval '1.000001 s' AS tm,
+		timestamp '1969-12-01' + i * interval '1:00:00.000001' AS ts, to_timestamp(i * 1000.000001) AS tz, md5(i::text)::uuid AS u, ARRAY[i, NULL] AS a FROM generate_series(1, 3000) i`, "")
+	var file strings.Builder
+	must(p.conn.CopyTo(t.Context(), &file, "COPY original TO STDOUT (FORMAT parquet)"))
+	s3.Put(t, "data/rows.parquet", file.String())
+	access := fmt.Sprintf("s3_endpoint: '%s', s3_auth: key, s3_key: %s, s3_secret: %s", s3.Settings.Endpoint, s3.Settings.Key, s3.Settings.Secret)
+	onS3 := "engine: cayenne, mode: file, params: {cayenne_s3_allow_http: true, " + strings.ReplaceAll(access, "s3_", "cayenne_s3_")
+	kinds := map[string]string{"federated": "enabled: false", "arrow": "", "cayenne": "engine: cayenne, mode: file", "sqlite": "engine: sqlite", "duckdb": "engine: duckdb",
+		"remote": onS3 + ", cayenne_file_path: 's3://lake/warm/'}",
+		"cold":   onS3 + ", cayenne_datalake_location: 's3://lake/cold/', cayenne_datalake_warm_max_bytes: 0, cayenne_datalake_promotion_interval_ms: 10}"}
+	text := "datasets:\n"
+	for name, settings := range kinds {
+		text += fmt.Sprintf("- {from: 's3://data/rows.parquet', name: %s, params: {allow_http: true, %s}, acceleration: {%s}}\n", name, access, settings)
+	}
+	p.edit(text)
+	p.eventually("SELECT count(*) FROM pimento_datasets WHERE state = 'Ready'", fmt.Sprint(len(kinds)))
+	p.expect("CHECKPOINT", "")
+	for _, prefix := range []string{"warm", "cold"} {
+		p.await("files in "+prefix, func() bool {
+			return len(must(must(s3.Remote("s3://lake/"+prefix).Open(t.TempDir())).List("tables"))) > 0
+		})
+	}
+	if err := p.Restart(); err != nil {
+		t.Fatal(err)
+	}
+	p.connect()
+	columns, random := strings.Fields("small big flag f4 f8 n t b d tm ts tz u a"), rand.New(rand.NewPCG(3, 4))
+	condition := func() string {
+		column := columns[random.IntN(len(columns))]
+		literal := p.query(fmt.Sprintf("SELECT quote_nullable(%s) FROM original WHERE id = %d", column, 1+random.IntN(3000)))
+		return column + []string{" = ", " < ", " >= ", " <> "}[random.IntN(4)] + literal
+	}
+	for range 60 {
+		query := "SELECT count(*), md5(string_agg(r::text, ',' ORDER BY id)) FROM %s r WHERE " + strings.ReplaceAll(condition()+" AND "+condition(), "%", "%%")
+		want := p.query(fmt.Sprintf(query, "original"))
+		if strings.HasPrefix(want, "ERROR") {
+			t.Fatalf("%s: %s", query, want)
+		}
+		for name := range kinds {
+			p.expect(fmt.Sprintf(query, name), want)
+		}
+		p.expect("SET pimento.pushdown = off; "+fmt.Sprintf(query, "federated")+"; RESET pimento.pushdown", want)
 	}
 }

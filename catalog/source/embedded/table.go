@@ -34,30 +34,42 @@ func (*table) Describe(context.Context) (*source.Schema, error) {
 }
 
 func (t *table) Plan(_ context.Context, request *source.Request) (*source.Plan, error) {
-	// The qualifier keeps SQLite from reading a missing column's name as a string.
-	list := make([]string, len(request.Columns))
-	for i, c := range request.Columns {
-		list[i] = "t." + columnName(c.Name)
+	from, args, exact := t.from(request.Filters)
+	return t.plan("SELECT "+cmp.Or(strings.Join(selected(request.Columns), ", "), "1")+from, args, request.Columns, exact), nil
+}
+
+// selected qualifies each name, which keeps SQLite from reading that of a missing column as a string.
+func selected(columns []source.Column) (list []string) {
+	for _, c := range columns {
+		list = append(list, "t."+columnName(c.Name))
 	}
-	query := "SELECT " + cmp.Or(strings.Join(list, ", "), "count(*)") + " FROM " + quote(t.name) + " t"
-	var args []any
-	exact, joiner := make([]bool, len(request.Filters)), " WHERE "
-	for i, filter := range request.Filters {
+	return list
+}
+
+// from returns FROM and WHERE, and which of the filters those apply.
+func (t *table) from(filters []source.Filter) (sql string, args []any, exact []bool) {
+	sql, exact = " FROM "+quote(t.name)+" t", make([]bool, len(filters))
+	joiner := " WHERE "
+	for i, filter := range filters {
 		if condition, values := conditionOf(filter); condition != "" && len(args)+len(values) <= maxArguments {
-			query, joiner, exact[i], args = query+joiner+condition, " AND ", true, append(args, values...)
+			sql, joiner, exact[i], args = sql+joiner+condition, " AND ", true, append(args, values...)
 		}
 	}
+	return sql, args, exact
+}
+
+func (t *table) plan(query string, args []any, columns []source.Column, exact []bool) *source.Plan {
 	return &source.Plan{Exact: exact, Text: query, Splits: 1, Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
 		rows, err := t.through.QueryContext(ctx, query, args...)
 		if err != nil {
 			return t.db.failure(err)
 		}
 		defer func() { _ = rows.Close() }() // Err has what matters
-		if err := passRows(rows, request.Columns, emit); err != nil {
+		if err := passRows(rows, columns, emit); err != nil {
 			return err
 		}
 		return t.db.failure(rows.Err())
-	}}, nil
+	}}
 }
 
 // conditionOf returns the SQL that keeps just the rows which a filter does, or "" if there is none.
@@ -94,10 +106,10 @@ func conditionOf(f source.Filter) (condition string, args []any) {
 	return strings.Join(terms, " AND "), args
 }
 
-// passRows reads rows that have some columns, or else their count.
+// passRows reads rows that have some columns, or else one that means nothing.
 func passRows(rows *sql.Rows, columns []source.Column, emit func(*vector.Batch) error) error {
 	batch, env := &vector.Batch{}, types.DefaultEnv()
-	values, targets := make([]any, len(columns)), []any{&batch.Rows}
+	values, targets := make([]any, len(columns)), []any{new(any)}
 	if len(columns) > 0 {
 		targets = nil
 	}

@@ -34,15 +34,20 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 func (c *connector) Close() { c.pool.close() }
 
 func (c *connector) Plan(ctx context.Context, request *source.Request) (*source.Plan, error) {
+	return c.plan(ctx, request.Columns, func(t *table) (*selection, error) { return t.selection(request) })
+}
+
+// plan returns nil if write does.
+func (c *connector) plan(ctx context.Context, columns []source.Column, write func(*table) (*selection, error)) (*source.Plan, error) {
 	known := c.last.Load()
-	if known == nil || !known.has(request.Columns) {
+	if known == nil || !known.has(columns) {
 		if _, err := c.Describe(ctx); err != nil {
 			return nil, err
 		}
 		known = c.last.Load()
 	}
-	planned, err := known.selection(request)
-	if err != nil {
+	planned, err := write(known)
+	if planned == nil {
 		return nil, err
 	}
 	read := func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {
@@ -50,7 +55,7 @@ func (c *connector) Plan(ctx context.Context, request *source.Request) (*source.
 		if err != nil {
 			return err
 		}
-		current, err := c.replan(ctx, session, *known, request, planned)
+		current, err := c.replan(ctx, session, *known, write, planned)
 		if err != nil {
 			c.pool.release(session)
 			return err
@@ -61,13 +66,13 @@ func (c *connector) Plan(ctx context.Context, request *source.Request) (*source.
 }
 
 // replan writes a query for the columns as they are now. It must apply the filters that the plan has promised.
-func (c *connector) replan(ctx context.Context, s *session, t table, request *source.Request, planned *selection) (_ *selection, err error) {
+func (c *connector) replan(ctx context.Context, s *session, t table, write func(*table) (*selection, error), planned *selection) (_ *selection, err error) {
 	if t.columns, err = c.readColumns(ctx, s); err != nil {
 		return nil, err
 	}
 	c.last.Store(&t)
-	current, err := t.selection(request)
-	if err == nil && !slices.Equal(current.exact, planned.exact) {
+	current, err := write(&t)
+	if err == nil && (current == nil || !slices.Equal(current.exact, planned.exact)) {
 		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "the columns of %s have changed at the source", t.name).WithHint("Run the query again.")
 	}
 	return current, err

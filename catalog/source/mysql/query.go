@@ -21,9 +21,10 @@ const maxConditionBytes = 512 << 10
 
 // selection is the query that serves a request.
 type selection struct {
-	sql     string
-	columns []*column
-	exact   []bool
+	// from is the part of sql after its columns.
+	sql, from string
+	columns   []*column
+	exact     []bool
 }
 
 func (t *table) selection(request *source.Request) (*selection, error) {
@@ -47,9 +48,10 @@ func (t *table) selection(request *source.Request) (*selection, error) {
 			conditions, s.exact[i], room = append(conditions, condition), exact && !c.isDated(), room-len(condition)
 		}
 	}
-	if s.sql = "SELECT " + cmp.Or(strings.Join(outputs, ", "), "1") + " FROM " + t.name; conditions != nil {
-		s.sql += " WHERE " + strings.Join(conditions, " AND ")
+	if s.from = " FROM " + t.name; conditions != nil {
+		s.from += " WHERE " + strings.Join(conditions, " AND ")
 	}
+	s.sql = "SELECT " + cmp.Or(strings.Join(outputs, ", "), "1") + s.from
 	return s, nil
 }
 

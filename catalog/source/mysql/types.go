@@ -52,6 +52,9 @@ type column struct {
 	family                family
 	// fractionDigits is the precision of a type that has seconds.
 	fractionDigits int
+	// length is the first number in its declaration.
+	length int
+	isEnum bool
 }
 
 var declaredForm = regexp.MustCompile(`^(\w*)(?:\((\d+)(?:,(\d+))?\))?`)
@@ -63,6 +66,7 @@ func newColumn(name, declared, collation string, rules valueRules) *column {
 	match := declaredForm.FindStringSubmatch(declared)
 	size, _ := strconv.Atoi(match[2]) // 0 if there is none
 	scale, _ := strconv.Atoi(match[3])
+	c.length, c.isEnum = size, match[1] == "enum"
 	integer := func(signed, unsigned *types.Type) {
 		if c.family, c.Type = integerFamily, signed; strings.Contains(declared, " unsigned") {
 			c.Type = unsigned

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pimento/tests/peers"
+	"pimento/tests/server"
+	"pimento/tests/tpc"
+)
+
+const podHeader = "version: v1\nkind: Spicepod\nname: bench\ndatasets:\n"
+
+// withPod runs a server in a directory, and connects to it without the results cache once its datasets are loaded.
+func withPod(ctx context.Context, dir, datasets string, use func(*pgconn.PgConn) error) error {
+	pod := filepath.Join(dir, "spicepod.yaml")
+	if err := os.WriteFile(pod, []byte(podHeader+datasets), 0o600); err != nil {
+		return err
+	}
+	pimento, err := server.Launch(filepath.Join(dir, "data"), "--spicepod", pod, "--pprof")
+	if err != nil {
+		return err
+	}
+	log.Printf("Pimento's profiles are at http://%s/debug/pprof/", pimento.HTTPAddr)
+	return errors.Join(withConnection(ctx, pimento.Uncached().URL("postgres"), func(conn *pgconn.PgConn) error {
+		if err := awaitDatasets(ctx, conn); err != nil {
+			return err
+		}
+		return use(conn)
+	}), pimento.Terminate())
+}
+
+func awaitDatasets(ctx context.Context, conn *pgconn.PgConn) error {
+	for ; ; time.Sleep(100 * time.Millisecond) {
+		waiting, err := tpc.Ask(ctx, conn, "SELECT state, error FROM pimento_datasets WHERE state <> 'Ready' ORDER BY state")
+		if err != nil || len(waiting.Rows) == 0 {
+			return err
+		} else if waiting.Rows[0][0] == "Error" {
+			return errors.New(waiting.Rows[0][1])
+		}
+	}
+}
+
+// benchParquet times TPC-H's queries on Parquet files that DuckDB has written, and that both read in place.
+func benchParquet(ctx context.Context, o options) (err error) {
+	data, err := tpc.H.Open(o.scale)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "pimento-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	duck, err := peers.OpenDuckDB(data.DuckDBPath(), peers.ReadOnly)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, duck.Close()) }()
+	tables, err := duck.Query(fmt.Sprintf("SET threads = %d; SELECT table_name, version() FROM duckdb_tables", runtime.GOMAXPROCS(0)))
+	if err != nil {
+		return err
+	}
+	var datasets string
+	for _, row := range tables.Rows {
+		path := filepath.Join(dir, row[0]+".parquet")
+		// A temporary view hides the table of its name.
+		if _, err := duck.Query(fmt.Sprintf("COPY %s TO '%s'; CREATE TEMP VIEW %[1]s AS FROM '%[2]s'", row[0], path)); err != nil {
+			return err
+		}
+		datasets += fmt.Sprintf("  - {from: %q, name: %s}\n", "file:"+path, row[0])
+	}
+	races, err := newRaces(data, o.queries)
+	if err != nil {
+		return err
+	} else if err := withPod(ctx, dir, datasets, func(conn *pgconn.PgConn) error { return runRaces(ctx, races, o.rounds, conn, duck) }); err != nil {
+		return err
+	}
+	fmt.Printf("\n## TPC-H on Parquet files at scale factor %g\n\nMedians of %d warm rounds, every answer checked.\n", o.scale, o.rounds)
+	return printRaces(races, "DuckDB "+tables.Rows[0][1])
+}
+
+var pushedAggregates = [][2]string{
+	{"Whole table", "SELECT count(*), sum(total), max(placed) FROM orders"},
+	{"Four groups", "SELECT status, count(*), avg(total) FROM orders GROUP BY status ORDER BY status"},
+	{"Filtered, 100 groups", "SELECT customer % 100, sum(total) FROM orders WHERE placed >= '2024-01-10 00:00+00' AND status <> 'open' GROUP BY 1 ORDER BY 1"},
+}
+
+// benchPushdown times aggregates on a federated table against the same at its source.
+func benchPushdown(ctx context.Context, o options) (err error) {
+	postgres, err := peers.FindPostgres(peers.SpeedPeer)
+	if err != nil {
+		return err
+	}
+	cluster, err := postgres.Start(append(bulkLoadSettings, "TimeZone=UTC")...)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, cluster.Close()) }()
+	dir, err := os.MkdirTemp("", "pimento-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	rows := int(o.scale * 5e6)
+	dataset := fmt.Sprintf("  - {from: 'postgres:orders', name: orders, params: {pg_connection_string: %q}}\n", cluster.URL("postgres"))
+	return withConnection(ctx, cluster.URL("postgres"), func(source *pgconn.PgConn) error {
+		if err := errors.Join(source.Exec(ctx, fmt.Sprintf(refreshedTable, rows)).Close(), source.Exec(ctx, "VACUUM (FREEZE, ANALYZE) orders").Close()); err != nil {
+			return err
+		}
+		fmt.Printf("\n## Aggregates pushed to PostgreSQL %s\n\nMedians of %d warm rounds on %d rows, every answer checked.\n", source.ParameterStatus("server_version"), o.rounds, rows)
+		printHeader("Query", "Through Pimento", "At the source", "Ratio")
+		return withPod(ctx, dir, dataset, func(conn *pgconn.PgConn) error {
+			for _, query := range pushedAggregates {
+				if err := racePushed(ctx, conn, source, query[0], query[1], o.rounds); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func racePushed(ctx context.Context, conn, source *pgconn.PgConn, name, sql string, rounds int) error {
+	var ours, theirs []time.Duration
+	for range 1 + rounds { // the first warms up
+		want, theirErr := tpc.Ask(ctx, source, sql)
+		got, ourErr := tpc.Ask(ctx, conn, sql)
+		if err := errors.Join(theirErr, ourErr, tpc.Compare(got, want, func(got, want string) bool { return got == want })); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		ours, theirs = append(ours, got.Elapsed), append(theirs, want.Elapsed)
+	}
+	our, their := median(ours[1:]), median(theirs[1:])
+	printRow(name, milliseconds(our), milliseconds(their), times(our.Seconds()/their.Seconds()))
+	return nil
+}
