@@ -68,6 +68,8 @@ type Schema struct {
 	Columns []Column
 	// PrimaryKey is set only if the source enforces it, under PostgreSQL's equality.
 	PrimaryKey []string
+	// InKeyOrder is set if the source can send its rows in that key's order for little more than in any other.
+	InKeyOrder bool
 	Comment    string
 	// Rows is an estimate, or 0 if there is none.
 	Rows float64
@@ -113,6 +115,8 @@ type Request struct {
 	Columns []Column
 	// Filters must all hold. A source may apply any of them, or none.
 	Filters []Filter
+	// InKeyOrder asks for what Schema.InKeyOrder offers.
+	InKeyOrder bool
 }
 
 // Filter is a condition on a column, which need not be among the request's. Its own Column means nothing.

@@ -26,6 +26,8 @@ type Table struct {
 	Explain func(error) error
 	// Count, if set, is told of each batch that is read.
 	Count func(*vector.Batch)
+	// InKeyOrder is that of its requests.
+	InKeyOrder bool
 	// IsTarget is set if a statement changes the table, and so may ask for addresses. Wrote, if set, is told of each change.
 	IsTarget bool
 	Wrote    func(w *Write, stored *vector.Batch)
@@ -51,7 +53,7 @@ func (t *Table) Statistics() *scan.Statistics {
 
 // Scan implements scan.Table.
 func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
-	asked := &Request{Env: request.Env}
+	asked := &Request{Env: request.Env, InKeyOrder: t.InKeyOrder}
 	for _, position := range request.Columns {
 		switch {
 		case position != scan.RowID:

@@ -2,7 +2,9 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"container/heap"
+	"slices"
 
 	"pimento/engine/exec/rowsort"
 	"pimento/engine/exec/spill"
@@ -124,8 +126,12 @@ func (r *run) mergeRuns(runs []*spill.File, keys []rowsort.Key, emit push) error
 	}
 	for len(m.cursors) > 0 {
 		least := m.cursors[0]
-		m.chosen = append(m.chosen, least)
-		if least.row++; least.row == least.batch.Rows || len(m.chosen) == vector.BatchRows {
+		if len(m.chosen) == 0 && least.row == 0 && m.leadsThroughout(keys) {
+			least.row = least.batch.Rows
+			if err := cmp.Or(r.cancelled(), emit(least.batch)); err != nil {
+				return err
+			}
+		} else if m.chosen, least.row = append(m.chosen, least), least.row+1; least.row == least.batch.Rows || len(m.chosen) == vector.BatchRows {
 			if err := r.cancelled(); err != nil {
 				return err
 			}
@@ -151,7 +157,16 @@ type runMerger struct {
 	// chosen names the run of each row of the next output.
 	chosen             []*runCursor
 	order              []uint32
+	lastKey            []byte
 	part, staging, out vector.Batch
+}
+
+// leadsThroughout reports whether the least run's whole batch precedes the other runs, as it does if the rows came in order.
+func (m *runMerger) leadsThroughout(keys []rowsort.Key) bool {
+	batch := m.cursors[0].batch
+	m.lastKey = rowsort.AppendKey(m.lastKey[:0], keys, batch, batch.Rows-1)
+	// The next least is a child of the heap's root.
+	return !slices.ContainsFunc(m.cursors[1:min(3, len(m.cursors))], func(c *runCursor) bool { return bytes.Compare(m.lastKey, c.key) >= 0 })
 }
 
 // assemble copies each run's chosen rows side by side, then puts them in order.

@@ -83,7 +83,11 @@ func (j *job) copyRows(t *definition, appends bool, conditions []string) (int64,
 	if err != nil {
 		return 0, err
 	}
-	j.overlay(table)
+	order := t.writeOrder()
+	// A sort here could write nothing until the last row had come.
+	comesInOrder := !appends && order != nil && j.schema.InKeyOrder && slices.Equal(order, j.schema.PrimaryKey) &&
+		t.onConflict == nil && j.override.SQL+j.Acceleration.RefreshSQL == ""
+	j.overlay(table, comesInOrder)
 	columns, own := list(t.names(), quoteName), qualified(copyName)
 	// Rows past their retention are not brought back.
 	for _, age := range []time.Duration{j.Acceleration.DataWindow, j.Acceleration.RetentionPeriod} {
@@ -114,7 +118,7 @@ func (j *job) copyRows(t *definition, appends bool, conditions []string) (int64,
 		query = t.setOperation(query, "EXCEPT ALL", "SELECT "+columns+" FROM "+own+" WHERE "+cmp.Or(reread, "true"))
 	}
 	query, onConflict := t.resolveConflicts(query)
-	if order := t.writeOrder(); order != nil && !appends {
+	if order != nil && !appends && !comesInOrder {
 		query += " ORDER BY " + list(order, quoteName)
 	}
 	return j.execCounted("INSERT INTO " + own + " (" + columns + ") " + query + onConflict)

@@ -144,7 +144,7 @@ func (j *job) describeSource() (err error) {
 	j.estimatedRows.Store(int64(schema.Rows))
 	j.described.Store(described)
 	j.schema = &schema
-	j.overlay(nil)
+	j.overlay(nil, false)
 	return nil
 }
 
@@ -173,8 +173,9 @@ func (j *job) supportedColumns(described []source.Column) (columns []source.Colu
 var copyName = catalog.Name{Schema: "pg_catalog", Object: "accelerated copy"}
 
 // overlay makes the dataset's name mean its source, and copyName a table, unless that is nil.
-func (j *job) overlay(own *catalog.Table) {
+func (j *job) overlay(own *catalog.Table, inKeyOrder bool) {
 	rows := j.sourceTable(j.schema.Columns)
+	rows.InKeyOrder = inKeyOrder
 	rows.Count = func(batch *vector.Batch) {
 		j.rowsRead.Add(int64(batch.Rows))
 		j.bytesRead.Add(int64(batch.Size()))

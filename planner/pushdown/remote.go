@@ -97,14 +97,16 @@ func (r *Remote) query(ctx context.Context, n plan.Node) string {
 		}
 		return "SELECT " + strings.Join(list, ", ") + " FROM " + input
 	case *plan.Aggregate:
-		list, groups := make([]string, 0, len(n.Keys)+len(n.Calls)), "()"
+		list, groups := make([]string, 0, len(n.Keys)+len(n.Calls)), ""
 		if len(n.Keys) > 0 {
-			list, groups = append(list, names(n.Keys)), names(n.Keys)
+			list, groups = append(list, names(n.Keys)), " GROUP BY "+names(n.Keys)
+		} else if len(n.Calls) == 0 { // with calls it is needless, and would keep the query from running in parallel
+			groups = " GROUP BY ()"
 		}
 		for _, call := range n.Calls {
 			list = append(list, aggregate(call))
 		}
-		return "SELECT " + strings.Join(list, ", ") + " FROM " + from(n.Input, "t") + " GROUP BY " + groups
+		return "SELECT " + strings.Join(list, ", ") + " FROM " + from(n.Input, "t") + groups
 	case *plan.Limit:
 		sql := all + from(n.Input, "t")
 		if n.Count != nil {

@@ -45,7 +45,11 @@ FROM step JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type LEFT J
 	(SELECT relkind = 'p' OR relkind = 'r' AND NOT relhassubclass FROM pg_class WHERE oid = $1::regclass) r(enforced)
 WHERE attrelid = $1::regclass ORDER BY attnum, depth DESC`
 
-const tableQuery = `SELECT obj_description(oid, 'pg_class'), CASE WHEN NOT relhassubclass THEN reltuples END FROM pg_class WHERE oid = $1::regclass`
+// tableQuery also tells whether the rows lie in the order of the primary key, whose index then reads each page about once.
+const tableQuery = `SELECT obj_description(t.oid, 'pg_class'), CASE WHEN NOT relhassubclass THEN reltuples END,
+	EXISTS (SELECT FROM pg_constraint k JOIN pg_attribute a ON attrelid = conrelid AND attnum = conkey[1] JOIN pg_stats s ON s.attname = a.attname
+		WHERE conrelid = t.oid AND contype = 'p' AND schemaname = nspname AND tablename = relname AND correlation > 0.99)
+FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace WHERE t.oid = $1::regclass`
 
 // Layout is what the SQL for a table depends on.
 type Layout struct {
@@ -176,6 +180,7 @@ func (s *Source) describe(ctx context.Context, conn *pgconn.PgConn) (*source.Sch
 	}
 	for _, row := range table.Rows {
 		schema.Comment = string(row[0])
+		schema.InKeyOrder = isTrue(row[2]) && !slices.ContainsFunc(layout.primaryKey, func(name string) bool { return !ComparesAlike(layout.find(name).Type) })
 		if rows, err := strconv.ParseFloat(string(row[1]), 64); err == nil && rows > 0 {
 			schema.Rows = rows
 			return schema, nil

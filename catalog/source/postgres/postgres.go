@@ -95,6 +95,8 @@ func (s *Source) Plan(ctx context.Context, request *source.Request) (*source.Pla
 	}
 	if slices.Contains(request.Columns, source.Address) {
 		return s.planLocking(query, request.Columns, exact), nil
+	} else if request.InKeyOrder && layout.primaryKey != nil {
+		query += " ORDER BY " + quoteAll(layout.primaryKey)
 	}
 	return &source.Plan{Exact: exact, Text: query, Splits: 1,
 		Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {

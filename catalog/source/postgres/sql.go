@@ -17,6 +17,14 @@ const maxListed = 10_000
 // Quote returns a name as SQL.
 func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
 // TypeName returns the SQL for a built-in type without any modifier, to which a cast neither rounds nor cuts.
 // An enum crosses as text.
 func TypeName(t *types.Type) string {

@@ -151,11 +151,7 @@ func conflictClause(layout *Layout, w *source.Write) string {
 	case c.Constraint != "":
 		clause += " ON CONSTRAINT " + Quote(c.Constraint)
 	case c.Key != nil:
-		key := make([]string, len(c.Key))
-		for i, name := range c.Key {
-			key[i] = Quote(name)
-		}
-		clause += " (" + strings.Join(key, ", ") + ")"
+		clause += " (" + quoteAll(c.Key) + ")"
 	}
 	if c.Set == nil {
 		return clause + " DO NOTHING"

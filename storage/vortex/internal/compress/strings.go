@@ -132,8 +132,10 @@ func (s *Strings) text() *wire.Node {
 		for i := range lengths {
 			lengths[i] = int64(flat.Offsets[i+1] - flat.Offsets[i])
 		}
-		settled := false
-		if len(flat.Data) >= minOnPairBytes {
+		settled := len(flat.Data) >= minOnPairBytes && tokens.IsNoise(flat)
+		if settled {
+			consider(fsstNode(tokens.EncodePairs(flat), lengths))
+		} else if len(flat.Data) >= minOnPairBytes {
 			encoded := tokens.EncodeOnPair(flat)
 			consider(onPairNode(encoded, lengths))
 			settled = len(encoded.Codes)*goodTokenLen <= len(flat.Data)

@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 )
@@ -61,15 +62,39 @@ func TestRoundTrip(t *testing.T) {
 			}
 			checkGreedy(t, s, table, o.Codes, o.Offsets)
 
-			f := EncodeFSST(s)
-			if table, err = FromFSST(f.Symbols, f.SymbolLens); err != nil {
-				t.Fatal(err)
+			for _, f := range []FSST{EncodeFSST(s), EncodePairs(s)} {
+				if table, err = FromFSST(f.Symbols, f.SymbolLens); err != nil {
+					t.Fatal(err)
+				}
+				codes, err := UnescapeFSST(f.Codes, f.Offsets)
+				if err != nil {
+					t.Fatal(err)
+				}
+				checkGreedy(t, s, table, codes, f.Offsets)
 			}
-			codes, err := UnescapeFSST(f.Codes, f.Offsets)
-			if err != nil {
-				t.Fatal(err)
-			}
-			checkGreedy(t, s, table, codes, f.Offsets)
+		}
+	}
+}
+
+func TestNoiseHasNothingToTrainOn(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	hash := func(seed uint64) string { return fmt.Sprintf("%016x", rand.New(rand.NewPCG(seed, 0)).Uint64()) }
+	for name, c := range map[string]struct {
+		row     func(i int) string
+		isNoise bool
+	}{
+		"hashes":            {func(int) string { return hash(rng.Uint64()) }, true},
+		"repeated prefixes": {func(i int) string { return hash(uint64(i%200)) + hash(rng.Uint64())[:4] }, false},
+		"serial numbers":    {func(i int) string { return fmt.Sprintf("%012d", i) }, false},
+		"words":             {func(i int) string { return fmt.Sprint("order number ", i) }, false},
+	} {
+		s := Strings{Offsets: []uint32{0}}
+		for i := range 20000 {
+			s.Data = append(s.Data, c.row(i)...)
+			s.Offsets = append(s.Offsets, uint32(len(s.Data)))
+		}
+		if IsNoise(s) != c.isNoise || c.isNoise && len(EncodePairs(s).Codes) > len(s.Data)*56/100 {
+			t.Errorf("%s: noise is %t, and pairs take %d of %d bytes", name, IsNoise(s), len(EncodePairs(s).Codes), len(s.Data))
 		}
 	}
 }
