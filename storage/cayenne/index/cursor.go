@@ -16,6 +16,7 @@ type Cursor struct {
 
 	file      *File
 	directory *directory
+	window    window
 	number    int  // of page in file
 	page      *Run // nil before a file's first seek
 	at        int
@@ -83,7 +84,7 @@ func (c *Cursor) openDirectory() (err error) {
 
 func (c *Cursor) turnTo(number int, keep bool) (err error) {
 	c.number, c.at = number, 0
-	c.page, err = c.file.loadPage(c.directory, number, keep)
+	c.page, err = c.file.loadPage(c.directory, number, keep, &c.window)
 	return err
 }
 

@@ -18,6 +18,7 @@ const (
 	// A page ends at pageEntries entries, or once it has pageBytes bytes.
 	pageEntries = 256
 	pageBytes   = 16 << 10
+	aheadBytes  = 32 << 10
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -125,14 +126,26 @@ func (f *File) Remove() error {
 	return f.Object.Store.Remove(f.Object.Name)
 }
 
-func (f *File) readChecked(from, to int) (*codec.Reader, error) {
+// window is the bytes of a file that were read last.
+type window struct {
+	offset int
+	data   []byte
+}
+
+// readChecked reads a block out of a window. If that lacks it, the window moves there, and takes up to ahead bytes more.
+func (f *File) readChecked(from, to, ahead int, w *window) (*codec.Reader, error) {
 	if to-from < crc32.Size {
 		return nil, codec.ReadError(f.Object, codec.ErrMalformed)
 	}
-	block := make([]byte, to-from)
-	if n, err := f.Object.ReadAt(block, int64(from)); n < len(block) {
-		return nil, codec.ReadError(f.Object, err)
+	if from < w.offset || to > w.offset+len(w.data) {
+		data := make([]byte, to-from+ahead)
+		n, err := f.Object.ReadAt(data, int64(from))
+		if n < to-from {
+			return nil, codec.ReadError(f.Object, err)
+		}
+		*w = window{from, data[:n]}
 	}
+	block := w.data[from-w.offset : to-w.offset]
 	body := block[:len(block)-crc32.Size]
 	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(block[len(body):]) {
 		return nil, codec.ReadError(f.Object, codec.ErrMalformed)
@@ -144,7 +157,7 @@ func (f *File) loadDirectory() (*directory, error) {
 	if d := f.directory.Get(); d != nil {
 		return d, nil
 	}
-	r, err := f.readChecked(f.DirectoryOffset, f.Size)
+	r, err := f.readChecked(f.DirectoryOffset, f.Size, 0, &window{})
 	if err != nil {
 		return nil, err
 	}
@@ -168,12 +181,16 @@ func decodeDirectory(r *codec.Reader, size int) (*directory, error) {
 	return d, r.Finish()
 }
 
-// loadPage returns a page, and leaves it in the cache if keep is set.
-func (f *File) loadPage(d *directory, number int, keep bool) (*Run, error) {
+// loadPage returns a page, and leaves it in the cache if keep is set. One that is not kept is part of a pass, so the next ones are read with it.
+func (f *File) loadPage(d *directory, number int, keep bool, w *window) (*Run, error) {
 	if page := d.pages[number].Find(f.Cache); page != nil {
 		return page, nil
 	}
-	r, err := f.readChecked(d.offsets[number], d.offsets[number+1])
+	ahead := 0
+	if !keep {
+		ahead = min(aheadBytes, f.DirectoryOffset-d.offsets[number+1])
+	}
+	r, err := f.readChecked(d.offsets[number], d.offsets[number+1], ahead, w)
 	if err != nil {
 		return nil, err
 	}
