@@ -39,7 +39,7 @@ func (x *execution) openRemoteLoad(l *load, count *int64) (loadWriter, error) {
 	}
 	mask := slices.Repeat([]byte{source.Defaulted}, len(l.table.Columns))
 	for _, position := range l.positions {
-		mask[position] = source.Given
+		mask[position] = source.Forced // as COPY does to an identity column
 	}
 	return &remoteLoad{x.env.Context, contents.(*source.Table), string(mask), count}, nil
 }

@@ -87,7 +87,9 @@ func (x *execution) lockForMarks(marks []plan.RowMark) error {
 		if mark.Table.IsMaterialized() {
 			return pgerror.New(pgerror.WrongObjectType, `cannot lock rows in materialized view "%s"`, mark.Table.Name)
 		}
-		if err := mark.Table.CheckNotDataset(); err != nil {
+		if mark.Table.Dataset != nil && mark.Table.Dataset.Writable {
+			return pgerror.Unsupported("SELECT %s on a dataset", mark.Strength)
+		} else if err := mark.Table.CheckNotDataset(); err != nil {
 			return err
 		}
 		if err := x.checkWritableObject("SELECT "+mark.Strength.String(), mark.Table); err != nil {

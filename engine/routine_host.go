@@ -82,6 +82,7 @@ func (h *host) Subtransaction(work func() error) error {
 		h.undoToSavepoint()
 		maps.DeleteFunc(h.portals, func(name string, portal *Portal) bool { return point.portals[name] != portal })
 	}
+	h.txn.Release(point.work)
 	h.settings.Release(point.settings)
 	return err
 }

@@ -35,6 +35,7 @@ func (s *Session) controlSavepoint(kind pg_query.TransactionStmtKind, name strin
 			continue
 		}
 		if kind == pg_query.TransactionStmtKind_TRANS_STMT_RELEASE {
+			s.txn.Release(point.work)
 			s.settings.Release(point.settings)
 			s.savepoints = slices.Delete(s.savepoints, i, len(s.savepoints))
 			return "RELEASE", nil

@@ -30,7 +30,7 @@ type Table struct {
 	InKeyOrder bool
 	// IsTarget is set if a statement changes the table, and so may ask for addresses. Wrote, if set, is told of each change.
 	IsTarget bool
-	Wrote    func(w *Write, stored *vector.Batch)
+	Wrote    func(w *Write, stored *vector.Batch) error
 }
 
 // Statistics implements scan.Table.

@@ -19,9 +19,11 @@ type Writable interface {
 type Transaction interface {
 	// Join returns a source of the same Link as the transaction sees it.
 	Join(s Source) Writer
-	// Mark returns the current point for RollbackTo, after which later ones are invalid.
+	// Mark returns the current point, which is not 0, for RollbackTo, after which later ones are invalid.
 	Mark() int
 	RollbackTo(mark int)
+	// Release forgets a mark and the later ones, or all with 0.
+	Release(mark int)
 	// Commit ends the transaction even if it fails. Rollback does nothing once it has ended.
 	Commit(ctx context.Context) error
 	Rollback()
@@ -43,6 +45,8 @@ const (
 	Given     = 'v'
 	Defaulted = 'd'
 	Untouched = '-'
+	// Forced and Offered stand for Given in an Insert with OVERRIDING SYSTEM VALUE and OVERRIDING USER VALUE.
+	Forced, Offered = 's', 'u'
 )
 
 // Write is one Operation, other than Truncate, on some rows.
@@ -88,7 +92,7 @@ func (t *Table) Write(ctx context.Context, w *Write) (made []uint32, stored *vec
 	} else if err != nil {
 		return nil, nil, t.Explain(err)
 	} else if t.Wrote != nil {
-		t.Wrote(w, stored)
+		err = t.Wrote(w, stored)
 	}
-	return made, stored, nil
+	return made, stored, err
 }

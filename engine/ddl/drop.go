@@ -143,6 +143,8 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 			return err
 		} else if table.Name != name.Object || table.View != nil {
 			return notTable(name)
+		} else if table.Dataset != nil && table.Dataset.Writable && !c.Txn.Maintains() {
+			return pgerror.Unsupported("TRUNCATE of a dataset").WithHint("Use DELETE.")
 		} else if table.IsPartitioned() && !node.GetRangeVar().Inh {
 			return wrongObject("cannot truncate only a partitioned table").
 				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")

@@ -19,7 +19,14 @@ type remoteChanger struct {
 	emit     push
 	mask     int
 	old      []int
+	// pending has the rows that have not been sent, which share an action and a mask.
+	pending       vector.Batch
+	pendingAction plan.Action
+	pendingMask   string
 }
+
+// Rows go in as few statements as memory allows, since the other system runs its triggers and checks its foreign keys after each.
+const maxPendingRows, maxPendingBytes = 1 << 16, 16 << 20
 
 var operations = map[plan.Action]remote.Operation{plan.Insert: remote.Insert, plan.Update: remote.Update, plan.Delete: remote.Delete}
 
@@ -40,14 +47,19 @@ func (r *run) writeRemote(n *plan.Write, s *stream, emit push) error {
 	case r.writes != nil || n.InWith && scans > r.scansInTransaction(n):
 		return pgerror.Unsupported("a WITH query that writes to a dataset, in a statement that also writes elsewhere or reads that source")
 	case scans == 0:
-		return r.ordered(s, c.apply)
+		if err := r.ordered(s, c.apply); err != nil {
+			return err
+		}
+		return c.flush()
 	}
 	held := spill.Queue{Space: &r.spill, Held: r.memory.Reserve()}
 	defer held.Close()
 	if err := r.ordered(s, held.Push); err != nil {
 		return err
+	} else if err := held.Replay(c.apply); err != nil {
+		return err
 	}
-	return held.Replay(c.apply)
+	return c.flush()
 }
 
 // scansInTransaction counts the scans under a node that may see what the transaction writes to another system.
@@ -65,12 +77,11 @@ func (r *run) scansInTransaction(root plan.Node) (count int) {
 	return count
 }
 
-// apply writes each run of rows that have the same action and mask.
+// apply gathers each run of rows that have the same action and mask.
 func (c *remoteChanger) apply(batch *vector.Batch) error {
 	if err := c.classify(batch); err != nil {
 		return err
 	}
-	var part vector.Batch
 	for rows := c.acted; len(rows) > 0; {
 		action, mask := c.kindOf(batch, rows[0])
 		length := slices.IndexFunc(rows, func(row uint32) bool {
@@ -80,11 +91,13 @@ func (c *remoteChanger) apply(batch *vector.Batch) error {
 		if length < 0 {
 			length = len(rows)
 		}
-		part.Gather(batch, rows[:length])
-		if err := c.write(&part, action, string(mask)); err != nil {
-			return err
+		if action != c.pendingAction || string(mask) != c.pendingMask || c.pending.Rows >= maxPendingRows || c.pending.Size() >= maxPendingBytes {
+			if err := c.flush(); err != nil {
+				return err
+			}
 		}
-		rows = rows[length:]
+		c.pending.AppendRows(batch, rows[:length])
+		c.pendingAction, c.pendingMask, rows = action, string(mask), rows[length:]
 	}
 	return nil
 }
@@ -99,8 +112,13 @@ func (c *remoteChanger) kindOf(batch *vector.Batch, row uint32) (action plan.Act
 	return action, mask
 }
 
-func (c *remoteChanger) write(rows *vector.Batch, action plan.Action, mask string) error {
-	w := &remote.Write{Operation: operations[action], Mask: mask, Conflict: c.conflict}
+// flush sends the pending rows.
+func (c *remoteChanger) flush() error {
+	rows, action := new(c.pending), c.pendingAction
+	if c.pending = (vector.Batch{}); rows.Rows == 0 {
+		return nil
+	}
+	w := &remote.Write{Operation: operations[action], Mask: c.pendingMask, Conflict: c.conflict}
 	changes := c.changes(rows)
 	if action != plan.Insert {
 		w.Addresses = changes.RowIDs
@@ -119,10 +137,14 @@ func (c *remoteChanger) write(rows *vector.Batch, action plan.Action, mask strin
 	} else if !c.node.InWith {
 		c.run.written.Add(int64(len(made)))
 	}
-	var kept vector.Batch
+	var kept, part vector.Batch
 	kept.Gather(rows, made)
 	for i, at := range c.values {
 		kept.Columns[at] = stored.Columns[i]
 	}
-	return c.emit(&kept)
+	for from := 0; from < kept.Rows && err == nil; from += vector.BatchRows {
+		part.Slice(&kept, from, min(from+vector.BatchRows, kept.Rows))
+		err = c.emit(&part)
+	}
+	return err
 }

@@ -168,7 +168,9 @@ func (d *dataset) contents(table *catalog.Table) (*source.Table, error) {
 		}
 		return nil, err.WithHint("With ready_state: on_registration, its source answers meanwhile.")
 	}
-	return d.sourceTable(sourceColumns(table)), nil
+	rows := d.sourceTable(sourceColumns(table))
+	rows.IsTarget = table.Dataset.IsTarget // EXPLAIN asks without a transaction there
+	return rows, nil
 }
 
 func sourceColumns(table *catalog.Table) []source.Column {

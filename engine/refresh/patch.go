@@ -87,6 +87,7 @@ func (d *dataset) requestPatch() <-chan error {
 
 // patch replaces some of the copy's rows with those that the source has now, whatever else has changed them.
 func (j *job) patch(t *definition, keys *writtenKeys) error {
+	var chunks [][]string
 	for chunk := range slices.Chunk(slices.Collect(maps.Values(keys.rows)), keysPerPatch) {
 		var conditions []string
 		for i, name := range keys.columns { // a source and an index take one column at a time
@@ -99,7 +100,11 @@ func (j *job) patch(t *definition, keys *writtenKeys) error {
 			return err
 		} else if err := j.exec("DELETE FROM " + qualified(j.name) + " WHERE " + strings.Join(conditions, " AND ")); err != nil {
 			return err
-		} else if _, err := j.copyRows(t, false, conditions); err != nil {
+		}
+		chunks = append(chunks, conditions)
+	}
+	for _, conditions := range chunks { // only now, since a row may have taken another's unique value
+		if _, err := j.copyRows(t, false, conditions); err != nil {
 			return err
 		}
 	}

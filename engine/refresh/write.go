@@ -89,17 +89,33 @@ func (w *sourceWrite) Contents(table *catalog.Table) (scan.Table, error) {
 	} else if writable, ok := rows.Source.(source.Writable); ok && writable.Link() == w.link {
 		rows.Source = w.Join(rows.Source)
 	}
-	if rows.IsTarget = table.Dataset.IsTarget; !rows.IsTarget {
+	if !rows.IsTarget {
 		return rows, nil
 	} else if w.written[d] == nil {
 		return nil, pgerror.New(pgerror.SerializationFailure, `dataset "%s" has been reloaded`, table.Name).WithHint("The transaction might succeed if retried.")
 	}
-	rows.Wrote = func(change *source.Write, stored *vector.Batch) {
-		if w.writes++; d.Acceleration != nil {
+	rows.Wrote = func(change *source.Write, stored *vector.Batch) error {
+		switch w.writes++; {
+		case d.Acceleration == nil:
+		case !hidesOldKeys(change, primaryKeyOf(table)):
 			w.written[d].note(d, table, change.Old, stored)
+		case d.Acceleration.RefreshMode == "full":
+			w.written[d].add(&writtenKeys{everything: true})
+		default:
+			return pgerror.Unsupported("ON CONFLICT DO UPDATE of the primary key of a dataset with refresh_mode: append").WithHint("Use MERGE.")
 		}
+		return nil
 	}
 	return rows, nil
+}
+
+// hidesOldKeys reports whether an upsert may change a row's key. The source tells only the new one.
+func hidesOldKeys(change *source.Write, key []string) bool {
+	c := change.Conflict
+	return c != nil && slices.ContainsFunc(c.Set, func(set source.Assignment) bool {
+		name := change.Columns[set.Column].Name
+		return slices.Contains(key, name) && (set.Value != "" || !slices.Contains(c.Key, name))
+	})
 }
 
 func (w *sourceWrite) Commit() error {

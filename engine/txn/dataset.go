@@ -26,11 +26,12 @@ func (m *Manager) NoteSourceChange() { m.sourceVersion.Add(1) }
 // Maintain lets the connection's transactions change datasets, and read their own rows before they are loaded.
 func (c *Connection) Maintain() { c.maintains = true }
 
-func (t *Txn) maintains() bool { return t.connection != nil && t.connection.maintains }
+// Maintains reports whether its connection has called Maintain.
+func (t *Txn) Maintains() bool { return t.connection != nil && t.connection.maintains }
 
 // mayChange fails for a dataset, unless the transaction maintains it.
 func (t *Txn) mayChange(object catalog.Object) error {
-	if table, ok := object.(*catalog.Table); ok && !t.maintains() {
+	if table, ok := object.(*catalog.Table); ok && !t.Maintains() {
 		return table.CheckNotDataset()
 	}
 	return nil

@@ -19,6 +19,7 @@ type Remote interface {
 	Writes() int
 	Mark() int
 	RollbackTo(mark int)
+	Release(mark int)
 	Commit() error
 	Rollback()
 	// AwaitCopies follows Commit, and returns once the datasets' copies have its changes.
@@ -82,7 +83,7 @@ func (t *Txn) Remote() Remote { return t.remote }
 
 // ChooseDataset sends to a dataset's source the statements that change it, and those that follow in their transaction.
 func (v *View) ChooseDataset(table *catalog.Table, isTarget bool) *catalog.Table {
-	if t := v.txn; table.Dataset.Writable && !t.maintains() && (isTarget || t.remote != nil && t.remote.Has(table)) {
+	if t := v.txn; table.Dataset.Writable && !t.Maintains() && (isTarget || t.remote != nil && t.remote.Has(table)) {
 		return table.AtSource(isTarget)
 	}
 	return table

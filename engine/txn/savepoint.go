@@ -72,6 +72,13 @@ func (t *Txn) RollbackTo(s Savepoint) {
 	t.manager.locks.ReleaseTo(&t.owner, s.locks)
 }
 
+// Release says that there will be no RollbackTo a savepoint, or to any later one.
+func (t *Txn) Release(s Savepoint) {
+	if t.remote != nil {
+		t.remote.Release(s.remote)
+	}
+}
+
 // OnUndo has undo called if the work so far is undone and the transaction goes on:
 // by ROLLBACK TO, or because the statement reruns. The latest is called first.
 func (t *Txn) OnUndo(undo func()) { t.undo = append(t.undo, undo) }

@@ -131,7 +131,7 @@ func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if t.flushInterleaved(); table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
 	}
-	if table.IsRemote() && (table.Remote != nil || !t.maintains()) {
+	if table.IsRemote() && (table.Remote != nil || !t.Maintains()) {
 		return t.remoteRows(table)
 	} else if table.IsPartitioned() {
 		return t.openPartitioned(table, t.storedRows, t.noteRead)

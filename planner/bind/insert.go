@@ -161,7 +161,7 @@ func (b *binder) assignRow(c *insertColumns, row []value) []*expr.Expr {
 		assigned[i] = b.assignToPart(v, &c.table.Columns[c.positions[i]], c.target(i))
 		c.explicit[c.positions[i]] = c.explicit[c.positions[i]] || v.Expr != nil
 	}
-	c.into.noteMask(c.table, c.positions, row, remote.Defaulted)
+	c.into.noteMask(c.table, c.positions, row, givenMark(c.overriding), remote.Defaulted)
 	return assigned
 }
 

@@ -28,13 +28,13 @@ func (b *binder) chooseDataset(table *catalog.Table, isTarget bool) *catalog.Tab
 
 // noteMask records what a row of VALUES or a SET list does to each column of a remote target, whose defaults
 // only the other system knows. table is the target's, with the defaults of any views before it.
-func (target *fromItem) noteMask(table *catalog.Table, positions []int, values []value, others byte) {
+func (target *fromItem) noteMask(table *catalog.Table, positions []int, values []value, given, others byte) {
 	if !target.table.IsRemoteTarget() {
 		return
 	}
 	mask := slices.Repeat([]byte{others}, len(table.Columns))
 	for i, v := range values {
-		if mask[positions[i]] = remote.Given; v.Expr == nil {
+		if mask[positions[i]] = given; v.Expr == nil {
 			mask[positions[i]] = remote.Defaulted
 		}
 	}
@@ -45,6 +45,17 @@ func (target *fromItem) noteMask(table *catalog.Table, positions []int, values [
 	}
 	target.masks = append(target.masks, string(mask))
 	target.mask = maskConst(string(mask))
+}
+
+// givenMark returns what a mask says of a column to which an INSERT gives a value.
+func givenMark(overriding pg_query.OverridingKind) byte {
+	switch overriding {
+	case pg_query.OverridingKind_OVERRIDING_SYSTEM_VALUE:
+		return remote.Forced
+	case pg_query.OverridingKind_OVERRIDING_USER_VALUE:
+		return remote.Offered
+	}
+	return remote.Given
 }
 
 func maskConst(mask string) *expr.Expr { return expr.Const(types.Text, vector.StringValue(mask)) }
@@ -66,14 +77,19 @@ func (b *binder) remoteConflict(node *plan.OnConflict, target *fromItem, n *pg_q
 	c := &plan.RemoteConflict{Constraint: n.GetConname(), Conditions: node.Conditions, Existing: node.Existing, Proposed: node.Proposed}
 	for _, element := range n.GetIndexElems() {
 		key := element.GetIndexElem()
-		if key.Name == "" || len(key.Collation)+len(key.Opclass) > 0 || n.WhereClause != nil {
+		position := -1
+		if key.Name != "" { // it may be a view's name for the column
+			position = slices.Index(columnsOf(target.fields), b.inferredKey(key, n.Location).value.Column)
+		}
+		if position < 0 || len(key.Collation)+len(key.Opclass) > 0 || n.WhereClause != nil {
 			unsupported(n.Location, "an ON CONFLICT target other than plain columns on a dataset")
 		}
-		c.Key = append(c.Key, targetPosition(target.table, &pg_query.ResTarget{Name: key.Name, Location: n.Location}))
+		c.Key = append(c.Key, position)
 	}
 	if node.Update == nil {
 		return c
 	}
+	target.upsertsRemotely = true
 	mask := target.masks[len(target.masks)-1]
 	if strings.Contains(mask, string(remote.Defaulted)) {
 		unsupported(nowhere, "DEFAULT in ON CONFLICT DO UPDATE on a dataset")

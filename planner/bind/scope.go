@@ -68,7 +68,9 @@ type fromItem struct {
 	// updated has the table's IDs of the columns of a target that a SET names.
 	updated    []expr.ColumnID
 	isInserted bool
-	isJoin     bool
+	// upsertsRemotely is set if another system chooses between inserting and updating.
+	upsertsRemotely bool
+	isJoin          bool
 	// isScalar marks a function's single column, which the item's name stands for too.
 	isScalar                    bool
 	isTarget, isSubquery, isCTE bool

@@ -67,6 +67,8 @@ func (b *binder) systemColumn(item *fromItem, name string, at int32) *expr.Expr 
 		unsupported(at, `system column "%s" in MERGE's RETURNING`, name)
 	case item.returned == plan.Delete && name == "xmax":
 		return gone
+	case item.upsertsRemotely && name == "xmax":
+		unsupported(at, "xmax with ON CONFLICT DO UPDATE on a dataset")
 	case item.upsertAction != nil && name == "xmax":
 		b.correlations++
 		return expr.Case(expr.Compare(function.Equal, item.upsertAction, actionConst(plan.Update)), gone, live)

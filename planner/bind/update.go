@@ -138,7 +138,7 @@ func (b *binder) updatedRow(target *fromItem, list []*pg_query.Node) []*expr.Exp
 			checkUpdatable(column)
 		}
 	}
-	target.noteMask(table, positions, values, remote.Untouched)
+	target.noteMask(table, positions, values, remote.Given, remote.Untouched)
 	return row
 }
 

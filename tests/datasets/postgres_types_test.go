@@ -154,12 +154,14 @@ func TestPostgresTypes(t *testing.T) {
 	source := postgresOn(t, cluster)
 	source.expect("CREATE TABLE endless AS SELECT interval 'infinity' AS a, ARRAY[interval '-infinity'] AS b", "")
 	createEveryType(source)
+	source.expect("CREATE TABLE written (LIKE every INCLUDING ALL)", "")
 	const asText = "unsupported_type_action: string"
 	p := startPod(t, "datasets:\n"+source.dataset("every", "federated", asText)+
 		source.dataset("every", "in_memory", asText, "acceleration: {engine: arrow}")+
 		source.dataset("every", "in_files", asText, "acceleration: {engine: cayenne, mode: file}")+
 		source.dataset("every", "in_sqlite", asText, "acceleration: {engine: sqlite, mode: file}")+
 		source.dataset("every", "in_duckdb", asText, "acceleration: {engine: duckdb, mode: file}")+
+		source.dataset("written", "written", asText, writable, "acceleration: {}")+
 		source.dataset("every", "refused")+source.dataset("endless", "endless"), nil)
 	p.expectPart("SELECT a FROM endless", "ERROR 0A000")
 	p.expectPart("SELECT b FROM endless", "ERROR 0A000")
@@ -175,6 +177,16 @@ func TestPostgresTypes(t *testing.T) {
 		p.expect("SET pimento.pushdown = off; "+strings.Replace(query, "$TABLE", "federated", 1)+"; RESET pimento.pushdown", want)
 	}
 	compare("SELECT count(*) FROM $TABLE")
+	var assignments []string
+	for i := range postgresTypes {
+		assignments = append(assignments, fmt.Sprintf("c%d = f.c%[1]d", i))
+	}
+	for _, sql := range []string{"INSERT INTO written TABLE in_files",
+		"DELETE FROM written; INSERT INTO written (id) SELECT id FROM in_files; UPDATE written w SET " + strings.Join(assignments, ", ") + " FROM in_files f WHERE f.id = w.id"} {
+		p.expect(sql, "")
+		source.expect("TABLE written ORDER BY id", source.query("TABLE every ORDER BY id"))
+		p.expect("TABLE written ORDER BY id", p.query("TABLE in_files ORDER BY id"))
+	}
 	compare("SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = '$TABLE'::regclass AND attnum > 0 ORDER BY attnum")
 	for i, column := range postgresTypes {
 		compare(fmt.Sprintf("SELECT c%d FROM $TABLE ORDER BY id", i))

@@ -48,6 +48,12 @@ var writeScript = []string{
 	`INSERT INTO $T (name, n) SELECT i, i FROM generate_series(1, 30000) i`,
 	`UPDATE $T SET n = n + 1 WHERE n % 2 = 0`,
 	`DELETE FROM $T WHERE n > 100`,
+	`BEGIN; DELETE FROM $T WHERE n = 50; SAVEPOINT a; SAVEPOINT b; DELETE FROM $T WHERE n = 51; SAVEPOINT c; DELETE FROM $T WHERE n = 53; RELEASE b`,
+	`SAVEPOINT d; DELETE FROM $T WHERE n = 55; ROLLBACK TO d; RELEASE d`,
+	`ROLLBACK TO a; DELETE FROM $T WHERE n = 57; RELEASE a; COMMIT`,
+	`INSERT INTO $T (id, name) VALUES (-1, 'k') ON CONFLICT (name) DO UPDATE SET n = 4 RETURNING id`,
+	`CREATE VIEW $T_view AS SELECT name AS label, n FROM $T`,
+	`INSERT INTO $T_view VALUES ('k', 3) ON CONFLICT (label) DO UPDATE SET n = excluded.n + 1 RETURNING *`,
 }
 
 func TestPostgresWrites(t *testing.T) {
@@ -122,10 +128,14 @@ func TestPostgresWritesAtTheEdges(t *testing.T) {
 
 	p.expect("CREATE TABLE own (id int); CREATE ROLE reader; GRANT SELECT ON counters TO reader", "")
 	for sql, want := range map[string]string{
-		"DELETE FROM read_only":                                                       "42501",
-		"SET ROLE reader; DELETE FROM counters":                                       "42501",
-		"TRUNCATE counters":                                                           "42501",
-		"SET TRANSACTION READ ONLY; DELETE FROM counters":                             "25006",
+		"DELETE FROM read_only":                 "42501",
+		"SET ROLE reader; DELETE FROM counters": "42501",
+		"TRUNCATE counters":                     "0A000",
+		"TRUNCATE read_only":                    "42501",
+		"SELECT FROM counters FOR UPDATE":       "0A000",
+		"INSERT INTO counters VALUES (1) ON CONFLICT (id) DO UPDATE SET n = 1 RETURNING xmax = 0": "0A000",
+		"INSERT INTO events VALUES (1, 'y') ON CONFLICT (a, b) DO UPDATE SET a = 9":               "0A000",
+		"SET TRANSACTION READ ONLY; DELETE FROM counters":                                         "25006",
 		"DELETE FROM seen":                                                            "0A000",
 		"INSERT INTO late VALUES (1), (1)":                                            "23505",
 		"DELETE FROM counters; INSERT INTO own VALUES (1)":                            "0A000",
@@ -145,6 +155,36 @@ func TestPostgresWritesAtTheEdges(t *testing.T) {
 	p.expectPart("COMMIT", "ERROR 08007")
 	p.expect("SELECT n, (SELECT count(*) FROM own) FROM counters", "80|0")
 	source.expect("SELECT n, (SELECT count(*)"+pimentoBackends+" AND state LIKE '%in transaction%') FROM counters", "80|0")
+}
+
+func TestPostgresWritesMeetTheSourcesRules(t *testing.T) {
+	source := startPostgres(t)
+	source.expect(`CREATE TABLE people (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "Name" text UNIQUE);
+		CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree ON DELETE SET NULL); CREATE INDEX ON tree (parent);
+		CREATE TABLE seats (id int PRIMARY KEY, seat int); INSERT INTO seats SELECT i, i FROM generate_series(1, 6000) i;
+		CREATE TABLE keyed (id int PRIMARY KEY, name text UNIQUE); INSERT INTO keyed VALUES (1, 'a')`, "")
+	p := startPod(t, "datasets:\n"+source.dataset("people", "people", writable)+source.dataset("tree", "tree", writable)+source.dataset("keyed", "keyed", writable, "acceleration: {}")+
+		source.dataset("seats", "seats", writable, "acceleration: {engine: sqlite, indexes: {seat: unique}}")+
+		"catalogs:\n  - {from: postgres, name: shop, access: read_write, include: [public.people], params: {"+source.params+"}}\n", nil)
+
+	p.expectPart("INSERT INTO people VALUES (50, 'a')", "ERROR 428C9")
+	p.expect("INSERT INTO people OVERRIDING SYSTEM VALUE VALUES (50, 'a') RETURNING id; INSERT INTO people OVERRIDING USER VALUE VALUES (60, 'b') RETURNING id", "50\n1")
+	must(p.conn.CopyFrom(t.Context(), strings.NewReader("70\tc\n"), "COPY people FROM STDIN"))
+	p.eventually(`UPDATE shop.public.people SET "Name" = 'd' WHERE id = 70 RETURNING *`, "70|d")
+	p.expectPart("EXPLAIN DELETE FROM people WHERE id = 1", "FOR NO KEY UPDATE")
+
+	p.expect("INSERT INTO tree SELECT i, nullif(i / 2, 0) FROM generate_series(9000, 1, -1) i", "")
+	p.expect("WITH gone AS (DELETE FROM tree WHERE id > 2 RETURNING id) SELECT count(*), sum(id) FROM gone", "8998|40504497")
+	p.expect("CREATE FUNCTION moves(i int) RETURNS int LANGUAGE sql AS 'UPDATE tree SET parent = NULL WHERE id = i RETURNING id'", "")
+	p.expectPart("UPDATE tree SET parent = moves(id)", "ERROR 27000")
+
+	p.expect("INSERT INTO keyed VALUES (2, 'a') ON CONFLICT (name) DO UPDATE SET id = excluded.id", "")
+	p.expect("TABLE keyed", "2|a")
+	p.expect("UPDATE seats SET seat = 6001 - seat", "")
+	p.expect("SELECT count(*) FROM seats WHERE id + seat = 6001", "6000")
+
+	// The source's lock table has no room for so many savepoints at once.
+	p.expect("DO $$BEGIN FOR i IN 1..16000 LOOP BEGIN INSERT INTO tree VALUES (-i); EXCEPTION WHEN unique_violation THEN NULL; END; END LOOP; END$$", "")
 }
 
 func TestPostgresEnumsAndDomains(t *testing.T) {

@@ -26,7 +26,8 @@ type transaction struct {
 	// mu gives the connection to one statement at a time, and guards the rest.
 	mu   sync.Mutex
 	conn *pgconn.PgConn
-	// marks counts those that have been handed out. Only the last before a statement becomes a savepoint, and saved has those.
+	// marks counts those that are valid. Only the last before a statement becomes a savepoint, which serves those before
+	// it too. saved has the last mark of each savepoint, whose place there is its name.
 	marks int
 	saved []int
 	ended bool
@@ -61,8 +62,8 @@ func (t *transaction) use(ctx context.Context, work func(*pgconn.PgConn) (repeat
 		}
 	}
 	if _, isSaved := slices.BinarySearch(t.saved, t.marks); t.marks > 0 && !isSaved {
+		err = t.conn.Exec(ctx, fmt.Sprint("SAVEPOINT p", len(t.saved))).Close()
 		t.saved = append(t.saved, t.marks)
-		err = t.conn.Exec(ctx, fmt.Sprint("SAVEPOINT p", t.marks)).Close()
 	}
 	if err == nil {
 		_, err = work(t.conn)
@@ -81,14 +82,33 @@ func (t *transaction) RollbackTo(mark int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	at, _ := slices.BinarySearch(t.saved, mark)
-	if at == len(t.saved) { // nothing has run since
-		return
+	if t.marks = mark; at < len(t.saved) { // or else nothing has run since
+		t.saved = append(t.saved[:at], mark)
+		t.control("ROLLBACK TO", at)
 	}
-	t.marks, t.saved = t.saved[at], t.saved[:at+1]
-	// Its locks go now. If the connection is lost, the next statement or the commit says so.
+}
+
+// Release matters since each savepoint that has written holds an entry of the server's lock table.
+func (t *transaction) Release(mark int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	at, _ := slices.BinarySearch(t.saved, mark)
+	t.marks = max(mark-1, 0)
+	if at < len(t.saved) && t.marks > 0 && (at == 0 || t.saved[at-1] < t.marks) { // it serves earlier marks too
+		t.saved[at] = t.marks
+		at++
+	}
+	if at < len(t.saved) {
+		t.saved = t.saved[:at]
+		t.control("RELEASE", at)
+	}
+}
+
+// control runs a command on a savepoint. If that fails, the next statement or the commit says so.
+func (t *transaction) control(command string, savepoint int) {
 	ctx, cancel := context.WithTimeout(context.Background(), undoTime)
 	defer cancel()
-	if t.conn.Exec(ctx, fmt.Sprint("ROLLBACK TO p", t.marks)).Close() != nil {
+	if t.conn.Exec(ctx, fmt.Sprint(command, " p", savepoint)).Close() != nil {
 		hangUp(t.conn)
 	}
 }

@@ -20,6 +20,8 @@ const (
 	maxRelations          = 1 << (63 - offsetBits - blockBits)
 )
 
+const triggeredDataChange pgerror.Code = "27000"
+
 // writer is a Source that has a transaction.
 type writer struct{ *Source }
 
@@ -85,17 +87,20 @@ func (s writer) Write(ctx context.Context, w *source.Write) (made []uint32, stor
 	}
 	var statement string
 	if w.Operation == source.Insert {
-		statement, returned = s.insertion(layout, w), append(returned, "0")
+		statement = s.insertion(layout, w) + " RETURNING " + strings.Join(append(returned, "0"), ", ")
 	} else {
-		statement, returned = s.change(layout, w), append(returned, "v.place")
+		statement = s.change(layout, w, returned)
 	}
 	columns := append(slices.Clone(w.Columns), source.Column{Name: "place", Type: types.Int4, Mod: types.NoMod})
 	stored = newDecoder(w.Columns).batch
-	err = s.copyOut(ctx, "COPY ("+statement+" RETURNING "+strings.Join(returned, ", ")+") TO STDOUT (FORMAT binary)", columns, func(batch *vector.Batch) error {
+	err = s.copyOut(ctx, "COPY ("+statement+") TO STDOUT (FORMAT binary)", columns, func(batch *vector.Batch) error {
 		for row := range batch.Rows {
 			place := batch.Columns[len(w.Columns)].Get(row).Int()
 			if w.Operation == source.Insert {
 				place = int64(len(made))
+			} else if place < 0 {
+				return pgerror.New(triggeredDataChange, "a row to be changed was already modified by an operation triggered by the current command").
+					WithHint("Change fewer rows in one statement, or in one way only.")
 			}
 			for i, out := range stored.Columns {
 				out.PushValue(batch.Columns[i].Get(row))
@@ -118,17 +123,23 @@ func (l *Layout) assigned(column source.Column, sql string) string {
 
 func (s writer) insertion(layout *Layout, w *source.Write) string {
 	var names []string
+	var overriding string
 	rows := make([][]string, w.New.Rows)
 	for i, column := range w.Columns {
-		if w.Mask[i] != source.Given {
+		switch w.Mask[i] {
+		case source.Defaulted:
 			continue
+		case source.Forced:
+			overriding = "OVERRIDING SYSTEM VALUE "
+		case source.Offered:
+			overriding = "OVERRIDING USER VALUE "
 		}
 		names = append(names, Quote(column.Name))
 		for row := range rows {
 			rows[row] = append(rows[row], layout.assigned(column, Literal(column.Type, w.New.Columns[i].Get(row))))
 		}
 	}
-	values := "(" + strings.Join(names, ", ") + ") " + valuesList(rows)
+	values := "(" + strings.Join(names, ", ") + ") " + overriding + valuesList(rows)
 	if names == nil {
 		values = fmt.Sprintf("SELECT FROM pg_catalog.generate_series(1, %d)", len(rows))
 	}
@@ -169,8 +180,9 @@ func conflictClause(layout *Layout, w *source.Write) string {
 	return clause
 }
 
-// change returns an UPDATE or a DELETE.
-func (s writer) change(layout *Layout, w *source.Write) string {
+// change returns an UPDATE or a DELETE that gives some values and the place of each row. A last place of -1 says
+// that a row had left its address. The transaction holds its lock, so a trigger, a foreign key or a function of its own has done that.
+func (s writer) change(layout *Layout, w *source.Write, returned []string) string {
 	rows := make([][]string, len(w.Addresses))
 	for row, address := range w.Addresses {
 		rows[row] = []string{strconv.Itoa(row), s.transaction.place(address)}
@@ -187,9 +199,12 @@ func (s writer) change(layout *Layout, w *source.Write) string {
 			}
 		}
 	}
-	joined := "(" + valuesList(rows) + ") v(" + names + ") WHERE t.ctid = v.tid AND t.tableoid = v.relation"
+	const joined = `"pimento rows" v WHERE t.ctid = v.tid AND t.tableoid = v.relation`
+	statement := "UPDATE " + s.name + " t SET " + strings.Join(list, ", ") + " FROM " + joined
 	if w.Operation == source.Delete {
-		return "DELETE FROM " + s.name + " t USING " + joined
+		statement = "DELETE FROM " + s.name + " t USING " + joined
 	}
-	return "UPDATE " + s.name + " t SET " + strings.Join(list, ", ") + " FROM " + joined
+	return fmt.Sprintf(`WITH "pimento rows" (%s) AS (%s), "pimento changes" AS (%s RETURNING %s) TABLE "pimento changes"
+		UNION ALL SELECT %s-1 FROM %s t, %s HAVING pg_catalog.count(*) < %d`,
+		names, valuesList(rows), statement, strings.Join(append(returned, "v.place"), ", "), strings.Repeat("NULL, ", len(returned)), s.name, joined, len(rows))
 }
