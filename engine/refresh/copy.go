@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog/source"
+	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
@@ -118,10 +119,25 @@ func (j *job) copyRows(t *definition, appends bool, conditions []string) (int64,
 		query = t.setOperation(query, "EXCEPT ALL", "SELECT "+columns+" FROM "+own+" WHERE "+cmp.Or(reread, "true"))
 	}
 	query, onConflict := t.resolveConflicts(query)
+	checksRepeats := j.embedded != nil && t.onConflict != nil && t.onConflict[0].Rule == "upsert_dedup"
+	if checksRepeats {
+		query = t.withoutRepeats(query)
+	}
 	if order != nil && !appends && !comesInOrder {
 		query += " ORDER BY " + list(order, quoteName)
 	}
-	return j.execCounted("INSERT INTO " + own + " (" + columns + ") " + query + onConflict)
+	count, err := j.execCounted("INSERT INTO " + own + " (" + columns + ") " + query + onConflict)
+	if checksRepeats && pgerror.Is(err, pgerror.CardinalityViolation) {
+		err = pgerror.New(pgerror.CardinalityViolation, "rows that differ have the same key, which upsert_dedup does not allow")
+	}
+	return count, err
+}
+
+// withoutRepeats makes a query fail with 21000 if on_conflict's key repeats. Another engine would let the last row win.
+func (t *definition) withoutRepeats(query string) string {
+	key, repeats := list(t.onConflict[0].Columns, quoteName), quoteName(t.freeName("repeats"))
+	return "SELECT " + list(t.names(), quoteName) + " FROM (SELECT *, count(*) FILTER (WHERE ROW(" + key + ") IS NOT NULL) OVER (PARTITION BY " + key + ") AS " + repeats +
+		" FROM (" + query + ") AS n) AS k WHERE CASE WHEN k." + repeats + " < 2 THEN true ELSE (SELECT true FROM pg_catalog.generate_series(1, k." + repeats + ")) END"
 }
 
 // writeOrder returns the columns by which a full refresh sorts its rows, so that each file holds a range of its own.

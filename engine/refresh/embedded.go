@@ -8,6 +8,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/catalog/source/embedded"
 	"pimento/engine"
+	"pimento/sql/expr"
 	"pimento/sql/pgerror"
 )
 
@@ -59,7 +60,13 @@ func (d *dataset) embeddedRows(table *catalog.Table, t *embedded.Transaction) (*
 	c := table.Dataset.Embedded
 	rows := &source.Table{Columns: sourceColumns(table), Rows: float64(d.Status().Rows), Explain: d.explain}
 	if t != nil {
-		rows.Source, rows.IsTarget = t.Table(c.Table), true
+		var keys [][]string
+		for _, index := range table.Indexes {
+			if index.Unique {
+				keys = append(keys, mapped(index.Columns, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name }))
+			}
+		}
+		rows.Source, rows.IsTarget = t.Table(c.Table, keys), true
 		return rows, nil
 	}
 	db, err := d.manager.databases.of(c)

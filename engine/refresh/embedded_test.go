@@ -73,6 +73,27 @@ func TestEmbeddedAppendKeepsItsRows(t *testing.T) {
 	})
 }
 
+func TestEmbeddedConflictsKeepNullKeysAndFirstRows(t *testing.T) {
+	onEmbeddedEngines(t, func(t *testing.T, settings string) {
+		f := newFixture(t, "id int4, a int4, b text", "1|NULL|NULL", "2|NULL|NULL", "3|NULL|x", "4|1|NULL", "5|1|y", "6|2|y", "7|3|y", "8|4|NULL")
+		for rules, want := range map[string]string{
+			"indexes: {a: unique}, on_conflict: {a: drop}":                     "1 2 3 4 6 7 8",
+			"indexes: {a: unique}, on_conflict: {a: upsert}":                   "1 2 3 5 6 7 8",
+			"indexes: {a: unique, b: unique}, on_conflict: {a: drop, b: drop}": "1 2 3 4 6 8",
+		} {
+			f.apply("name: empty")
+			f.accelerate("", settings+rules)
+			f.want("SELECT id FROM t ORDER BY id", want)
+		}
+		f.src.set("id int4, a int4, b text", "1|NULL|x", "2|NULL|x", "3|1|x", "3|1|x")
+		f.apply("name: empty")
+		f.accelerate("", settings+"indexes: {a: unique}, on_conflict: {a: upsert_dedup}")
+		f.want("SELECT id FROM t ORDER BY id", "1 2 3")
+		f.src.set("id int4, a int4, b text", "3|1|x", "4|1|x")
+		f.wantPart(refreshT, "21000")
+	})
+}
+
 func TestEmbeddedFilesFollowThePod(t *testing.T) {
 	for engine, driver := range embeddedEngines {
 		t.Run(engine, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,6 +140,7 @@ func passRows(rows *sql.Rows, columns []source.Column, emit func(*vector.Batch) 
 type writer struct {
 	table
 	conn *sql.Conn
+	keys [][]string
 }
 
 // Write gives back the rows that it was given, and counts those that a conflict leaves out.
@@ -167,7 +169,53 @@ func (t *writer) insert(ctx context.Context, w *source.Write) error {
 		}
 	}
 	head := "INSERT INTO " + quote(t.name) + " (" + columnNames(namesOf(w.Columns)) + ") "
-	return t.db.engine.Insert(ctx, t.conn, head, conflictClause(w), columns, slices.Collect(slices.Chunk(values, width)))
+	tail := "" // the first round's rows cannot conflict
+	for _, rows := range t.rounds(w, slices.Collect(slices.Chunk(values, width))) {
+		if len(rows) > 0 {
+			if err := t.db.engine.Insert(ctx, t.conn, head, tail, columns, rows); err != nil {
+				return err
+			}
+		}
+		tail = conflictClause(w)
+	}
+	return nil
+}
+
+// rounds divides an insert so that no key repeats within a statement, of whose rows DuckDB would keep any one, even if the key is NULL.
+// The first round has the rows without a whole key, or all if there is no ON CONFLICT.
+func (t *writer) rounds(w *source.Write, rows [][]driver.Value) [][][]driver.Value {
+	if w.Conflict == nil {
+		return [][][]driver.Value{rows}
+	}
+	keys, names := t.keys, namesOf(w.Columns)
+	if w.Conflict.Key != nil {
+		keys = [][]string{w.Conflict.Key}
+	}
+	rounds, latest := make([][][]driver.Value, 2), map[string]int{}
+	for _, row := range rows {
+		var own []string
+		round, hasKey := 0, false
+		for i, key := range keys {
+			values := make([]driver.Value, len(key))
+			for j, name := range key {
+				values[j] = row[slices.Index(names, name)]
+			}
+			text := fmt.Sprintf("%d%#v", i, values)
+			own, round, hasKey = append(own, text), max(round, latest[text]+1), hasKey || !slices.Contains(values, nil)
+		}
+		if !hasKey {
+			own, round = nil, 0
+		} else if round > 1 && len(keys) == 1 && w.Conflict.Set == nil { // it would be left out anyway
+			continue
+		} else if round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		for _, text := range own {
+			latest[text] = round
+		}
+		rounds[round] = append(rounds[round], row)
+	}
+	return rounds
 }
 
 func conflictClause(w *source.Write) string {
