@@ -107,6 +107,19 @@ func TestAppend(t *testing.T) {
 	}
 }
 
+func TestIndexesComeAndGo(t *testing.T) {
+	f := newFixture(t, "id int4", "1", "2")
+	for _, mode := range []string{"memory", "file"} {
+		for _, indexes := range []string{"", "id: enabled", ""} {
+			f.accelerate("", "engine: cayenne, mode: "+mode+", indexes: {"+indexes+"}")
+			if plan := f.query("EXPLAIN SELECT * FROM t WHERE id = 1"); strings.Contains(plan, "Index Scan") != (indexes != "") {
+				t.Errorf("mode %s, indexes {%s}: %s", mode, indexes, plan)
+			}
+			f.want("SELECT * FROM t WHERE id = 1", "1")
+		}
+	}
+}
+
 func TestConflicts(t *testing.T) {
 	for rule, want := range map[string]string{"drop": "1|a 2|c", "upsert": "1|e 2|d", "upsert_dedup_by_row_id": "1|e 2|d", "upsert_dedup": "21000"} {
 		t.Run(rule, func(t *testing.T) {

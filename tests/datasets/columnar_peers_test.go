@@ -3,11 +3,17 @@
 package datasets
 
 import (
+	"bytes"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"pimento/catalog/source/columnar"
+	_ "pimento/catalog/source/columnar/parquet"
+	_ "pimento/catalog/source/columnar/vortexfile"
+	"pimento/sql/vector"
 	"pimento/tests/peers"
 )
 
@@ -43,6 +49,14 @@ func TestColumnarFilesOfPeers(t *testing.T) {
 			"1970-01-01 00:00:01.000002|01:02:03|01:02:03.000004|1969-12-31|80000000-0000-0000-0000-000000000000|NULL|{1,NULL}|[[1], [], null]|"+
 			`{"a": [{"b": "x\""}], "t": "2024-02-29T01:02:03+00:00"}|{"1": 2.5, "2": null}`+"\nNULL"+strings.Repeat("|NULL", 18))
 		p.expect("SELECT pg_typeof(half) FROM "+table+" WHERE i8 < 0 AND u8 = 255 AND u32 > 1 AND u64 > 1 AND half = '-1.5' AND d9 < 0 AND d60 < 0 AND nothing IS NULL", "real")
+	}
+	for _, format := range []string{"parquet", "vortex"} {
+		const half = 5
+		data := must(os.ReadFile(filepath.Join(p.dir, "types."+format)))
+		b := must(columnar.Find(format).Open(bytes.NewReader(data), int64(len(data)))).Bounds(0, half)
+		if b.Min.IsNull() || b.Max.IsNull() || vector.As[float32](b.Min) != -1.5 || vector.As[float32](b.Max) != -1.5 {
+			t.Errorf("a float16 column in %s has the bounds %+v", format, b)
+		}
 	}
 
 	p.expect(`CREATE TABLE want AS SELECT g::int AS id, (g * 7919 % 1000 - 500) * 9000000000000000 AS big, g::float8 / 8 AS x,
