@@ -91,10 +91,11 @@ func decode(env *types.Env, c source.Column, stored any, out *vector.Vector) err
 			return nil
 		}
 	case float64:
-		if c.Type == types.Float4 {
+		switch c.Type {
+		case types.Float4:
 			out.PushValue(vector.ValueOf(c.Type.Kind, float32(stored)))
 			return nil
-		} else if c.Type == types.Float8 {
+		case types.Float8:
 			out.PushValue(vector.ValueOf(c.Type.Kind, stored))
 			return nil
 		}
