@@ -2,9 +2,12 @@ package cayenne
 
 import (
 	"errors"
+	"math/rand/v2"
 	"testing"
 	"time"
 
+	"pimento/sql/expr"
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
 )
 
@@ -46,4 +49,28 @@ func TestFilesMoveToTheColdTierPastItsSize(t *testing.T) {
 		t.Errorf("without its cold tier: %v", err)
 	}
 	f.Store = must(Open(f.options))
+}
+
+func TestColdFilesAreClustered(t *testing.T) {
+	const files, span = 8, 1 << 20
+	definition := integerTable(2)
+	definition.Indexes, definition.ClusterBy = nil, []expr.ColumnID{1, 2}
+	f := newFixture(t, definition, Options{Cold: newObjects(t), Tier: schema.Tier{WarmMaxBytes: 1, Interval: time.Hour, FileBytes: 1 << 30}})
+	f.pauseBackground()
+	random := rand.New(rand.NewPCG(1, 1))
+	for range files {
+		rows := make([]row, 8*datafile.ZoneRows)
+		for i := range rows {
+			rows[i] = row{int8Value(random.IntN(span)), int8Value(random.IntN(span))}
+		}
+		f.check(f.insert(rows))
+	}
+	if must(f.promote(t.Context(), testTable)); f.coldRows() != files*8*datafile.ZoneRows {
+		t.Fatalf("%d rows are cold", f.coldRows())
+	}
+	for column := range 2 {
+		if zones := f.committed(between(column, span/3, span/3+span/100)).counters.Zones; zones.Read*3 > zones.Skipped {
+			t.Errorf("1%% of column %d: %+v", column, zones)
+		}
+	}
 }
