@@ -52,7 +52,7 @@ func TestFederated(t *testing.T) {
 	}
 }
 
-// federate starts a server whose tables are views of datasets. Those give the enum, which a dataset has as text, its type again.
+// federate starts a server whose tables are views of datasets.
 func federate(t *testing.T, source string) string {
 	parsed, err := url.Parse(source)
 	if err != nil {
@@ -73,18 +73,9 @@ func federate(t *testing.T, source string) string {
 			break
 		}
 	}
-	for _, step := range enumSteps {
-		execute(t, conn, step.SQL)
-	}
-	columns := "id, k"
-	for _, typ := range sqlTypes {
-		if columns += ", " + typ.column; typ.name == "mood" {
-			columns += "::mood"
-		}
-	}
 	for _, table := range tables {
-		execute(t, conn, fmt.Sprintf("CREATE VIEW %[1]s AS SELECT %s FROM source.%[1]s; CREATE VIEW %[1]s%[3]s AS SELECT * FROM %[1]s WHERE id %% 5 <> 1 OR b",
-			table.name, columns, viewSuffix))
+		execute(t, conn, fmt.Sprintf("CREATE VIEW %[1]s AS TABLE source.%[1]s; CREATE VIEW %[1]s%[2]s AS SELECT * FROM %[1]s WHERE id %% 5 <> 1 OR b",
+			table.name, viewSuffix))
 	}
 	return address
 }
