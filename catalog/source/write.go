@@ -49,7 +49,17 @@ const (
 	Forced, Offered = 's', 'u'
 )
 
-// Write is one Operation, other than Truncate, on some rows.
+// Operation is what a Write does.
+type Operation uint8
+
+// The operations.
+const (
+	Insert Operation = iota
+	Update
+	Delete
+)
+
+// Write is one Operation on some rows.
 type Write struct {
 	Operation Operation
 	Columns   []Column

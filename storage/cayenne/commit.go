@@ -146,14 +146,7 @@ func (s *Store) commitGroup(group []*request) *epoch {
 			return nil
 		}
 		s.work.commits.Add(commits)
-		if len(annexed) > 0 || metastore.NeedsSync(changes) {
-			s.work.syncs.Add(1)
-		}
-		for _, change := range changes {
-			for _, record := range change.Records {
-				s.keepBookmark(record)
-			}
-		}
+		s.work.syncs.Add(1)
 	}
 	ended := s.publish(next, retired)
 	s.review(s.commits.changed...)
