@@ -92,6 +92,7 @@ func (j *job) beginEmbedded() error {
 	if c.Engine == "" || j.embedded != nil {
 		return nil
 	}
+	j.manager.databases.revive(c)
 	db, err := j.manager.databases.of(c)
 	if err == nil {
 		j.embedded, err = db.Begin(j.ctx)

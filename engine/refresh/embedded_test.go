@@ -10,6 +10,7 @@ import (
 	"time"
 
 	_ "pimento/catalog/source/embedded/sqlite"
+	"pimento/sql/pgerror"
 )
 
 // embeddedEngines gains duckdb among the integration tests, since that is slow to link.
@@ -117,6 +118,7 @@ func TestEmbeddedFilesFollowThePod(t *testing.T) {
 			f.want("TABLE t", "2")
 			f.src.set("id int4", "3")
 			f.accelerate("", "mode: file, engine: cayenne")
+			f.manager.databases.dropAllRetired()
 			if f.want("TABLE t", "3"); files() != 0 {
 				t.Errorf("%d files are left", files())
 			}
@@ -154,4 +156,34 @@ func TestEmbeddedRefusals(t *testing.T) {
 	f.wantMessage("partition_by")
 	f.accelerate("access: read_write,", "")
 	f.wantMessage(`access: read_write on the connector "fake"`)
+}
+
+func TestReplacedCopyOutlastsItsReaders(t *testing.T) {
+	onEmbeddedEngines(t, func(t *testing.T, settings string) {
+		f := newFixture(t, "id int4", "1")
+		f.accelerate("", settings)
+		reader, err := f.engine.ConnectAsServer("postgres")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer reader.Close()
+		results := &rowResults{}
+		read := func(sql string) error { return reader.Query(t.Context(), sql, results) }
+		if err := read("BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE t"); err != nil {
+			t.Fatal(err)
+		}
+		f.accelerate("", settings+"indexes: {id: enabled}")
+		if err := read("TABLE t"); err != nil || len(results.rows) != 1 {
+			t.Errorf("after the change: %v, %v", results.rows, err)
+		}
+		f.manager.databases.dropAllRetired()
+		if err := read("TABLE t"); !pgerror.Is(err, pgerror.SerializationFailure) {
+			t.Errorf("after the drop: %v", err)
+		}
+		for _, indexes := range []string{"", "indexes: {id: enabled}"} { // a dropped name comes back, and then a retired one
+			f.accelerate("", settings+indexes)
+		}
+		f.manager.databases.dropAllRetired()
+		f.want("TABLE t", "1")
+	})
 }

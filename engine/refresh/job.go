@@ -59,7 +59,7 @@ func (j *job) commit() error {
 	if err := j.exec("COMMIT"); err != nil {
 		return err
 	}
-	j.manager.dropCopy(j.ctx, j.replaced)
+	j.manager.databases.retire(j.replaced)
 	j.replaced = catalog.EmbeddedCopy{}
 	return nil
 }

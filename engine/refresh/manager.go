@@ -45,7 +45,7 @@ type Manager struct {
 // NewManager returns the engine's manager, which has no datasets until Apply. It must be closed before the engine.
 func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
 	m := &Manager{engine: e, database: catalog.DefaultDatabase, log: log, copying: make(chan struct{}, maxConcurrent)}
-	m.databases = newDatabases(e)
+	m.databases = newDatabases(e, log)
 	e.SetDatasets(m)
 	return m
 }
@@ -143,7 +143,7 @@ func (m *Manager) dropUndeclared(ctx context.Context) {
 		gone = slices.DeleteFunc(gone, func(t *catalog.Table) bool {
 			failures[t] = m.maintain(func(s engine.Maintainer) error { return s.Exec(ctx, "SET lock_timeout = '10s'; "+dropStatement(t)) })
 			if failures[t] == nil {
-				m.dropCopy(ctx, t.Dataset.Embedded)
+				m.databases.retire(t.Dataset.Embedded)
 			}
 			return failures[t] == nil
 		})
