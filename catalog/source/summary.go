@@ -2,20 +2,30 @@ package source
 
 import (
 	"context"
+	"fmt"
 
 	"pimento/sql/types"
 )
 
-// Summarizer is a Source that is not SQL, but can group or limit the rows of a request.
+// Summarizer is a Source that is not SQL, but can join, group or limit the rows of a request.
 type Summarizer interface {
 	// PlanSummary returns nil unless it can apply every filter exactly, and give PostgreSQL's answer.
 	// The plan's rows have the request's columns, and then the results of the calls.
 	PlanSummary(ctx context.Context, summary *Summary) (*Plan, error)
 }
 
-// Summary is a Request that is either grouped by its columns, or limited.
+// NoLimit is the Limit of a Summary that has none.
+const NoLimit = -1
+
+// JoinedName is what a Summary calls a column of one of its Joined sources.
+func JoinedName(place int, name string) string { return fmt.Sprint(place, "\x00", name) }
+
+// Summary is a Request that may be grouped by its columns, or else limited.
 type Summary struct {
 	Request
+	// Joined has the other sources of an inner join, whose rows must be equal in each pair of Equal.
+	Joined    []Source
+	Equal     [][2]Column
 	IsGrouped bool
 	Calls     []Call
 	// Order, which may be nil, decides which rows Offset and Limit keep.
@@ -35,6 +45,17 @@ type Call struct {
 type Order struct {
 	On                     Column
 	Descending, NullsFirst bool
+}
+
+// Direction returns what follows the key in standard SQL.
+func (o Order) Direction() (sql string) {
+	if o.Descending {
+		sql = " DESC"
+	}
+	if o.NullsFirst {
+		return sql + " NULLS FIRST"
+	}
+	return sql + " NULLS LAST"
 }
 
 // Summarize returns a table of a summary's rows, or nil. A scan of it must ask for all columns, in order.

@@ -219,14 +219,7 @@ func aggregate(call plan.AggregateCall) string {
 }
 
 func sortKey(key plan.SortKey) string {
-	sql := name(key.Column)
-	if key.Descending {
-		sql += " DESC"
-	}
-	if key.NullsFirst {
-		return sql + " NULLS FIRST"
-	}
-	return sql + " NULLS LAST"
+	return name(key.Column) + source.Order{Descending: key.Descending, NullsFirst: key.NullsFirst}.Direction()
 }
 
 // bound returns the LIMIT of a Sort. A count that is NULL or invalid sets none, and is left to the Limit above.

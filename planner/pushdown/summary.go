@@ -6,78 +6,120 @@ import (
 	"pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/function"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 )
 
 var summarizedAggregates = []string{"count", "sum", "min", "max"}
 
-// Summarize returns the rows of an Aggregate, a Limit or a bounded Sort over one table of a source.Summarizer, or nil if that cannot
-// give them. With isTrial, an operand that cannot be evaluated yet is taken to suit, and the result only says that the node may be pushed.
+// Summarize returns the rows of an inner join of a source.Summarizer's tables, or of an Aggregate, a Limit or a bounded Sort over one or such a join. It returns
+// nil if the source cannot give them. With isTrial, an operand that cannot be evaluated yet is taken to suit, and the result only says that the node may be pushed.
 func (r *Remote) Summarize(n plan.Node, isTrial bool) *source.Table {
-	if len(n.Inputs()) != 1 {
+	input := n
+	switch n.(type) {
+	case *plan.Aggregate, *plan.Limit, *plan.Sort:
+		input = n.Inputs()[0]
+	case *plan.Join:
+	default:
 		return nil
 	}
-	leaf, positions := pickedFrom(n.Inputs()[0])
-	if leaf == nil || leaf.Pushed != nil || !leaf.Table.IsRemote() || slices.Contains(leaf.Positions, scan.RowID) {
+	s := &summarizer{Remote: r, isTrial: isTrial}
+	if s.summary.Env, s.summary.Limit = r.Env, source.NoLimit; !s.read(input) || !s.describe(n) || s.isOdd {
 		return nil
 	}
-	contents, _ := r.View.Contents(leaf.Table) // its scan reports that
-	table, ok := contents.(*source.Table)
-	if !ok || leaf.Table.FallsBack() {
-		return nil
-	} else if _, ok := table.Source.(source.Summarizer); !ok {
-		return nil
-	}
-	s := &summarizer{Remote: r, table: table, positions: positions, isTrial: isTrial}
-	s.summary.Env = r.Env
-	if !s.describe(n) || !s.filter(leaf) || s.isOdd {
-		return nil
-	}
-	rows, _ := table.Summarize(r.Env.Context, &s.summary) // the plain scan reports that
+	rows, _ := s.table.Summarize(r.Env.Context, &s.summary) // the plain scan reports that
 	return rows
-}
-
-// pickedFrom returns the scan of which a node only picks columns, or nil, and the position in its table of each.
-func pickedFrom(n plan.Node) (*plan.Scan, map[expr.ColumnID]int) {
-	positions := map[expr.ColumnID]int{}
-	switch n := n.(type) {
-	case *plan.Scan:
-		for i, id := range n.Output {
-			positions[id] = n.Positions[i]
-		}
-		return n, positions
-	case *plan.Project:
-		leaf, below := pickedFrom(n.Input)
-		for i, e := range n.Exprs {
-			if e.Op == expr.OpCast && e.Type == types.Text && e.Collation == 0 && e.Args[0].Type == types.Varchar {
-				e = e.Args[0]
-			}
-			if position, found := below[e.Column]; found && e.Op == expr.OpColumn {
-				positions[n.Output[i]] = position
-			}
-		}
-		return leaf, positions
-	}
-	return nil, nil
 }
 
 type summarizer struct {
 	*Remote
-	table     *source.Table
-	positions map[expr.ColumnID]int
-	isTrial   bool
-	summary   source.Summary
+	isTrial bool
+	// table is the first that is read, and columns has those of the plan that are a table's own.
+	table   *source.Table
+	columns map[expr.ColumnID]source.Column
+	summary source.Summary
 	// isOdd is set once something has been met that a summary cannot hold.
 	isOdd bool
 }
 
-func (s *summarizer) column(id expr.ColumnID) source.Column {
-	position, found := s.positions[id]
-	if s.isOdd = s.isOdd || !found; !found {
-		return source.Column{}
+// read takes in the tables under a node that only joins them and picks their columns.
+func (s *summarizer) read(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return s.readTable(n)
+	case *plan.Project:
+		if !s.read(n.Input) {
+			return false
+		}
+		for i, e := range n.Exprs {
+			if e.Op == expr.OpCast && e.Type == types.Text && e.Collation == 0 && e.Args[0].Type == types.Varchar {
+				e = e.Args[0]
+			}
+			if column, found := s.columns[e.Column]; found && e.Op == expr.OpColumn {
+				s.columns[n.Output[i]] = column
+			}
+		}
+		return true
+	case *plan.Join:
+		return n.Kind == plan.InnerJoin && len(n.On) > 0 && s.read(n.Left) && s.read(n.Right) && !slices.ContainsFunc(n.On, func(e *expr.Expr) bool { return !s.equate(e) })
 	}
-	return s.table.Columns[position]
+	return false
+}
+
+var integerTypes = []*types.Type{types.Int2, types.Int4, types.Int8}
+
+// equate takes in an equality of two columns, which a cast may widen.
+func (s *summarizer) equate(e *expr.Expr) bool {
+	if e.Op != expr.OpCompare || e.Comparison != function.Equal {
+		return false
+	}
+	var pair [2]source.Column
+	for i, side := range e.Args {
+		if side.Op == expr.OpCast {
+			if from := slices.Index(integerTypes, side.Args[0].Type); from >= 0 && from < slices.Index(integerTypes, side.Type) {
+				side = side.Args[0]
+			}
+		}
+		if side.Op != expr.OpColumn {
+			return false
+		}
+		pair[i] = s.column(side.Column)
+	}
+	s.summary.Equal = append(s.summary.Equal, pair)
+	return true
+}
+
+func (s *summarizer) readTable(leaf *plan.Scan) bool {
+	if leaf.Pushed != nil || !leaf.Table.IsRemote() || leaf.Table.FallsBack() || slices.Contains(leaf.Positions, scan.RowID) {
+		return false
+	}
+	contents, _ := s.View.Contents(leaf.Table) // its scan reports that
+	table, ok := contents.(*source.Table)
+	if !ok {
+		return false
+	} else if _, ok := table.Source.(source.Summarizer); !ok {
+		return false
+	}
+	columns := slices.Clone(table.Columns)
+	if s.table == nil {
+		s.table, s.columns = table, map[expr.ColumnID]source.Column{}
+	} else {
+		for i := range columns {
+			columns[i].Name = source.JoinedName(len(s.summary.Joined), columns[i].Name)
+		}
+		s.summary.Joined = append(s.summary.Joined, table.Source)
+	}
+	for i, id := range leaf.Output {
+		s.columns[id] = columns[leaf.Positions[i]]
+	}
+	return s.filter(leaf, columns)
+}
+
+func (s *summarizer) column(id expr.ColumnID) source.Column {
+	column, found := s.columns[id]
+	s.isOdd = s.isOdd || !found
+	return column
 }
 
 // count evaluates a bound. One that is NULL or invalid is left to the executor.
@@ -116,6 +158,7 @@ func (s *summarizer) describe(n plan.Node) bool {
 			summary.Offset = s.count(n.Offset)
 		}
 	case *plan.Sort:
+		summary.Limit = 0
 		for _, bound := range n.Bounds {
 			summary.Limit += s.count(bound)
 		}
@@ -123,8 +166,6 @@ func (s *summarizer) describe(n plan.Node) bool {
 			summary.Order = append(summary.Order, source.Order{On: s.column(key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst})
 		}
 		s.isOdd = s.isOdd || n.Bounds == nil
-	default:
-		return false
 	}
 	for _, id := range returned {
 		summary.Columns = append(summary.Columns, s.column(id))
@@ -132,7 +173,7 @@ func (s *summarizer) describe(n plan.Node) bool {
 	return !summary.IsGrouped || len(n.Columns()) > 0
 }
 
-func (s *summarizer) filter(leaf *plan.Scan) bool {
+func (s *summarizer) filter(leaf *plan.Scan, columns []source.Column) bool {
 	var filters []scan.Filter
 	for _, condition := range leaf.Filters {
 		isOuter := slices.ContainsFunc(condition.Columns().List(), func(id expr.ColumnID) bool { return !slices.Contains(leaf.Output, id) })
@@ -145,7 +186,7 @@ func (s *summarizer) filter(leaf *plan.Scan) bool {
 		}
 	}
 	for _, filter := range filters {
-		s.summary.Filters = append(s.summary.Filters, source.Filter{Filter: filter, On: s.table.Columns[filter.Column]})
+		s.summary.Filters = append(s.summary.Filters, source.Filter{Filter: filter, On: columns[filter.Column]})
 	}
 	return true
 }

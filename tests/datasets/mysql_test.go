@@ -33,6 +33,9 @@ var summaries = []string{
 	"SELECT id FROM $T ORDER BY $C DESC NULLS LAST, id LIMIT 2 OFFSET 1",
 	"SELECT id FROM $T ORDER BY $C DESC, id LIMIT 2",
 	"SELECT id FROM $T ORDER BY $C NULLS FIRST, id DESC LIMIT 2",
+	"SELECT a.id, b.id, b.$C FROM $T a JOIN $T b USING ($C) WHERE a.id < 9 ORDER BY 1, 2",
+	"SELECT min(a.id), count(*), max(c.id) FROM $T a JOIN $T b ON a.c0 = b.id JOIN $T c ON c.id = a.id WHERE b.$C IS NOT NULL GROUP BY c.$C ORDER BY 1",
+	"SELECT a.id, b.id FROM $T a LEFT JOIN $T b ON a.$C = b.id AND b.id > 0 ORDER BY 1, 2 LIMIT 5",
 	"SELECT count(*) FROM (SELECT FROM $T WHERE $C IS NULL LIMIT 2 OFFSET 1) q",
 }
 
@@ -216,6 +219,8 @@ func (m *mysqlFixture) testTypes(t *testing.T) {
 			everyWay(query, p.query(strings.ReplaceAll(query, "$T", "memory")))
 		}
 	}
+	expectMySQLParts(t, p.query("EXPLAIN SELECT count(*) FROM remote a JOIN remote b ON a.c0 = b.id WHERE b.id > 1"), "COUNT(*) FROM `shop`.`kinds` t0, `shop`.`kinds` t1 WHERE t")
+	p.expect("SELECT count(*) FROM remote JOIN sqlite USING (id) JOIN duckdb USING (id)", fmt.Sprint(rows))
 	for _, table := range []string{"remote", "sqlite", "duckdb"} {
 		expectMySQLParts(t, p.query("EXPLAIN SELECT c29, count(*), max(id) FROM "+table+" WHERE id > 1 GROUP BY 1"), " GROUP BY ")
 		expectMySQLParts(t, p.query("EXPLAIN SELECT * FROM "+table+" ORDER BY c29 DESC, id LIMIT 2 OFFSET 1"), " DESC", " LIMIT 3")

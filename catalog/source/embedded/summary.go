@@ -14,7 +14,7 @@ import (
 // PlanSummary implements source.Summarizer.
 func (t *table) PlanSummary(_ context.Context, s *source.Summary) (*source.Plan, error) {
 	from, args, exact := t.from(s.Filters)
-	list, isOdd := selected(s.Columns), slices.Contains(exact, false)
+	list, isOdd := selected(s.Columns), slices.Contains(exact, false) || s.Joined != nil
 	for _, call := range s.Calls {
 		argument := "*"
 		if call.On != nil {
@@ -40,7 +40,7 @@ func (t *table) PlanSummary(_ context.Context, s *source.Summary) (*source.Plan,
 	}
 	joiner := " ORDER BY "
 	for _, by := range s.Order {
-		from, joiner = from+joiner+"t."+columnName(by.On.Name)+map[bool]string{true: " DESC"}[by.Descending]+map[bool]string{true: " NULLS FIRST", false: " NULLS LAST"}[by.NullsFirst], ", "
+		from, joiner = from+joiner+"t."+columnName(by.On.Name)+by.Direction(), ", "
 		isOdd = isOdd || !ordersAlike(by.On.Type)
 	}
 	if !s.IsGrouped {

@@ -91,11 +91,11 @@ func (t *table) key(rows [][]string) (names []string) {
 func (t *table) find(wanted source.Column) (*column, error) {
 	i := slices.IndexFunc(t.columns, func(c *column) bool { return c.Name == wanted.Name })
 	if i < 0 {
-		return nil, pgerror.New(pgerror.UndefinedColumn, `the source no longer has the column "%s"`, wanted.Name)
+		return nil, pgerror.New(pgerror.UndefinedColumn, `the source no longer has the column "%s"`, wanted.Name[strings.IndexByte(wanted.Name, 0)+1:])
 	}
 	c := t.columns[i]
 	if c.Type != wanted.Type || c.Mod != wanted.Mod {
-		return nil, pgerror.New(pgerror.DatatypeMismatch, `column "%s" has changed from %s to %s at the source`, c.Name, wanted.Type.Format(wanted.Mod), c.Type.Format(c.Mod))
+		return nil, pgerror.New(pgerror.DatatypeMismatch, `column "%s" has changed from %s to %s at the source`, c.remoteName, wanted.Type.Format(wanted.Mod), c.Type.Format(c.Mod))
 	}
 	return c, nil
 }

@@ -34,19 +34,18 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 func (c *connector) Close() { c.pool.close() }
 
 func (c *connector) Plan(ctx context.Context, request *source.Request) (*source.Plan, error) {
-	return c.plan(ctx, request.Columns, func(t *table) (*selection, error) { return t.selection(request) })
-}
-
-// plan returns nil if write does.
-func (c *connector) plan(ctx context.Context, columns []source.Column, write func(*table) (*selection, error)) (*source.Plan, error) {
-	known := c.last.Load()
-	if known == nil || !known.has(columns) {
+	if known := c.last.Load(); known == nil || !known.has(request.Columns) {
 		if _, err := c.Describe(ctx); err != nil {
 			return nil, err
 		}
-		known = c.last.Load()
 	}
-	planned, err := write(known)
+	return c.plan(nil, func(t *table) (*selection, error) { return t.selection(request) })
+}
+
+// plan reads a table that has been described, or its product with others. It returns nil if write does.
+func (c *connector) plan(others []*connector, write func(*table) (*selection, error)) (*source.Plan, error) {
+	all := append([]*connector{c}, others...)
+	planned, err := write(product(all))
 	if planned == nil {
 		return nil, err
 	}
@@ -55,7 +54,7 @@ func (c *connector) plan(ctx context.Context, columns []source.Column, write fun
 		if err != nil {
 			return err
 		}
-		current, err := c.replan(ctx, session, *known, write, planned)
+		current, err := replan(ctx, session, all, write, planned)
 		if err != nil {
 			c.pool.release(session)
 			return err
@@ -66,12 +65,16 @@ func (c *connector) plan(ctx context.Context, columns []source.Column, write fun
 }
 
 // replan writes a query for the columns as they are now. It must apply the filters that the plan has promised.
-func (c *connector) replan(ctx context.Context, s *session, t table, write func(*table) (*selection, error), planned *selection) (_ *selection, err error) {
-	if t.columns, err = c.readColumns(ctx, s); err != nil {
-		return nil, err
+func replan(ctx context.Context, s *session, all []*connector, write func(*table) (*selection, error), planned *selection) (_ *selection, err error) {
+	for _, c := range all {
+		t := *c.last.Load()
+		if t.columns, err = c.readColumns(ctx, s); err != nil {
+			return nil, err
+		}
+		c.last.Store(&t)
 	}
-	c.last.Store(&t)
-	current, err := write(&t)
+	t := product(all)
+	current, err := write(t)
 	if err == nil && (current == nil || !slices.Equal(current.exact, planned.exact)) {
 		return nil, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "the columns of %s have changed at the source", t.name).WithHint("Run the query again.")
 	}

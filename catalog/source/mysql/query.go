@@ -27,9 +27,10 @@ type selection struct {
 	exact     []bool
 }
 
-func (t *table) selection(request *source.Request) (*selection, error) {
+// selection reads the rows that also pass some conditions.
+func (t *table) selection(request *source.Request, conditions ...string) (*selection, error) {
 	s := &selection{exact: make([]bool, len(request.Filters))}
-	var outputs, conditions []string
+	var outputs []string
 	for _, wanted := range request.Columns {
 		c, err := t.find(wanted)
 		if err != nil {
@@ -57,7 +58,7 @@ func (t *table) selection(request *source.Request) (*selection, error) {
 
 // condition returns SQL that keeps every row that a filter keeps, or "". It is exact if it is the whole filter.
 func (c *column) condition(f scan.Filter) (sql string, exact bool) {
-	name := quoteName(c.remoteName)
+	name := c.sql()
 	switch {
 	case f.Kind == scan.IsNull && c.isDated():
 		if c.nullInvalidDates {
@@ -112,7 +113,7 @@ func (c *column) membership(values []vector.Value) string {
 	for i, literal := range literals {
 		literals[i] = "_" + c.charset() + " " + literal + " COLLATE " + quoteName(c.collation)
 	}
-	return quoteName(c.remoteName) + " IN (" + strings.Join(literals, ", ") + ") AND " + sql
+	return c.sql() + " IN (" + strings.Join(literals, ", ") + ") AND " + sql
 }
 
 // encodesAsUTF8 reports whether some texts have the same bytes in the column's character set.
@@ -126,7 +127,7 @@ func (c *column) encodesAsUTF8(values []vector.Value) bool {
 // operand is the column in a form that MySQL compares as PostgreSQL does.
 func (c *column) operand() string {
 	if c.family == textFamily || c.family == labelFamily { // no folding, no padding, and the order of code points
-		return "CAST(CONVERT(" + quoteName(c.remoteName) + " USING utf8mb4) AS BINARY)"
+		return "CAST(CONVERT(" + c.sql() + " USING utf8mb4) AS BINARY)"
 	}
 	return c.expression() // beside a bare YEAR, 70 would mean 1970
 }

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -55,6 +56,8 @@ type column struct {
 	// length is the first number in its declaration.
 	length int
 	isEnum bool
+	// qualifier names its table, and ends in a dot, if a query has several.
+	qualifier string
 }
 
 var declaredForm = regexp.MustCompile(`^(\w*)(?:\((\d+)(?:,(\d+))?\))?`)
@@ -126,6 +129,8 @@ func newColumn(name, declared, collation string, rules valueRules) *column {
 	return c
 }
 
+func (c *column) sql() string { return c.qualifier + quoteName(c.remoteName) }
+
 func (c *column) charset() string {
 	name, _, _ := strings.Cut(c.collation, "_")
 	return name
@@ -154,7 +159,7 @@ func (c *column) staysDistinct() bool {
 
 // expression is what to select so that the text protocol loses nothing.
 func (c *column) expression() string {
-	name := quoteName(c.remoteName)
+	name := c.sql()
 	switch c.family {
 	case floatFamily: // a FLOAT would show six digits, and a DOUBLE(m,d) only d decimals
 		return name + " * 1e0"
@@ -176,7 +181,7 @@ func (c *column) push(text []byte, out *vector.Vector) error {
 		return nil
 	}
 	cause := pgerror.From(err)
-	failure := pgerror.New(cause.Code, `column "%s": %s`, c.Name, cause.Message)
+	failure := pgerror.New(cause.Code, `column "%s": %s`, cmp.Or(c.remoteName, c.Name), cause.Message)
 	failure.Detail, failure.Hint = cause.Detail, cause.Hint
 	return failure
 }
