@@ -146,7 +146,14 @@ func (s *Store) commitGroup(group []*request) *epoch {
 			return nil
 		}
 		s.work.commits.Add(commits)
-		s.work.syncs.Add(1)
+		if len(annexed) > 0 || metastore.NeedsSync(changes) {
+			s.work.syncs.Add(1)
+		}
+		for _, change := range changes {
+			for _, record := range change.Records {
+				s.keepBookmark(record)
+			}
+		}
 	}
 	ended := s.publish(next, retired)
 	s.review(s.commits.changed...)

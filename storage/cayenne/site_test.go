@@ -24,27 +24,24 @@ func newSiteFixture(t *testing.T, options Options) *fixture {
 	return f
 }
 
-// insertMarked commits rows with a record, and so to two metastores.
-func (f *fixture) insertMarked(n int, mark string) {
+// insertMarked commits rows with a bookmark, and so to two metastores.
+func (f *fixture) insertMarked(n int, bookmark string) {
 	f.Helper()
 	rows, first := make([]row, n), f.Latest().Version(testTable).LiveRows()
 	for i := range rows {
 		rows[i] = row{int8Value(first + i)}
 	}
 	tx := f.Begin()
-	if mark != "" {
-		tx.Put("mark", []byte(mark))
+	if bookmark != "" {
+		tx.SetBookmark(testTable, bookmark)
 	}
 	f.check(errors.Join(f.write(tx, nil, rows), tx.Commit()))
 }
 
-func (f *fixture) wantMarked(rows int, mark string) {
+func (f *fixture) wantMarked(rows int, bookmark string) {
 	f.Helper()
-	tx := f.Begin()
-	defer tx.Rollback()
-	stored := must(tx.Catalog()).(map[string]string)["mark"]
-	if got := f.Latest().Version(testTable).LiveRows(); got != rows || stored != mark {
-		f.Fatalf("%d rows at %q, want %d at %q", got, stored, rows, mark)
+	if got := f.Latest().Version(testTable).LiveRows(); got != rows || f.Bookmark(testTable) != bookmark {
+		f.Fatalf("%d rows at %q, want %d at %q", got, f.Bookmark(testTable), rows, bookmark)
 	}
 }
 
@@ -64,8 +61,8 @@ func TestAnnexRecordsTheSegments(t *testing.T) {
 	tx := f.Begin()
 	f.check(errors.Join(tx.DropTable(testTable), tx.Commit(), os.MkdirAll(files.Path("tables/7"), 0o700), os.WriteFile(files.Path("tables/7/0000000001.vortex"), nil, 0o600)))
 	f.reopen()
-	if names := must(files.List("tables")); len(names) != 0 {
-		t.Errorf("left %q", names)
+	if names := must(files.List("tables")); len(names) != 0 || f.Bookmark(testTable) != "" {
+		t.Errorf("left %q and the bookmark %q", names, f.Bookmark(testTable))
 	}
 	f.check(newFixture(t, integerTable(1), Options{}).Attach(f.schema.Site, nil))
 }
@@ -73,9 +70,9 @@ func TestAnnexRecordsTheSegments(t *testing.T) {
 func TestAnnexRedoesOnlyTheLastStep(t *testing.T) {
 	f := newSiteFixture(t, Options{limits: &quietLimits})
 	dir, backups := f.schema.Site.MetadataDir, t.TempDir()
-	for _, mark := range []string{"old", "recent"} {
-		f.insertMarked(30, mark)
-		f.check(errors.Join(f.Close(), os.CopyFS(filepath.Join(backups, mark), os.DirFS(dir))))
+	for _, bookmark := range []string{"old", "recent"} {
+		f.insertMarked(30, bookmark)
+		f.check(errors.Join(f.Close(), os.CopyFS(filepath.Join(backups, bookmark), os.DirFS(dir))))
 		f.reopen()
 	}
 	f.insertMarked(3, "last")

@@ -77,7 +77,9 @@ type Store struct {
 	meta    durableLog
 	latest  atomic.Pointer[Snapshot]
 	notes   []Record
-	sites   sites
+	// bookmarks has the text of each by its key.
+	bookmarks sync.Map
+	sites     sites
 	// memory holds the files of the tables that are InMemory.
 	memory objstore.Memory
 	// lastSegment is the highest segment ID in use.

@@ -22,6 +22,8 @@ type Txn struct {
 	Validate func(before *Snapshot) error
 	// Ending, if set, is called once the outcome is visible, while the transaction's files still exist.
 	Ending func()
+	// Unsynced lets the commit return before it is durable. The store's next sync makes it so.
+	Unsynced bool
 
 	store *Store
 	// epoch is pinned from Begin to the end, when it becomes nil.
@@ -30,7 +32,8 @@ type Txn struct {
 	mu       sync.Mutex
 	snapshot *Snapshot
 	pending
-	folding folding
+	folding   folding
+	bookmarks []Record
 
 	// writers are open, of all that have been opened, and staged lists every file that a writer finished.
 	writers     []*Writer
@@ -288,7 +291,7 @@ func (t *Txn) Commit() error {
 		return errEnded()
 	}
 	defer t.end()
-	if len(t.records)+len(t.tables) == 0 {
+	if len(t.records)+len(t.tables)+len(t.bookmarks) == 0 {
 		return nil
 	}
 	committed := map[int64]bool{}
@@ -338,6 +341,9 @@ func (t *Txn) apply(d *draft) (err error) {
 		}
 	}
 	d.listAnnexedTables()
+	t.recordBookmarks(d)
+	// The files that it retires are about to be removed, so no crash may bring them back.
+	d.Unsynced = t.Unsynced && len(d.Retired) == 0
 	return nil
 }
 

@@ -59,6 +59,13 @@ type Change struct {
 	ClearedLogs     []int64
 	Log             []Entry
 	RemovedSegments []int64
+	// Unsynced lets it become durable later, at the latest with the next change that is not.
+	Unsynced bool
+}
+
+// NeedsSync reports whether Commit waits for the disk.
+func NeedsSync(changes []*Change) bool {
+	return slices.ContainsFunc(changes, func(c *Change) bool { return !c.Unsynced })
 }
 
 // IsEmpty reports whether there is nothing to write.
@@ -86,7 +93,7 @@ func (db *DB) commit(changes []*Change) error {
 	w.flushLog()
 	written := w.err == nil
 	if w.exec("COMMIT"); w.err == nil {
-		if w.forgetCleared(); db.syncsItself {
+		if w.forgetCleared(); db.syncsItself || !NeedsSync(changes) {
 			return nil
 		} else if err := syncData(db.wal); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
