@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run test test-integration test-race test-superset rewrite regress bench lint clean
+.PHONY: build run test test-integration test-race test-changes test-superset rewrite regress bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -27,6 +27,10 @@ test-integration:
 # The tests that run transactions, flushes and compactions in their own process.
 test-race:
 	$(GO) test -race $(ARGS) -run 'TestHistories|TestAgainstModel|TestConcurrentCommits|TestCachedAnswers' ./tests/isolation ./storage/cayenne ./engine
+
+# The integration tests run a few rounds of each change stream's random workload. This runs many.
+test-changes:
+	$(GO) test -tags integration -timeout 2h ./tests/datasets -run 'Chaos' $(ARGS) -chaos-rounds 100
 
 # Superset takes minutes to install, so it is not among the integration tests.
 test-superset:

@@ -49,14 +49,15 @@ const (
 	Forced, Offered = 's', 'u'
 )
 
-// Operation is what a Write does.
+// Operation is what a Write or a Change does.
 type Operation uint8
 
-// The operations.
+// The operations. No Write truncates.
 const (
 	Insert Operation = iota
 	Update
 	Delete
+	Truncate
 )
 
 // Write is one Operation on some rows.

@@ -53,6 +53,9 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 		return
 	}
 	a := &Acceleration{Engine: "arrow", RefreshMode: "full", Params: d.params(value{&node{kind: null, line: section.line}, section.path + ".params"})}
+	if s.Connector == "debezium" || s.Connector == "cdc" {
+		a.RefreshMode = "changes"
+	}
 	enabled, jitters, checksRetention := true, false, false
 	text := func(to *string) func(value) { return func(v value) { *to, _ = d.text(v) } }
 	duration := func(to *time.Duration) func(value) { return func(v value) { *to = d.duration(v) } }

@@ -43,6 +43,11 @@ type Dataset struct {
 // DeclaredColumn is an item of a dataset's `columns`. Type and Description may be empty.
 type DeclaredColumn struct{ Name, Type, Description string }
 
+// FollowsChanges reports whether the dataset has refresh_mode: changes.
+func (d *Dataset) FollowsChanges() bool {
+	return d.Acceleration != nil && d.Acceleration.RefreshMode == "changes"
+}
+
 // FullName returns the name as routes, metrics and logs show it.
 func (d *Dataset) FullName() string {
 	if d.Schema == DefaultSchema {
@@ -110,7 +115,10 @@ func (d *decoder) sharedFields(v value, s *Dataset) fields {
 func (d *decoder) dataset(v value) *Dataset {
 	s := &Dataset{}
 	readers := d.sharedFields(v, s)
-	readers["from"] = func(v value) { d.from(v, s) }
+	if from, ok := v.find("from"); ok { // first, since it decides the default of refresh_mode
+		d.from(from, s)
+	}
+	readers["from"] = readElsewhere
 	readers["access"] = func(v value) { s.Access = Access(d.oneOf(v, accessNames[:ReadWriteCreate]...)) }
 	readers["mode"] = readers["access"] // its old name
 	readers["on_schema_change"] = func(v value) {
