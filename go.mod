@@ -26,6 +26,7 @@ require (
 	github.com/rs/zerolog v1.35.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/tidwall/btree v1.8.2
 	github.com/xdg-go/stringprep v1.0.5
 	github.com/zeebo/xxh3 v1.1.0
 	golang.org/x/crypto v0.58.0

@@ -60,7 +60,9 @@ func (c *Catalog) Copy(objects []Object, from, to OID, newOID func() (OID, error
 	copies := make([]Record, len(objects))
 	for i, object := range objects {
 		r := &records[i]
-		r.Dataset = nil // no spicepod declares the copy
+		if r.Dataset != nil {
+			r.Dataset, r.Aggregates = nil, nil // no spicepod declares the copy
+		}
 		if replaceOIDs(reflect.ValueOf(r), numbers.Of); r.Parent == from {
 			r.Parent = to
 		}

@@ -24,6 +24,8 @@ type DatasetState struct {
 	Contents string `json:"contents,omitempty"`
 	Storage  string `json:"storage,omitempty"`
 	Layout   string `json:"layout,omitempty"`
+	// Aggregates is a digest of its maintained_aggregates, or empty if it has none.
+	Aggregates string `json:"aggregates,omitempty"`
 	// Site is where its rows are, and TargetFileBytes the size of its files. These are zero unless it declares them.
 	Site            DatasetSite `json:"site,omitzero"`
 	TargetFileBytes int64       `json:"target_file_bytes,omitempty"`

@@ -49,6 +49,9 @@ func (t *Table) links() (links []link) {
 	if t.Bound != nil {
 		add(t.Bound.Parent, partitionLink)
 	}
+	if len(t.Aggregates) > 0 {
+		links = append(links, link{aggregatesKey, t.OID})
+	}
 	for _, used := range t.Types() {
 		add(used, typeLink)
 	}

@@ -28,21 +28,22 @@ type record struct {
 
 	Columns []columnRecord `json:"columns,omitempty"`
 	// LastColumn is left out unless that column has been dropped.
-	LastColumn    expr.ColumnID   `json:"last_column,omitempty"`
-	LastHidden    expr.ColumnID   `json:"last_hidden,omitempty"`
-	Indexes       []indexRecord   `json:"indexes,omitempty"`
-	Checks        []checkRecord   `json:"checks,omitempty"`
-	ForeignKeys   []ForeignKey    `json:"foreign_keys,omitempty"`
-	Triggers      []triggerRecord `json:"triggers,omitempty"`
-	KeyFiring     map[OID]Firing  `json:"key_firing,omitempty"`
-	TriggersBelow TriggerType     `json:"triggers_below,omitempty"`
-	PartitionBy   storedExpr      `json:"partition_by,omitempty"`
-	ClusterBy     []expr.ColumnID `json:"cluster_by,omitempty"`
-	View          *ViewDefinition `json:"view,omitempty"`
-	Dataset       *DatasetState   `json:"dataset,omitempty"`
-	Unlogged      bool            `json:"unlogged,omitempty"`
-	Parameters    []string        `json:"parameters,omitempty"`
-	OnCommit      OnCommit        `json:"on_commit,omitempty"`
+	LastColumn    expr.ColumnID     `json:"last_column,omitempty"`
+	LastHidden    expr.ColumnID     `json:"last_hidden,omitempty"`
+	Indexes       []indexRecord     `json:"indexes,omitempty"`
+	Checks        []checkRecord     `json:"checks,omitempty"`
+	ForeignKeys   []ForeignKey      `json:"foreign_keys,omitempty"`
+	Triggers      []triggerRecord   `json:"triggers,omitempty"`
+	KeyFiring     map[OID]Firing    `json:"key_firing,omitempty"`
+	TriggersBelow TriggerType       `json:"triggers_below,omitempty"`
+	PartitionBy   storedExpr        `json:"partition_by,omitempty"`
+	ClusterBy     []expr.ColumnID   `json:"cluster_by,omitempty"`
+	View          *ViewDefinition   `json:"view,omitempty"`
+	Dataset       *DatasetState     `json:"dataset,omitempty"`
+	Aggregates    []aggregateRecord `json:"aggregates,omitempty"`
+	Unlogged      bool              `json:"unlogged,omitempty"`
+	Parameters    []string          `json:"parameters,omitempty"`
+	OnCommit      OnCommit          `json:"on_commit,omitempty"`
 
 	PartitionForm   form.Form             `json:"partition_form,omitempty"`
 	ReplicaIdentity string                `json:"replica_identity,omitempty"`
@@ -163,7 +164,7 @@ func (r *record) putTable(t *Table) (err error) {
 			Default: store(c.Default), Missing: store(c.Missing), Generated: store(c.Generated), Form: c.Form, Identity: c.Identity, Collation: c.Collation, ACL: c.ACL, Hints: c.Hints})
 	}
 	r.View, r.PartitionForm = t.View, t.PartitionForm
-	r.ReplicaIdentity, r.Dataset = t.ReplicaIdentity, t.Dataset
+	r.ReplicaIdentity, r.Dataset, r.Aggregates = t.ReplicaIdentity, t.Dataset, storeAggregates(t.Aggregates, store)
 	r.PartitionKey, r.Bound = t.PartitionKey.record(store), t.Bound
 	r.Unlogged, r.OnCommit, r.Parameters = t.Unlogged, t.OnCommit, t.Parameters
 	if t.Position(t.LastColumn) < 0 {
@@ -272,7 +273,7 @@ func (r *record) table(defined *Catalog, database *Database, schema *Schema) (_ 
 		t.Columns[len(t.Columns)-1].Declare(columnType, c.Mod)
 		t.LastColumn = max(t.LastColumn, c.ID)
 	}
-	t.ReplicaIdentity, t.Dataset = r.ReplicaIdentity, r.Dataset
+	t.ReplicaIdentity, t.Dataset, t.Aggregates = r.ReplicaIdentity, r.Dataset, loadAggregates(r.Aggregates, load)
 	t.Indexes, t.LastHidden = loadIndexes(r.Indexes, load), r.LastHidden
 	for _, stored := range r.Triggers {
 		stored.When = load(stored.Condition)

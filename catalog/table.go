@@ -67,6 +67,8 @@ type Table struct {
 	Remote scan.Table
 	// View is set if the table is a view.
 	View *ViewDefinition
+	// Aggregates are maintained on the table's rows or, for a materialized view, on those of the table that it reads. The list is replaced, never edited.
+	Aggregates []MaintainedAggregate
 }
 
 // Column is a column's definition.

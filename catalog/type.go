@@ -125,7 +125,7 @@ func (t *Table) Types() (used []OID) {
 	for i := range t.Columns {
 		used = append(used, declaredTypes(t.Columns[i].DeclaredType())...)
 	}
-	for _, e := range t.Expressions() {
+	for _, e := range append(t.Expressions(), t.aggregateExprs()...) {
 		used = append(used, TypesOf(e)...)
 	}
 	return used

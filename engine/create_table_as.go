@@ -80,6 +80,9 @@ func (x *execution) createTableFor(create *pg_query.CreateTableAsStmt, st statem
 
 // fill inserts the rows of a plan into a table that has their columns.
 func (x *execution) fill(table *catalog.Table, ctx *exec.Context, r runnable) (int64, error) {
+	if table.IsIncremental() { // it stores none, but its query must run
+		return exec.Run(ctx, r.Statement, discardRows)
+	}
 	w, err := x.openWriter(x.view(), table)
 	if err != nil {
 		return 0, err

@@ -35,6 +35,8 @@ type Acceleration struct {
 	OnConflict  []KeyRule
 	Indexes     []KeyRule
 	PartitionBy []string
+
+	MaintainedAggregates []MaintainedAggregate
 }
 
 // KeyRule is an entry of on_conflict or indexes.
@@ -84,11 +86,14 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 		"on_conflict": func(v value) {
 			a.OnConflict = d.keyRules(v, "drop", "upsert", "upsert_dedup", "upsert_dedup_by_row_id")
 		},
-		"indexes":         func(v value) { a.Indexes = d.keyRules(v, "enabled", "unique") },
-		"partition_by":    func(v value) { a.PartitionBy = d.partitionBy(v) },
+		"indexes":      func(v value) { a.Indexes = d.keyRules(v, "enabled", "unique") },
+		"partition_by": func(v value) { a.PartitionBy = d.partitionBy(v) },
+
+		"maintained_aggregates": func(v value) { a.MaintainedAggregates = d.maintainedAggregates(v) },
+
 		"on_zero_results": func(v value) { a.UsesSource = d.oneOf(v, "return_empty", "use_source") == 1 },
 	}, "write_mode", "snapshots", "snapshots_trigger", "snapshots_trigger_threshold", "snapshots_compaction", "snapshots_creation_policy",
-		"snapshots_reset_expiry_on_load", "maintained_aggregates", "storage_profile"))
+		"snapshots_reset_expiry_on_load", "storage_profile"))
 	if !jitters {
 		a.Jitter = 0
 	} else if a.Jitter == 0 {

@@ -136,13 +136,16 @@ func (c *Context) relationToAlter(relation *pg_query.RangeVar, ifExists bool) (*
 }
 
 func (t *draft) setParameters(cmd *pg_query.AlterTableCmd) (err error) {
+	if err := t.checkKeepsIncremental(cmd); err != nil {
+		return err
+	}
 	t.Parameters, err = parameter.Set(t.Parameters, parameter.Table, parametersOf(cmd.Def.GetList().Items))
 	return err
 }
 
 func (t *draft) resetParameters(cmd *pg_query.AlterTableCmd) error {
 	t.Parameters = parameter.Reset(t.Parameters, parametersOf(cmd.Def.GetList().Items))
-	return nil
+	return t.checkKeepsIncremental(cmd)
 }
 
 // alreadySo is an action that asks for what holds for every table.

@@ -32,6 +32,8 @@ func (c *Context) createIndex(statement *pg_query.IndexStmt) error {
 			WithDetail("This operation is not supported for indexes.")
 	} else if table.IsView() {
 		return pgerror.New(pgerror.WrongObjectType, `cannot create index on relation "%s"`, table.Name).WithDetail(notForViews)
+	} else if table.IsIncremental() && statement.Unique {
+		return pgerror.Unsupported("a unique index on an incremental materialized view").WithHint("It needs no REFRESH, and finds a group by its keys without an index.")
 	}
 	if err := c.checkIdle("CREATE INDEX", table); err != nil {
 		return err

@@ -31,11 +31,13 @@ func (c *Context) CreateMaterializedView(statement *pg_query.CreateTableAsStmt, 
 	case into.Rel.Relpersistence == unlogged:
 		return nil, pgerror.New(pgerror.FeatureNotSupported, "materialized views cannot be unlogged")
 	}
-	t, err := c.startTable(into, statement.IfNotExists)
+	t, err := c.startTable(withoutIncremental(into), statement.IfNotExists)
 	if t == nil {
 		return nil, err
 	} else if len(into.ColNames) > len(columns) {
 		return nil, errTooManyNames()
+	} else if err := t.takeIncremental(into.Options, query); err != nil {
+		return nil, err
 	}
 	for i, name := range names(into.ColNames) {
 		columns[i].Name = name
@@ -86,7 +88,7 @@ func checkRefresh(view *catalog.Table, statement *pg_query.RefreshMatViewStmt) e
 		return pgerror.New(pgerror.FeatureNotSupported, "CONCURRENTLY cannot be used when the materialized view is not populated")
 	case statement.SkipData:
 		return pgerror.New(pgerror.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
-	case !slices.ContainsFunc(view.Indexes, identifiesRows):
+	case !view.IsIncremental() && !slices.ContainsFunc(view.Indexes, identifiesRows):
 		return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `cannot refresh materialized view "%s" concurrently`,
 			catalog.Name{Schema: view.Schema, Object: view.Name}.Quoted()).
 			WithHint("Create a unique index with no WHERE clause on one or more columns of the materialized view.")

@@ -159,6 +159,8 @@ type run struct {
 	partitions map[*plan.Scan]*string
 	// round is set in a run of a Recursion's step.
 	round *recursion
+	// groupsRead maps a *plan.GroupScan to its *stream, while the nodes above it are being opened.
+	groupsRead sync.Map
 
 	mu         sync.Mutex
 	ctes       map[int]func() (*stream, error)

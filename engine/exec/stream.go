@@ -152,6 +152,10 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		} else {
 			s, err = r.scanOrLookUp(n)
 		}
+	case *plan.Maintained:
+		s, err = r.maintained(n, wanted)
+	case *plan.GroupScan:
+		s = r.groups(n)
 	case *plan.Values:
 		s = r.values(n)
 	case *plan.CTERef:

@@ -139,7 +139,9 @@ func (j *job) apply(c *tableChange) error {
 			return err
 		}
 	}
-	if err := j.mark(c.existing, c.state); err != nil {
+	if err := j.maintainAggregates(t); err != nil {
+		return err
+	} else if err := j.mark(c.existing, c.state); err != nil {
 		return err
 	}
 	return j.applyEmbedded(c)

@@ -199,7 +199,7 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 		contents = append(contents, a.RefreshSQL, state.InMemory, d.copy.unsupportedTypeAction)
 		state.Site, state.Tier = d.site()
 		state.TargetFileBytes = d.copy.storage.TargetFileSize
-		state.FallsBack = a.UsesSource
+		state.FallsBack, state.Aggregates = a.UsesSource, d.aggregatesDigest()
 		// An append keeps its history, which its source may no longer have.
 		if a.RefreshMode == "full" {
 			contents = append(contents, d.TimeColumn, d.TimeFormat, a.DataWindow, a.RetentionPeriod, a.RetentionSQL)

@@ -10,6 +10,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/aggregate"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/vortex"
@@ -53,12 +54,27 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
 		IsTransient:     catalog.IsTemporaryRecord,
 		Schema:          storedSchema,
+		Aggregates:      storedAggregates,
+		AggregateBytes:  c.CacheBytes / 4,
 		Log:             c.Log,
 	}
 	if cmp.Or(declared.Compression, c.Tuning.Compression) == spicepod.Zstd {
 		options.Compression = vortex.Zstd
 	}
 	return options
+}
+
+// storedAggregates gives each table that has rows the aggregates that are maintained on it, or on a table of which it is a partition.
+func storedAggregates(value any) map[cayenne.TableID][]*aggregate.Definition {
+	c, byTable := value.(*catalog.Catalog), map[cayenne.TableID][]*aggregate.Definition{}
+	for _, m := range c.Maintained() {
+		for _, table := range c.Family(m.On) {
+			if id := cayenne.TableID(table.OID); !table.IsPartitioned() {
+				byTable[id] = append(byTable[id], m.On.AggregateIn(table, m.Definition))
+			}
+		}
+	}
+	return byTable
 }
 
 // openRemotes connects to the object storage that a catalog names. declared may be nil.

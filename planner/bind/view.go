@@ -265,7 +265,9 @@ func checkNotOpen(open []*catalog.Table, view *catalog.Table) {
 }
 
 // expands reports whether a relation is a view that is read through its query. A definition that is being stored only names it.
-func (b *binder) expands(table *catalog.Table) bool { return table.IsView() && b.notes == nil }
+func (b *binder) expands(table *catalog.Table) bool {
+	return (table.IsView() || table.IsIncremental() && !table.View.Unpopulated) && b.notes == nil
+}
 
 // viewSource binds a view as a subquery.
 func (b *binder) viewSource(view *catalog.Table, n *pg_query.RangeVar) source {

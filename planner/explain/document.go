@@ -105,6 +105,8 @@ func (p *printer) identify(n plan.Node, described details) (nodeType string, d d
 			nodeType, d = "Index Scan", d.with("Scan Direction", "Forward").with("Index Name", index)
 		}
 		return nodeType, append(d, p.relation(n.Table, n.Alias)...)
+	case *plan.Maintained:
+		return "Maintained Aggregate", append(d.with("Aggregate Name", n.Groups().Aggregate.Name), p.relation(n.Groups().Table, "")...)
 	case *plan.Values:
 		if len(n.Rows) > 1 {
 			return "Values Scan", d.with("Alias", "*VALUES*")

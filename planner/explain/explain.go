@@ -42,6 +42,8 @@ type Options struct {
 type Actual struct {
 	Rows, Loops int64
 	First, Last time.Duration
+	// Fallback says why a maintained aggregate did not give the answer.
+	Fallback string
 }
 
 type printer struct {
@@ -152,6 +154,13 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return p.scan(n)
+	case *plan.Maintained:
+		if p.Actual != nil {
+			d = d.with("Rows Read Instead", p.Actual(n).Fallback)
+		}
+		return "Maintained Aggregate using " + n.Groups().Aggregate.Name + " on " + n.Groups().Table.Name, d
+	case *plan.GroupScan:
+		return "Group Scan", d.with("Filter", p.conditions(n.Filters))
 	case *plan.Values:
 		return fmt.Sprintf("Values (%d)", len(n.Rows)), nil
 	case *plan.CTERef:

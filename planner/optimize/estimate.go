@@ -52,6 +52,11 @@ func (s *estimator) compute(n plan.Node) float64 {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return s.tableRows(n) * s.selectivity(expr.And(n.Filters...))
+	case *plan.Maintained:
+		s.known[n.Groups()] = s.rows(n.Otherwise)
+		return s.rows(n.Otherwise)
+	case *plan.GroupScan:
+		return guessedDistinct
 	case *plan.Values:
 		return float64(len(n.Rows))
 	case *plan.CTERef:

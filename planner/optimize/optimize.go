@@ -47,6 +47,8 @@ var rules = []struct {
 	{"top_n", topN},
 	// Every rule above may stop using a column.
 	{"prune_columns", pruneColumns},
+	// It keeps the aggregation that it replaces, which no later rule sees.
+	{"maintained_aggregates", useMaintainedAggregates},
 	{"push_to_sources", pushToSources},
 	{"reuse_order", reuseOrder},
 	{"share_expressions", shareExpressions},
@@ -72,6 +74,8 @@ type optimizer struct {
 	// joined holds the subqueries that became joins. A second use must stay an
 	// expression, or one tree would define its columns twice.
 	joined map[*plan.Subquery]bool
+	// maintained has the aggregates of the tables that the statement reads.
+	maintained map[catalog.OID][]catalog.MaintainedAggregate
 }
 
 // Statement returns a statement that gives the same result with less work.
@@ -88,7 +92,7 @@ func Statement(statement *plan.Statement, options Options) (_ *plan.Statement, e
 		}
 	}()
 	o.pushesToSources = !options.NoPushdown && slices.ContainsFunc(statement.Reads, (*catalog.Table).IsRemote)
-	o.estimator = newEstimator(options.Catalog, statement.Root)
+	o.estimator, o.maintained = newEstimator(options.Catalog, statement.Root), maintainedOn(options.Catalog, statement.Reads)
 	needed := expr.ColumnSet{}
 	for _, field := range statement.Fields {
 		needed.Add(field.Column)

@@ -202,6 +202,7 @@ func (c *tableChange) applyAltered(d *draft, id TableID) error {
 	if err := c.delta.Apply(e); err != nil {
 		return err
 	}
+	c.keepUp(d, e, c.altered.of(d.table(id).Version))
 	v := e.Version()
 	if c.altered.runs != nil && !v.FullyIndexed() {
 		return table.ErrConflict() // another transaction has added rows since the index was built

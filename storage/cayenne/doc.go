@@ -42,6 +42,13 @@
 // their work itself. A transaction that changes a table's indexes holds its
 // gate shut, so that the segments for which it built runs stay.
 //
+// # Aggregates
+//
+// A version holds the groups of its table's maintained aggregates, in memory.
+// A commit groups its deleted and its new rows before its turn, and in its turn
+// applies them to the latest groups. Groups that are missing, as after Open,
+// are built by a scan, while commits list their changes for it to catch up with.
+//
 // # Lifetime of files
 //
 // A transaction pins the epoch in which it began, and with it every later one.

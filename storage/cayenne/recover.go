@@ -115,6 +115,7 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State, sites *siteRec
 		snapshot.tables = append(snapshot.tables, &tableState{TableID(id), version, snapshot.sequence})
 		snapshot.bufferBytes += bufferBytes(version)
 	}
+	s.defineAggregates(snapshot)
 	return snapshot, nil
 }
 

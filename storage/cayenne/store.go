@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/semaphore"
 
+	"pimento/storage/cayenne/aggregate"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/load"
 	"pimento/storage/cayenne/schema"
@@ -57,6 +58,10 @@ type Options struct {
 	IsTransient func(key string) bool
 	// Schema gives Open the definition of each table that exists.
 	Schema func(catalog any, id TableID) (*schema.Table, error)
+	// Aggregates, if set, returns what a catalog value has each table maintain.
+	Aggregates func(catalog any) map[TableID][]*aggregate.Definition
+	// AggregateBytes is the most memory for one aggregate of one table, or 0 for the default.
+	AggregateBytes int64
 	// Log takes the failures of background work. The zero value discards them.
 	Log zerolog.Logger
 
@@ -94,9 +99,13 @@ type Store struct {
 	inFlight *semaphore.Weighted
 	// flusher tends the tables' buffers, compactor their files, and promoter their cold tiers.
 	flusher, compactor, promoter *worker
-	background                   sync.WaitGroup
-	stopBackground               context.CancelFunc
-	closeOnce                    sync.Once
+	// aggregator builds their aggregates.
+	aggregator *worker
+	// running ends when the store closes.
+	running        context.Context
+	background     sync.WaitGroup
+	stopBackground context.CancelFunc
+	closeOnce      sync.Once
 }
 
 // Open recovers a store, or creates an empty one.
@@ -109,16 +118,18 @@ func Open(options Options) (*Store, error) {
 	s := &Store{options: options, inFlight: load.NewInFlight(options.limits.pileBytes)}
 	s.flusher, s.compactor = newWorker("flush a write buffer", s.tendBuffers), newWorker("compact a table", s.compact)
 	s.promoter = newWorker("move files to the cold tier", s.promote)
+	s.aggregator = newWorker("build a maintained aggregate", s.tendAggregates)
 	s.gates.passing, s.gates.holds = map[*passage]struct{}{}, map[TableID]int{}
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s.stopBackground = cancel
+	s.running, s.stopBackground = ctx, cancel
 	for _, state := range s.Latest().tables {
 		s.review(state.id)
+		s.reviewAggregates(state.id)
 	}
-	for _, w := range []*worker{s.flusher, s.compactor, s.promoter} {
+	for _, w := range []*worker{s.flusher, s.compactor, s.promoter, s.aggregator} {
 		s.background.Go(func() { w.run(ctx, options.Log) })
 	}
 	return s, nil

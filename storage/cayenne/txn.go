@@ -41,6 +41,8 @@ type Txn struct {
 	staged      []*datafile.File
 	privateUsed int64
 	indexing    indexing
+	// The commit lists the tables to which it has added aggregates, and those whose aggregates it has changed.
+	gainedAggregates, keptAggregates []TableID
 }
 
 // pending is a transaction's writes.
@@ -71,6 +73,8 @@ type tableChange struct {
 	delta    table.Delta
 	// view caches delta over viewBase.
 	view, viewBase *table.Version
+	// upkeep is set at commit if the table has aggregates.
+	upkeep *table.Upkeep
 }
 
 // base returns the version to which the delta applies in a snapshot.
@@ -285,6 +289,14 @@ func (t *Txn) HasWrites() bool {
 // Commit makes the writes durable and then visible, and ends the transaction
 // even if it fails. Without writes it does no I/O.
 func (t *Txn) Commit() error {
+	err := t.commit()
+	if err == nil {
+		t.store.finishUpkeep(t.gainedAggregates, t.keptAggregates)
+	}
+	return err
+}
+
+func (t *Txn) commit() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.epoch == nil {
@@ -294,6 +306,7 @@ func (t *Txn) Commit() error {
 	if len(t.records)+len(t.tables)+len(t.bookmarks) == 0 {
 		return nil
 	}
+	t.prepareUpkeep()
 	committed := map[int64]bool{}
 	var named map[string]bool
 	err := t.store.commit(func(d *draft) error {
@@ -338,7 +351,12 @@ func (t *Txn) apply(d *draft) (err error) {
 	for id, change := range t.tables {
 		if err := change.apply(d, id); err != nil {
 			return err
+		} else if change.upkeep != nil {
+			t.keptAggregates = append(t.keptAggregates, id)
 		}
+	}
+	if len(t.records) > 0 {
+		t.gainedAggregates = t.store.defineAggregates(&d.Snapshot)
 	}
 	d.listAnnexedTables()
 	t.recordBookmarks(d)
@@ -376,6 +394,7 @@ func (c *tableChange) apply(d *draft, id TableID) error {
 	if err := c.delta.Apply(e); err != nil {
 		return err
 	}
+	c.keepUp(d, e, base)
 	d.put(&tableState{id, e.Version(), d.sequence})
 	return nil
 }

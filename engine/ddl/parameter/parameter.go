@@ -40,6 +40,8 @@ const (
 	MinMaxMulti
 	// Column has the options of ALTER COLUMN ... SET.
 	Column
+	// MaterializedView has the one parameter that is not a hint.
+	MaterializedView
 	toast
 )
 
@@ -50,6 +52,7 @@ type definition struct {
 
 var definitions = map[string]definition{
 	"fillfactor":                            {Table | BTree | Hash | GiST | SPGiST, integer(10, 100)},
+	"incremental":                           {MaterializedView, boolean},
 	"fastupdate":                            {GIN, boolean},
 	"gin_pending_list_limit":                {GIN, integer(64, math.MaxInt32)},
 	"buffering":                             {GiST, booleanOrAuto},

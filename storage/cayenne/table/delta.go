@@ -101,6 +101,9 @@ func (d Delta) Over(base *Version) (*Version, error) {
 			e.Attach(*s)
 		}
 	}
+	if len(base.aggregates) > 0 {
+		e.next.aggregates, e.next.uncommitted = nil, &uncommitted{base: base, Upkeep: d.Upkeep(maxUncommittedBytes)}
+	}
 	return e.Version(), nil
 }
 

@@ -29,11 +29,14 @@ type Editor struct {
 	// journal is nil unless the edit is to be committed, as table.
 	journal *Journal
 	table   uint32
+	// deleting, if set, is told where Delete has found its rows.
+	deleting func(*Segment, rowset.Set) error
 }
 
 // Edit starts a version that will not be committed. newID names its new buffers.
 func (v *Version) Edit(newID func() int64) *Editor {
-	next := &Version{Schema: v.Schema, Partitions: slices.Clone(v.Partitions), totals: v.totals, churn: v.churn, estimates: v.estimates, probes: v.probes}
+	next := &Version{Schema: v.Schema, Partitions: slices.Clone(v.Partitions), totals: v.totals, churn: v.churn, estimates: v.estimates, probes: v.probes,
+		aggregates: v.aggregates}
 	return &Editor{next: next, owned: map[*Partition]struct{}{}, newID: newID}
 }
 
@@ -165,7 +168,9 @@ func (e *Editor) Delete(id *Identity, rows rowset.Set) error {
 	}
 	s.Deleted = deleted
 	e.next.churn += rows.Len()
-	e.logDeletions(s, rows)
+	if e.logDeletions(s, rows); e.deleting != nil {
+		return e.deleting(s, rows)
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"pimento/sql/scan"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne/aggregate"
 	"pimento/storage/cayenne/schema"
 )
 
@@ -38,6 +39,10 @@ type Version struct {
 	estimates  *atomic.Pointer[estimates] // shared with the versions before and after
 	statistics atomic.Pointer[scan.Statistics]
 	probes     *probeLog
+
+	// aggregates are those of a committed version. One with a transaction's changes has uncommitted instead.
+	aggregates  []*aggregate.Kept
+	uncommitted *uncommitted
 }
 
 // totals are sums over segments.
