@@ -16,6 +16,12 @@ type DatasetState struct {
 	FallsBack bool `json:"falls_back,omitempty"`
 	// Writable lets clients change its rows, at its source.
 	Writable bool `json:"writable,omitempty"`
+	// WritesBack, with Writable, has them change its own rows instead, which a trigger then sends on.
+	WritesBack bool `json:"writes_back,omitempty"`
+	// IsTimed has the time of the statements that read it measured.
+	IsTimed bool `json:"timed,omitempty"`
+	// SourceNames is a JSON object with the source's name for each column that has another here. It is set only for a change stream.
+	SourceNames string `json:"source_names,omitempty"`
 	// Embedded is where its rows are if another engine keeps them.
 	Embedded EmbeddedCopy `json:"embedded,omitzero"`
 	// AtSource and IsTarget are set only by Table.AtSource.
@@ -69,6 +75,11 @@ func (t *Table) AtSource(isTarget bool) *Table {
 	table := t.Unloaded()
 	table.Dataset.AtSource, table.Dataset.IsTarget = true, isTarget
 	return table
+}
+
+// TakesWrites reports whether the table is a dataset whose own rows clients change.
+func (t *Table) TakesWrites() bool {
+	return t.Dataset != nil && t.Dataset.WritesBack && t.Dataset.Loaded
 }
 
 // FallsBack reports whether a query reads another system if it finds none of the table's own rows.

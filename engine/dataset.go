@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -27,7 +28,13 @@ type Datasets interface {
 	// RefreshTable refreshes an accelerated dataset, and waits for the outcome.
 	RefreshTable(ctx context.Context, table *catalog.Table) error
 	// Rows returns those of pimento_datasets.
-	Rows(isShown func(catalog.Name) bool) []system.Row
+	Rows(database string, isShown func(catalog.Name) bool) []system.Row
+	// StreamRows returns those of pimento_replication.
+	StreamRows(isShown func(catalog.Name) bool) []system.Row
+	// AwaitPosition returns once a dataset's copy has its source's changes up to a position.
+	AwaitPosition(ctx context.Context, table *catalog.Table, position string) error
+	// NoteQuery takes the time of a statement that has read a dataset which IsTimed.
+	NoteQuery(table *catalog.Table, took time.Duration)
 }
 
 // SetDatasets must precede the first client's session.
@@ -42,6 +49,9 @@ func (e *Engine) Dirs() (data, spill string) {
 	spill, _ = filepath.Abs(e.spillDir)
 	return data, spill
 }
+
+// Stores returns what the engine's transactions run on.
+func (e *Engine) Stores() *txn.Manager { return e.stores }
 
 // TypeSQL names a type of a dataset's column, whatever the search path.
 func (e *Engine) TypeSQL(t *types.Type, mod int32) string {
@@ -140,6 +150,9 @@ func (m Maintainer) Relation(name catalog.Name) *catalog.Table {
 	table, _ := m.view().Scope.Table(name)
 	return table
 }
+
+// SetBookmark has the transaction store a text with a dataset.
+func (m Maintainer) SetBookmark(dataset catalog.OID, text string) { m.txn.SetBookmark(dataset, text) }
 
 // Overlay makes the session's queries find other tables, or none if that is nil, under some names. A name without a schema is also found without one.
 func (m Maintainer) Overlay(tables map[catalog.Name]*catalog.Table) { m.overlay = tables }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+
 	"pimento/catalog"
 	"pimento/catalog/system"
 	"pimento/engine/observe"
@@ -35,10 +37,32 @@ func (s *Session) DatasetRights(name catalog.Name) DatasetRights {
 }
 
 func (s functionSession) Datasets() []system.Row {
-	if s.engine.datasets == nil || s.connection.Database != catalog.DefaultDatabase {
+	if s.engine.datasets == nil {
 		return nil
 	}
-	return s.engine.datasets.Rows(func(name catalog.Name) bool { return s.datasetRights(name).Read })
+	return s.engine.datasets.Rows(s.connection.Database, s.mayReadDataset)
+}
+
+func (s functionSession) mayReadDataset(name catalog.Name) bool { return s.datasetRights(name).Read }
+
+func (s functionSession) Streams() []system.Row {
+	if s.engine.datasets == nil {
+		return nil
+	}
+	return s.engine.datasets.StreamRows(s.mayReadDataset)
+}
+
+func (s functionSession) AwaitPosition(ctx context.Context, name catalog.Name, position string) error {
+	table, err := s.view().Scope.Table(name)
+	switch {
+	case err != nil:
+		return err
+	case table.Dataset == nil || s.engine.datasets == nil:
+		return pgerror.New(pgerror.WrongObjectType, `"%s" is not a dataset`, table.Name)
+	case !s.mayReadDataset(name):
+		return catalog.Denied("table", table.Name)
+	}
+	return s.engine.datasets.AwaitPosition(ctx, table, position)
 }
 
 // RecordTask adds some of the server's own work to the history, as the bootstrap role's. The error may be nil.

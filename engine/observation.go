@@ -131,6 +131,11 @@ func (s *Session) record(st *observe.Statement) {
 	if s.omits == nil || !s.omits(st.Err) {
 		s.engine.observer.Record(st, s.settings.Values().LogMinDuration)
 	}
+	for _, table := range s.connection.TakeTimed() {
+		if st.Err == nil && s.engine.datasets != nil {
+			s.engine.datasets.NoteQuery(table, st.Duration)
+		}
+	}
 	*st = observe.Statement{}
 }
 

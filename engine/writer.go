@@ -21,6 +21,8 @@ import (
 func (x *execution) lockForWrite(command string, table *catalog.Table) error {
 	if err := x.checkWritableObject(command, table); err != nil {
 		return err
+	} else if table.TakesWrites() && x.settings.Values().IsReplica && !x.txn.Maintains() { // its trigger would not fire
+		return pgerror.Unsupported("writing to a dataset with write_mode: write_back under session_replication_role = replica")
 	}
 	return x.txn.LockForWrite(x.env.Context, table)
 }

@@ -68,7 +68,7 @@ var errorTypes = map[pgerror.Code]string{"28": "auth", "08": "connection", "22":
 	"F0": "validation", "XX": "internal", pgerror.InsufficientPrivilege: "permission", pgerror.UndefinedTable: "not_found", "58P01": "not_found"}
 
 func newDatasetItem(s *refresh.Status, withStatus bool) datasetItem {
-	item := datasetItem{From: s.ShownFrom, Name: s.FullName(), Acceleration: s.Acceleration != nil}
+	item := datasetItem{From: s.ShownFrom, Name: s.FullName(), Replication: s.Replicates, Acceleration: s.Acceleration != nil}
 	if !withStatus {
 		return item
 	}

@@ -11,7 +11,7 @@ var refreshLabels = []string{"dataset", "mode"}
 var datasetFamilies = []family{
 	labelled(gauge, "dataset_load_state", "0 initializing, 1 ready, 3 failed, 4 refreshing.", []string{"dataset"}, func(r *reading, emit func(int, ...string)) {
 		for _, s := range r.datasets {
-			emit(int(s.State), s.FullName())
+			emit(int(s.State), s.Label())
 		}
 	}),
 	perCopy(counter, "dataset_acceleration_refresh_errors", "Loads and refreshes that failed.", func(s *refresh.Status) (int64, bool) { return s.Failures, true }),
@@ -27,7 +27,7 @@ var datasetFamilies = []family{
 	durations("dataset_acceleration_refresh_duration_ms", "Milliseconds that the refreshes which succeeded took.", refreshLabels, func(r *reading, emit emitDurations) {
 		for _, s := range r.datasets {
 			if s.Acceleration != nil {
-				emit(&s.Refreshes, s.FullName(), s.Acceleration.RefreshMode)
+				emit(&s.Refreshes, s.Label(), s.Acceleration.RefreshMode)
 			}
 		}
 	}),
@@ -38,7 +38,7 @@ func perCopy(kind prometheus.ValueType, name, help string, read func(*refresh.St
 	return labelled(kind, name, help, refreshLabels, func(r *reading, emit func(int64, ...string)) {
 		for _, s := range r.datasets {
 			if value, ok := read(&s); ok && s.Acceleration != nil {
-				emit(value, s.FullName(), s.Acceleration.RefreshMode)
+				emit(value, s.Label(), s.Acceleration.RefreshMode)
 			}
 		}
 	})

@@ -62,7 +62,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	}
 	r := &reading{Counters: db.Counters(), Usage: db.Usage()}
 	if datasets := e.datasets.Load(); datasets != nil {
-		r.datasets = datasets.Statuses()
+		r.datasets = datasets.AllStatuses()
 	}
 	for _, f := range families {
 		f.collect(r, out)

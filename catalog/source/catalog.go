@@ -14,7 +14,11 @@ type Catalog interface {
 }
 
 // Listed is a table of a Catalog. From is what a dataset of it has.
-type Listed struct{ Schema, Name, From string }
+type Listed struct {
+	Schema, Name, From string
+	// IsView is set for any relation whose changes the source does not log.
+	IsView bool
+}
 
 // CatalogOpener is an Opener for a spicepod.RemoteCatalog's Template.
 type CatalogOpener func(template *spicepod.Dataset, params *spicepod.ParamReader) (Catalog, error)

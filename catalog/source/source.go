@@ -73,6 +73,8 @@ type Schema struct {
 	Comment    string
 	// Rows is an estimate, or 0 if there is none.
 	Rows float64
+	// Defaults is set only for write_mode: write_back. It has the SQL of each column's that has one, or "" if only the source can compute it.
+	Defaults map[string]string
 	// Statistics has estimates for any of the columns, by name.
 	Statistics map[string]scan.ColumnStatistics
 }

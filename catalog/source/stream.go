@@ -18,6 +18,12 @@ type Streaming interface {
 	OpenStream(instance string) Stream
 }
 
+// OnlyStreaming is a Streaming source that cannot be scanned, and so is always accelerated and followed.
+type OnlyStreaming interface {
+	Streaming
+	CannotBeScanned()
+}
+
 // StreamInfo describes a source's stream.
 type StreamInfo struct {
 	// Key, unless it is empty, is equal for sources that share a stream. Their credentials may differ,
@@ -27,7 +33,7 @@ type StreamInfo struct {
 	Name string
 	// Appends is set if the stream has only Inserts, and so serves refresh_mode: append in place of changes.
 	Appends bool
-	// Replays is set if the source cannot be scanned: a copy starts empty, at the Snapshot's position,
+	// Replays is set if the source is OnlyStreaming: a copy starts empty, at the Snapshot's position,
 	// and can only be rebuilt from what the stream still has.
 	Replays bool
 	// Infers is set if Describe only guesses at the columns, from some rows. A copy that has rows
@@ -102,6 +108,23 @@ type Positioned interface {
 	// Now returns a position after every transaction that has committed.
 	Now(ctx context.Context) (Position, error)
 }
+
+// Receiver is a Stream whose source takes the writes that clients have made to copies.
+type Receiver interface {
+	// Receive makes writes in one transaction, in which the stream then passes the receipt to its ReceiptSink.
+	Receive(ctx context.Context, rows []WrittenRow, receipt string) error
+	// Settle waits for any Receive that the source is still running, even for an earlier process, and returns a position after all of them.
+	Settle(ctx context.Context) (Position, error)
+}
+
+// WrittenRow has values as text, or nil for NULL, by their columns' names. Row is nil if it has been deleted.
+type WrittenRow struct {
+	Table    Source
+	Key, Row map[string]*string
+}
+
+// ReceiptSink is the Sink of a Receiver.
+type ReceiptSink interface{ Receipt(receipt string) }
 
 // Snapshot is some tables at a position. If they have keys and the stream sends whole rows,
 // their rows may be newer than that: the changes in between then come again.

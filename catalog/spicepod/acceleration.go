@@ -31,6 +31,9 @@ type Acceleration struct {
 	RetentionInterval, RetentionPeriod time.Duration
 	RetentionSQL                       string
 
+	// WritesBack is write_mode: write_back.
+	WritesBack bool
+
 	PrimaryKey  []string
 	OnConflict  []KeyRule
 	Indexes     []KeyRule
@@ -92,8 +95,13 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 		"maintained_aggregates": func(v value) { a.MaintainedAggregates = d.maintainedAggregates(v) },
 
 		"on_zero_results": func(v value) { a.UsesSource = d.oneOf(v, "return_empty", "use_source") == 1 },
-	}, "write_mode", "snapshots", "snapshots_trigger", "snapshots_trigger_threshold", "snapshots_compaction", "snapshots_creation_policy",
+		"write_mode":      func(v value) { a.WritesBack = d.oneOf(v, "write_through", "write_back") == 1 },
+	}, "snapshots", "snapshots_trigger", "snapshots_trigger_threshold", "snapshots_compaction", "snapshots_creation_policy",
 		"snapshots_reset_expiry_on_load", "storage_profile"))
+	if a.RefreshMode == "changes" && enabled {
+		d.dropSchedule(section, a)
+		checksRetention = checksRetention && a.RetentionSQL != ""
+	}
 	if !jitters {
 		a.Jitter = 0
 	} else if a.Jitter == 0 {
@@ -115,6 +123,16 @@ func (d *decoder) acceleration(section value, s *Dataset) {
 		a.Mode = "memory"
 	}
 	s.Acceleration = a
+}
+
+// dropSchedule warns of the keys that do not apply to a copy which follows a change stream, and undoes them.
+func (d *decoder) dropSchedule(section value, a *Acceleration) {
+	for _, key := range []string{"refresh_check_interval", "refresh_cron", "refresh_data_window", "refresh_append_overlap", "retention_period"} {
+		if v, found := section.find(key); found {
+			d.warn(v, "it does not apply with refresh_mode: changes, in which the copy follows its source row for row")
+		}
+	}
+	a.CheckInterval, a.Cron, a.DataWindow, a.AppendOverlap, a.RetentionPeriod = 0, nil, 0, 0, 0
 }
 
 func (d *decoder) cron(v value) cron.Schedule {

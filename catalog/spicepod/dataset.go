@@ -32,6 +32,8 @@ type Dataset struct {
 	OnSchemaChange, UnsupportedTypeAction string
 	// ReadsSourceUntilLoaded is any ready_state but on_load.
 	ReadsSourceUntilLoaded bool
+	// Replicates is replication.enabled, which write_mode: write_back needs.
+	Replicates bool
 	// Acceleration is nil for a dataset that is read in place.
 	Acceleration *Acceleration
 	// Digest differs between two loads of a pod if anything in the declaration does, its secrets included.
@@ -125,9 +127,11 @@ func (d *decoder) dataset(v value) *Dataset {
 		s.OnSchemaChange = d.word(v, "block", "fail", "append_new_columns", "sync_all_columns", "drop_and_recreate")
 	}
 	readers["unsupported_type_action"] = func(v value) { s.UnsupportedTypeAction = d.word(v, TypeActions...) }
+	readers["replication"] = func(v value) { d.mapping(v, fields{"enabled": func(v value) { s.Replicates = d.boolean(v) }}) }
+	readers["metrics"] = describesOnly // none has to be asked for
 	readers["invalid_type_action"] = readers["unsupported_type_action"]
-	d.mapping(v, d.ignoring(readers, "time_partition_column", "time_partition_format", "replication", "embeddings", "vectors", "full_text_search",
-		"dependsOn", "metrics", "has_metadata_table", "check_availability"))
+	d.mapping(v, d.ignoring(readers, "time_partition_column", "time_partition_format", "embeddings", "vectors", "full_text_search",
+		"dependsOn", "has_metadata_table", "check_availability"))
 	d.require(v, "from", "name")
 	return s
 }

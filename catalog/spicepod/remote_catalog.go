@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// RemoteCatalog is another system's database, whose tables are federated datasets of a database here.
+// RemoteCatalog is another system's database, whose tables are datasets of a database here.
 type RemoteCatalog struct {
 	// Template is what its datasets share. Its Name is the catalog's.
 	Template Dataset
@@ -30,19 +30,30 @@ func (d *decoder) remoteCatalog(v value) *RemoteCatalog {
 		Params: d.params(value{&node{kind: null, line: v.line}, v.path + ".params"}), OnSchemaChange: "drop_and_recreate", UnsupportedTypeAction: "string"}}
 	t := &c.Template
 	d.mapping(v, d.ignoring(fields{
-		"from":        func(v value) { t.From = v.text },
-		"name":        func(v value) { t.Name = d.name(v) },
-		"include":     func(v value) { c.Include = d.globs(v) },
-		"exclude":     func(v value) { c.Exclude = d.globs(v) },
-		"access":      func(v value) { t.Access = Access(d.oneOf(v, accessNames[:ReadWriteCreate]...)) },
-		"params":      func(v value) { t.Params = d.params(v) },
-		"description": describesOnly,
-		"metadata":    describesOnly,
-	}, "dataset_params", "dependsOn", "metrics", "acceleration"))
+		"from":         func(v value) { t.From = v.text },
+		"name":         func(v value) { t.Name = d.name(v) },
+		"include":      func(v value) { c.Include = d.globs(v) },
+		"exclude":      func(v value) { c.Exclude = d.globs(v) },
+		"access":       func(v value) { t.Access = Access(d.oneOf(v, accessNames[:ReadWriteCreate]...)) },
+		"params":       func(v value) { t.Params = d.params(v) },
+		"acceleration": func(v value) { d.acceleration(v, t) },
+		"description":  describesOnly,
+		"metadata":     describesOnly,
+		"metrics":      describesOnly,
+	}, "dataset_params", "dependsOn"))
 	if d.require(v, "name"); slices.Contains([]string{"postgres", "spice", "template0", "template1"}, t.Name) {
 		d.fail(v, "%q is the name of one of the server's own databases", t.Name)
 	}
 	return c
+}
+
+// Federated is Dataset without the catalog's acceleration.
+func (c *RemoteCatalog) Federated(schema, table, from string) *Dataset {
+	d := c.Dataset(schema, table, from)
+	if d != nil {
+		d.Acceleration, d.Digest = nil, sha256.Sum256(d.Digest[:])
+	}
+	return d
 }
 
 // Dataset returns that of one of the catalog's tables, which from names, or nil if the catalog leaves it out.

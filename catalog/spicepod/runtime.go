@@ -16,6 +16,8 @@ type Runtime struct {
 	QueryTimeout  time.Duration
 	// LoadParallelism is how many refreshes may run at once.
 	LoadParallelism int
+	// Goals are those of the datasets that have none of their own.
+	Goals Goals
 	// Verbose is any output_level but info.
 	Verbose bool
 }
@@ -25,7 +27,7 @@ func (d *decoder) runtime(v value, pod *Pod) {
 	r := &pod.Runtime
 	readers := d.resources(&old) // where Spice had them before runtime.query
 	maps.Copy(readers, fields{
-		"params":                   func(v value) { d.runtimeParams(v, &pod.Tuning) },
+		"params":                   func(v value) { d.runtimeParams(v, pod) },
 		"auth":                     func(v value) { d.auth(v, pod) },
 		"tls":                      func(v value) { pod.Certificate = d.certificate(v) },
 		"cors":                     func(v value) { pod.AllowedOrigins = d.allowedOrigins(v) },
@@ -76,9 +78,12 @@ func (d *decoder) query(v value, r *Runtime) {
 }
 
 // runtimeParams reads a section in which Spice allows any key. So only one that is nearly Pimento's is taken for a mistake.
-func (d *decoder) runtimeParams(v value, t *Tuning) {
+func (d *decoder) runtimeParams(v value, pod *Pod) {
 	const typo = 2
-	readers := d.withTuning(t, fields{})
+	readers := d.withTuning(&pod.Tuning, fields{})
+	for key, goal := range pod.Runtime.Goals.byKey() {
+		readers[key] = func(v value) { *goal = d.duration(v) }
+	}
 	own := slices.Collect(maps.Keys(readers))
 	for _, e := range v.entries {
 		if !slices.ContainsFunc(own, func(key string) bool { return editDistance(e.key, key) <= typo || key == "cayenne_"+e.key }) {

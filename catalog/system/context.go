@@ -16,6 +16,7 @@ type Session interface {
 	catalog.TypeResolver
 	Live
 	Observed
+	Pod
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope
 	// Databases returns every database, as of the statement's snapshot.

@@ -16,8 +16,6 @@ type Observed interface {
 	Statements() []Row
 	StatementsInfo() []Row
 	Copies() []Row
-	// Datasets returns the rows of pimento_datasets.
-	Datasets() []Row
 	// ResetStatements takes 0 for any.
 	ResetStatements(role, database catalog.OID, queryID uint64)
 }
@@ -32,7 +30,6 @@ func init() {
 	defineRows("pg_stat_statements", func(c *Context) []Row { return c.Session.Statements() })
 	defineRows("pg_stat_statements_info", func(c *Context) []Row { return c.Session.StatementsInfo() })
 	defineRows("pg_stat_progress_copy", func(c *Context) []Row { return c.Session.Copies() })
-	defineRows("pimento_datasets", func(c *Context) []Row { return c.Session.Datasets() })
 
 	reset := declareVolatile("pg_stat_statements_reset", types.Void, func(c *Context, a Args) any {
 		if !c.actor().Superuser {

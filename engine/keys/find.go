@@ -47,14 +47,24 @@ func (s search) find(keys *vector.Batch, visit visitor) (err error) {
 		fitting := complete(keys)
 		return s.find(gather(keys, fitting), renumbered(fitting, visit))
 	}
+	indexed, isIndexed := s.contents.(scan.Indexed)
 	for i := range s.table.Indexes {
 		index := &s.table.Indexes[i]
-		if order := keyOrder(index, s.columns); order != nil && !index.Incomplete {
-			probe := scan.Probe{Index: uint32(index.OID), Keys: pick(keys, order), Columns: s.read, Enough: s.enough}
-			return s.contents.(scan.Indexed).Probe(s.env.Context, probe, visit)
+		if order := keyOrder(index, s.columns); order != nil && !index.Incomplete && isIndexed {
+			return indexed.Probe(s.env.Context, scan.Probe{Index: uint32(index.OID), Keys: pick(keys, order), Columns: s.read, Enough: s.enough}, visit)
 		}
 	}
 	return s.scan(keys, s.filters(keys), visit)
+}
+
+// Find reads some columns, or scan.RowID, of the rows that have distinct keys in others. Both are given by position. NULL equals NULL.
+func Find(env *types.Env, table *catalog.Table, contents scan.Table, columns []int, keys *vector.Batch, read []int, visit func(keys []uint32, rows *vector.Batch) error) error {
+	s := search{env: env, table: table, contents: contents, read: read}
+	for _, position := range columns {
+		s.columns = append(s.columns, table.Columns[position].ID)
+	}
+	s.keyTypes = typesOf(table, s.columns)
+	return s.find(keys, visit)
 }
 
 // counts returns how many rows each key has, up to at least enough.

@@ -14,13 +14,16 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// listInterval is how often a remote catalog is asked for its tables.
-const listInterval = 30 * time.Second
+// A remote catalog is asked for its tables at each listInterval, and more often if their changes are followed.
+const listInterval, followedListInterval = 30 * time.Second, 3 * time.Second
 
 // mirror keeps a database in step with a remote catalog, through a Manager of its own.
 type mirror struct {
 	*spicepod.RemoteCatalog
+	runtime spicepod.Runtime
 	manager *Manager
+	// isRemoved is set before it is stopped for good.
+	isRemoved atomic.Bool
 	// tried is set once its tables have been listed and applied, or that has failed.
 	tried atomic.Bool
 	stop  context.CancelFunc
@@ -28,17 +31,18 @@ type mirror struct {
 }
 
 func (m *Manager) child(database string) *Manager {
-	return &Manager{engine: m.engine, database: database, log: m.log.With().Str("catalog", database).Logger(), copying: m.copying}
+	return &Manager{engine: m.engine, database: database, log: m.log.With().Str("catalog", database).Logger(), copying: m.copying,
+		databases: m.databases, hub: m.hub}
 }
 
 // applyCatalogs restarts the mirrors that have changed, and drops the tables of those that are gone. Their databases stay.
-func (m *Manager) applyCatalogs(ctx context.Context, declared []*spicepod.RemoteCatalog) {
+func (m *Manager) applyCatalogs(ctx context.Context, pod *spicepod.Pod) {
 	mirrors := map[string]*mirror{}
-	for _, c := range declared {
+	for _, c := range pod.RemoteCatalogs {
 		if old := m.mirrorOf(c.Template.Name); old != nil && old.Template.Digest == c.Template.Digest {
 			mirrors[c.Template.Name] = old
 		} else {
-			mirrors[c.Template.Name] = &mirror{RemoteCatalog: c, manager: m.child(c.Template.Name), ended: make(chan struct{})}
+			mirrors[c.Template.Name] = &mirror{RemoteCatalog: c, runtime: pod.Runtime, manager: m.child(c.Template.Name), ended: make(chan struct{})}
 		}
 	}
 	m.replaceMirrors(mirrors)
@@ -51,7 +55,7 @@ func (m *Manager) applyCatalogs(ctx context.Context, declared []*spicepod.Remote
 		if started.stop == nil {
 			var running context.Context
 			running, started.stop = context.WithCancel(context.Background())
-			go started.run(running)
+			go started.run(running, m.hub.Hold())
 		}
 	}
 }
@@ -63,6 +67,7 @@ func (m *Manager) replaceMirrors(mirrors map[string]*mirror) {
 	m.mu.Unlock()
 	for name, stopped := range old {
 		if mirrors[name] != stopped {
+			stopped.isRemoved.Store(mirrors != nil && mirrors[name] == nil)
 			stopped.stop()
 			<-stopped.ended
 		}
@@ -86,9 +91,16 @@ func (m *Manager) mirrorsAreReady() bool {
 	return true
 }
 
-func (r *mirror) run(ctx context.Context) {
+// run calls hasTried once its tables have their seats on their stream, or cannot be listed.
+func (r *mirror) run(ctx context.Context, hasTried func()) {
 	defer close(r.ended)
-	defer r.manager.Close()
+	defer func() {
+		if r.isRemoved.Load() {
+			r.manager.Apply(context.Background(), &spicepod.Pod{})
+		}
+		r.manager.Close()
+	}()
+	defer hasTried()
 	defer r.tried.Store(true)
 	params, reported := r.Template.Params.Reader(), ""
 	report := func(err error) {
@@ -115,10 +127,13 @@ func (r *mirror) run(ctx context.Context) {
 	for retry := firstRetry; ; retry = min(2*retry, lastRetry) {
 		err := r.follow(ctx, remote)
 		report(err)
+		hasTried()
 		r.tried.Store(true)
 		wait := retry
 		if err == nil {
-			wait, retry = listInterval, firstRetry
+			if wait, retry = listInterval, firstRetry; r.Template.FollowsChanges() {
+				wait = followedListInterval
+			}
 		}
 		if !sleep(ctx, wait) {
 			return
@@ -134,8 +149,12 @@ func (r *mirror) follow(ctx context.Context, remote source.Catalog) error {
 	if err := r.createDatabase(ctx); err != nil {
 		return err
 	}
-	var pod spicepod.Pod
+	pod := spicepod.Pod{Runtime: r.runtime}
 	for _, table := range tables {
+		if table.IsView && r.Template.FollowsChanges() { // it has no changes of its own, and is read in place
+			pod.Datasets = append(pod.Datasets, r.Federated(table.Schema, table.Name, table.From))
+			continue
+		}
 		pod.Datasets = append(pod.Datasets, r.Dataset(table.Schema, table.Name, table.From))
 	}
 	pod.Datasets = slices.DeleteFunc(pod.Datasets, func(d *spicepod.Dataset) bool { return d == nil })

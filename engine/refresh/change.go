@@ -21,6 +21,8 @@ type tableChange struct {
 	// empties is set if the table's rows go, and recreates if the table does.
 	empties, recreates bool
 	added, widened     []source.Column
+	// ignored names the source's new columns that the table goes without.
+	ignored []string
 }
 
 func (c *tableChange) isNeeded() bool { return c.state != nil }
@@ -35,7 +37,7 @@ func (j *job) planChange(existing *catalog.Table, wanted *definition) (*tableCha
 	}
 	had := existing.Dataset
 	c.recreates = had.Storage != state.Storage
-	c.empties = c.recreates || had.Site != state.Site || had.Embedded.Engine != state.Embedded.Engine || had.Contents != state.Contents || !j.isLoaded && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
+	c.empties = c.recreates || had.Site != state.Site || had.Embedded.Engine != state.Embedded.Engine || had.Contents != state.Contents || j.startsAfresh()
 	// on_schema_change governs a dataset that is being served. Any other takes the source as it is.
 	if err := j.compareColumns(c, c.empties || !j.isLoaded && !had.Loaded || j.followsReload); err != nil {
 		return nil, err
@@ -45,6 +47,11 @@ func (j *job) planChange(existing *catalog.Table, wanted *definition) (*tableCha
 		c.state = state
 	}
 	return c, nil
+}
+
+// startsAfresh reports whether mode: file_create has yet to drop the rows of an earlier run.
+func (j *job) startsAfresh() bool {
+	return !j.isLoaded && !j.hasCopiedSnapshot && j.Acceleration != nil && j.Acceleration.Mode == "file_create"
 }
 
 func (j *job) compareColumns(c *tableChange, isFree bool) error {
@@ -65,20 +72,23 @@ func (j *job) compareColumns(c *tableChange, isFree bool) error {
 	}
 	for _, now := range c.wanted.columns {
 		if c.existing.Column(now.Name) == nil {
-			now.NotNull = now.NotNull && isFree // the rows that there are have no value
+			now.NotNull = now.NotNull && isFree && !j.hasPosition // the rows that there are have no value
 			c.added, differences = append(c.added, now), append(differences, fmt.Sprintf(`column "%s" is new`, now.Name))
 		}
 	}
 	inPlace := slices.Concat(kept, c.added)
 	a, policy := j.Acceleration, j.OnSchemaChange
-	mayRebuild := policy == "drop_and_recreate" && (a == nil || a.RefreshMode == "full") || a != nil && a.Mode == "file_update"
+	mayRebuild := policy == "drop_and_recreate" && (a == nil || a.RefreshMode != "append" && !j.replays()) || a != nil && a.Mode == "file_update"
+	if j.hasPosition && !c.empties && (!isCompatible || len(c.widened) > 0) { // a stream's history would make it again and again
+		isFree = false
+	}
 	switch {
 	case isFree && (!isCompatible || len(c.widened) > 0 || !slices.Equal(inPlace, c.wanted.columns)), !isCompatible && mayRebuild:
 		c.recreates, c.empties = true, true
 		return nil
 	case isFree || len(differences) == 0:
 	case isCompatible && len(c.widened) == 0 && policy == "block" && !mayRebuild:
-		inPlace, c.added = kept, nil
+		inPlace, c.added, c.ignored = kept, nil, mapped(c.added, func(added source.Column) string { return added.Name })
 	case !isCompatible || policy == "fail" || len(c.widened) > 0 && policy != "sync_all_columns" && policy != "drop_and_recreate" && !mayRebuild:
 		return pgerror.New(pgerror.DatatypeMismatch, "the source's columns have changed: %s", strings.Join(differences, ", ")).
 			WithHint("on_schema_change is %s. Undo the change, or choose append_new_columns, sync_all_columns or drop_and_recreate.", policy)
@@ -132,7 +142,7 @@ func (j *job) apply(c *tableChange) error {
 		statements = alterStatements(table, c)
 	}
 	if c.recreates || c.state.Layout != c.existing.Dataset.Layout {
-		statements = append(statements, layoutStatements(table, t)...)
+		statements = slices.Concat(statements, layoutStatements(table, t), writeBackStatements(table, t))
 	}
 	for _, statement := range statements {
 		if err := j.exec(statement); err != nil {
@@ -191,6 +201,7 @@ func alterStatements(table string, c *tableChange) (statements []string) {
 		statements = append(statements, "TRUNCATE "+table)
 	}
 	if c.state.Layout != c.existing.Dataset.Layout {
+		statements = append(statements, undoWriteBack(c.existing)...)
 		for _, index := range c.existing.Indexes {
 			if index.Primary {
 				alter("DROP CONSTRAINT " + quoteName(index.Name))

@@ -14,15 +14,11 @@ import (
 
 // refresh makes a change and copies the source's rows, in one transaction. keepsRows says that the table has some after the change.
 func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err error) {
-	// A dataset that reads through others takes no turn, since it may be waiting for theirs.
-	if len(j.parents) == 0 && !j.override.patches {
-		select {
-		case j.manager.copying <- struct{}{}:
-			defer func() { <-j.manager.copying }()
-		case <-j.ctx.Done():
-			return context.Cause(j.ctx)
-		}
+	endTurn, err := j.takeTurn()
+	if err != nil {
+		return err
 	}
+	defer endTurn()
 	written := j.takeWritten()
 	defer func() {
 		if err != nil {
@@ -32,18 +28,7 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 	appends := keepsRows && cmp.Or(j.override.Mode, j.Acceleration.RefreshMode) == "append"
 	// A patch may move an append's boundary, so the rows before that must be in.
 	onlyPatches := keepsRows && !appends && j.override.patches && !written.everything && !change.isNeeded()
-	j.rowsRead.Store(0)
-	j.bytesRead.Store(0)
-	j.update(func(s *Status) {
-		if s.RefreshStart = time.Now(); s.Queryable && s.Err == nil {
-			s.State = Refreshing
-		}
-	})
-	if err := j.begin(); err != nil {
-		return err
-	} else if err := j.apply(change); err != nil {
-		return err
-	} else if err := j.beginEmbedded(); err != nil {
+	if err := j.beginCopy(change); err != nil {
 		return err
 	}
 	if !appends && !onlyPatches {
@@ -65,17 +50,53 @@ func (j *job) refresh(change *tableChange, keepsRows bool, o *outcome) (err erro
 		return err
 	} else if o.newest, err = j.newest(change.wanted.time); err != nil {
 		return err
-	}
-	if state := *j.Relation(j.name).Dataset; !state.Loaded {
-		state.Loaded = true
-		j.Overlay(nil)
-		if err := j.mark(nil, &state); err != nil {
-			return err
-		}
+	} else if err := j.setLoaded(true); err != nil {
+		return err
 	}
 	err = j.commit()
 	o.copied, o.patched = err == nil && !onlyPatches, err == nil && onlyPatches
 	return err
+}
+
+// takeTurn waits until few enough others are copying. A dataset that reads through others takes none, since it may be waiting for theirs.
+func (j *job) takeTurn() (end func(), _ error) {
+	if len(j.parents) > 0 || j.override.patches {
+		return func() {}, nil
+	}
+	select {
+	case j.manager.copying <- struct{}{}:
+		return func() { <-j.manager.copying }, nil
+	case <-j.ctx.Done():
+		return nil, context.Cause(j.ctx)
+	}
+}
+
+// beginCopy starts the job's transactions, and makes a change in them.
+func (j *job) beginCopy(change *tableChange) error {
+	j.rowsRead.Store(0)
+	j.bytesRead.Store(0)
+	j.update(func(s *Status) {
+		if s.RefreshStart = time.Now(); s.Queryable && s.Err == nil {
+			s.State = Refreshing
+		}
+	})
+	if err := j.begin(); err != nil {
+		return err
+	} else if err := j.apply(change); err != nil {
+		return err
+	}
+	return j.beginEmbedded()
+}
+
+// setLoaded says, in the job's transaction, whether queries are to see the table's rows.
+func (j *job) setLoaded(isLoaded bool) error {
+	state := *j.Relation(j.name).Dataset
+	if state.Loaded == isLoaded {
+		return nil
+	}
+	state.Loaded = isLoaded
+	j.Overlay(nil)
+	return j.mark(nil, &state)
 }
 
 // copyRows inserts the source's rows that pass some conditions.

@@ -52,7 +52,7 @@ func newDatabases(e *engine.Engine, log zerolog.Logger) *databases {
 			left = append(left, filepath.Join(s.dir, entry.Name()))
 		}
 	}
-	for _, table := range e.DatasetRelations(catalog.DefaultDatabase) {
+	for _, table := range e.Roles().Datasets() {
 		left = slices.DeleteFunc(left, func(dir string) bool { return dir == filepath.Dir(s.path(table.Dataset.Embedded)) })
 	}
 	for _, dir := range append(left, s.scratchDir) {

@@ -14,6 +14,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
+	"pimento/engine/changes"
 	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 )
@@ -29,6 +30,8 @@ type dataset struct {
 	source source.Source
 	params *spicepod.ParamReader
 	copy   copySettings
+	// seat is nil unless it follows a stream. formerSeat is that of the declaration which it has replaced, if any.
+	seat, formerSeat *changes.Seat
 	// parents are the datasets that it reads through.
 	parents []catalog.Name
 
@@ -42,6 +45,10 @@ type dataset struct {
 	hasBegun atomic.Bool
 	// isLoaded belongs to its goroutine, and is set once an attempt has succeeded.
 	isLoaded bool
+	// So do these. hasRestored is set once the bookmark of an earlier run has been read, or no longer counts.
+	hasRestored, hasCopiedSnapshot bool
+	// isRemoved is set before it is stopped for another reason than the server's end.
+	isRemoved atomic.Bool
 	// parentReloaded is set by a parent that has been loaded or redefined. followsReload takes it over until an attempt succeeds.
 	parentReloaded atomic.Bool
 	followsReload  bool
@@ -76,7 +83,7 @@ func (m *Manager) newDataset(declared *spicepod.Dataset, pod *spicepod.Pod) *dat
 		}
 		d.fault, d.source = &e, nil
 	}
-	d.status = Status{Dataset: declared, ShownFrom: d.params.Redact(hideCredentials(declared.From)), Rows: -1}
+	d.status = Status{Dataset: declared, Database: m.database, IsCatchingUp: d.seat != nil, ShownFrom: d.params.Redact(hideCredentials(declared.From)), Rows: -1}
 	return d
 }
 
@@ -102,16 +109,17 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 	warnings := d.params.Warnings()
 	if d.Acceleration != nil {
 		params := d.Acceleration.Params.Reader()
-		err := cmp.Or(d.readCopySettings(params), params.Err())
+		err := cmp.Or(d.readCopySettings(params, pod.Runtime.Goals), params.Err())
 		if d.params.HideLike(params); err != nil {
 			return err
 		}
 		warnings = append(warnings, params.Warnings()...)
 	}
-	if d.isWritable() {
-		if err := d.checkWritable(); err != nil {
-			return err
-		}
+	stream, err := d.readStreamSettings()
+	if err = cmp.Or(err, d.checkWritable()); err != nil {
+		return err
+	} else if stream != nil {
+		d.takeSeat(*stream)
 	}
 	if d.manager.database != catalog.DefaultDatabase { // its catalog has reported them once
 		return nil
@@ -128,7 +136,9 @@ func (d *dataset) isPlainView() bool { return d.SQL != "" && d.Acceleration == n
 func (d *dataset) isWritable() bool { return d.Access != spicepod.Read }
 
 // servesSource reports whether queries read the source of an accelerated dataset that has no rows yet.
-func (d *dataset) servesSource() bool { return d.ReadsSourceUntilLoaded || d.Acceleration.UsesSource }
+func (d *dataset) servesSource() bool {
+	return (d.ReadsSourceUntilLoaded || d.Acceleration.UsesSource) && !d.replays()
+}
 
 // isCurrent reports whether the dataset is what a pod's declaration would make.
 func (d *dataset) isCurrent(declared *spicepod.Dataset, pod *spicepod.Pod) bool {
@@ -204,9 +214,16 @@ func (d *dataset) explainRead(err error) error {
 // Status returns the dataset's.
 func (d *dataset) Status() Status {
 	d.mu.Lock()
-	defer d.mu.Unlock()
 	s := d.status
-	s.RowsRead, s.BytesRead = d.rowsRead.Load(), d.bytesRead.Load()
+	d.mu.Unlock() // a stream nudges it under its own lock
+	if s.RowsRead, s.BytesRead = d.rowsRead.Load(), d.bytesRead.Load(); d.seat != nil {
+		if s.Stream = new(d.seat.Status()); s.Stream.Rows >= 0 && s.Queryable {
+			s.Rows = s.Stream.Rows
+		}
+		if s.Err == nil && s.Stream.Refusal != nil {
+			s.State, s.Err = Failed, d.explain(s.Stream.Refusal)
+		}
+	}
 	return s
 }
 

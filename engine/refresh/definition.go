@@ -28,6 +28,7 @@ type definition struct {
 	clusterBy, sortBy []string
 	partitionBy       string
 	time              timeColumn
+	writeBack         writeBack
 	typeSQL           func(*types.Type, int32) string
 }
 
@@ -101,6 +102,8 @@ func (j *job) defineCopy(t *definition) (err error) {
 	}
 	if a.PrimaryKey != nil {
 		t.primaryKey = resolve("primary_key", a.PrimaryKey)
+	} else if j.seat != nil && a.OnConflict != nil && t.primaryKey == nil {
+		t.primaryKey = resolve("on_conflict", a.OnConflict[0].Columns)
 	} else if a.RefreshMode == "append" && a.OnConflict == nil {
 		t.primaryKey = nil // an append keeps each version of a row
 	}
@@ -115,6 +118,9 @@ func (j *job) defineCopy(t *definition) (err error) {
 		t.partitionBy = a.PartitionBy[0]
 	} else if len(a.PartitionBy) > 1 { // PARTITION BY takes one expression, and would read a bare row as a list
 		t.partitionBy = "ROW(" + list(a.PartitionBy, enclosed) + ")::record"
+	}
+	if err == nil && j.seat != nil {
+		err = j.checkFollowedKey(t)
 	}
 	if err = cmp.Or(err, t.checkKeys()); err == nil && j.isEmbedded() {
 		return j.checkEmbeddedKeys(t)
@@ -173,7 +179,7 @@ func digest(parts ...any) string {
 }
 
 // accessParameter matches the parameters that decide how a source is reached, and not what it holds.
-var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr|ready_lag|interval|batch_max|invalid_\w*behavior`)
+var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr|ready_lag|interval|batch_max|invalid_\w*behavior|initial_snapshot|server_id`)
 
 // These match the credentials in a connection string.
 var (
@@ -187,6 +193,9 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 	for _, c := range t.columns {
 		layout = append(layout, c.Name, c.NotNull, c.Comment)
 	}
+	if t.writeBack.dataset != "" {
+		layout = append(layout, t.writeBack)
+	}
 	state := &catalog.DatasetState{Storage: digest(t.partitionBy), Layout: digest(layout, t.comment, t.primaryKey, t.indexes, t.onConflict != nil, t.clusterBy, t.sortBy)}
 	settings := slices.DeleteFunc(d.Params.Settings(), func(pair [2]string) bool { return accessParameter.MatchString(pair[0]) })
 	for i := range settings {
@@ -194,12 +203,15 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 	}
 	slices.SortFunc(settings, func(a, b [2]string) int { return cmp.Compare(a[0], b[0]) })
 	contents := []any{userInURL.ReplaceAllString(d.From, "://"), d.SQL, settings, d.Columns, d.UnsupportedTypeAction}
+	if d.seat != nil {
+		contents = d.followedContents(contents, state)
+	}
 	if a := d.Acceleration; a != nil {
 		state.InMemory = a.Engine == "arrow" || a.Mode == "memory"
 		contents = append(contents, a.RefreshSQL, state.InMemory, d.copy.unsupportedTypeAction)
 		state.Site, state.Tier = d.site()
 		state.TargetFileBytes = d.copy.storage.TargetFileSize
-		state.FallsBack, state.Aggregates = a.UsesSource, d.aggregatesDigest()
+		state.FallsBack, state.Aggregates = a.UsesSource && !d.replays(), d.aggregatesDigest()
 		// An append keeps its history, which its source may no longer have.
 		if a.RefreshMode == "full" {
 			contents = append(contents, d.TimeColumn, d.TimeFormat, a.DataWindow, a.RetentionPeriod, a.RetentionSQL)

@@ -33,7 +33,7 @@ func (t *definition) embedded() embedded.Definition {
 // checkEmbeddedKeys refuses a key that the engine would have to enforce, and cannot. The source enforces its own.
 func (j *job) checkEmbeddedKeys(t *definition) error {
 	keys := t.embedded().Unique
-	if j.Acceleration.PrimaryKey != nil || t.onConflict != nil {
+	if j.Acceleration.PrimaryKey != nil || t.onConflict != nil && j.seat == nil {
 		keys = append(keys, t.primaryKey)
 	}
 	for _, name := range slices.Concat(keys...) {
@@ -48,7 +48,11 @@ func (j *job) checkEmbeddedKeys(t *definition) error {
 func (d *dataset) embeddedCopy(t *definition, state *catalog.DatasetState) catalog.EmbeddedCopy {
 	shape := list(t.columns, t.columnSQL)
 	c := catalog.EmbeddedCopy{Engine: d.Acceleration.Engine, File: d.copy.file}
-	version := digest(d.name, c, state.Contents, state.Layout, shape)[:12]
+	name := d.name
+	if d.manager.database != catalog.DefaultDatabase {
+		name.Database = d.manager.database
+	}
+	version := digest(name, c, state.Contents, state.Layout, shape)[:12]
 	if c.Table = "copy_" + d.Name + "_" + version; c.File == "" && !state.InMemory {
 		c.File = filepath.Join(version, "copy."+c.Engine)
 	}
@@ -111,7 +115,7 @@ func (j *job) applyEmbedded(c *tableChange) error {
 	}
 	if c.state.Embedded.Engine == "" || had == c.state.Embedded && !c.empties {
 		return nil
-	} else if err := j.truncate(c.wanted); err != nil || !c.state.Loaded {
+	} else if err := j.truncate(c.wanted); err != nil || !c.state.Loaded && (!j.hasPosition || c.empties) {
 		return err
 	}
 	old, err := j.asEmbedded(c.existing, nil)
@@ -124,7 +128,10 @@ func (j *job) applyEmbedded(c *tableChange) error {
 	}
 	j.Overlay(map[catalog.Name]*catalog.Table{j.name: old, copyName: own})
 	columns := list(c.existing.Columns, func(c catalog.Column) string { return quoteName(c.Name) })
-	return j.exec("INSERT INTO " + qualified(copyName) + " (" + columns + ") SELECT " + columns + " FROM " + qualified(j.name))
+	if err := j.exec("INSERT INTO " + qualified(copyName) + " (" + columns + ") SELECT " + columns + " FROM " + qualified(j.name)); err != nil || j.seat == nil {
+		return err
+	}
+	return j.storeBookmark(j.seat.Standing().Bookmark)
 }
 
 // hasLostRows reports whether a restart has found a copy without some of its rows.

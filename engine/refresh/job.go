@@ -14,6 +14,11 @@ type job struct {
 	override Override
 	// schema is the source's, without the columns that are left out.
 	schema *source.Schema
+	// guessed, if set, stands for what the source would say of itself. hasPosition says that the table's rows go on from where they are in a stream.
+	guessed     *source.Schema
+	hasPosition bool
+	// snapshot, if set, is read in place of the source.
+	snapshot source.Source
 	// embedded is its transaction in another engine, if it has one. replaced is the copy there that its commit makes needless.
 	embedded *embedded.Transaction
 	replaced catalog.EmbeddedCopy

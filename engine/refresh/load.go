@@ -1,6 +1,7 @@
 package refresh
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -24,6 +25,8 @@ type outcome struct {
 	rows, written int64
 	// newest is the copy's latest time, or zero.
 	newest time.Time
+	// notice is what the dataset's status must show although the attempt has succeeded.
+	notice error
 }
 
 // load brings the dataset's table up to date. Unless it isAsked, it may keep the rows that a restart has found.
@@ -58,6 +61,9 @@ func (j *job) loadTable(existing *catalog.Table, isAsked bool, o *outcome) (err 
 		}
 		j.update(func(s *Status) { s.Queryable, s.Rows = true, o.rows })
 	}
+	if j.seat != nil {
+		return j.followTable(o)
+	}
 	wanted, err := j.define()
 	if err != nil {
 		return err
@@ -90,7 +96,7 @@ func (j *job) unloadIfLost(existing *catalog.Table) (*catalog.Table, error) {
 	j.log.Warn().Msg("the files of a dataset are gone, so it is loaded again")
 	if err := j.exec("BEGIN; TRUNCATE " + qualified(j.name)); err != nil {
 		return nil, err
-	} else if err := j.mark(nil, existing.Unloaded().Dataset); err != nil {
+	} else if err := j.setLoaded(false); err != nil {
 		return nil, err
 	}
 	return j.Relation(j.name), j.exec("COMMIT")
@@ -128,9 +134,11 @@ func (j *job) begin() error {
 func (j *job) describeSource() (err error) {
 	ctx, cancel := context.WithTimeout(j.ctx, describeTimeout)
 	defer cancel()
-	described, err := j.source.Describe(ctx)
-	if err != nil {
-		return err
+	described := j.guessed
+	if described == nil {
+		if described, err = j.source.Describe(ctx); err != nil {
+			return err
+		}
 	}
 	schema := *described
 	if schema.Columns, err = j.supportedColumns(described.Columns); err != nil {
@@ -175,7 +183,7 @@ var copyName = catalog.Name{Schema: "pg_catalog", Object: "accelerated copy"}
 // overlay makes the dataset's name mean its source, and copyName a table, unless that is nil.
 func (j *job) overlay(own *catalog.Table, inKeyOrder bool) {
 	rows := j.sourceTable(j.schema.Columns)
-	rows.InKeyOrder = inKeyOrder
+	rows.InKeyOrder, rows.Source = inKeyOrder, cmp.Or(j.snapshot, rows.Source)
 	rows.Count = func(batch *vector.Batch) {
 		j.rowsRead.Add(int64(batch.Rows))
 		j.bytesRead.Add(int64(batch.Size()))

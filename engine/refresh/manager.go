@@ -2,6 +2,7 @@ package refresh
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/engine/changes"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 )
@@ -23,8 +25,11 @@ type Manager struct {
 	engine   *engine.Engine
 	database string
 	log      zerolog.Logger
-	// databases is nil in the manager of a catalog, which has no copies.
+	// The managers of catalogs share these.
 	databases *databases
+	hub       *changes.Hub
+	// relations is what the database had when Apply began.
+	relations []*catalog.Table
 	// copying has an element for each refresh that is under way.
 	copying chan struct{}
 	// applying orders Apply and Close. defining keeps datasets from creating the same schema at once.
@@ -45,7 +50,8 @@ type Manager struct {
 // NewManager returns the engine's manager, which has no datasets until Apply. It must be closed before the engine.
 func NewManager(e *engine.Engine, log zerolog.Logger) *Manager {
 	m := &Manager{engine: e, database: catalog.DefaultDatabase, log: log, copying: make(chan struct{}, maxConcurrent)}
-	m.databases = newDatabases(e, log)
+	dataDir, _ := e.Dirs()
+	m.databases, m.hub = newDatabases(e, log), changes.NewHub(e.Stores(), dataDir)
 	e.SetDatasets(m)
 	return m
 }
@@ -63,15 +69,25 @@ func (m *Manager) Apply(ctx context.Context, pod *spicepod.Pod) {
 	if m.setPod(pod) != nil {
 		m.Ready() // whether or not anyone has asked
 	}
+	defer m.hub.Hold()() // until every dataset has its seat
+	m.relations = m.engine.DatasetRelations(m.database)
 	var datasets, added []*dataset
 	byName := map[catalog.Name]*dataset{}
 	for _, declared := range pod.Datasets {
 		d := m.find(nameOf(declared))
-		if d == nil || !d.isCurrent(declared, pod) {
-			d = m.newDataset(declared, pod)
+		if former := d; d == nil || !d.isCurrent(declared, pod) {
+			if d = m.newDataset(declared, pod); former != nil {
+				d.formerSeat = former.seat
+				former.isRemoved.Store(d.fault == nil) // a slip in the pod must not cost a slot
+			}
 			added = append(added, d)
 		}
 		datasets, byName[d.name] = append(datasets, d), d
+	}
+	for _, d := range m.all() {
+		if byName[d.name] == nil {
+			d.isRemoved.Store(true)
+		}
 	}
 	m.replace(datasets, byName)
 	m.dropUndeclared(ctx)
@@ -79,7 +95,7 @@ func (m *Manager) Apply(ctx context.Context, pod *spicepod.Pod) {
 		d.start()
 	}
 	if m.database == catalog.DefaultDatabase {
-		m.applyCatalogs(ctx, pod.RemoteCatalogs)
+		m.applyCatalogs(ctx, pod)
 	}
 }
 
@@ -113,7 +129,7 @@ func (m *Manager) Close() {
 	m.applying.Lock()
 	defer m.applying.Unlock()
 	m.replaceMirrors(nil)
-	if m.replace(nil, nil); m.databases == nil {
+	if m.replace(nil, nil); m.database != catalog.DefaultDatabase {
 		return
 	} else if err := m.databases.close(); err != nil {
 		m.log.Warn().Str("error", describe(err)).Msg("could not close a copy's database")
@@ -246,6 +262,18 @@ func (m *Manager) Statuses() (statuses []Status) {
 	return statuses
 }
 
+// AllStatuses adds those of the catalogs' tables.
+func (m *Manager) AllStatuses() []Status {
+	m.mu.RLock()
+	mirrors := m.mirrors
+	m.mu.RUnlock()
+	statuses := m.Statuses()
+	for _, name := range slices.Sorted(maps.Keys(mirrors)) {
+		statuses = append(statuses, mirrors[name].manager.Statuses()...)
+	}
+	return statuses
+}
+
 // Ready reports whether every dataset can be queried or has failed, or that has ever been so.
 func (m *Manager) Ready() bool {
 	if !m.wasReady.Load() && m.isSettled() && m.mirrorsAreReady() {
@@ -257,6 +285,6 @@ func (m *Manager) Ready() bool {
 func (m *Manager) isSettled() bool {
 	return !slices.ContainsFunc(m.all(), func(d *dataset) bool {
 		s := d.Status()
-		return !s.Queryable && s.Err == nil
+		return (!s.Queryable || s.IsCatchingUp && !s.ReadsSourceUntilLoaded) && s.Err == nil
 	})
 }

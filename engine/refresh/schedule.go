@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog/source"
+	"pimento/catalog/spicepod"
 	"pimento/engine/observe"
 	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
@@ -45,6 +46,8 @@ func (d *dataset) request(override Override) (<-chan error, error) {
 		return nil, pgerror.New(pgerror.WrongObjectType, `dataset "%s" is not accelerated`, d.FullName())
 	} else if d.fault != nil {
 		return nil, d.fault
+	} else if d.seat != nil {
+		return nil, pgerror.New(pgerror.WrongObjectType, `dataset "%s" follows a stream, so refreshes do not apply to it`, d.FullName())
 	} else if override.Jitter > maxJitter {
 		return nil, pgerror.New(pgerror.InvalidParameterValue, "refresh_jitter_max may be at most %v", maxJitter)
 	} else if err := d.checkOverride(override); err != nil {
@@ -98,6 +101,12 @@ func (d *dataset) start() {
 		defer d.source.Close()
 		var helpers sync.WaitGroup
 		defer helpers.Wait()
+		if d.seat != nil {
+			defer func() { d.seat.Close(d.isRemoved.Load()) }()
+			if d.copy.goals != (spicepod.Goals{}) {
+				helpers.Go(func() { d.seat.PursueGoals(d.ctx) })
+			}
+		}
 		if watched, ok := d.source.(source.Watched); ok && d.copy.watchesFiles {
 			version, _ := watched.Version(d.ctx) // before the first read, so that no change is missed
 			helpers.Go(func() { d.watch(watched, version) })
@@ -152,6 +161,8 @@ func (d *dataset) delay(failures int64) time.Duration {
 	case d.isPlainView():
 	case a == nil:
 		scheduled = describeInterval
+	case d.seat != nil:
+		scheduled = recheckInterval
 	case a.Cron != nil:
 		if next := a.Cron.Next(time.Now()); !next.IsZero() {
 			scheduled = max(time.Until(next), 0) + jitter(a.Jitter)
@@ -219,9 +230,7 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 	} else if err != nil {
 		err = d.explain(err)
 		d.recordRefresh(start, 0, err)
-		if before := d.Status(); before.Message() != describe(err) { // a retry that fails alike is no news
-			d.log.Error().Str("error", describe(err)).Msg("could not load a dataset")
-		}
+		d.logFailure(err, "could not load a dataset")
 		d.update(func(s *Status) { s.State, s.Err, s.Failures, s.RefreshStart = Failed, err, s.Failures+1, time.Time{} })
 		return err
 	}
@@ -234,22 +243,40 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 		d.tellChildren(isFirst || outcome.redefined)
 	}
 	if outcome.copied {
-		d.recordRefresh(start, outcome.written, nil)
+		d.recordCopy(start, outcome.written, outcome.newest)
+	}
+	if outcome.notice != nil {
+		outcome.notice = d.explain(outcome.notice)
+		d.logFailure(outcome.notice, "a dataset lacks some of its source's columns")
 	}
 	d.update(func(s *Status) {
-		s.State, s.Queryable, s.Err, s.Rows, s.RefreshStart = Ready, true, nil, outcome.rows, time.Time{}
-		if outcome.copied {
-			s.LastRefresh, s.LastDuration, s.Newest = time.Now(), time.Since(start), outcome.newest
-			s.Refreshes.Time(s.LastDuration)
-			s.RowsWritten, s.BytesWritten = s.RowsWritten+outcome.written, s.BytesWritten+d.bytesRead.Load()
+		s.State, s.Queryable, s.IsCatchingUp, s.Err, s.Rows, s.RefreshStart = Ready, true, false, outcome.notice, outcome.rows, time.Time{}
+		if outcome.notice != nil {
+			s.State = Failed
 		}
 	})
-	if outcome.copied {
-		d.log.Info().Int64("rows", outcome.written).Dur("duration_ms", time.Since(start)).Msg("refreshed a dataset")
-	} else if isFirst {
+	if isFirst && !outcome.copied {
 		d.log.Info().Msg("loaded a dataset")
 	}
 	return nil
+}
+
+// recordCopy follows a refresh or a snapshot that has succeeded.
+func (d *dataset) recordCopy(start time.Time, rows int64, newest time.Time) {
+	d.recordRefresh(start, rows, nil)
+	d.update(func(s *Status) {
+		s.LastRefresh, s.LastDuration, s.Newest, s.RefreshStart = time.Now(), time.Since(start), newest, time.Time{}
+		s.Refreshes.Time(s.LastDuration)
+		s.RowsWritten, s.BytesWritten = s.RowsWritten+rows, s.BytesWritten+d.bytesRead.Load()
+	})
+	d.log.Info().Int64("rows", rows).Dur("duration_ms", time.Since(start)).Msg("refreshed a dataset")
+}
+
+// logFailure precedes the change of status. A retry that fails alike is no news.
+func (d *dataset) logFailure(err error, message string) {
+	if before := d.Status(); before.Message() != describe(err) {
+		d.log.Error().Str("error", describe(err)).Msg(message)
+	}
 }
 
 func (d *dataset) recordRefresh(start time.Time, rows int64, err error) {

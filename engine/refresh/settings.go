@@ -19,10 +19,13 @@ type copySettings struct {
 	storage               spicepod.Storage
 	// file is the database of an embedded engine, if the dataset names it.
 	file string
+	// These matter only to a copy that follows a stream.
+	syncsEach bool
+	goals     spicepod.Goals
 }
 
 // readCopySettings also refuses the settings of an acceleration that cannot work.
-func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
+func (d *dataset) readCopySettings(params *spicepod.ParamReader, goals spicepod.Goals) error {
 	a := d.Acceleration
 	columns := func(key string) []string {
 		text := params.Text(key, "")
@@ -49,8 +52,14 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
 	} else if a.Engine == "duckdb" && a.Mode != "memory" {
 		d.copy.file = params.Path("duckdb_file")
 	}
-	params.Ignore("cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb", "cayenne_tuning",
-		"cayenne_goal_freshness", "cayenne_goal_replication_lag", "cayenne_goal_query_latency", "cayenne_cdc_durability")
+	params.Ignore("cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb")
+	_, followsStream := d.source.(source.OnlyStreaming)
+	if followsStream = followsStream || d.FollowsChanges(); followsStream {
+		d.copy.syncsEach, d.copy.goals = params.OneOf("cayenne_cdc_durability", "memory", "file") == "file", params.Goals(goals)
+		params.OneOf("cayenne_tuning", "auto", "adaptive") // goals count under either
+	} else {
+		params.Ignore("cayenne_tuning", "cayenne_goal_freshness", "cayenne_goal_replication_lag", "cayenne_goal_query_latency", "cayenne_cdc_durability")
+	}
 	switch {
 	case a.Engine != "arrow" && a.Engine != "cayenne" && !d.isEmbedded():
 		return pgerror.Unsupported(`the acceleration engine "%s"`, a.Engine)
@@ -67,6 +76,9 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader) error {
 		}
 	}
 	_, err := d.retentionStatement()
+	if followsStream {
+		return cmp.Or(err, d.checkOverride(Override{SQL: a.RefreshSQL}))
+	}
 	return cmp.Or(err, d.checkOverride(Override{SQL: a.RefreshSQL, Mode: a.RefreshMode}))
 }
 

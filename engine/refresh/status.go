@@ -7,6 +7,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/catalog/system"
+	"pimento/engine/changes"
 	"pimento/engine/observe"
 	"pimento/sql/pgerror"
 )
@@ -29,11 +30,15 @@ func (s State) String() string {
 // Status is a dataset at one moment.
 type Status struct {
 	*spicepod.Dataset
+	Database string
 	// ShownFrom is From without its secrets.
 	ShownFrom string
 	State     State
 	// Queryable is set if queries get an answer, be it from a copy whose last refresh failed.
 	Queryable bool
+	// Stream is nil unless it follows one. IsCatchingUp is then set until its lag has first been low enough.
+	Stream       *changes.Status
+	IsCatchingUp bool
 	// Err is the outcome of the last attempt to load or refresh it. It holds no secret.
 	Err error
 	// Rows is how many its copy has, or -1. RowsRead and BytesRead are the progress of the present or last refresh.
@@ -49,13 +54,25 @@ type Status struct {
 }
 
 // Rows implements engine.Datasets.
-func (m *Manager) Rows(isShown func(catalog.Name) bool) (rows []system.Row) {
-	for _, s := range m.Statuses() {
-		if isShown(nameOf(s.Dataset)) {
+func (m *Manager) Rows(database string, isShown func(catalog.Name) bool) (rows []system.Row) {
+	for _, s := range m.AllStatuses() {
+		if s.Database == database && isShown(s.name()) {
 			rows = append(rows, s.row())
 		}
 	}
 	return rows
+}
+
+func (s *Status) name() catalog.Name {
+	return catalog.Name{Database: s.Database, Schema: s.Schema, Object: s.Name}
+}
+
+// Label returns the name that metrics show, which for a catalog's table starts with that.
+func (s *Status) Label() string {
+	if s.Database == catalog.DefaultDatabase {
+		return s.FullName()
+	}
+	return s.name().String()
 }
 
 func (s *Status) row() system.Row {

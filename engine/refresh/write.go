@@ -3,6 +3,7 @@ package refresh
 import (
 	"context"
 	"slices"
+	"time"
 
 	"pimento/catalog"
 	"pimento/catalog/source"
@@ -27,9 +28,14 @@ func (d *dataset) checkWritable() error {
 	a := d.Acceleration
 	_, isWritable := d.source.(source.Writable)
 	switch {
+	case a != nil && a.WritesBack && (!d.isWritable() || !d.Replicates):
+		return pgerror.New(pgerror.InvalidParameterValue, "write_mode: write_back needs access: read_write, and replication: {enabled: true}")
+	case !d.isWritable():
 	case !isWritable:
 		return pgerror.Unsupported(`access: read_write on the connector "%s"`, d.Connector)
 	case a == nil:
+	case a.WritesBack && (a.Engine != "cayenne" || a.Mode != "file" || !d.FollowsChanges() || a.RetentionSQL != ""):
+		return pgerror.Unsupported("write_mode: write_back on this acceleration").WithHint("It needs engine: cayenne, mode: file, refresh_mode: changes and no retention.")
 	case a.RefreshSQL != "" && !selectsAllRows(a.RefreshSQL):
 		return pgerror.Unsupported("access: read_write with a refresh_sql that does more than choose columns")
 	case a.RefreshMode == "append" && (a.OnConflict == nil || a.OnConflict[0].Rule == "drop"):
@@ -97,6 +103,8 @@ func (w *sourceWrite) Contents(table *catalog.Table) (scan.Table, error) {
 	rows.Wrote = func(change *source.Write, stored *vector.Batch) error {
 		switch w.writes++; {
 		case d.Acceleration == nil:
+		case d.seat != nil: // its stream brings them
+			w.written[d].everything = true
 		case !hidesOldKeys(change, primaryKeyOf(table)):
 			w.written[d].note(d, table, change.Old, stored)
 		case d.Acceleration.RefreshMode == "full":
@@ -123,9 +131,10 @@ func (w *sourceWrite) Commit() error {
 	err := w.Transaction.Commit(context.Background())
 	for d, keys := range w.written { // also after a failure, whose outcome may be unknown
 		if !keys.isEmpty() {
-			d = d.successor()
-			d.addWritten(keys)
-			keys.copied, keys.copier = d.requestPatch(), d
+			if keys.copier = d.successor(); keys.copier.seat == nil {
+				keys.copier.addWritten(keys)
+				keys.copied = keys.copier.requestPatch()
+			}
 		}
 	}
 	return err
@@ -143,9 +152,24 @@ func (w *sourceWrite) AwaitCopies(ctx context.Context) error {
 	for _, keys := range w.written {
 		if keys.copier == nil {
 			continue
-		} else if err := keys.copier.awaitRequest(ctx, keys.copied); err != nil {
+		} else if err := keys.copier.awaitWritten(ctx, keys); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// echoTime is how long a commit waits for its changes to come back through a stream.
+const echoTime = 30 * time.Second
+
+func (d *dataset) awaitWritten(ctx context.Context, keys *writtenKeys) error {
+	if d.seat == nil {
+		return d.awaitRequest(ctx, keys.copied)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, echoTime, pgerror.New(pgerror.QueryCanceled, "its stream is more than %v behind", echoTime))
+	defer cancel()
+	if err := d.seat.AwaitWrites(ctx); err != nil {
+		return d.explain(err)
 	}
 	return nil
 }

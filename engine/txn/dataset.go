@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pimento/catalog"
+	"pimento/catalog/spicepod"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/storage/cayenne"
@@ -26,8 +27,8 @@ func (m *Manager) NoteSourceChange() { m.sourceVersion.Add(1) }
 // Maintain lets the connection's transactions change datasets, and read their own rows before they are loaded.
 func (c *Connection) Maintain() { c.maintains = true }
 
-// Maintains reports whether its connection has called Maintain.
-func (t *Txn) Maintains() bool { return t.connection != nil && t.connection.maintains }
+// Maintains reports whether the transaction may change datasets.
+func (t *Txn) Maintains() bool { return t.maintains || t.connection != nil && t.connection.maintains }
 
 // mayChange fails for a dataset, unless the transaction maintains it.
 func (t *Txn) mayChange(object catalog.Object) error {
@@ -35,6 +36,21 @@ func (t *Txn) mayChange(object catalog.Object) error {
 		return table.CheckNotDataset()
 	}
 	return nil
+}
+
+func (t *Txn) mayChangeRows(table *catalog.Table) error {
+	if table.TakesWrites() {
+		return nil
+	}
+	return t.mayChange(table)
+}
+
+// changeRows is changeObject for a writer.
+func (t *Txn) changeRows(table *catalog.Table) (*cayenne.Txn, error) {
+	if table.TakesWrites() {
+		return t.change(table.Database, spicepod.ReadWrite)
+	}
+	return t.changeObject(table.Database, table, spicepod.ReadWrite)
 }
 
 func (t *Txn) remoteRows(table *catalog.Table) (scan.Table, error) {

@@ -156,7 +156,7 @@ func (t *Txn) LockForWrite(ctx context.Context, table *catalog.Table) error {
 		return nil
 	} else if table.IsRemoteTarget() {
 		return t.beginRemote(table)
-	} else if err := cmp.Or(table.CheckNotSystem(), t.mayChange(table)); err != nil {
+	} else if err := cmp.Or(table.CheckNotSystem(), t.mayChangeRows(table)); err != nil {
 		return err
 	}
 	if err := t.mayWrite(t.manager.storeOf(table.Database), spicepod.ReadWrite); err != nil && !table.IsTemporary() {
@@ -175,6 +175,8 @@ type Connection struct {
 	*locker
 	oid       catalog.OID
 	maintains bool
+	// timed is guarded by its transaction's mu.
+	timed []*catalog.Table
 	// temporary names its temporary schema, once it has needed one.
 	temporary string
 }

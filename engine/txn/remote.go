@@ -83,7 +83,7 @@ func (t *Txn) Remote() Remote { return t.remote }
 
 // ChooseDataset sends to a dataset's source the statements that change it, and those that follow in their transaction.
 func (v *View) ChooseDataset(table *catalog.Table, isTarget bool) *catalog.Table {
-	if t := v.txn; table.Dataset.Writable && !t.Maintains() && (isTarget || t.remote != nil && t.remote.Has(table)) {
+	if t := v.txn; table.Dataset.Writable && !table.TakesWrites() && !t.Maintains() && (isTarget || t.remote != nil && t.remote.Has(table)) {
 		return table.AtSource(isTarget)
 	}
 	return table

@@ -32,7 +32,7 @@ type Txn struct {
 	keepsSnapshot, serializable bool
 	// written is the store whose metastore the transaction changes, and scratch the one with its temporary changes.
 	written, scratch int
-	ended            bool
+	ended, maintains bool
 	// remote is nil unless it changes datasets.
 	remote Remote
 

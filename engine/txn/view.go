@@ -130,6 +130,8 @@ func (v *View) open(table *catalog.Table) (scan.Table, error) {
 func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if t.flushInterleaved(); table.Sequence != nil {
 		return t.sequenceRow(table.Sequence)
+	} else if table.Dataset != nil {
+		t.noteTimed(table)
 	}
 	if table.IsRemote() && (table.Remote != nil || !t.Maintains()) {
 		return t.remoteRows(table)

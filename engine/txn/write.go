@@ -129,7 +129,7 @@ func (t *Txn) OpenWriter(env *types.Env, table *catalog.Table) (*Writer, error) 
 func (t *Txn) OpenWriterOn(env *types.Env, table *catalog.Table, contents scan.Table) (*Writer, error) {
 	t.flushInterleaved()
 	t.writers++
-	part, err := t.changeObject(table.Database, table, spicepod.ReadWrite)
+	part, err := t.changeRows(table)
 	if err != nil {
 		return nil, err
 	}

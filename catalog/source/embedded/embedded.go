@@ -177,6 +177,11 @@ func (t *Transaction) Drop(ctx context.Context, name string) error {
 	return t.exec(ctx, "DROP TABLE IF EXISTS "+quote(name))
 }
 
+// Truncate removes a table's rows.
+func (t *Transaction) Truncate(ctx context.Context, name string) error {
+	return t.exec(ctx, "DELETE FROM "+quote(name))
+}
+
 // Table returns a table as the transaction sees it. It takes inserts of whole rows, and deletes. keys are its unique ones.
 func (t *Transaction) Table(name string, keys [][]string) source.Writer {
 	return &writer{table{db: t.db, through: t.conn, name: name}, t.conn, keys}

@@ -23,7 +23,7 @@ func (t *table) PlanSummary(_ context.Context, s *source.Summary) (*source.Plan,
 			case call.Func == "sum": // that of bigints may not fit one
 				isOdd = isOdd || on != types.Int2 && on != types.Int4
 			case call.Func != "count" || call.Distinct:
-				isOdd = isOdd || !ordersAlike(on)
+				isOdd = isOdd || !OrdersAlike(on)
 			}
 		}
 		if call.Distinct {
@@ -41,7 +41,7 @@ func (t *table) PlanSummary(_ context.Context, s *source.Summary) (*source.Plan,
 	joiner := " ORDER BY "
 	for _, by := range s.Order {
 		from, joiner = from+joiner+"t."+columnName(by.On.Name)+by.Direction(), ", "
-		isOdd = isOdd || !ordersAlike(by.On.Type)
+		isOdd = isOdd || !OrdersAlike(by.On.Type)
 	}
 	if !s.IsGrouped {
 		from += fmt.Sprintf(" LIMIT %d OFFSET %d", s.Limit, s.Offset)

@@ -81,7 +81,7 @@ func conditionOf(f source.Filter) (condition string, args []any) {
 		return column + " IS NULL", nil
 	case f.Kind == scan.In && len(f.Values) == 0:
 		return "false", nil
-	case f.Kind == scan.In && ordersAlike(f.On.Type):
+	case f.Kind == scan.In && OrdersAlike(f.On.Type):
 		for _, value := range f.Values {
 			args = append(args, encode(env, f.On.Type, value))
 		}
@@ -90,7 +90,7 @@ func conditionOf(f source.Filter) (condition string, args []any) {
 		return "", nil
 	case f.Low.IsNull() && f.High.IsNull():
 		return column + " IS NOT NULL", nil
-	case !ordersAlike(f.On.Type):
+	case !OrdersAlike(f.On.Type):
 		return "", nil
 	}
 	var terms []string

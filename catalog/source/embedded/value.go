@@ -40,14 +40,14 @@ func classOf(t *types.Type) Class {
 	return Text
 }
 
-// ordersAlike reports whether stored values have the order of the type's.
-func ordersAlike(t *types.Type) bool {
+// OrdersAlike reports whether stored values have the order of the type's.
+func OrdersAlike(t *types.Type) bool {
 	return classOf(t) == Integer || t == types.Bytea || t == types.Text || t == types.Varchar || t == types.UUID
 }
 
 // EqualsAlike reports whether a column's values are equal just when their stored forms are.
 func EqualsAlike(c source.Column) bool {
-	return ordersAlike(c.Type) || c.Mod != types.NoMod && (c.Type == types.Numeric || c.Type == types.Bpchar)
+	return OrdersAlike(c.Type) || c.Mod != types.NoMod && (c.Type == types.Numeric || c.Type == types.Bpchar)
 }
 
 // encode copies a value into its stored form.

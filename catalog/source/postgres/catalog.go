@@ -13,7 +13,7 @@ func init() { source.RegisterCatalog("postgres", openCatalog) }
 
 // tablesQuery leaves out partitions, whose rows their parents have.
 const tablesQuery = `
-SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+SELECT nspname, relname, relkind NOT IN ('r', 'p') OR relpersistence <> 'p' FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND nspname !~ '^pg_' AND nspname <> 'information_schema'
 	AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') ORDER BY 1, 2`
 
@@ -25,6 +25,7 @@ type database struct {
 
 func openCatalog(template *spicepod.Dataset, params *spicepod.ParamReader) (source.Catalog, error) {
 	_, name := params.From(template)
+	readReplication(params) // its tables do so again
 	settings, err := readSettings(params, name)
 	if err != nil {
 		return nil, err
@@ -44,7 +45,7 @@ func (d *database) Tables(ctx context.Context) (tables []source.Listed, err erro
 		tables = nil
 		for _, row := range result.Rows {
 			schema, name := string(row[0]), string(row[1])
-			tables = append(tables, source.Listed{Schema: schema, Name: name, From: d.prefix + Quote(schema) + "." + Quote(name)})
+			tables = append(tables, source.Listed{Schema: schema, Name: name, From: d.prefix + Quote(schema) + "." + Quote(name), IsView: isTrue(row[2])})
 		}
 		return true, result.Err
 	})
