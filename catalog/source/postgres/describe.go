@@ -40,7 +40,8 @@ SELECT DISTINCT ON (attnum) attname, type, mod, arrays, depth > 0, typtype = 'e'
 	(SELECT json_build_object('schema', nspname, 'name', typname, 'labels', json_agg(enumlabel ORDER BY enumsortorder))
 		FROM pg_enum, pg_namespace n WHERE enumtypid = t.oid AND n.oid = typnamespace GROUP BY nspname),
 	(SELECT json_build_object('schema', nspname, 'name', d.typname) FROM pg_type d JOIN pg_namespace n ON n.oid = d.typnamespace
-		WHERE d.oid = atttypid AND d.typtype = 'd' AND d.oid >= 16384)
+		WHERE d.oid = atttypid AND d.typtype = 'd' AND d.oid >= 16384),
+	atttypid, atttypmod, attgenerated <> '', attidentity = 'a'
 FROM step JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type LEFT JOIN pg_collation c ON c.oid = attcollation,
 	(SELECT relkind = 'p' OR relkind = 'r' AND NOT relhassubclass FROM pg_class WHERE oid = $1::regclass) r(enforced)
 WHERE attrelid = $1::regclass ORDER BY attnum, depth DESC`
@@ -68,6 +69,10 @@ type column struct {
 	readAsText string
 	// deterministic is set if texts are equal only when their bytes are.
 	deterministic bool
+	// These are as pg_attribute has them.
+	declaredType                  uint32
+	declaredMod                   int32
+	isGenerated, isAlwaysIdentity bool
 }
 
 // Layout returns the table's as it was at most a second ago.
@@ -96,6 +101,7 @@ func (s *Source) readLayout(ctx context.Context, conn *pgconn.PgConn) (*Layout, 
 	for _, row := range result.Rows {
 		name, oid, mod, arrays, derived, isEnum, declared := string(row[0]), integer(row[1]), integer(row[2]), integer(row[3]), isTrue(row[4]), isTrue(row[5]), string(row[6])
 		c := column{converted: derived || isEnum, deterministic: isTrue(row[7]),
+			declaredType: uint32(integer(row[13])), declaredMod: int32(integer(row[14])), isGenerated: isTrue(row[15]), isAlwaysIdentity: isTrue(row[16]),
 			Column: source.Column{Name: name, Type: builtIn(oid), Mod: int32(mod), Comment: string(row[8]), NotNull: isTrue(row[9])}}
 		if isEnum {
 			c.Type, c.readAsText = types.Text, declared
@@ -157,10 +163,37 @@ func builtIn(oid int64) *types.Type {
 // Describe implements source.Source.
 func (s *Source) Describe(ctx context.Context) (schema *source.Schema, err error) {
 	err = s.use(ctx, func(conn *pgconn.PgConn) (bool, error) {
-		schema, err = s.describe(ctx, conn)
+		if schema, err = s.describe(ctx, conn); err == nil && s.isFollowed {
+			err = s.describeFollowed(ctx, conn, schema)
+		}
 		return true, err
 	})
+	if pgerror.Is(err, pgerror.InsufficientPrivilege) {
+		return nil, s.errUnreadable(pgerror.From(err).Message)
+	}
 	return schema, err
+}
+
+func (s *Source) errUnreadable(message string) error {
+	return pgerror.New(pgerror.InsufficientPrivilege, "%s", message).
+		WithHint("At the source, run GRANT SELECT ON %s TO %s; the role also needs USAGE on the schema.", s.name, Quote(s.pool.config.User))
+}
+
+// logKeyQuery lists the columns by which the log names a row. A deferrable key may repeat within a statement, and so is none.
+const logKeyQuery = `SELECT attname FROM pg_class c JOIN pg_index ON indrelid = c.oid JOIN pg_attribute ON attrelid = c.oid AND attnum = ANY (indkey[:indnkeyatts - 1])
+WHERE c.oid = $1::regclass AND indimmediate AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END ORDER BY array_position(indkey::int2[], attnum)`
+
+func (s *Source) describeFollowed(ctx context.Context, conn *pgconn.PgConn, schema *source.Schema) (err error) {
+	result := s.lookUp(ctx, conn, logKeyQuery)
+	var key []string
+	for _, row := range result.Rows {
+		key = append(key, string(row[0]))
+	}
+	if schema.PrimaryKey, schema.InKeyOrder = key, schema.InKeyOrder && slices.Equal(key, schema.PrimaryKey); result.Err != nil || !s.writesBack {
+		return result.Err
+	}
+	schema.Defaults, err = s.readDefaults(ctx, conn)
+	return err
 }
 
 var plannedRows = regexp.MustCompile(`\(cost=\S+ rows=(\d+) width=\d+\)$`)

@@ -175,7 +175,7 @@ func translate(err error, conn *pgconn.PgConn) error {
 	case err == nil || isOurs:
 		return err
 	case conn.IsClosed():
-		return pgerror.New(pgerror.ConnectionFailure, "lost the connection to PostgreSQL: %v", err)
+		return errLost(err)
 	case isRemote:
 		return &pgerror.Error{Code: pgerror.Code(remote.Code), Message: remote.Message, Detail: remote.Detail, Hint: remote.Hint,
 			Column: remote.ColumnName, Constraint: remote.ConstraintName}

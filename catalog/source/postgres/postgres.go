@@ -6,6 +6,9 @@
 //
 // Datasets with the same parameters share a bounded pool. A read whose consumer has stopped, as the outer
 // side of a self-join does, moves the rest of its rows to a file when others wait for its connection.
+//
+// Changes come from a logical replication slot, as pgoutput's text. What changes rows without an event,
+// such as a partition that is attached, is found by comparing the table's identity with the copy's.
 package postgres
 
 import (
@@ -33,6 +36,10 @@ type Source struct {
 	// transaction is nil unless the source is read and written inside one.
 	transaction *transaction
 	closeOnce   sync.Once
+	// snapshot, if set, is an exported one, in which it is read.
+	snapshot               string
+	replication            replication
+	isFollowed, writesBack bool
 }
 
 func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
@@ -45,6 +52,7 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 	if len(parts) == 3 {
 		database, parts = parts[0], parts[1:]
 	}
+	replication := readReplication(params)
 	settings, err := readSettings(params, database)
 	if err != nil {
 		return nil, err
@@ -52,7 +60,8 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 	for i, part := range parts {
 		parts[i] = Quote(part)
 	}
-	return &Source{pool: sharePool(settings), name: strings.Join(parts, "."), layout: new(atomic.Pointer[Layout])}, nil
+	return &Source{pool: sharePool(settings), name: strings.Join(parts, "."), layout: new(atomic.Pointer[Layout]),
+		replication: replication, isFollowed: dataset.FollowsChanges(), writesBack: dataset.FollowsChanges() && dataset.Acceleration.WritesBack}, nil
 }
 
 // Name returns the table's name, quoted for the server.

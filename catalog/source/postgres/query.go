@@ -27,7 +27,7 @@ func (s *Source) copyOut(ctx context.Context, statement string, columns []source
 	ctx, cancel := context.WithCancel(ctx)
 	r, received := newReceiver(ctx, s.pool), make(chan struct{})
 	if r.neverWaits = s.transaction != nil; !r.neverWaits {
-		statement = "SET TRANSACTION READ ONLY; " + pinned + statement // one message is one transaction
+		statement = s.startRead() + pinned + statement // one message is one transaction
 	}
 	var failure error
 	go func() {
@@ -62,6 +62,13 @@ func (s *Source) copyOut(ctx context.Context, statement string, columns []source
 		return errCopyData()
 	}
 	return failure
+}
+
+func (s *Source) startRead() string {
+	if s.snapshot == "" {
+		return "SET TRANSACTION READ ONLY; "
+	}
+	return "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET TRANSACTION SNAPSHOT '" + strings.ReplaceAll(s.snapshot, "'", "''") + "'; "
 }
 
 func copyStatement(query string, columns []source.Column) string {

@@ -62,8 +62,7 @@ func readSettings(params *spicepod.ParamReader, database string) (*settings, err
 	}
 	text += keyword("sslmode", mode)
 	size := params.Int("pg_connection_pool_size", params.Int("connection_pool_size", 5, 1, 1000), 1, 1000)
-	params.Ignore("pg_connection_pool_min_idle", "connection_pool_min_idle", "pg_replication_slot", "pg_publication",
-		"pg_replication_status_interval", "pg_replication_initial_snapshot", "pg_replication_ready_lag")
+	params.Ignore("pg_connection_pool_min_idle", "connection_pool_min_idle")
 	if params.Has("pg_connection_string") || !params.Has("pg_host") {
 		given, err := asKeywords(params.Secret("pg_connection_string"))
 		if err != nil {
