@@ -84,10 +84,15 @@ func (s *Store) reviewAggregates(ids ...TableID) {
 	}
 }
 
-func (s *Store) unbuilt(id TableID) (list []*aggregate.Kept) {
+func (s *Store) unbuilt(id TableID) []*aggregate.Kept {
+	return s.aggregatesThat(id, (*aggregate.Kept).NeedsBuilding)
+}
+
+// aggregatesThat returns those of a table's latest aggregates that match, given its number of rows.
+func (s *Store) aggregatesThat(id TableID, match func(k *aggregate.Kept, rows int) bool) (list []*aggregate.Kept) {
 	if v := s.Latest().Version(id); v != nil {
 		for _, kept := range v.Aggregates() {
-			if kept.NeedsBuilding(v.LiveRows()) {
+			if match(kept, v.LiveRows()) {
 				list = append(list, kept)
 			}
 		}
@@ -98,7 +103,9 @@ func (s *Store) unbuilt(id TableID) (list []*aggregate.Kept) {
 // finishUpkeep follows a commit. It builds the aggregates that are new, so that the next statement finds them ready.
 func (s *Store) finishUpkeep(gained, changed []TableID) {
 	for _, id := range gained {
-		_ = s.buildAggregates(s.running, id) // the background tries again, and reports it
+		// That includes any that the background has already begun, at another commit's request.
+		missing := s.aggregatesThat(id, func(k *aggregate.Kept, _ int) bool { return k.State == nil && k.TooManyRows == 0 })
+		_ = s.buildAggregates(s.running, id, missing) // the background tries again, and reports it
 	}
 	s.reviewAggregates(gained...)
 	s.reviewAggregates(changed...)
@@ -110,8 +117,9 @@ const restFactor = 4
 
 // tendAggregates is one step of the aggregator.
 func (s *Store) tendAggregates(ctx context.Context, id TableID) (again bool, err error) {
-	start, isWorn := time.Now(), slices.ContainsFunc(s.unbuilt(id), func(k *aggregate.Kept) bool { return k.State != nil })
-	err = s.buildAggregates(ctx, id)
+	start, unbuilt := time.Now(), s.unbuilt(id)
+	isWorn := slices.ContainsFunc(unbuilt, func(k *aggregate.Kept) bool { return k.State != nil })
+	err = s.buildAggregates(ctx, id, unbuilt)
 	if again = len(s.unbuilt(id)) > 0; isWorn || again {
 		select {
 		case <-ctx.Done():
@@ -121,8 +129,8 @@ func (s *Store) tendAggregates(ctx context.Context, id TableID) (again bool, err
 	return again, err
 }
 
-func (s *Store) buildAggregates(ctx context.Context, id TableID) (err error) {
-	for _, kept := range s.unbuilt(id) {
+func (s *Store) buildAggregates(ctx context.Context, id TableID, list []*aggregate.Kept) (err error) {
+	for _, kept := range list {
 		err = errors.Join(err, ignoreDropped(s.buildAggregate(ctx, id, kept.Definition)))
 	}
 	return err
@@ -146,10 +154,8 @@ func (s *Store) buildAggregate(ctx context.Context, id TableID, d *aggregate.Def
 	defer s.unpin(s.pin().epoch)
 	var point *aggregate.Backlog
 	v, err := s.editAggregate(id, d, func(k *aggregate.Kept) {
-		if k.Backlog == nil { // or else another has begun
-			point = &aggregate.Backlog{}
-			k.Backlog = point
-		}
+		point = cmp.Or(k.Backlog, &aggregate.Backlog{}) // builds that overlap share one, and the first to finish ends it
+		k.Backlog = point
 	})
 	if err != nil || point == nil {
 		return err
@@ -166,7 +172,7 @@ func (s *Store) buildAggregate(ctx context.Context, id TableID, d *aggregate.Def
 	})
 	isTooLarge := errors.Is(failure, aggregate.ErrTooLarge)
 	_, err = s.editAggregate(id, d, func(k *aggregate.Kept) {
-		if !k.Backlog.Includes(point) { // the table has been emptied, or has changed too much
+		if !k.Backlog.Includes(point) { // another build has finished, or the table has been emptied or has changed too much
 			return
 		} else if failure == nil {
 			k.State, failure = k.Backlog.CatchUp(state, point)

@@ -48,6 +48,8 @@ var exactQueries = []string{
 	"SELECT count(DISTINCT tag) FROM sale",
 	"SELECT s.id, (SELECT sum(units) FROM sale WHERE shop = s.id) FROM shop s",
 	"SELECT * FROM overall",
+	"SELECT s.id, v.n, o.count FROM shop s JOIN by_shop v ON v.shop = s.id, overall o WHERE s.id % 2 = 0",
+	"WITH RECURSIVE r (id, n) AS (SELECT 0, 0::bigint UNION ALL SELECT id + 1, v.n FROM r JOIN by_shop v ON shop = id + 1 AND tag = 'a') TABLE r",
 	"SELECT min(big), sum(units * price) FROM sale WHERE 'b' <> tag AND day < '2024-01-20' AND 2 < units",
 }
 
