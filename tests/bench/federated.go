@@ -21,6 +21,11 @@ const podHeader = "version: v1\nkind: Spicepod\nname: bench\ndatasets:\n"
 
 // withPod runs a server in a directory, and connects to it without the results cache once its datasets are loaded.
 func withPod(ctx context.Context, dir, datasets string, use func(*pgconn.PgConn) error) error {
+	return withPodAt(ctx, dir, datasets, func(_ string, conn *pgconn.PgConn) error { return use(conn) })
+}
+
+// withPodAt also gives the connection's URL.
+func withPodAt(ctx context.Context, dir, datasets string, use func(url string, conn *pgconn.PgConn) error) error {
 	pod := filepath.Join(dir, "spicepod.yaml")
 	if err := os.WriteFile(pod, []byte(podHeader+datasets), 0o600); err != nil {
 		return err
@@ -34,7 +39,7 @@ func withPod(ctx context.Context, dir, datasets string, use func(*pgconn.PgConn)
 		if err := awaitDatasets(ctx, conn); err != nil {
 			return err
 		}
-		return use(conn)
+		return use(pimento.URL("postgres"), conn)
 	}), pimento.Terminate())
 }
 
@@ -134,7 +139,7 @@ func racePushed(ctx context.Context, conn, source *pgconn.PgConn, name, sql stri
 	for range 1 + rounds { // the first warms up
 		want, theirErr := tpc.Ask(ctx, source, sql)
 		got, ourErr := tpc.Ask(ctx, conn, sql)
-		if err := errors.Join(theirErr, ourErr, tpc.Compare(got, want, func(got, want string) bool { return got == want })); err != nil {
+		if err := errors.Join(theirErr, ourErr, tpc.Compare(got, want, sameText)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		ours, theirs = append(ours, got.Elapsed), append(theirs, want.Elapsed)

@@ -36,6 +36,8 @@ var suites = []suite{
 	{"refresh", benchRefresh},
 	{"pushdown", benchPushdown},
 	{"parquet", benchParquet},
+	{"freshness", benchFreshness},
+	{"backlog", benchBacklog},
 }
 
 type options struct {
@@ -95,8 +97,8 @@ func parseFlags() options {
 	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl, refresh: tens of millions of rows")
 	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds; cache runs twice as many")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
-	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute")
-	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh: timed rounds")
+	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute; freshness: update this long in place of 10")
+	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh, backlog: timed rounds")
 	flag.BoolVar(&o.primaryKeys, "keys", false, "tpch: give Pimento's tables primary keys")
 	flag.StringVar(&o.dataDir, "data-dir", "", "tpch: keep Pimento's data here, and load only if the directory is new")
 	flag.Parse()

@@ -35,10 +35,10 @@ var summary = regexp.MustCompile(`(?s)actually processed: (\d+).*failed transact
 
 // Run runs the TPC-B-like script with prepared statements, and returns the transactions
 // per second. It fails if one of them did, or if the balances disagree afterwards.
-func (d *Database) Run(ctx context.Context, duration time.Duration) (rate float64, err error) {
+func (d *Database) Run(ctx context.Context, duration time.Duration, options ...string) (rate float64, err error) {
 	// Vacuuming would also empty the history, which the check needs.
-	output, err := d.client.Pgbench(ctx, "--protocol", "prepared", "--client", strconv.Itoa(Clients), "--no-vacuum",
-		"--time", strconv.Itoa(int(duration.Seconds())), d.url)
+	output, err := d.client.Pgbench(ctx, append(options, "--protocol", "prepared", "--client", strconv.Itoa(Clients), "--no-vacuum",
+		"--time", strconv.Itoa(int(duration.Seconds())), d.url)...)
 	if err != nil {
 		return 0, err
 	}
