@@ -41,7 +41,7 @@ func TestKeysWithoutEffectAreReported(t *testing.T) {
 		"runtime: {task_history: {captured_plan: explain}}":                   "runtime.task_history.captured_plan",
 		"runtime: {task_history: {min_plan_duration: 1s}}":                    "runtime.task_history.min_plan_duration",
 		"catalogs: [{from: cayenne, name: c, dependsOn: [x]}]":                "catalogs[0].dependsOn",
-		"catalogs: [{from: pg, name: c, acceleration: {engine: cayenne}}]":    "catalogs[0].acceleration",
+		"catalogs: [{from: pg, name: c, dataset_params: {a: b}}]":             "catalogs[0].dataset_params",
 		"datasets: [{from: 'file:x', name: x, embeddings: [{column: body}]}]": "datasets[0].embeddings",
 	} {
 		pod, err := Parse(podPath, []byte("\n"+text))

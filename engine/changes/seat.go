@@ -75,6 +75,8 @@ type Seat struct {
 	durable Bookmark
 	// inSession is set while a session has it. inStep says that all the session's tables are at one position, and isLive that AwaitLive has seen that.
 	inSession, inStep, isLive bool
+	// isShown is set while queries see the rows that its bookmark is of.
+	isShown bool
 	// failure is why it has last lost its place, at failedAt.
 	failure  error
 	failedAt source.Position
@@ -100,7 +102,7 @@ const bookmarkSeparator = "\x1f"
 // Restore takes the stored text of a copy that a restart or an edit of the pod has found. Another stream's counts for nothing.
 func (s *Seat) Restore(text string) {
 	if parts := strings.SplitN(text, bookmarkSeparator, 3); len(parts) == 3 && parts[0] == shortName(s.Info.Name) {
-		s.stream.update(func() { s.mark = Bookmark{source.Position(parts[1]), parts[2]} })
+		s.stream.update(func() { s.mark, s.isShown = Bookmark{source.Position(parts[1]), parts[2]}, true })
 	}
 }
 
@@ -149,7 +151,7 @@ func (s *Seat) Check(ctx context.Context, c *Copy) error {
 func (s *Seat) Join(c Copy, b Bookmark) {
 	st := s.stream
 	st.update(func() {
-		s.copy, s.mark, s.failure, s.reported = c, b, nil, nil
+		s.copy, s.mark, s.failure, s.reported, s.isShown = c, b, nil, nil, c.Table.Dataset.Loaded
 		s.move(following)
 		st.err = nil
 		st.interrupt()
@@ -160,6 +162,9 @@ func (s *Seat) Join(c Copy, b Bookmark) {
 		}
 	})
 }
+
+// Show says that queries see the copy by now.
+func (s *Seat) Show() { s.stream.update(func() { s.isShown = true }) }
 
 // move needs the stream's mu.
 func (s *Seat) move(to state) {
@@ -247,7 +252,7 @@ func (s *Seat) Await(ctx context.Context, wanted source.Position) (failure error
 	err := st.await(ctx, func() (reached bool) {
 		if !st.hasSeat(s) {
 			failure = ErrClosed
-		} else if s.mark.Position != "" && s.state != copying && (s.isLive || s.copy.Table != nil && s.copy.Table.Dataset.Loaded) {
+		} else if s.mark.Position != "" && s.isShown {
 			reached, failure = st.Reached(s.mark.Position, wanted)
 		}
 		return reached || failure != nil

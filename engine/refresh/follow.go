@@ -273,6 +273,9 @@ func (j *job) reveal() error {
 		return err
 	} else if err := j.setLoaded(true); err != nil {
 		return err
+	} else if err := j.commit(); err != nil {
+		return err
 	}
-	return j.commit()
+	j.seat.Show()
+	return nil
 }
