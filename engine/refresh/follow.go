@@ -127,7 +127,10 @@ func (j *job) knownSchema(existing *catalog.Table, standing changes.Standing) *s
 		var names map[string]string
 		_ = json.Unmarshal([]byte(existing.Dataset.SourceNames), &names) // it is empty if there are none
 		original := func(name string) string { return cmp.Or(names[name], name) }
-		schema = &source.Schema{PrimaryKey: mapped(primaryKeyOf(existing), original), Comment: existing.Comment}
+		schema = &source.Schema{Comment: existing.Comment}
+		if key := primaryKeyOf(existing); key != nil {
+			schema.PrimaryKey = mapped(key, original)
+		}
 		for _, c := range existing.Columns {
 			schema.Columns = append(schema.Columns, source.Column{Name: original(c.Name), Type: c.Type, Mod: c.Mod, Comment: c.Comment})
 		}
