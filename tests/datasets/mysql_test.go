@@ -51,15 +51,7 @@ func TestMySQL(t *testing.T) {
 	t.Parallel()
 	// Each of these defaults would change an answer.
 	m := &mysqlFixture{MySQL: peers.StartMySQL(t, "--default-time-zone=+05:30", "--autocommit=0", "--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH")}
-	config := mysql.NewConfig()
-	config.User, config.Net, config.Addr, config.MultiStatements = "root", "tcp", fmt.Sprintf("127.0.0.1:%d", m.Port), true
-	config.Params = map[string]string{"sql_mode": "'ALLOW_INVALID_DATES'", "time_zone": "'+00:00'", "autocommit": "1", "sql_select_limit": "1000000", "cte_max_recursion_depth": "1000000"}
-	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	m.root = sql.OpenDB(connector)
-	t.Cleanup(func() { _ = m.root.Close() }) // the server may be gone
+	m.root = mysqlRoot(t, m.MySQL)
 	m.exec(t, "CREATE USER reader IDENTIFIED BY '"+mysqlPassword+"'; GRANT SELECT ON shop.* TO reader; SET GLOBAL sql_select_limit = 2; CREATE DATABASE shop")
 	m.exec(t, `CREATE TABLE big (id int PRIMARY KEY, pad varchar(500));
 		INSERT INTO big WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) SELECT i, repeat('x', 500) FROM n`)
@@ -67,11 +59,23 @@ func TestMySQL(t *testing.T) {
 	t.Run("description", m.testDescription)
 	t.Run("values that do not fit", m.testMisfits)
 	t.Run("access", m.testAccess)
+	t.Run("no binary log", func(t *testing.T) {
+		mysqlPod(t, m.dataset("t", "big", "", ", "+onCayenne)).awaitError("t", "--log-bin")
+	})
 	t.Run("changed columns", m.testChangedColumns)
 	t.Run("one connection", m.testOneConnection)
 	t.Run("cancellation", m.testCancellation)
 	t.Run("other certificates", m.testOtherCertificates)
 	t.Run("death in mid-result", m.testDeath) // which ends the server
+}
+
+func mysqlRoot(t *testing.T, server *peers.MySQL) *sql.DB {
+	config := mysql.NewConfig()
+	config.User, config.Net, config.Addr, config.MultiStatements = "root", "tcp", fmt.Sprintf("127.0.0.1:%d", server.Port), true
+	config.Params = map[string]string{"sql_mode": "'ALLOW_INVALID_DATES'", "time_zone": "'+00:00'", "autocommit": "1", "sql_select_limit": "1000000", "cte_max_recursion_depth": "1000000"}
+	root := sql.OpenDB(must(mysql.NewConnector(config)))
+	t.Cleanup(func() { _ = root.Close() }) // the server may be gone
+	return root
 }
 
 func (m *mysqlFixture) exec(t *testing.T, statements string) {
@@ -169,8 +173,11 @@ var mysqlTypes = []struct{ remote, local, values, probes string }{
 	{"vector(2)", "text", "!string_to_vector('[1.2345678,-2]')=>[1.2345678,-2]", ""},
 }
 
-func (m *mysqlFixture) testTypes(t *testing.T) {
-	const rows = 18
+const mysqlKindRows = 18
+
+// mysqlKinds returns the statements that make and fill a table of all mysqlTypes, and what each of its columns shows.
+func mysqlKinds() (create, fill string, shown [][]string) {
+	const rows = mysqlKindRows
 	definitions, inserted, shown := []string{"id int PRIMARY KEY"}, make([]string, rows), make([][]string, len(mysqlTypes))
 	for c, kind := range mysqlTypes {
 		definitions = append(definitions, fmt.Sprintf("c%d %s", c, kind.remote))
@@ -192,10 +199,16 @@ func (m *mysqlFixture) testTypes(t *testing.T) {
 			inserted[row], shown[c] = inserted[row]+", "+given, append(shown[c], want)
 		}
 	}
-	m.exec(t, "CREATE TABLE kinds ("+strings.Join(definitions, ", ")+")")
 	for row, values := range inserted {
-		m.exec(t, fmt.Sprintf("INSERT INTO kinds VALUES (%d%s)", row, values))
+		fill += fmt.Sprintf("INSERT INTO kinds VALUES (%d%s);", row, values)
 	}
+	return "CREATE TABLE kinds (" + strings.Join(definitions, ", ") + ");", fill, shown
+}
+
+func (m *mysqlFixture) testTypes(t *testing.T) {
+	const rows = mysqlKindRows
+	create, fill, shown := mysqlKinds()
+	m.exec(t, create+fill)
 	const asText = ", unsupported_type_action: string"
 	p := mysqlPod(t, m.dataset("remote", "kinds", "", asText), m.dataset("strict", "kinds", "", ""),
 		m.dataset("memory", "kinds", "", asText+", acceleration: {engine: arrow}"), m.dataset("disk", "kinds", "", asText+", acceleration: {engine: cayenne, mode: file}"),

@@ -5,12 +5,15 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
 // Link is a way to a server on loopback that a test can cut.
 type Link struct {
 	Port int
+	// target is the server's port.
+	target atomic.Int64
 
 	mu    sync.Mutex
 	isCut bool
@@ -25,13 +28,14 @@ func StartLink(t testing.TB, port int) *Link {
 		t.Fatal(err)
 	}
 	l := &Link{Port: listener.Addr().(*net.TCPAddr).Port}
+	l.Redirect(port)
 	t.Cleanup(func() {
 		_ = listener.Close()
 		l.Cut()
 	})
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go l.serve(client, port)
+			go l.serve(client, int(l.target.Load()))
 		}
 	}()
 	return l
@@ -76,3 +80,6 @@ func (l *Link) Mend() {
 	defer l.mu.Unlock()
 	l.isCut = false
 }
+
+// Redirect passes new connections on to another port, as a failover does.
+func (l *Link) Redirect(port int) { l.target.Store(int64(port)) }

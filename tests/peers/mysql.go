@@ -17,6 +17,7 @@ type MySQL struct {
 	// RootCertificate is the file of the authority that signed the server's certificate, which names no host.
 	RootCertificate string
 	*process.Process
+	command func() *exec.Cmd
 }
 
 // StartMySQL serves a new data directory on a free loopback port, until the test ends. Options are mysqld's.
@@ -38,14 +39,33 @@ func StartMySQL(t testing.TB, options ...string) *MySQL {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The socket's path is relative to the data directory, as a whole one may be too long.
-	running, err := process.Start(mysqld(append([]string{"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(port), "--socket=mysql.sock"}, options...)...))
+	m := &MySQL{Port: port, RootCertificate: filepath.Join(dir, "data", "ca.pem")}
+	m.command = func() *exec.Cmd { // the socket's path is relative to the data directory, as a whole one may be too long
+		return mysqld(append([]string{"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(port), "--socket=mysql.sock"}, options...)...)
+	}
+	t.Cleanup(func() {
+		if m.Process != nil {
+			m.Kill()
+		}
+	})
+	m.launch(t)
+	return m
+}
+
+func (m *MySQL) launch(t testing.TB) {
+	t.Helper()
+	var err error
+	if m.Process, err = process.Start(m.command()); err == nil {
+		err = m.Await(func() bool { return strings.Contains(m.Output(), "ready for connections") })
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(running.Kill)
-	if err := running.Await(func() bool { return strings.Contains(running.Output(), "ready for connections") }); err != nil {
-		t.Fatal(err)
-	}
-	return &MySQL{Port: port, RootCertificate: filepath.Join(dir, "data", "ca.pem"), Process: running}
+}
+
+// Restart ends the server with kill -9, and starts it again.
+func (m *MySQL) Restart(t testing.TB) {
+	t.Helper()
+	m.Kill()
+	m.launch(t)
 }

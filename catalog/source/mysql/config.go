@@ -52,8 +52,6 @@ func readConfig(dataset *spicepod.Dataset, params *spicepod.ParamReader) (*confi
 		params.Fail("mysql_pool_max", "it is less than mysql_pool_min")
 	}
 	c.readTimeZone(params)
-	params.Ignore("mysql_replication_server_id", "mysql_replication_checkpoint_interval", "mysql_replication_initial_snapshot",
-		"mysql_replication_ready_lag", "mysql_replication_invalid_checkpoint_behavior")
 
 	// A string that only the secret stores have must not redirect a dataset that names its host.
 	if params.Has("mysql_connection_string") || !params.Has("mysql_host") {

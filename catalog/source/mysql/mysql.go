@@ -2,6 +2,9 @@
 //
 // A read is one SELECT over the text protocol, in a session whose settings are pinned. It is planned
 // from the last description of the table, and checked against the columns as they are when it starts.
+//
+// Changes come from the binary log, whose row events have neither names nor labels. So a copy's identity
+// is the layout of its table, under which alone rows are decoded, and a statement that may change that ends the copy.
 package mysql
 
 import (
@@ -19,8 +22,11 @@ func init() { source.Register("mysql", open) }
 
 type connector struct {
 	*config
+	replication
 	pool *pool
 	last atomic.Pointer[table]
+	// checked is the layout that Check has last accepted.
+	checked atomic.Pointer[layout]
 }
 
 func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
@@ -28,7 +34,7 @@ func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Sourc
 	if err != nil {
 		return nil, err
 	}
-	return &connector{config: c, pool: newPool(c)}, nil
+	return &connector{config: c, replication: readReplication(params), pool: newPool(c)}, nil
 }
 
 func (c *connector) Close() { c.pool.close() }

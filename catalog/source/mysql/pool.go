@@ -52,6 +52,16 @@ func (p *pool) acquire(ctx context.Context) (*session, error) {
 	}
 }
 
+// use lends a session.
+func (p *pool) use(ctx context.Context, work func(*session) error) error {
+	s, err := p.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer p.release(s)
+	return work(s)
+}
+
 // take returns an idle session that is still alive, or a new one.
 func (p *pool) take(ctx context.Context) (*session, error) {
 	for s := p.pop(0); s != nil; s = p.pop(0) {

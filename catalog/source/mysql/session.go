@@ -150,6 +150,17 @@ func (s *session) collect(ctx context.Context, sql string) (rows [][]string, _ e
 	return rows, err
 }
 
+// row returns the first row of a result, which must have one with some columns.
+func (s *session) row(ctx context.Context, sql string, columns int) ([]string, error) {
+	rows, err := s.collect(ctx, sql)
+	if err != nil {
+		return nil, err
+	} else if len(rows) == 0 || len(rows[0]) < columns {
+		return nil, pgerror.New(pgerror.FdwError, "the server does not answer %.40s as MySQL does", sql)
+	}
+	return rows[0], nil
+}
+
 // interrupt ends another session's query. It goes by the mark, as a number may mean someone else's after a restart or behind a proxy.
 func (s *session) interrupt(ctx context.Context, other *session) error {
 	found, err := s.collect(ctx, "SELECT ID FROM information_schema.PROCESSLIST WHERE INFO LIKE "+quoteText(other.mark+"%"))
@@ -190,7 +201,7 @@ func codeOf(err error) pgerror.Code {
 		return pgerror.ConnectionFailure
 	}
 	switch refusal.Number {
-	case 1044, 1142, 1143:
+	case 1044, 1142, 1143, 1227:
 		return pgerror.InsufficientPrivilege
 	case 1045:
 		return pgerror.InvalidPassword

@@ -123,10 +123,7 @@ func (r *relay) offer(ctx context.Context, c chunk) (err error) {
 			return context.Cause(ctx)
 		case <-r.pool.wanted:
 		}
-		if r.spool, err = os.CreateTemp("", "pimento-mysql-"); err != nil {
-			return spoolError(err)
-		}
-		if err := os.Remove(r.spool.Name()); err != nil {
+		if r.spool, err = unnamedFile(); err != nil {
 			return spoolError(err)
 		}
 		r.encoder = gob.NewEncoder(r.spool)
@@ -156,6 +153,15 @@ func (r *relay) send(ctx context.Context, c chunk) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// unnamedFile returns a temporary file that goes when it is closed.
+func unnamedFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "pimento-mysql-")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
 }
 
 func spoolError(err error) error {

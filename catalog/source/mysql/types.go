@@ -50,7 +50,9 @@ type column struct {
 	source.Column
 	valueRules
 	remoteName, collation string
-	family                family
+	// declared is its type, as SHOW COLUMNS writes it.
+	declared string
+	family   family
 	// fractionDigits is the precision of a type that has seconds.
 	fractionDigits int
 	// length is the first number in its declaration.
@@ -64,7 +66,7 @@ var declaredForm = regexp.MustCompile(`^(\w*)(?:\((\d+)(?:,(\d+))?\))?`)
 
 // newColumn maps a type as SHOW COLUMNS writes it, such as "decimal(10,2) unsigned".
 func newColumn(name, declared, collation string, rules valueRules) *column {
-	c := &column{remoteName: name, collation: collation, valueRules: rules}
+	c := &column{remoteName: name, collation: collation, declared: declared, valueRules: rules}
 	c.Name, c.Mod = string(types.ClipName([]byte(name))), types.NoMod
 	match := declaredForm.FindStringSubmatch(declared)
 	size, _ := strconv.Atoi(match[2]) // 0 if there is none
