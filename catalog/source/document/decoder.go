@@ -28,7 +28,8 @@ type Decoder struct {
 
 // NewDecoder takes the columns of a Request or of a Followed.
 func (l *Layout) NewDecoder(columns []source.Column) *Decoder {
-	d := &Decoder{layout: l, places: map[string]int{}, found: make([]field, len(columns)), row: make([]vector.Value, len(columns)), others: l.NewSample()}
+	d := &Decoder{layout: l, places: map[string]int{}, found: make([]field, len(columns)), row: make([]vector.Value, len(columns))}
+	d.others = &Sample{layout: l, found: map[string]evidence{}}
 	env, vectorKinds := types.DefaultEnv(), make([]vector.Kind, len(columns))
 	for i, c := range columns {
 		d.columns = append(d.columns, converter{Column: c, isDeclared: l.IsDeclared(c.Name), holds: heldBy(c.Type), env: env})

@@ -135,6 +135,14 @@ func TestChangedReportsWhatTheColumnsLack(t *testing.T) {
 	}
 }
 
+func TestKeptColumnsOnlyWiden(t *testing.T) {
+	l := layoutOf(t, 0)
+	l.Keep(columnsOf(t, l, parsed(t, `{"a":1,"b":0.5,"c":"x","d":true}`)))
+	if got, want := heading(columnsOf(t, l, parsed(t, `{"e":1,"a":0.5,"b":1,"c":[]}`))), "a numeric, b numeric, c text, d bool, e int8"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func FuzzParseJSON(f *testing.F) {
 	f.Add(` {"a\"":[1,-2.5e3,{"b":null}, true],"\u00e9":"\\"}`)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
+	"sync/atomic"
 
 	"pimento/catalog/source"
 	"pimento/catalog/source/files"
@@ -23,6 +24,7 @@ type Layout struct {
 	// declared has the dataset's `columns` that have a type.
 	declared []source.Column
 	names    []string
+	kept     atomic.Pointer[[]source.Column]
 }
 
 // NewLayout makes columns such as "a.b" of the fields of objects, down to a depth; what lies deeper is jsonb.
@@ -41,6 +43,9 @@ func NewLayout(dataset *spicepod.Dataset, depth int, sampleKey string) (*Layout,
 
 // IsDeclared reports whether the dataset gives a column's type.
 func (l *Layout) IsDeclared(column string) bool { return files.FindColumn(l.names, column) >= 0 }
+
+// Keep has later samples start from the columns of a copy, since a field that they happen to lack is not gone.
+func (l *Layout) Keep(columns []source.Column) { l.kept.Store(&columns) }
 
 // ColumnName returns the name of a field's column. One that SQL cannot have is cut, and ends in a checksum.
 func ColumnName(path string) string {

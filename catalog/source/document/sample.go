@@ -76,10 +76,20 @@ type Sample struct {
 type evidence struct {
 	kinds
 	wasUnnested bool
+	// isText marks a column that has been text, and stays that.
+	isText bool
 }
 
-// NewSample returns one that is empty.
-func (l *Layout) NewSample() *Sample { return &Sample{layout: l, found: map[string]evidence{}} }
+// NewSample returns one of no documents.
+func (l *Layout) NewSample() *Sample {
+	s := &Sample{layout: l, found: map[string]evidence{}}
+	if kept := l.kept.Load(); kept != nil {
+		for _, c := range *kept {
+			s.names, s.found[c.Name] = append(s.names, c.Name), evidence{kinds: heldBy(c.Type), isText: c.Type == types.Text}
+		}
+	}
+	return s
+}
 
 // Add takes an Object.
 func (s *Sample) Add(document Value) (err error) {
@@ -117,6 +127,8 @@ func (s *Sample) seen() (columns []source.Column) {
 		c := source.Column{Name: name, Type: e.columnType(), Mod: types.NoMod}
 		if i := files.FindColumn(s.layout.names, name); i >= 0 {
 			c.Type, c.Mod = s.layout.declared[i].Type, s.layout.declared[i].Mod
+		} else if e.isText {
+			c.Type = types.Text
 		} else if e.wasUnnested && e.kinds == 0 {
 			continue
 		} else if e.wasUnnested {
