@@ -9,6 +9,7 @@ require (
 	github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue v1.21.33
 	github.com/aws/aws-sdk-go-v2/service/dynamodb v1.76.3
 	github.com/aws/aws-sdk-go-v2/service/dynamodbstreams v1.50.3
+	github.com/aws/aws-sdk-go-v2/service/sqs v1.55.3
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/benbjohnson/immutable v0.4.3
 	github.com/blevesearch/snowballstem v0.9.0

@@ -126,6 +126,11 @@ type WrittenRow struct {
 // ReceiptSink is the Sink of a Receiver.
 type ReceiptSink interface{ Receipt(receipt string) }
 
+// WarningSink is a Sink that logs what a table's user should know, and that does not stop it.
+type WarningSink interface {
+	Warn(table int, warning error)
+}
+
 // Snapshot is some tables at a position. If they have keys and the stream sends whole rows,
 // their rows may be newer than that: the changes in between then come again.
 type Snapshot struct {

@@ -54,7 +54,7 @@ func (r *ParamReader) s3Access(prefix string, urls ...string) *objstore.Remote {
 		slices.Reverse(methods)
 	}
 	if r.OneOf(prefix+"auth", methods...) != "key" {
-		r.unused(prefix+"auth is iam_role", prefix+"key", prefix+"secret", prefix+"session_token")
+		r.Unused(prefix+"auth is iam_role", prefix+"key", prefix+"secret", prefix+"session_token")
 		return remote
 	}
 	required := func(key string) string {

@@ -64,7 +64,7 @@ func (r *ParamReader) CayenneStorage(name string) (s CayenneStorage) {
 		s.Remote.CreatesBuckets = true
 	}
 	if path != "" {
-		r.unused("cayenne_file_path names the place", "cayenne_s3_zone_ids")
+		r.Unused("cayenne_file_path names the place", "cayenne_s3_zone_ids")
 	}
 	// The cold tier has its own credentials and endpoint, or else shares all: a key must not go to another's server.
 	access := warmS3
@@ -74,10 +74,10 @@ func (r *ParamReader) CayenneStorage(name string) (s CayenneStorage) {
 	if r.Text("cayenne_datalake_location", "") != "" {
 		s.Datalake = r.datalake(access)
 	} else {
-		r.unused("there is no cayenne_datalake_location", slices.Concat(datalakeTuningKeys, s3Keys(coldS3))...)
+		r.Unused("there is no cayenne_datalake_location", slices.Concat(datalakeTuningKeys, s3Keys(coldS3))...)
 	}
 	if s.Remote == nil && (s.Datalake == nil || access == coldS3) {
-		r.unused("cayenne_file_path is not on S3", s3Keys(warmS3)...)
+		r.Unused("cayenne_file_path is not on S3", s3Keys(warmS3)...)
 	}
 	return s
 }
@@ -97,8 +97,8 @@ func (r *ParamReader) datalake(access string) *Datalake {
 	return lake
 }
 
-// unused warns of each of some keys that is given.
-func (r *ParamReader) unused(reason string, keys ...string) {
+// Unused warns of each of some keys that is given.
+func (r *ParamReader) Unused(reason string, keys ...string) {
 	for _, key := range keys {
 		if v, found := r.find(key); found {
 			r.decoder.warn(v, "it has no effect, since "+reason)
@@ -122,7 +122,7 @@ func (d *decoder) catalogStorage(catalog value, c *Catalog) {
 	r := d.params(params).Reader()
 	storage := r.CayenneStorage(c.Name)
 	if c.DataDir != "" && (storage.Dir != "" || storage.Remote != nil) {
-		r.unused("the files have another place", "cayenne_data_dir")
+		r.Unused("the files have another place", "cayenne_data_dir")
 	}
 	c.DataDir, c.Remote, c.Datalake = cmp.Or(storage.Dir, c.DataDir), storage.Remote, storage.Datalake
 	c.Metastore = storage.Metastore

@@ -18,7 +18,7 @@ type Storage struct {
 func (d *Dataset) ReadStorage(params *ParamReader) (s Storage) {
 	const metadataDir, targetSize = "cayenne_metadata_dir", "cayenne_target_file_size_mb"
 	if a := d.Acceleration; a.Engine != "cayenne" || a.Mode == "memory" {
-		params.unused("the copy is not in Cayenne's files", append([]string{metadataDir, targetSize}, storageKeys...)...)
+		params.Unused("the copy is not in Cayenne's files", append([]string{metadataDir, targetSize}, storageKeys...)...)
 		return s
 	}
 	s.CayenneStorage, s.MetadataDir = params.CayenneStorage(d.FullName()), params.Path(metadataDir)

@@ -85,6 +85,12 @@ func (s *session) Receipt(receipt string) {
 	s.batch.openReceipts = append(s.batch.openReceipts, receipt)
 }
 
+// Warn implements source.WarningSink.
+func (s *session) Warn(table int, warning error) {
+	seat := s.members[table].seat
+	seat.Log.Warn().Msg(seat.Explain(warning).Error())
+}
+
 // Behind implements source.Sink.
 func (s *session) Behind(bytes, records int64) {
 	s.stream.mu.Lock()

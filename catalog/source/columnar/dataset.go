@@ -100,6 +100,15 @@ func (d *dataset) Describe(ctx context.Context, list []*files.File) (*source.Sch
 	return schema, nil
 }
 
+// Names implements files.Format.
+func (d *dataset) Names(ctx context.Context, file *files.File) ([]string, error) {
+	opened, err := d.open(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Names(), nil
+}
+
 // merge adds another file's columns, and widens those that both have.
 func (f *File) merge(other *File) error {
 	names, otherNames := f.Names(), other.Names()

@@ -52,6 +52,8 @@ type Ranges interface {
 type Format interface {
 	// Describe returns the columns of some files together, and an estimate of all their rows. There is at least one.
 	Describe(ctx context.Context, files []*File) (*source.Schema, error)
+	// Names returns those of the columns that Describe would find in one file.
+	Names(ctx context.Context, file *File) ([]string, error)
 	// Plan says how one file would be read, and may leave out the parts that the filters reject. The
 	// file's columns are matched to the request's by FindColumn, and one that it lacks is NULL. The plan
 	// holds nothing open, as it may never be read. Its Text is ignored, and the request has no partition column.

@@ -2,6 +2,9 @@
 //
 // Every read names the ETag that the listing gave, so an object that is overwritten
 // during a query fails it, and rows of two versions never mix.
+//
+// With refresh_mode: changes, a prefix is also a stream of its new objects. A notification only says where to look:
+// the bucket says what is there, and a ledger whether the copy has it. So no order or number of messages can do harm.
 package s3
 
 import (
@@ -14,9 +17,11 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
 
 	"pimento/catalog/source"
 	"pimento/catalog/source/files"
@@ -35,6 +40,10 @@ func init() {
 		if err := settings.Check(); err != nil {
 			return nil, err
 		}
+		if dataset.FollowsChanges() {
+			return openPrefix(NewStore(settings), location, dataset, params)
+		}
+		params.Unused("refresh_mode is not changes", changesKeys...)
 		return files.New(NewStore(settings), location, dataset, params)
 	})
 	files.RegisterStore("s3", openByEnvironment)
@@ -75,7 +84,7 @@ func readSettings(params *spicepod.ParamReader) s3client.Settings {
 	if params.Text("s3_iam_role_source", "auto") != "auto" {
 		params.Fail("s3_iam_role_source", "only auto is supported")
 	}
-	params.Ignore("s3_versioning", "s3_changes_queue_url", "s3_changes_region", "s3_changes_key_prefix", "s3_changes_backfill_interval", "s3_on_object_removed")
+	params.Ignore("s3_versioning")
 	return s
 }
 
@@ -118,13 +127,24 @@ func (s *Store) List(ctx context.Context, path string) ([]files.Object, error) {
 		return nil, err
 	}
 	objects, err := s.list(ctx, client, path)
-	if s3client.Status(err) == http.StatusForbidden {
+	return objects, s.explainListing(err, path)
+}
+
+func (s *Store) explainListing(err error, path string) error {
+	if err == nil {
+		return nil
+	} else if s3client.Status(err) == http.StatusForbidden {
 		s.Close() // the next attempt looks for credentials again
 	}
-	if err != nil {
-		return nil, fmt.Errorf("could not list s3://%s: %w", path, s3client.Brief(err))
+	return fmt.Errorf("could not list s3://%s: %w", path, explain(err, "s3:ListBucket"))
+}
+
+// explain names the permission that a request needs, if it has been denied.
+func explain(err error, permission string) error {
+	if failure, ok := errors.AsType[smithy.APIError](err); ok && strings.HasPrefix(failure.ErrorCode(), "AccessDenied") {
+		return fmt.Errorf("%w; allow the credentials %s", s3client.Brief(err), permission)
 	}
-	return objects, nil
+	return s3client.Brief(err)
 }
 
 func (s *Store) list(ctx context.Context, client *s3client.Client, path string) (objects []files.Object, err error) {
@@ -144,17 +164,35 @@ func (s *Store) list(ctx context.Context, client *s3client.Client, path string) 
 		}
 		key += "/"
 	}
-	switch under, err := s.listFolder(ctx, client, bucket, key); {
+	switch under, err := s.listPrefix(ctx, client, bucket+"/"+key, false); {
 	case objects != nil && s3client.Status(err) == http.StatusForbidden:
 		return objects, nil
 	case err != nil || under != nil:
-		return under, err
+		return objectsOf(under), err
 	}
 	return objects, denied
 }
 
-func (s *Store) listFolder(ctx context.Context, client *s3client.Client, bucket, prefix string) (objects []files.Object, err error) {
+// listed is an object with the time of its upload.
+type listed struct {
+	files.Object
+	modified time.Time
+}
+
+func objectsOf(all []listed) (objects []files.Object) {
+	for _, object := range all {
+		objects = append(objects, object.Object)
+	}
+	return objects
+}
+
+// listPrefix returns the objects whose paths start with a text, or only the first of them.
+func (s *Store) listPrefix(ctx context.Context, client *s3client.Client, start string, onlyFirst bool) (objects []listed, err error) {
+	bucket, prefix, _ := strings.Cut(start, "/")
 	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &prefix}
+	if onlyFirst {
+		input.MaxKeys = aws.Int32(1)
+	}
 	for {
 		// The client's own timeout ends with the response's headers.
 		pageCtx, cancel := context.WithTimeout(ctx, s.settings.Timeout)
@@ -164,10 +202,10 @@ func (s *Store) listFolder(ctx context.Context, client *s3client.Client, bucket,
 		}
 		for _, object := range page.Contents {
 			if key := aws.ToString(object.Key); !strings.HasSuffix(key, "/") {
-				objects = append(objects, files.Object{Name: bucket + "/" + key, Size: aws.ToInt64(object.Size), Version: aws.ToString(object.ETag)})
+				objects = append(objects, listed{files.Object{Name: bucket + "/" + key, Size: aws.ToInt64(object.Size), Version: aws.ToString(object.ETag)}, aws.ToTime(object.LastModified)})
 			}
 		}
-		if !aws.ToBool(page.IsTruncated) {
+		if !aws.ToBool(page.IsTruncated) || onlyFirst && len(page.Contents) > 0 {
 			return objects, nil
 		} else if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(input.ContinuationToken) {
 			return nil, errors.New("the server cut the listing short and gave no way to continue it")
@@ -202,7 +240,7 @@ func (s *Store) pin(object files.Object) ranged.Object {
 		case status == http.StatusPreconditionFailed || status == http.StatusNotFound || status == http.StatusRequestedRangeNotSatisfiable:
 			return nil, ranged.ErrChanged
 		case err != nil:
-			return nil, s3client.Brief(err)
+			return nil, explain(err, "s3:GetObject")
 		}
 		isWhole := got.ContentRange == nil && first == 0 && aws.ToInt64(got.ContentLength) == object.Size
 		// Not every server honours If-Match.

@@ -246,6 +246,18 @@ func (f *format) Describe(ctx context.Context, all []*files.File) (*source.Schem
 	return schema, nil
 }
 
+// Names implements files.Format. It keeps no profile, as the file may never be described.
+func (f *format) Names(ctx context.Context, file *files.File) (names []string, _ error) {
+	p := &profile{}
+	err := f.withRecords(ctx, file, func(r records, in *input) error { return f.sample(p, r, in) })
+	for i, name := range p.names {
+		if !p.isEmptyMargin(i) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
 // steadyType keeps a column from getting a narrower type because today's values happen to fit one.
 func (f *format) steadyType(name string, now traits) *types.Type {
 	first, isKnown := f.first[name]
