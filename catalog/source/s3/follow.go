@@ -39,6 +39,9 @@ func (st *stream) Follow(ctx context.Context, tables []source.Followed, sink sou
 		return err
 	}
 	defer f.queue.close()
+	if err := f.deleteApplied(ctx); err != nil {
+		return err
+	}
 	for {
 		messages, err := f.queue.receive(ctx)
 		if err == nil {
@@ -46,6 +49,9 @@ func (st *stream) Follow(ctx context.Context, tables []source.Followed, sink sou
 		}
 		if _, stops := errors.AsType[*source.TableError](err); stops && len(messages) > 0 {
 			f.queue.release(ctx, messages)
+		} else if err == nil {
+			st.applied = messages
+			err = f.deleteApplied(ctx)
 		}
 		if err != nil {
 			return err
@@ -53,7 +59,7 @@ func (st *stream) Follow(ctx context.Context, tables []source.Followed, sink sou
 	}
 }
 
-// take applies some messages, or none. They are decoded first, so that a dataset which one has stopped does not creep on with each retry.
+// take makes the objects of some messages, or none, durable. They are decoded first, so that a dataset which one has stopped does not creep on with each retry.
 func (f *follower) take(ctx context.Context, messages []types.Message) error {
 	var events []event
 	var sent time.Time
@@ -80,10 +86,20 @@ func (f *follower) take(ctx context.Context, messages []types.Message) error {
 	}
 	if err := f.commit(sent); err != nil {
 		return err
-	} else if err := f.sink.Flush(); err != nil {
-		return err
 	}
-	return f.queue.delete(ctx, messages)
+	return f.sink.Flush()
+}
+
+// deleteApplied also starts each reading, so that a dataset which may not delete stays stopped.
+func (f *follower) deleteApplied(ctx context.Context) error {
+	if len(f.applied) == 0 {
+		return nil
+	}
+	err := f.queue.delete(ctx, f.applied)
+	if err == nil {
+		f.applied = nil
+	}
+	return err
 }
 
 func (f *follower) commit(at time.Time) error { return f.sink.Commit(f.ledger.position.text(), at) }

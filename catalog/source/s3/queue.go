@@ -105,7 +105,8 @@ func (q *queue) delete(ctx context.Context, messages []types.Message) error {
 	for i, message := range messages {
 		input.Entries = append(input.Entries, types.DeleteMessageBatchRequestEntry{Id: aws.String(strconv.Itoa(i)), ReceiptHandle: message.ReceiptHandle})
 	}
-	if _, err := q.client.DeleteMessageBatch(ctx, input); err != nil {
+	_, err := q.client.DeleteMessageBatch(ctx, input)
+	if _, isStale := errors.AsType[*types.ReceiptHandleIsInvalid](err); err != nil && !isStale {
 		return q.explain(err, "delete from", "sqs:DeleteMessage")
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+
 	"pimento/catalog/source"
 	"pimento/catalog/source/files"
 	"pimento/sql/pgerror"
@@ -16,6 +18,8 @@ type stream struct {
 	ledger ledger
 	// unreported has the columns of the last snapshot's objects, until Follow has told of them.
 	unreported []source.Column
+	// applied has the messages that have yet to be deleted.
+	applied []types.Message
 }
 
 // Check asks nothing of the servers, as Follow does so all the time.
