@@ -210,6 +210,8 @@ func testS3Columns(t *testing.T, b *s3Bucket) {
 	b.put("p/2.jsonl", `{"id": 2, "v": "x"}`)
 	p.awaitError("t", `new columns, which are not copied: "v"`)
 	b.expect(p, "SELECT * FROM t ORDER BY id", "1\n2")
+	p.kill()
+	p.awaitError("t", `new columns, which are not copied: "v"`)
 	p.edit(b.pod("", "on_schema_change: sync_all_columns,"))
 	b.put("p/3.jsonl", `{"w": true, "id": 3}`)
 	p.eventually("SELECT id, v, w FROM t ORDER BY id", "1|NULL|NULL\n2|x|NULL\n3|NULL|t")

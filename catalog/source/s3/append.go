@@ -71,9 +71,9 @@ func (f *follower) read(ctx context.Context, object files.Object, pass func(*sou
 	return err
 }
 
-// describeWith returns the columns of an object and some of the copy's together. From those a format of text also learns how dates and numbers are written.
-func (f *follower) describeWith(ctx context.Context, object files.Object) ([]source.Column, error) {
-	schema, err := f.prefix.Of(append(f.ledger.sample(), object)...).Describe(ctx)
+// describeWith returns the columns of a sample of the copy's objects and some more. From those a format of text also learns how dates and numbers are written.
+func (f *follower) describeWith(ctx context.Context, more ...files.Object) ([]source.Column, error) {
+	schema, err := f.prefix.Of(append(f.ledger.sample(), more...)...).Describe(ctx)
 	if err != nil {
 		return nil, err
 	}

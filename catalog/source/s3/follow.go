@@ -133,6 +133,14 @@ func (f *follower) backfill(ctx context.Context) error {
 			return err
 		}
 	}
+	if f.known == nil && f.ledger.position.count > 0 {
+		// A restart forgets the columns that are left out. Objects that have been read must not stop the dataset now.
+		if described, err := f.describeWith(ctx); err != nil {
+			f.warn("could not look for columns that the copy lacks: %v", err)
+		} else if err := f.report(described, false); err != nil {
+			return err
+		}
+	}
 	for _, object := range chosen {
 		if err := f.appendIfNew(ctx, object); err != nil {
 			return err

@@ -69,15 +69,18 @@ func (l *ledger) hadAt(path string, stamp int64) bool {
 	return isKnown && e.since <= stamp
 }
 
-// sampleObjects is as many as a format of text looks at.
-const sampleObjects = 256
+// sampledAtEachEnd leaves room for one more among the files that a format of text looks at.
+const sampledAtEachEnd = 127
 
-// sample returns some objects that are still there, as a scan would sample them.
+// sample returns the first and the last, by name, of the objects that are still there.
 func (l *ledger) sample() (objects []files.Object) {
 	for _, name := range slices.Sorted(maps.Keys(l.entries)) {
-		if e := l.entries[name]; !e.isRemoved && len(objects) < sampleObjects-1 {
+		if e := l.entries[name]; !e.isRemoved {
 			objects = append(objects, e.Object)
 		}
+	}
+	if len(objects) > 2*sampledAtEachEnd {
+		return slices.Delete(objects, sampledAtEachEnd, len(objects)-sampledAtEachEnd)
 	}
 	return objects
 }
