@@ -27,6 +27,8 @@ type Options struct {
 	Goals      spicepod.Goals
 	// Notify says that a live seat has lost its place or its link, or has that again. It must not block.
 	Notify func()
+	// Waits is source.Followed's.
+	Waits func(reason error)
 	// Explain takes the secrets out of an error.
 	Explain func(error) error
 	Log     zerolog.Logger

@@ -32,6 +32,7 @@ func (s *Seat) Snapshot(ctx context.Context, c *Copy) (rows source.Source, b Boo
 		return nil, b, err
 	}
 	r := &snapshotRequest{ctx: ctx, table: s.followed(c, Bookmark{}), done: make(chan struct{})}
+	r.table.Waits = s.Waits
 	st.update(func() {
 		if st.requests = append(st.requests, r); !st.isSnapshotting {
 			st.isSnapshotting = true

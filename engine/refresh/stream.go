@@ -59,12 +59,21 @@ func (d *dataset) readStreamSettings() (*source.StreamInfo, error) {
 func (d *dataset) takeSeat(info source.StreamInfo) {
 	a, m := d.Acceleration, d.manager
 	options := changes.Options{SyncsEach: d.copy.syncsEach, KeepsFirst: len(a.OnConflict) > 0 && a.OnConflict[0].Rule == "drop", Goals: d.copy.goals,
-		Notify: d.nudge, Explain: d.explain, Log: d.log}
+		Notify: d.nudge, Waits: d.noteWait, Explain: d.explain, Log: d.log}
 	if a.WritesBack {
 		options.WritesBack = d.FullName()
 	}
 	isVisible := slices.ContainsFunc(m.relations, func(t *catalog.Table) bool { return t.Schema == d.Schema && t.Name == d.Name && t.Dataset.Loaded })
 	d.seat = m.hub.Reserve(d.source, info, isVisible, options)
+}
+
+// noteWait shows why a snapshot has not begun, in the place of an error.
+func (d *dataset) noteWait(reason error) {
+	if reason != nil {
+		reason = d.explain(reason)
+		d.log.Warn().Str("reason", describe(reason)).Msg("a dataset waits for its snapshot")
+	}
+	d.update(func(s *Status) { s.Err = reason })
 }
 
 // replays reports whether the dataset's rows come only through its stream.

@@ -23,6 +23,7 @@ type Cluster struct {
 	Postgres
 	Port    int
 	dataDir string
+	args    []string
 	process *process.Process
 }
 
@@ -30,7 +31,25 @@ type Cluster struct {
 // Settings have the form name=value.
 func StartOracle(t testing.TB, settings ...string) *Cluster {
 	t.Helper()
-	cluster, err := Installation(t, Oracle).Start(append([]string{"fsync=off"}, settings...)...)
+	return Installation(t, Oracle).StartForTest(t, settings...)
+}
+
+// StartForTest is [Postgres.Start] without syncing, until the test ends.
+func (pg Postgres) StartForTest(t testing.TB, settings ...string) *Cluster {
+	t.Helper()
+	cluster, err := pg.Start(append([]string{"fsync=off"}, settings...)...)
+	return untilEnd(t, cluster, err)
+}
+
+// StartStandby starts a hot standby from a base backup, without syncing, until the test ends.
+func (c *Cluster) StartStandby(t testing.TB, settings ...string) *Cluster {
+	t.Helper()
+	standby, err := c.create(append([]string{"fsync=off"}, settings...), "pg_basebackup", "--dbname", c.URL("postgres"), "--checkpoint=fast", "--write-recovery-conf")
+	return untilEnd(t, standby, err)
+}
+
+func untilEnd(t testing.TB, cluster *Cluster, err error) *Cluster {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,40 +64,62 @@ func StartOracle(t testing.TB, settings ...string) *Cluster {
 // Start creates a cluster with the C.UTF-8 locale and serves it on a free
 // loopback port. Settings have the form name=value.
 func (pg Postgres) Start(settings ...string) (*Cluster, error) {
+	return pg.create(settings, "initdb", "--username=postgres", "--auth=trust", "--locale=C.UTF-8", "--encoding=UTF8")
+}
+
+// create serves a data directory that a program fills.
+func (pg Postgres) create(settings []string, program string, args ...string) (*Cluster, error) {
 	dataDir, err := os.MkdirTemp("", "pimento-postgres-")
 	if err != nil {
 		return nil, err
 	}
 	c := &Cluster{Postgres: pg, dataDir: dataDir}
-	if err := c.start(settings); err != nil {
+	if err := c.start(unprivileged(pg.program(program), append(args, "--pgdata", dataDir, "--no-sync")...), settings); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dataDir))
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(settings []string) (err error) {
+func (c *Cluster) start(fill *exec.Cmd, settings []string) (err error) {
 	if os.Geteuid() == 0 {
 		if err := os.Chown(c.dataDir, nobody, nobody); err != nil {
 			return err
 		}
 	}
-	if err := process.Run(unprivileged(c.program("initdb"), "--pgdata", c.dataDir, "--username=postgres",
-		"--auth=trust", "--locale=C.UTF-8", "--encoding=UTF8", "--no-sync")); err != nil {
+	if err := process.Run(fill); err != nil {
 		return err
 	}
 	if c.Port, err = freePort(); err != nil {
 		return err
 	}
-	args := []string{"-D", c.dataDir, "-h", "127.0.0.1", "-p", strconv.Itoa(c.Port), "-k", "", "-c", "timezone=UTC"}
+	c.args = []string{"-D", c.dataDir, "-h", "127.0.0.1", "-p", strconv.Itoa(c.Port), "-k", "", "-c", "timezone=UTC"}
 	for _, setting := range settings {
-		args = append(args, "-c", setting)
+		c.args = append(c.args, "-c", setting)
 	}
-	if c.process, err = process.Start(unprivileged(c.program("postgres"), args...)); err != nil {
+	return c.serve()
+}
+
+func (c *Cluster) serve() (err error) {
+	if c.process, err = process.Start(unprivileged(c.program("postgres"), c.args...)); err != nil {
 		return err
 	}
 	return c.process.Await(func() bool {
-		return strings.Contains(c.process.Output(), "ready to accept connections")
+		return strings.Contains(c.process.Output(), "database system is ready to accept")
 	})
+}
+
+// Restart shuts the server down in fast mode, and starts it again on its port.
+func (c *Cluster) Restart() error {
+	if err := c.process.Stop(syscall.SIGINT); err != nil {
+		return err
+	}
+	return c.serve()
+}
+
+// Crash is Restart with kill -9. The postmaster's children end when they find it gone.
+func (c *Cluster) Crash() error {
+	c.process.Kill()
+	return c.serve()
 }
 
 // URL returns the connection string of one of the cluster's databases.

@@ -95,6 +95,35 @@ func (p *pool) connect(ctx context.Context, settings map[string]string) (*pgconn
 	return nil, p.errConnect(err)
 }
 
+// quietTime is how long the making of a slot may take before users are told why.
+const quietTime = 2 * time.Second
+
+// announceWait does that unless end is called first. Giving up would not help, as the next attempt would wait for more.
+func announceWait(tables []source.Followed, isStandby bool) (end func()) {
+	reason := errUnfit("waiting for PostgreSQL to make a replication slot, which it does once the transactions that were writing have ended").
+		WithHint("To find them, run at the source: SELECT * FROM pg_stat_activity WHERE backend_xid IS NOT NULL;")
+	if isStandby {
+		reason = errUnfit("waiting for the standby to make a replication slot, which it does once the primary has logged its running transactions and those have ended").
+			WithHint("An idle primary logs none. There, run: SELECT pg_log_standby_snapshot();")
+	}
+	tell := func(reason error) {
+		for _, table := range tables {
+			table.Waits(reason)
+		}
+	}
+	told := make(chan struct{})
+	timer := time.AfterFunc(quietTime, func() {
+		tell(reason)
+		close(told)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-told
+			tell(nil)
+		}
+	}
+}
+
 // Snapshot is the one that a new slot exports, and so matches its position exactly. If the stream has its slot already, that is a temporary one.
 func (st *stream) Snapshot(ctx context.Context, tables []source.Followed) (_ *source.Snapshot, err error) {
 	p := st.pool.Load()
@@ -123,7 +152,9 @@ func (st *stream) Snapshot(ctx context.Context, tables []source.Followed) (_ *so
 	if err != nil {
 		return nil, err
 	}
+	endWait := announceWait(tables, conn.ParameterStatus("in_hot_standby") == "on")
 	made, err := pglogrepl.CreateReplicationSlot(ctx, conn, Quote(name), "pgoutput", options)
+	endWait()
 	if err = translate(err, conn); err != nil {
 		if hangUp(conn); pgerror.Is(err, configurationLimitExceeded) {
 			err = pgerror.From(err).WithHint("Raise max_replication_slots. Besides its own slot, Pimento needs one while it takes a snapshot.")
