@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
@@ -30,7 +31,7 @@ func TestS3Changes(t *testing.T) {
 	moto := peers.StartMoto(t)
 	for name, test := range map[string]func(*testing.T, *s3Bucket){
 		"events": testS3Events, "formats": testS3Formats, "restart": testS3Restart, "backfill": testS3Backfill, "removals": testS3Removals,
-		"undecodable": testS3Undecodable, "columns": testS3Columns, "refusals": testS3Refusals, "permissions": testS3Permissions,
+		"undecodable": testS3Undecodable, "columns": testS3Columns, "refusals": testS3Refusals, "permissions": testS3Permissions, "engines": testS3Engines,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -108,6 +109,22 @@ func testS3Formats(t *testing.T, first *s3Bucket) {
 	for extension, b := range buckets {
 		b.put("p/2."+extension, writers[extension](2))
 		b.expect(p, "SELECT * FROM "+b.name+" ORDER BY id", "1|x\n2|x")
+	}
+}
+
+func testS3Engines(t *testing.T, first *s3Bucket) {
+	pod, buckets := "datasets:\n", []*s3Bucket{}
+	for _, engine := range []string{"cayenne, mode: file", "arrow", "sqlite", "duckdb"} {
+		b := s3NewBucket(t, first.moto).notifyQueue()
+		b.put("p/1.csv", "id,v\n1,old\n2,old\n")
+		b.put("p/2.csv", "id,v\n2,kept\n")
+		pod += strings.NewReplacer("datasets:\n", "", "name: t,", "name: "+b.name+",", "cayenne, mode: file", engine+", primary_key: id").Replace(b.pod("", ""))
+		buckets = append(buckets, b)
+	}
+	p := startPod(t, pod, nil)
+	for _, b := range buckets {
+		b.put("p/3.csv", "id,v\n1,new\n3,new\n")
+		b.expect(p, "SELECT * FROM "+b.name+" ORDER BY id", "1|new\n2|kept\n3|new")
 	}
 }
 
@@ -296,6 +313,7 @@ func TestS3ChangesChaos(t *testing.T) {
 	var late []int
 	const torn = "SELECT object FROM t GROUP BY object HAVING count(*) <> min(siblings)"
 	p.chaos(b.link, func(random *rand.Rand) {
+		time.Sleep(20 * time.Millisecond) // or a hidden message might fall so far behind that a restart takes a snapshot
 		late = append(late, objects)
 		add(1 + random.IntN(50))
 		for len(late) > random.IntN(5) {
