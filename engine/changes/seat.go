@@ -82,6 +82,10 @@ type Seat struct {
 	// failure is why it has last lost its place, at failedAt.
 	failure  error
 	failedAt source.Position
+	// lastFailure is the text of the last, which Join leaves. unreported is one that has put it out while its dataset was not waiting.
+	lastFailure string
+	lastFailed  time.Time
+	unreported  error
 	// hasFailed is set once a failure has put it out.
 	hasFailed bool
 	// reported has the columns that the stream has told of and the copy could not take, and seen the names of all such.
@@ -124,6 +128,12 @@ func (s *Seat) Standing() Standing {
 	s.stream.mu.Lock()
 	defer s.stream.mu.Unlock()
 	return Standing{s.mark, s.state == following, s.state == expected, s.reported, s.failure}
+}
+
+// TakeFailure returns, once, what has put a live seat out. Its dataset shows that before it tries again.
+func (s *Seat) TakeFailure() (err error) {
+	s.stream.update(func() { err, s.unreported = s.unreported, nil })
+	return err
 }
 
 func (s *Seat) followed(c *Copy, b Bookmark) source.Followed {
@@ -206,6 +216,9 @@ func (s *Seat) Pause() {
 func (s *Seat) Fail(err error) {
 	s.stream.mu.Lock()
 	leaves := s.state == copying || (s.state != out || !s.hasFailed) && isLasting(err) && !errors.Is(err, s.stream.err) && !errors.Is(err, s.failure)
+	if s.mark.Position == "" && !s.Info.Replays { // the source may be mended before the next snapshot
+		s.reported = nil
+	}
 	s.stream.mu.Unlock()
 	if leaves {
 		s.stopAs(out, func() { s.stream.needsPrune, s.hasFailed = true, true })

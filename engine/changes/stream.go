@@ -15,8 +15,10 @@ const (
 	// A stream that has failed is read again after firstRetry, and then twice as late each time, up to lastRetry.
 	firstRetry, lastRetry = 100 * time.Millisecond, 5 * time.Second
 	// patience is how long a stream waits for the seats that it expects, after the last has come or gone.
-	patience  = 15 * time.Second
-	pruneTime = 30 * time.Second
+	patience = 15 * time.Second
+	// repeatTime is how soon after the last a failure counts as the same.
+	repeatTime = time.Minute
+	pruneTime  = 30 * time.Second
 )
 
 // stream is a source's, with the datasets that follow it.
@@ -234,14 +236,18 @@ func (st *stream) settle(s *session, err error) error {
 // ErrColumns is why a table leaves the stream when that reports columns which the copy cannot take.
 var ErrColumns = pgerror.New(pgerror.DatatypeMismatch, "the source's columns have changed")
 
-// eject needs the stream's mu. The seat is expected back unless it has failed at the same place before.
+// eject needs the stream's mu. The seat is expected back unless it has failed at the same place, or in the same way, before.
 func (s *Seat) eject(err error) {
 	if s.state != following {
 		return
 	} else if s.isLive || s.stream.err != nil {
 		s.Notify()
 	}
-	if s.failedAt == s.mark.Position {
+	isRepeat := err.Error() == s.lastFailure && !errors.Is(err, ErrColumns) && !source.NeedsReload(err) && time.Since(s.lastFailed) < repeatTime
+	if s.lastFailure, s.lastFailed = err.Error(), time.Now(); isRepeat || s.failedAt == s.mark.Position {
+		if s.isLive {
+			s.unreported = err
+		}
 		s.move(out)
 		s.stream.needsPrune, s.hasFailed = true, true
 	} else {

@@ -23,7 +23,9 @@ func (j *job) followTable(o *outcome) (err error) {
 			j.seat.Fail(err)
 		}
 	}()
-	if j.Acceleration.WritesBack { // a snapshot's rows must not go to the outbox
+	if err := j.seat.TakeFailure(); err != nil && !errors.Is(err, changes.ErrColumns) {
+		return err
+	} else if j.Acceleration.WritesBack { // a snapshot's rows must not go to the outbox
 		if err := cmp.Or(j.createOutbox(), j.exec("SET session_replication_role = replica")); err != nil {
 			return err
 		}

@@ -27,6 +27,8 @@ type fakeLog struct {
 	// cutAt, if it is not 0, ends the next reading after that many more events. poison is a transaction that cannot be decoded.
 	cutAt, poison int
 	confirmed     source.Position
+	// refusal, if set, ends the reading after each commit.
+	refusal error
 }
 
 var fakeLogs sync.Map
@@ -84,6 +86,11 @@ func (s fakeStream) Follow(ctx context.Context, tables []source.Followed, sink s
 			return &source.TableError{Err: pgerror.New(pgerror.DataException, "cannot decode transaction %d", at)}
 		}
 		err = sink.Commit(source.Position(strconv.Itoa(at)), time.Now())
+		s.edit(func() {
+			if s.refusal != nil {
+				err = &source.TableError{Err: s.refusal}
+			}
+		})
 	}
 	return err
 }
@@ -194,6 +201,18 @@ func TestUndecodableEventStopsTheCopyThere(t *testing.T) {
 	f.wantMessage("cannot decode transaction 2")
 	l.edit(func() { l.poison = 0 })
 	f.eventually("SELECT id FROM t ORDER BY 1", "0 1 2")
+}
+
+func TestFailureThatRecursAfterProgressIsShown(t *testing.T) {
+	f, l := followLog(t, "engine: arrow")
+	l.edit(func() { l.refusal = pgerror.New(pgerror.InsufficientPrivilege, "may not acknowledge") })
+	for id := 0; !strings.Contains(f.messages(), "may not acknowledge"); id++ {
+		if id == 200 {
+			t.Fatal(f.messages())
+		}
+		f.want(fmt.Sprintf("SELECT pimento_wait_for('t', '%d')", l.commit(source.Change{Operation: source.Insert, New: logRow{}.values(id)})), "t")
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func TestSourceIsToldOnlyOfWhatIsSynced(t *testing.T) {
