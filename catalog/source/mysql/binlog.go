@@ -46,16 +46,21 @@ func (r *replication) stranded(fix, format string, args ...any) error {
 	return err.WithHint("%sTo replace the copy from a new snapshot, set mysql_replication_invalid_checkpoint_behavior to restart.", fix)
 }
 
+// streamKey keeps a table's rows off a connection that is less protected than its own.
+func (c *connector) streamKey() string {
+	return fmt.Sprintf("mysql %s %d %s %q", c.address(), c.serverID, c.sslMode, c.rootCertificate)
+}
+
 // StreamInfo implements source.Streaming.
 func (c *connector) StreamInfo(string) (source.StreamInfo, error) {
-	return source.StreamInfo{Key: fmt.Sprintf("mysql %s %d", c.address(), c.serverID), Name: "binlog", StreamOptions: c.options}, nil
+	return source.StreamInfo{Key: c.streamKey(), Name: "binlog", StreamOptions: c.options}, nil
 }
 
 // OpenStream implements source.Streaming.
 func (c *connector) OpenStream(instance string) source.Stream {
 	b := &binlog{serverID: c.serverID, prepared: map[string][]tableName{}}
 	if b.serverID == 0 { // above the small numbers that people choose
-		b.serverID = crc32.ChecksumIEEE([]byte(instance+c.address())) | 1<<30
+		b.serverID = crc32.ChecksumIEEE([]byte(instance+c.streamKey())) | 1<<30
 	}
 	b.login.Store(c.config)
 	return b

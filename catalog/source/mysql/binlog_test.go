@@ -44,6 +44,15 @@ func TestReached(t *testing.T) {
 	}
 }
 
+func TestBytesBehind(t *testing.T) {
+	ends := []place{{"b.000001", 900}, {"b.000002", 500}, {"b.000003", 70}}
+	for read, want := range map[place]int64{{"b.000002", 200}: 370, {"b.000003", 70}: 0, {"b.000003", 99}: 0} {
+		if got := read.bytesBefore(ends); got != want {
+			t.Errorf("%s is %d behind, not %d", read, got, want)
+		}
+	}
+}
+
 func TestCommonGTIDs(t *testing.T) {
 	got := parseGTIDs(serverA + ":1-5:8-9," + serverB + ":1").common(parseGTIDs(serverA + ":1-2:4-8:t:1"))
 	if want := serverA + ":1-2:4-5:8"; got.String() != want {

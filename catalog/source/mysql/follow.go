@@ -141,15 +141,7 @@ func (f *follower) measure(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	var behind uint64
-	for _, file := range files {
-		if file.compare(*read) > 0 {
-			if behind += file.offset; file.file == read.file {
-				behind -= read.offset
-			}
-		}
-	}
-	f.sink.Behind(int64(behind), -1)
+	f.sink.Behind(read.bytesBefore(files), -1)
 	return nil
 }
 

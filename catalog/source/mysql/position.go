@@ -37,6 +37,18 @@ func (p place) compare(other place) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b), cmp.Compare(p.offset, other.offset))
 }
 
+// bytesBefore takes the ends of the log's files, and returns how much of them follows the place.
+func (p place) bytesBefore(ends []place) (bytes int64) {
+	for _, end := range ends {
+		if end.compare(p) > 0 {
+			if bytes += int64(end.offset); end.file == p.file {
+				bytes -= int64(p.offset)
+			}
+		}
+	}
+	return bytes
+}
+
 // position is a source.Position. If it has GTIDs they decide, and its place, which may be empty, only serves those who wait for one.
 type position struct {
 	place
