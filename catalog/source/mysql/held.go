@@ -16,8 +16,8 @@ import (
 // heldBytes is how much of a transaction waits in memory.
 const heldBytes = 4 << 20
 
-// heldEvents is the events of a transaction that may yet be rolled back. The log has
-// rows that were, if their transaction has also changed a table that cannot undo.
+// heldEvents is the events of a transaction that may yet be rolled back. A server may log
+// rows that were, if their transaction has also done something that cannot be undone.
 type heldEvents struct {
 	// The first spooled bytes are in the file, and the rest in memory.
 	file       *os.File
@@ -46,6 +46,8 @@ func (h *heldEvents) close() {
 		_ = h.file.Close() // it has no name, and is not needed
 	}
 }
+
+func (h *heldEvents) isUnused() bool { return len(h.memory) == 0 && h.spooled == 0 && !h.hasPassed }
 
 // isFull is never so after a savepoint.
 func (h *heldEvents) isFull() bool { return len(h.memory) >= heldBytes }

@@ -68,7 +68,7 @@ func (c *connector) checkCopy(table source.Followed, v *server, h history, l *la
 // unloggedEngines keep rows that come and go without events.
 var unloggedEngines = []string{"MEMORY", "MRG_MYISAM", "FEDERATED", "BLACKHOLE", "PERFORMANCE_SCHEMA", "NDBCLUSTER"}
 
-var cascadeForm = regexp.MustCompile("(?m)^  CONSTRAINT (.+) FOREIGN KEY .*\\).* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)")
+var cascadeForm = regexp.MustCompile(`(?m)^  CONSTRAINT (.+) FOREIGN KEY .*\).* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)`)
 
 func (c *connector) checkTable(ctx context.Context, s *session, v *server, table source.Followed) error {
 	name := c.quotedTable()

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"pimento/catalog/source"
-	"pimento/sql/pgerror"
 )
 
 // transaction is the events from a GTID, which may be anonymous, to a commit or a statement that commits itself.
@@ -222,7 +221,7 @@ func (f *follower) execute(ctx context.Context, s statement) error {
 	case savepointStatement:
 		f.held.mark(s.label)
 	case rollbackToStatement:
-		if !f.held.rollBack(s.label) && len(f.lacking(f.tables)) > 0 {
+		if !f.held.rollBack(s.label) && !f.held.isUnused() {
 			return unreadable{"rolls back to an unknown savepoint"}
 		}
 	case xaCommitStatement:
@@ -261,7 +260,7 @@ func (f *follower) affect(s statement) error {
 		case s.kind == writeStatement:
 			return t.fail(t.stranded(settingFix("binlog_format", "ROW"), "the log has a statement on %s in place of its rows at %s", t.quotedTable(), f.open.start))
 		case s.kind == redefineStatement || !isNamed:
-			return t.fail(source.Reload(pgerror.New(pgerror.ObjectNotInPrerequisiteState, "%s has been altered, renamed or dropped at %s", t.quotedTable(), f.open.start)))
+			return t.fail(source.Reload(errUnfit("%s has been altered, renamed or dropped at %s", t.quotedTable(), f.open.start)))
 		default:
 			if err := f.sink.Change(&source.Change{Table: t.index, Operation: source.Truncate}); err != nil {
 				return err
