@@ -38,13 +38,18 @@ type ParamReader struct {
 	Params
 	// known has every key that has been asked for or ignored, and secrets the values of those that are secret.
 	known, secrets []string
+	// ambient has the keys that Ambient has named.
+	ambient []string
 }
 
 func (r *ParamReader) find(key string) (v value, found bool) {
 	if !slices.Contains(r.known, key) {
 		r.known = append(r.known, key)
 	}
-	if !r.Has(key) {
+	if !r.Has(key) && slices.Contains(r.ambient, key) {
+		text := r.stored(key)
+		return value{&node{kind: scalar, line: r.section.line, text: text, isResolved: true}, r.section.path + "." + key}, text != ""
+	} else if !r.Has(key) {
 		return v, false
 	}
 	v = r.section.child(r.section.entries[slices.IndexFunc(r.section.entries, func(e entry) bool { return e.key == key })])
@@ -92,12 +97,20 @@ func (r *ParamReader) Text(key, otherwise string) string {
 func (r *ParamReader) Secret(key string) string {
 	text := r.Text(key, "")
 	if !r.Has(key) {
-		quiet := r.decoder
-		quiet.errors = nil
-		text = quiet.lookUp(r.section, anyStore, key)
+		text = r.stored(key)
 	}
 	r.Hide(text)
 	return text
+}
+
+// Ambient has the getters ask the pod's secret stores for some keys if they are not given. Unlike a Secret, such a value may be shown.
+func (r *ParamReader) Ambient(keys ...string) { r.ambient = append(r.ambient, keys...) }
+
+// stored returns what the pod's secret stores have under a key, or "".
+func (r *ParamReader) stored(key string) string {
+	quiet := r.decoder
+	quiet.errors = nil
+	return quiet.lookUp(r.section, anyStore, key)
 }
 
 // Hide adds a text, such as the password in a connection string, to those that Redact removes.

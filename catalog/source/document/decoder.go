@@ -39,6 +39,15 @@ func (l *Layout) NewDecoder(columns []source.Column) *Decoder {
 	return d
 }
 
+// NewTypedDecoder is for documents whose schema is known. Each column takes what a declared one would.
+func NewTypedDecoder(columns []source.Column) *Decoder {
+	d := new(Layout).NewDecoder(columns)
+	for i := range d.columns {
+		d.columns[i].isDeclared = true
+	}
+	return d
+}
+
 // Add adds a document to a scan's batch, and emits that if it is full. The scan ends with Flush.
 func (d *Decoder) Add(document Value, emit func(*vector.Batch) error) error {
 	if err := d.match(&document); err != nil {

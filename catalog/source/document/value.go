@@ -47,6 +47,9 @@ type Value struct {
 // BoolOf returns a Bool.
 func BoolOf(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
 
+// JSONNull returns what a jsonb column keeps as JSON's null, where the zero value would be SQL's.
+func JSONNull() Value { return Value{Kind: Bool, Text: "null"} }
+
 // StringOf returns a String.
 func StringOf(s string) Value { return Value{Kind: String, Text: s} }
 
