@@ -16,14 +16,19 @@ type DatasetRights struct {
 	Read, Refresh bool
 	// Override is the right to give a refresh SQL, which runs with the server's privileges.
 	Override bool
+	// Push is the right to send it changes.
+	Push bool
 }
 
 // datasetRights also serves a dataset that has no table, because it has never been loaded.
 func (s *Session) datasetRights(name catalog.Name) DatasetRights {
 	actor := s.view().Actor
-	r := DatasetRights{Read: actor.HasPrivilegesOf(catalog.ReadAllDataRole), Refresh: actor.Superuser, Override: actor.Superuser}
+	r := DatasetRights{Read: actor.HasPrivilegesOf(catalog.ReadAllDataRole), Refresh: actor.Superuser, Override: actor.Superuser, Push: actor.Superuser}
 	if table, err := s.view().Scope.Table(name); err == nil && table.Dataset != nil {
 		r.Refresh = actor.Owns(table.Access())
+		const writes = catalog.Insert | catalog.Update | catalog.Delete | catalog.Truncate
+		held, _ := actor.Held(table.Access(), catalog.TableACL)
+		r.Push = r.Refresh || held&writes == writes
 		r.Read = r.Refresh || actor.HasOnColumns(table, catalog.Select, []expr.ColumnID{catalog.WholeTable})
 	}
 	return r

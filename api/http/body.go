@@ -43,13 +43,22 @@ func databaseOf(rawQuery string) (string, error) {
 	return query.Get("database"), nil
 }
 
-// hasJSONBody takes other types for SQL, since clients such as curl give their own default type to any text.
-func hasJSONBody(header http.Header) (bool, error) {
+// mediaTypeOf returns a body's, in lower case. It refuses one that is compressed.
+func mediaTypeOf(header http.Header) (string, error) {
 	if encoding := first(header, "Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
-		return false, refuse(http.StatusUnsupportedMediaType, "the Content-Encoding %q is not supported", encoding)
+		return "", refuse(http.StatusUnsupportedMediaType, "the Content-Encoding %q is not supported", encoding)
 	}
 	mediaType, _, _ := strings.Cut(first(header, "Content-Type"), ";")
-	switch mediaType = strings.ToLower(strings.TrimSpace(mediaType)); mediaType {
+	return strings.ToLower(strings.TrimSpace(mediaType)), nil
+}
+
+// hasJSONBody takes other types for SQL, since clients such as curl give their own default type to any text.
+func hasJSONBody(header http.Header) (bool, error) {
+	mediaType, err := mediaTypeOf(header)
+	if err != nil {
+		return false, err
+	}
+	switch mediaType {
 	case "application/json":
 		return true, nil
 	case "", "text/plain", "application/x-www-form-urlencoded", "application/sql", "application/x-sql", "text/sql", "text/x-sql", "application/octet-stream":

@@ -118,6 +118,7 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 
 		"GET /v1/datasets": s.serveDatasets,
 		"POST /v1/datasets/{name}/acceleration/refresh": s.serveRefresh,
+		"POST /v1/datasets/{name}/cdc":                  s.servePush,
 	}
 	if s.options.Metrics != nil {
 		routes["GET /metrics"] = s.options.Metrics.ServeHTTP

@@ -29,8 +29,12 @@ type netEffect struct {
 	origins map[int32][]origin
 }
 
-func errNoRow() error {
-	return source.Reload(pgerror.New(pgerror.DataException, "an update leaves a value unchanged in a row that the copy does not have"))
+func (l *eventLog) errNoRow() error {
+	err := pgerror.New(pgerror.DataException, "an update leaves a value unchanged in a row that the copy does not have")
+	if l.seat.Info.Replays { // no snapshot would bring the row
+		return err.WithHint("Have the source log whole rows, as PostgreSQL's REPLICA IDENTITY FULL does.")
+	}
+	return source.Reload(err)
 }
 
 func newNetEffect(l *eventLog) (*netEffect, error) {
@@ -49,7 +53,7 @@ func newNetEffect(l *eventLog) (*netEffect, error) {
 		}
 		key := numbers[before]
 		if e.unchanged != nil && n.holds[key] == gone {
-			return nil, errNoRow()
+			return nil, n.errNoRow()
 		} else if e.unchanged != nil {
 			n.origins[e.row] = n.inherit(e, int32(key))
 		}
@@ -171,7 +175,7 @@ func (n *netEffect) completed(to *target, rows []uint32, isHeld map[int32]bool) 
 			} else if value, found := kept[from.key]; found && !isHeld[from.key] {
 				whole.Columns[column].PushValue(value)
 			} else {
-				return nil, errNoRow()
+				return nil, n.errNoRow()
 			}
 		}
 	}

@@ -79,6 +79,9 @@ func (j *job) compareColumns(c *tableChange, isFree bool) error {
 	inPlace := slices.Concat(kept, c.added)
 	a, policy := j.Acceleration, j.OnSchemaChange
 	mayRebuild := policy == "drop_and_recreate" && (a == nil || a.RefreshMode != "append" && !j.replays()) || a != nil && a.Mode == "file_update"
+	if j.isPushed() && !c.empties { // only an edit of the pod changes its columns
+		policy, mayRebuild, isFree = "sync_all_columns", true, false
+	}
 	if j.hasPosition && !c.empties && (!isCompatible || len(c.widened) > 0) { // a stream's history would make it again and again
 		isFree = false
 	}

@@ -179,7 +179,7 @@ func digest(parts ...any) string {
 }
 
 // accessParameter matches the parameters that decide how a source is reached, and not what it holds.
-var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr|ready_lag|interval|batch_max|invalid_\w*behavior|initial_snapshot|server_id`)
+var accessParameter = regexp.MustCompile(`pass|secret|key|token|user|auth|ssl|pool|timeout|retr|ready_lag|interval|batch_max|invalid_\w*behavior|initial_snapshot|server_id|kafka_|debezium_(transport|message_format|schema_registry)|schema_evolution`)
 
 // These match the credentials in a connection string.
 var (
@@ -217,7 +217,10 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 			contents = append(contents, d.TimeColumn, d.TimeFormat, a.DataWindow, a.RetentionPeriod, a.RetentionSQL)
 		}
 	}
-	if state.Contents, state.Writable = digest(contents...), d.isWritable(); d.isEmbedded() {
+	if state.Contents, state.Writable = digest(contents...), d.isWritable(); d.isPushed() {
+		state.Contents = pushedContents(state.InMemory)
+	}
+	if d.isEmbedded() {
 		state.Embedded = d.embeddedCopy(t, state)
 	}
 	return state

@@ -58,6 +58,9 @@ func (j *job) joinStream(o *outcome) error {
 	if err != nil {
 		return err
 	}
+	if err := j.checkKeepsPushed(change); err != nil {
+		return err
+	}
 	o.redefined, o.notice = o.redefined || change.isNeeded(), j.noticeOf(change)
 	followed := j.followedColumns(change.wanted)
 	resumes, err := j.canResume(change, followed, standing)
@@ -177,9 +180,7 @@ func (d *dataset) followedContents(contents []any, state *catalog.DatasetState) 
 		text, _ := json.Marshal(*names) // strings cannot fail
 		state.SourceNames = string(text)
 	}
-	if state.IsTimed, state.WritesBack = d.copy.goals.QueryLatency > 0, d.Acceleration.WritesBack; d.replays() && !d.seat.Info.Infers {
-		contents = contents[:1:1] // nothing would bring back the rows that were pushed
-	}
+	state.IsTimed, state.WritesBack = d.copy.goals.QueryLatency > 0, d.Acceleration.WritesBack
 	return append(contents, "stream")
 }
 
@@ -234,7 +235,7 @@ func (j *job) copySnapshot(change *tableChange, followed *changes.Copy) (mark ch
 	defer endTurn()
 	if err := j.beginCopy(change); err != nil {
 		return mark, err
-	} else if err := j.truncate(change.wanted); err != nil {
+	} else if err := j.truncateUnlessPushed(change.wanted, wasVisible); err != nil {
 		return mark, err
 	} else if j.snapshot != nil && j.seat.Info.InitialSnapshot != "disabled" {
 		if written, err = j.copyRows(j.forSnapshot(change.wanted), false, nil); err != nil {
@@ -242,7 +243,7 @@ func (j *job) copySnapshot(change *tableChange, followed *changes.Copy) (mark ch
 		}
 	}
 	// An empty copy that has yet to read its stream must not pass for the dataset.
-	if err := cmp.Or(j.setLoaded(wasVisible && !j.replays()), j.storeBookmark(mark)); err != nil {
+	if err := cmp.Or(j.setLoaded(wasVisible && !j.replays() || j.isPushed()), j.storeBookmark(mark)); err != nil {
 		return mark, err
 	}
 	if err = j.commit(); err == nil {
