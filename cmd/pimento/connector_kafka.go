@@ -1,0 +1,3 @@
+package main
+
+import _ "pimento/catalog/source/kafka" // registers the connectors kafka and debezium

@@ -1,0 +1,180 @@
+package datasets
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const topicAppends = "acceleration: {engine: cayenne, mode: file, refresh_mode: append}"
+
+// testTopic is one on a real broker or a fake one.
+type testTopic struct {
+	t             *testing.T
+	name, address string
+	client        *kgo.Client
+	admin         *kadm.Client
+}
+
+func newTestTopic(t *testing.T, client *kgo.Client, address, name string, partitions int32) *testTopic {
+	t.Helper()
+	k := &testTopic{t, name, address, client, kadm.NewClient(client)}
+	k.create(partitions)
+	return k
+}
+
+func fakeTopic(t *testing.T, partitions int32) *testTopic {
+	t.Parallel()
+	cluster := must(kfake.NewCluster())
+	t.Cleanup(cluster.Close)
+	address := cluster.ListenAddrs()[0]
+	client := must(kgo.NewClient(kgo.SeedBrokers(address), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0), kgo.MetadataMinAge(50*time.Millisecond)))
+	t.Cleanup(client.Close)
+	return newTestTopic(t, client, address, "events", partitions)
+}
+
+func (k *testTopic) create(partitions int32) {
+	must(k.admin.CreateTopic(k.t.Context(), partitions, 1, nil, k.name))
+}
+
+func (k *testTopic) recreate() {
+	must(k.admin.DeleteTopic(k.t.Context(), k.name))
+	k.client.PurgeTopicsFromClient(k.name)
+	k.create(1)
+}
+
+func (k *testTopic) removeUpTo(offset int64) {
+	var before kadm.Offsets
+	before.AddOffset(k.name, 0, offset, -1)
+	must(0, must(k.admin.DeleteRecords(k.t.Context(), before)).Error())
+}
+
+// send takes "" for no key and no value.
+func (k *testTopic) send(partition int32, key string, values ...string) {
+	k.t.Helper()
+	var records []*kgo.Record
+	for _, value := range values {
+		records = append(records, &kgo.Record{Topic: k.name, Partition: partition, Key: append([]byte(nil), key...), Value: append([]byte(nil), value...)})
+	}
+	if err := k.client.ProduceSync(k.t.Context(), records...).FirstErr(); err != nil {
+		k.t.Fatal(err)
+	}
+}
+
+// dataset takes more parameters, each after a comma, and the dataset's other keys.
+func (k *testTopic) dataset(connector, name, params, rest string) string {
+	return fmt.Sprintf("- {from: '%s:%s', name: %s, params: {kafka_bootstrap_servers: '%s', kafka_security_protocol: PLAINTEXT%s}, %s}\n", connector, k.name, name, k.address, params, rest)
+}
+
+// sync waits until a dataset has all of the topic.
+func (k *testTopic) sync(p *pod, dataset string) {
+	k.t.Helper()
+	var ends []string
+	must(k.admin.ListCommittedOffsets(k.t.Context(), k.name)).Each(func(o kadm.ListedOffset) { ends = append(ends, fmt.Sprint(o.Partition, ":", o.Offset)) })
+	p.expect(fmt.Sprintf("SELECT pimento_wait_for('%s', '%s', '30s')", dataset, strings.Join(ends, ",")), "t")
+}
+
+func TestTopicOfMessages(t *testing.T) {
+	k := fakeTopic(t, 2)
+	p := startPod(t, "datasets:\n"+k.dataset("kafka", "flat", ", flatten_json: true", "on_schema_change: append_new_columns, "+topicAppends)+
+		k.dataset("kafka", "declared", "", "columns: [{name: id, type: int}], acceleration: {refresh_mode: append, primary_key: id, refresh_sql: SELECT id FROM declared}")+
+		k.dataset("kafka", "wrong", "", "acceleration: {refresh_mode: changes}"), nil)
+	p.awaitStreamError("wrong", "Use refresh_mode: append")
+	p.awaitStreamError("flat", "has no message")
+	p.expect("SELECT count(*) FROM declared", "0")
+	k.send(0, "", `{"id":1,"at":{"x":1.50}}`, "", `{"id":1}`)
+	p.eventually(`SELECT id, "at.x" FROM flat ORDER BY 2`, "1|1.50\n1|NULL")
+	k.send(1, "", `{"id":2,"new":true}`, `{"id":3}`, `{"id":`, `{"id":4}`)
+	p.awaitStreamError("flat", `the message at offset 2 of partition 1 of "events": it is not JSON`)
+	p.awaitStreamError("declared", "offset 2 of partition 1")
+	p.expect("SELECT id FROM declared ORDER BY 1", "1\n2\n3")
+	p.restartAndConnect()
+	p.awaitStreamError("flat", "offset 2 of partition 1")
+	p.expect("SELECT id, new FROM flat ORDER BY 1", "1|NULL\n1|NULL\n2|t\n3|NULL")
+}
+
+// typedEvent has an embedded schema, whose fields are such as "id int32".
+func typedEvent(after string, fields ...string) string {
+	for i, field := range fields {
+		name, kind, _ := strings.Cut(field, " ")
+		fields[i] = fmt.Sprintf(`{"type":%q,"field":%q}`, kind, name)
+	}
+	return `{"schema":{"type":"struct","fields":[{"type":"struct","field":"after","fields":[` + strings.Join(fields, ",") + `]}]},"payload":{"op":"c","after":` + after + `}}`
+}
+
+func TestTopicOfEventsChangesItsColumns(t *testing.T) {
+	k := fakeTopic(t, 1)
+	k.send(0, `{"id":1}`, typedEvent(`{"id":1,"n":1,"dropped":"x"}`, "id int32", "n int16", "dropped string"))
+	k.send(0, `{"id":2}`, typedEvent(`{"id":2,"n":2,"a":"a"}`, "id int32", "n int32", "a string"))
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "evolves", ", schema_evolution: true", "acceleration: {engine: cayenne, mode: file}")+
+		k.dataset("debezium", "blocks", "", "acceleration: {engine: arrow}"), nil)
+	p.expect("SELECT * FROM evolves ORDER BY 1", "1|1|NULL\n2|2|a")
+	k.send(0, `{"id":3}`, typedEvent(`{"id":3,"n":3,"b":true}`, "id int32", "n int32", "a string", "b boolean"))
+	p.awaitStreamError("blocks", `new columns, which are not copied: "b"`)
+	p.eventually("SELECT * FROM blocks WHERE id = 3", "3|3|NULL")
+	k.send(0, `{"id":4}`, typedEvent(`{"id":4,"n":5000000000}`, "id int32", "n int64", "a string", "b boolean"))
+	p.awaitStreamError("blocks", `column "n" has changed from integer to bigint`)
+	p.eventually("SELECT * FROM evolves WHERE id > 2 ORDER BY 1", "3|3|NULL|t\n4|5000000000|NULL|NULL")
+	k.send(0, `{"id":5}`, typedEvent(`{"id":5}`, "id int32", "n int64", "b boolean"))
+	p.awaitStreamError("evolves", `column "a" is gone`)
+	p.restartAndConnect()
+	p.awaitStreamError("evolves", `column "a" is gone`)
+	p.expect("SELECT count(*) FROM evolves", "4")
+}
+
+func TestTopicOfEventsKeepsTransactionsWhole(t *testing.T) {
+	k := fakeTopic(t, 2)
+	event := func(op string, id, transaction, order int) string {
+		return fmt.Sprintf(`{"op":%q,"after":{"id":%d,"n":%d},"source":{"txId":%[3]d},"ts_us":%d}`, op, id, transaction, order)
+	}
+	k.send(0, `{"id":1}`, event("c", 1, 1, 1))
+	k.send(0, "", event("t", 0, 2, 3))
+	k.send(1, `{"id":2}`, event("c", 2, 1, 2))
+	k.send(1, `{"id":3}`, event("c", 3, 3, 4))
+	k.send(0, `{"id":4}`, event("c", 4, 4, 5), "")
+	k.send(0, `{"id":5}`, event("c", 5, 4, 6))
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", ", debezium_transaction_timeout: 2s", "acceleration: {engine: cayenne, mode: file}"), nil)
+	const rows = "SELECT string_agg(id || ':' || n, ' ' ORDER BY id) FROM t"
+	p.expect(rows, "3:3 5:4")
+	k.send(1, `{"id":3}`, event("u", 3, 5, 8))
+	time.Sleep(300 * time.Millisecond)
+	k.send(0, `{"id":5}`, event("u", 5, 5, 7))
+	p.await("the transaction", func() bool { return p.query(rows) != "3:3 5:4" })
+	p.expect(rows, "3:5 5:5")
+	k.send(0, "", event("t", 0, 6, 7))
+	p.awaitStreamError("t", "out of order")
+	p.restartAndConnect()
+	p.awaitStreamError("t", "out of order")
+	p.expect(rows, "3:5 5:5")
+}
+
+func TestTopicOfEventsThatIsCreatedAgain(t *testing.T) {
+	k := fakeTopic(t, 1)
+	k.send(0, `{"id":1}`, `{"op":"r","after":{"id":1}}`)
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", "", "acceleration: {engine: sqlite, mode: file}"), nil)
+	k.recreate()
+	k.send(0, `{"id":2}`, `{"op":"c","after":{"id":2}}`)
+	p.awaitStreamError("t", "has been created again")
+	p.expect("TABLE t", "1")
+	k.recreate()
+	k.send(0, `{"id":3}`, `{"op":"r","after":{"id":3}}`)
+	p.eventually("TABLE t", "3")
+}
+
+func TestTopicOfEventsThatHasLostItsStart(t *testing.T) {
+	k := fakeTopic(t, 1)
+	k.send(0, `{"id":1}`, `{"op":"r","after":{"id":1}}`)
+	k.send(0, `{"id":2}`, `{"op":"r","after":{"id":2}}`)
+	k.removeUpTo(1)
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", "", "acceleration: {engine: arrow}")+
+		k.dataset("debezium", "rest", ", debezium_replication_initial_snapshot: disabled", "acceleration: {engine: arrow}"), nil)
+	p.awaitStreamError("t", "could lack rows")
+	p.expect("TABLE rest", "2")
+	must(k.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, k.name))
+	p.eventually("TABLE t", "2")
+}
