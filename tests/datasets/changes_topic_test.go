@@ -178,3 +178,28 @@ func TestTopicOfEventsThatHasLostItsStart(t *testing.T) {
 	must(k.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, k.name))
 	p.eventually("TABLE t", "2")
 }
+
+// The first partition must wait, with more than is queued for one, until the second has been read.
+func TestTopicOfEventsMergesALongBacklog(t *testing.T) {
+	k := fakeTopic(t, 2)
+	const count = 1500
+	for partition, first := range []int{count + 1, 1} {
+		values := make([]string, count)
+		for i := range values {
+			values[i] = fmt.Sprintf(`{"op":"c","after":{"id":%d,"n":%d,"pad":%q},"ts_us":%[2]d}`, i, first+i, strings.Repeat("x", 10000))
+		}
+		k.send(int32(partition), "", values...)
+	}
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", ", schema_infer_max_records: 1", "acceleration: {engine: arrow, primary_key: id}"), nil)
+	p.expect("SELECT count(*), min(n) FROM t", fmt.Sprint(count, "|", count+1))
+}
+
+func TestTopicOfMessagesWithRetention(t *testing.T) {
+	k := fakeTopic(t, 1)
+	k.send(0, "", `{"id":1,"at":1}`, fmt.Sprintf(`{"id":2,"at":%d}`, time.Now().Unix()))
+	p := startPod(t, "datasets:\n"+k.dataset("kafka", "t", "", "time_column: at, time_format: unix_seconds, acceleration: {engine: cayenne, mode: file, refresh_mode: append, "+
+		"retention_check_enabled: true, retention_check_interval: 100ms, retention_period: 1h}"), nil)
+	p.eventually("SELECT id FROM t", "2")
+	k.send(0, "", `{"id":3,"at":1}`, fmt.Sprintf(`{"id":4,"at":%d}`, time.Now().Unix()))
+	p.eventually("SELECT id FROM t ORDER BY 1", "2\n4")
+}

@@ -107,7 +107,7 @@ func TestValuesWithoutASchema(t *testing.T) {
 		{"int", `1.5`, `column "v": 1.5 does not fit`}, {"int", `2147483648`, `column "v": 2147483648 does not fit`}, {"varchar(2)", `"abc"`, `column "v": "abc" does not fit`},
 	} {
 		got := strings.TrimPrefix(jsonText(readerOf(t, "id int", "v "+c[0]), `{"op":"c","after":{"id":1,"v":`+c[1]+`}}`), ">1|")
-		if got != c[2] && !(strings.HasPrefix(c[2], "column") && strings.HasPrefix(got, c[2])) {
+		if got != c[2] && (!strings.HasPrefix(c[2], "column") || !strings.HasPrefix(got, c[2])) {
 			t.Errorf("%s as %s: got %s, want %s", c[1], c[0], got, c[2])
 		}
 	}

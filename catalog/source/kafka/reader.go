@@ -69,9 +69,10 @@ func (r *reader) adopt(e *extent) error {
 	added := map[int32]kgo.Offset{}
 	for partition, end := range e.ends {
 		if _, isKnown := r.ends[partition]; !isKnown {
-			added[partition] = kgo.NoResetOffset().At(r.next[partition])
+			from := r.next[partition] // which is 0 for one that no position has had
+			r.next[partition], added[partition] = from, kgo.NoResetOffset().At(from)
 		}
-		r.ends[partition], r.next[partition] = end, r.next[partition]
+		r.ends[partition] = end
 	}
 	if r.lookedAt = time.Now(); len(added) > 0 {
 		r.client.AddConsumePartitions(map[string]map[int32]kgo.Offset{r.name: added})
