@@ -98,7 +98,16 @@ func (s *Seat) Close(isRemoved bool) {
 	st.stop()
 	st.working.Wait()
 	h.streams = slices.DeleteFunc(h.streams, func(other *stream) bool { return other == st })
-	isNeeded := slices.ContainsFunc(h.streams, func(other *stream) bool { return other.name == st.name })
+	_, keepsLog := st.Stream.(source.Pruner)
+	isNeeded := slices.ContainsFunc(h.streams, func(other *stream) bool {
+		other.mu.Lock()
+		defer other.mu.Unlock()
+		// It may be this one under a new address, unless it has been read at the same time.
+		return other.name == st.name && !(keepsLog && other.isConnected)
+	})
+	if isRemoved && isNeeded && keepsLog {
+		s.Log.Warn().Str("stream", st.name).Msg("a change stream is left at its source, since a new address may lead to the same server; if it does not, drop the stream there")
+	}
 	if err := st.Close(isRemoved && !isNeeded); err != nil {
 		s.Log.Warn().Str("stream", st.name).Str("error", s.Explain(err).Error()).Msg("could not clean up after a change stream")
 	}

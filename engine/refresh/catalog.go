@@ -22,8 +22,8 @@ type mirror struct {
 	*spicepod.RemoteCatalog
 	runtime spicepod.Runtime
 	manager *Manager
-	// isRemoved is set before it is stopped for good.
-	isRemoved atomic.Bool
+	// isRemoved is set before it is stopped for good, and isReplaced before another takes over its manager.
+	isRemoved, isReplaced atomic.Bool
 	// tried is set once its tables have been listed and applied, or that has failed.
 	tried atomic.Bool
 	stop  context.CancelFunc
@@ -39,11 +39,13 @@ func (m *Manager) child(database string) *Manager {
 func (m *Manager) applyCatalogs(ctx context.Context, pod *spicepod.Pod) {
 	mirrors := map[string]*mirror{}
 	for _, c := range pod.RemoteCatalogs {
+		r := &mirror{RemoteCatalog: c, runtime: pod.Runtime, manager: m.child(c.Template.Name), ended: make(chan struct{})}
 		if old := m.mirrorOf(c.Template.Name); old != nil && old.Template.Digest == c.Template.Digest {
-			mirrors[c.Template.Name] = old
-		} else {
-			mirrors[c.Template.Name] = &mirror{RemoteCatalog: c, runtime: pod.Runtime, manager: m.child(c.Template.Name), ended: make(chan struct{})}
+			r = old
+		} else if old != nil { // its datasets are edited as a pod's are, and so drop a slot that they no longer need
+			r.manager = old.manager
 		}
+		mirrors[c.Template.Name] = r
 	}
 	m.replaceMirrors(mirrors)
 	for _, database := range m.engine.DatasetDatabases() {
@@ -68,6 +70,7 @@ func (m *Manager) replaceMirrors(mirrors map[string]*mirror) {
 	for name, stopped := range old {
 		if mirrors[name] != stopped {
 			stopped.isRemoved.Store(mirrors != nil && mirrors[name] == nil)
+			stopped.isReplaced.Store(mirrors[name] != nil)
 			stopped.stop()
 			<-stopped.ended
 		}
@@ -98,7 +101,9 @@ func (r *mirror) run(ctx context.Context, hasTried func()) {
 		if r.isRemoved.Load() {
 			r.manager.Apply(context.Background(), &spicepod.Pod{})
 		}
-		r.manager.Close()
+		if !r.isReplaced.Load() {
+			r.manager.Close()
+		}
 	}()
 	defer hasTried()
 	defer r.tried.Store(true)
@@ -126,7 +131,9 @@ func (r *mirror) run(ctx context.Context, hasTried func()) {
 	}
 	for retry := firstRetry; ; retry = min(2*retry, lastRetry) {
 		err := r.follow(ctx, remote)
-		report(err)
+		if report(err); err != nil && !r.tried.Load() && ctx.Err() == nil {
+			r.manager.Close() // the datasets of the declaration that it has replaced
+		}
 		hasTried()
 		r.tried.Store(true)
 		wait := retry

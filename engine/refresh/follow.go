@@ -199,7 +199,9 @@ func (j *job) followedColumns(t *definition) *changes.Copy {
 // canResume reports whether a copy can go on from its position. The rows that a source has get their values in a new column, or a new type, with no event.
 func (j *job) canResume(change *tableChange, followed *changes.Copy, standing changes.Standing) (bool, error) {
 	reason := standing.Failure
-	if standing.Position != "" && !change.empties && (j.replays() || len(change.added)+len(change.widened) == 0) {
+	if change.existing != nil && change.existing.Dataset.WritesBack && !j.Acceleration.WritesBack {
+		reason = errors.New("write_mode is no longer write_back, and the copy may have writes that its source lacks")
+	} else if standing.Position != "" && !change.empties && (j.replays() || len(change.added)+len(change.widened) == 0) {
 		if reason = j.seat.Check(j.ctx, followed); !source.NeedsReload(reason) {
 			return reason == nil, reason
 		}
@@ -215,6 +217,8 @@ func (j *job) copySnapshot(change *tableChange, followed *changes.Copy) (mark ch
 	start, written := time.Now(), int64(0)
 	j.hasRestored = true
 	wasVisible := change.existing != nil && change.existing.Dataset.Loaded
+	// Only a new copy may start empty. One that replaces another would lose its rows.
+	startsEmpty := j.seat.Info.InitialSnapshot == "disabled" && (!wasVisible || change.existing.Dataset.Contents != j.state(change.wanted).Contents)
 	if !wasVisible { // it has no rows to show meanwhile, so it can be listed at once
 		if err := j.commitChange(change); err != nil {
 			return mark, err
@@ -237,7 +241,7 @@ func (j *job) copySnapshot(change *tableChange, followed *changes.Copy) (mark ch
 		return mark, err
 	} else if err := j.truncateUnlessPushed(change.wanted, wasVisible); err != nil {
 		return mark, err
-	} else if j.snapshot != nil && j.seat.Info.InitialSnapshot != "disabled" {
+	} else if j.snapshot != nil && !startsEmpty {
 		if written, err = j.copyRows(j.forSnapshot(change.wanted), false, nil); err != nil {
 			return mark, err
 		}

@@ -43,7 +43,10 @@ func (d *dataset) load(override Override, isAsked bool) (o outcome, err error) {
 			o.redefined, err = j.defineView(existing)
 			return err
 		}
-		return j.loadTable(existing, isAsked, &o)
+		if err := j.loadTable(existing, isAsked, &o); err != nil {
+			return err
+		}
+		return j.noteStrandedWrites(&o)
 	})
 	return o, err
 }

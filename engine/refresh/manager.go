@@ -128,6 +128,7 @@ func (m *Manager) replace(datasets []*dataset, byName map[catalog.Name]*dataset)
 func (m *Manager) Close() {
 	m.applying.Lock()
 	defer m.applying.Unlock()
+	defer m.hub.Hold()() // or the last tables of a stream would move on without the first
 	m.replaceMirrors(nil)
 	if m.replace(nil, nil); m.database != catalog.DefaultDatabase {
 		return

@@ -247,7 +247,7 @@ func (d *dataset) attempt(override Override, isAsked bool) error {
 	}
 	if outcome.notice != nil {
 		outcome.notice = d.explain(outcome.notice)
-		d.logFailure(outcome.notice, "a dataset lacks some of its source's columns")
+		d.logFailure(outcome.notice, "a dataset is loaded, but needs attention")
 	}
 	d.update(func(s *Status) {
 		s.State, s.Queryable, s.IsCatchingUp, s.Err, s.Rows, s.RefreshStart = Ready, true, false, outcome.notice, outcome.rows, time.Time{}

@@ -44,6 +44,25 @@ func (j *job) createOutbox() error {
 				HINT = 'Give the column a value, or use write_mode: write_through.'; END$$`)
 }
 
+// noteStrandedWrites has a dataset that no longer writes back show what it has left in the outbox.
+func (j *job) noteStrandedWrites(o *outcome) error {
+	if j.manager.database != changes.Outbox.Database || j.Acceleration != nil && j.Acceleration.WritesBack {
+		return nil
+	}
+	j.Overlay(nil)
+	exists := j.Relation(changes.Outbox) != nil
+	if err := j.Sync(); err != nil || !exists {
+		return err
+	}
+	rows := "FROM " + qualified(changes.Outbox) + " WHERE dataset = " + quoteText(j.FullName())
+	count, _, err := j.queryText("SELECT count(*)::text " + rows)
+	if err == nil && count != "0" {
+		o.notice = pgerror.New(pgerror.ObjectNotInPrerequisiteState, "writes that were made under write_mode: write_back have not reached the source (%s)", count).
+			WithHint("Set it again to send them, or give them up: DELETE %s;", rows)
+	}
+	return err
+}
+
 // undoWriteBack returns the statements that take from a table what writeBackStatements has given it.
 func undoWriteBack(table *catalog.Table) (statements []string) {
 	if !table.Dataset.WritesBack {

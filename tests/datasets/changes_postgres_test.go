@@ -33,7 +33,12 @@ type followedSource struct {
 
 func followedDatabase(t *testing.T, cluster *peers.Cluster, setUp string) *followedSource {
 	t.Helper()
-	database, link := fmt.Sprint("d", rand.Uint32()), peers.StartLink(t, cluster.Port)
+	return followedAs(t, cluster, fmt.Sprint("d", rand.Uint32()), setUp)
+}
+
+func followedAs(t *testing.T, cluster *peers.Cluster, database, setUp string) *followedSource {
+	t.Helper()
+	link := peers.StartLink(t, cluster.Port)
 	postgresOn(t, cluster).expect("CREATE DATABASE "+database, "")
 	s := &postgresSource{pod: &pod{t: t, conn: server.Connect(t, cluster.URL(database)).PgConn()}, cluster: cluster,
 		params: fmt.Sprintf("pg_host: 127.0.0.1, pg_port: %d, pg_db: %s, pg_sslmode: disable", link.Port, database)}
@@ -90,7 +95,8 @@ func TestPostgresChanges(t *testing.T) {
 		"toast": testToast, "keys": testKeyChanges, "truncate": testTruncate, "idle": testIdleTables, "restart": testRestart, "huge": testHugeTransaction,
 		"lost slot": testLostSlot, "columns": testChangedColumns, "refusals": testRefusals, "partitions": testPartitions, "link": testLostLink,
 		"values": testValues, "failed table": testFailedTable, "rules": testRules, "freshness": testFreshness, "catalog": testWholeDatabase,
-		"write through": testWriteThrough, "write back": testWriteBack,
+		"write through": testWriteThrough, "write back": testWriteBack, "edited catalog": testEditedCatalog, "one name": testSlotsOfOneName,
+		"end of write back": testEndOfWriteBack, "no first snapshot": testWithoutFirstSnapshot, "column list": testColumnList,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

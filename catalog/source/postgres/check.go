@@ -31,6 +31,7 @@ SELECT json_build_object('oid', $1::regclass::oid::int8, 'level', current_settin
 		'viaroot', to_jsonb(p) -> 'pubviaroot', 'generated', to_jsonb(p) ->> 'pubgencols' = 's',
 		'entry', (SELECT oid::int8 FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = $1::regclass),
 		'has', EXISTS (SELECT FROM published WHERE oid = $1::regclass) OR EXISTS (SELECT FROM published) AND NOT EXISTS (SELECT oid FROM leaf EXCEPT SELECT oid FROM published),
+		'omitted', (SELECT array_agg(attname) FROM attribute, published WHERE jsonb_typeof(t -> 'attnames') = 'array' AND NOT t -> 'attnames' ? attname),
 		'filtered', EXISTS (SELECT FROM published WHERE t ->> 'rowfilter' IS NOT NULL)) FROM pg_publication p WHERE pubname = $2),
 	'slot', (` + slotJSON + `$3))`
 
@@ -55,6 +56,7 @@ type facts struct {
 	Publication *struct {
 		OID, Entry                                  uint32
 		Complete, ViaRoot, Generated, Has, Filtered bool
+		Omitted                                     []string
 	}
 	Slot *slotState
 }
@@ -173,6 +175,11 @@ func (f *facts) checkPublication(name string, table source.Followed) error {
 	case !p.Generated && slices.ContainsFunc(table.Columns, func(c source.Column) bool { return f.Columns[c.Name].Generated != "" }):
 		return errUnfit(`publication "%s" leaves out generated columns`, name).
 			WithHint("At the source, run: ALTER PUBLICATION %s SET (publish_generated_columns = stored);", Quote(name))
+	}
+	for _, c := range table.Columns {
+		if slices.Contains(p.Omitted, c.Name) {
+			return errUnfit(`publication "%s" leaves out the column "%s"`, name, c.Name).WithHint("Add it to the publication's list, or leave it out with refresh_sql.")
+		}
 	}
 	return nil
 }
