@@ -98,9 +98,35 @@ func (st *stream) deliverPending(to source.Receiver, seats []*Seat) (err error) 
 	}
 	receipt := receiptOf(st.hub.stores.Identity(), writes)
 	if err = send(ctx, to, seats, writes, receipt); err != nil && isLasting(err) && len(lastOfEach(writes)) < len(writes) {
-		return send(ctx, to, seats, lastOfEach(writes), receipt) // a later write may have mended the row that the source refuses
+		err = send(ctx, to, seats, lastOfEach(writes), receipt) // a later write may have mended the row that the source refuses
+	}
+	if err == nil {
+		st.update(func() { st.delivered = writes })
 	}
 	return err
+}
+
+// forgetDelivered precedes a snapshot, which has the writes that the source has taken, and may be past their receipt.
+func (s *Seat) forgetDelivered(ctx context.Context) error {
+	var ids []int64
+	s.stream.update(func() {
+		for _, w := range s.stream.delivered {
+			if w.dataset == s.WritesBack {
+				ids = append(ids, w.id)
+			}
+		}
+	})
+	if ids == nil {
+		return nil
+	}
+	t := &transaction{local: s.stream.hub.stores.BeginMaintenance()}
+	defer t.rollback()
+	if err := t.removeWrites(ctx, ids); err != nil {
+		return err
+	} else if err := t.local.EndStatement(ctx); err != nil {
+		return err
+	}
+	return t.local.Commit()
 }
 
 func lastOfEach(writes []pendingWrite) []pendingWrite {

@@ -136,6 +136,10 @@ func (t *transaction) takeReceipts(ctx context.Context, receipts []string) error
 	for _, receipt := range receipts {
 		ids = append(ids, idsOf(t.session.stream.hub.stores.Identity(), receipt)...)
 	}
+	return t.removeWrites(ctx, ids)
+}
+
+func (t *transaction) removeWrites(ctx context.Context, ids []int64) error {
 	if ids == nil || outboxOf(t.local) == nil {
 		return nil
 	}

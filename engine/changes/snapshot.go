@@ -30,6 +30,8 @@ func (s *Seat) Snapshot(ctx context.Context, c *Copy) (rows source.Source, b Boo
 	st.update(func() { s.mark, s.seen = Bookmark{}, nil })
 	if b.Identity, err = s.check(ctx, c, Bookmark{}); err != nil {
 		return nil, b, err
+	} else if err := s.forgetDelivered(ctx); err != nil {
+		return nil, b, err
 	}
 	r := &snapshotRequest{ctx: ctx, table: s.followed(c, Bookmark{}), done: make(chan struct{})}
 	r.table.Waits = s.Waits

@@ -46,7 +46,8 @@ type stream struct {
 	hurried int
 	// err is why the last round ended, until another makes progress.
 	err error
-	// refusal is why the last delivery of the outbox failed.
+	// delivered has the last writes that the source is known to have taken, and refusal is why the last delivery failed.
+	delivered      []pendingWrite
 	refusal        error
 	requests       []*snapshotRequest
 	isSnapshotting bool

@@ -76,3 +76,14 @@ func testColumnList(t *testing.T, cluster *peers.Cluster) {
 	p.expectSnapshots("part", 1)
 	p.awaitError("whole", `leaves out the column "secret"`)
 }
+
+// The write's return is what tells of the new column, and the snapshot that follows is past its receipt.
+func testWriteBackBeforeASnapshot(t *testing.T, cluster *peers.Cluster) {
+	s := followedDatabase(t, cluster, "CREATE TABLE t (id int PRIMARY KEY, n int); "+audited)
+	p := startPod(t, "datasets:\n"+s.dataset("t", "t", writesBack, "on_schema_change: append_new_columns"), nil)
+	s.expect("ALTER TABLE t ADD extra int", "")
+	p.expect("INSERT INTO t VALUES (1, 1)", "")
+	p.awaitDelivery()
+	s.expectEqual(p, "t")
+	s.expect("TABLE audit", "INSERT")
+}

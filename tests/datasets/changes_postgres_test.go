@@ -97,6 +97,7 @@ func TestPostgresChanges(t *testing.T) {
 		"values": testValues, "failed table": testFailedTable, "rules": testRules, "freshness": testFreshness, "catalog": testWholeDatabase,
 		"write through": testWriteThrough, "write back": testWriteBack, "edited catalog": testEditedCatalog, "one name": testSlotsOfOneName,
 		"end of write back": testEndOfWriteBack, "no first snapshot": testWithoutFirstSnapshot, "column list": testColumnList,
+		"write back before a snapshot": testWriteBackBeforeASnapshot,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
