@@ -50,7 +50,7 @@ func (s *Seat) goalsMissed() map[string]bool {
 	missed := map[string]bool{}
 	lag, _ := s.lag()
 	if goal := s.Goals.Freshness; goal > 0 {
-		missed[freshness] = time.Since(s.watch.lateAt) < missTime || s.watch.worstDelay > goal || lag > goal && !(s.inStep && s.stream.isConnected)
+		missed[freshness] = time.Since(s.watch.lateAt) < missTime || s.watch.worstDelay > goal || lag > goal && (!s.inStep || !s.stream.isConnected)
 	}
 	if goal := s.Goals.ReplicationLag; goal > 0 {
 		missed[replicationLag] = lag > goal

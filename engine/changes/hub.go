@@ -103,7 +103,7 @@ func (s *Seat) Close(isRemoved bool) {
 		other.mu.Lock()
 		defer other.mu.Unlock()
 		// It may be this one under a new address, unless it has been read at the same time.
-		return other.name == st.name && !(keepsLog && other.isConnected)
+		return other.name == st.name && (!keepsLog || !other.isConnected)
 	})
 	if isRemoved && isNeeded && keepsLog {
 		s.Log.Warn().Str("stream", st.name).Msg("a change stream is left at its source, since a new address may lead to the same server; if it does not, drop the stream there")

@@ -225,7 +225,7 @@ func (s *session) publish(t *transaction, b *batch, isWhole, isCheckpoint bool) 
 		s.durable = s.position
 	}
 	if b != nil {
-		st.progress.note(b)
+		st.note(b)
 		if st.err != nil {
 			st.err = nil
 			for _, m := range s.members {
