@@ -105,7 +105,7 @@ var pgbenchRate = regexp.MustCompile(`(?s)failed transactions: 0 .*tps = ([\d.]+
 
 // rates returns each contestant's median rate. They take turns of a second, so that drift in the machine's speed touches all alike.
 func (r scriptRunner) rates(ctx context.Context, protocol string, clients int, contestants ...contestant) ([]float64, error) {
-	log.Printf("cache: %s, %d clients", protocol, clients)
+	log.Printf("%s, %d clients", protocol, clients)
 	samples, path := make([][]float64, len(contestants)), filepath.Join(r.dir, "script.sql")
 	for round := range 2 * r.rounds {
 		for turn := range contestants {

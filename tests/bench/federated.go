@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -55,42 +55,32 @@ func awaitDatasets(ctx context.Context, conn *pgconn.PgConn) error {
 }
 
 // benchParquet times TPC-H's queries on Parquet files that DuckDB has written, and that both read in place.
-func benchParquet(ctx context.Context, o options) (err error) {
+func benchParquet(s *setup, o options) error {
 	data, err := tpc.H.Open(o.scale)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "pimento-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	duck, err := peers.OpenDuckDB(data.DuckDBPath(), peers.ReadOnly)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, duck.Close()) }()
-	tables, err := duck.Query(fmt.Sprintf("SET threads = %d; SELECT table_name, version() FROM duckdb_tables", runtime.GOMAXPROCS(0)))
-	if err != nil {
-		return err
-	}
-	var datasets string
-	for _, row := range tables.Rows {
-		path := filepath.Join(dir, row[0]+".parquet")
-		// A temporary view hides the table of its name.
-		if _, err := duck.Query(fmt.Sprintf("COPY %s TO '%s'; CREATE TEMP VIEW %[1]s AS FROM '%[2]s'", row[0], path)); err != nil {
-			return err
+	duck := s.duckDB(data)
+	dir, datasets := s.parquet(data, duck), ""
+	for _, table := range data.Tables {
+		path := filepath.Join(dir, table.Name+".parquet")
+		if datasets += fmt.Sprintf("  - {from: %q, name: %s}\n", "file:"+path, table.Name); s.err == nil {
+			_, s.err = duck.ask(fmt.Sprintf("CREATE TEMP VIEW %s AS FROM '%s'", table.Name, path)) // which hides the table of its name
 		}
-		datasets += fmt.Sprintf("  - {from: %q, name: %s}\n", "file:"+path, row[0])
 	}
 	races, err := newRaces(data, o.queries)
-	if err != nil {
-		return err
-	} else if err := withPod(ctx, dir, datasets, func(conn *pgconn.PgConn) error { return runRaces(ctx, races, o.rounds, conn, duck) }); err != nil {
+	if err := cmp.Or(s.err, err); err != nil {
 		return err
 	}
-	fmt.Printf("\n## TPC-H on Parquet files at scale factor %g\n\nMedians of %d warm rounds, every answer checked.\n", o.scale, o.rounds)
-	return printRaces(races, "DuckDB "+tables.Rows[0][1])
+	return withPod(s.ctx, dir, datasets, func(conn *pgconn.PgConn) error {
+		ours := overWire(s.ctx, "Pimento", conn)
+		if err := runRaces(s.ctx, races, o.rounds, ours, duck); err != nil {
+			return err
+		}
+		fmt.Printf("\n## TPC-H on Parquet files at scale factor %g\n\nMedians of %d warm rounds, every answer checked.\n", o.scale, o.rounds)
+		printRaces(races, ours, duck)
+		return nil
+	})
 }
 
 var pushedAggregates = [][2]string{

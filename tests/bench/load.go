@@ -69,6 +69,7 @@ func benchLoad(ctx context.Context, o options) error {
 		}
 		ourTime, theirTime := median(ourTimes), median(theirTimes)
 		version = theirs.version
+		o.scores.atLeast("COPY from CSV: "+[]string{"no keys", "primary keys"}[i], "PostgreSQL's rate", theirTime.Seconds()/ourTime.Seconds(), 2)
 		columns[i] = []string{
 			seconds(ourTime), seconds(theirTime), times(ourTime.Seconds() / theirTime.Seconds()),
 			megabytes(peak), megabytes(ours.idleRSS), megabytes(ours.disk), megabytes(theirs.disk),
@@ -93,7 +94,7 @@ func timeLoad(ctx context.Context, data tpc.Dataset, conn *pgconn.PgConn, keys b
 		return load{}, err
 	}
 	l := load{elapsed: time.Since(start), version: conn.ParameterStatus("server_version")}
-	for _, table := range tpc.H.Tables {
+	for _, table := range data.Tables {
 		count, err := tpc.Ask(ctx, conn, "SELECT count(*) FROM "+table.Name)
 		if err != nil {
 			return load{}, err

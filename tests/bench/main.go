@@ -27,7 +27,14 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"tpch", benchQueries},
+	{"tpch", withSetup(querySuite{tpc.H, 1, 2.5}.run)},
+	{"tpcds", withSetup(querySuite{tpc.DS, 1.5, 10}.run)},
+	{"web", withSetup(querySuite{tpc.Web, 1, 2.5}.run)},
+	{"growth", withSetup(benchGrowth)},
+	{"cores", withSetup(benchCores)},
+	{"lookups", withSetup(benchLookups)},
+	{"sending", withSetup(benchSending)},
+	{"idle", withSetup(benchIdle)},
 	{"load", benchLoad},
 	{"memory", benchMemory},
 	{"pgbench", benchTransactions},
@@ -35,7 +42,7 @@ var suites = []suite{
 	{"cache", benchCache},
 	{"refresh", benchRefresh},
 	{"pushdown", benchPushdown},
-	{"parquet", benchParquet},
+	{"parquet", withSetup(benchParquet)},
 	{"freshness", benchFreshness},
 	{"backlog", benchBacklog},
 }
@@ -50,6 +57,9 @@ type options struct {
 	minutes     int
 	primaryKeys bool
 	dataDir     string
+	peers       []string
+	report      string
+	scores      *scores
 }
 
 func main() {
@@ -74,14 +84,19 @@ func run(o options) error {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
-	return nil
+	if len(*o.scores) > 0 {
+		fmt.Print("\n## Goals\n\n", o.scores.table())
+	}
+	if o.report == "" {
+		return nil
+	}
+	return o.scores.report(o.report)
 }
 
+var otherPeers = []string{"datafusion", "postgres"}
+
 func parseFlags() options {
-	o := options{suites: suites}
-	for number := range tpc.H.QueryCount {
-		o.queries = append(o.queries, number+1)
-	}
+	o := options{suites: suites, peers: otherPeers, scores: &scores{}}
 	var names []string
 	for _, s := range suites {
 		names = append(names, s.name)
@@ -90,17 +105,21 @@ func parseFlags() options {
 		i := slices.Index(names, name)
 		return suites[max(i, 0)], i >= 0
 	})
-	listFlag(&o.queries, "queries", "tpch: numbers of the queries to run", func(text string) (int, bool) {
+	listFlag(&o.queries, "queries", "numbers of the queries to run", func(text string) (int, bool) {
 		number, err := strconv.Atoi(text)
-		return number, err == nil && number >= 1 && number <= tpc.H.QueryCount
+		return number, err == nil && number >= 1
 	})
+	listFlag(&o.peers, "peers", "tpch, tpcds, web: the peers beside duckdb, of "+strings.Join(otherPeers, ","), func(name string) (string, bool) {
+		return name, name == "duckdb" || slices.Contains(otherPeers, name)
+	})
+	flag.StringVar(&o.report, "report", "", "update the table of goals in this `page`, and draw it beside that")
 	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl, refresh: tens of millions of rows")
 	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds; cache runs twice as many")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
 	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute; freshness: update this long in place of 10")
 	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh, backlog: timed rounds")
 	flag.BoolVar(&o.primaryKeys, "keys", false, "tpch: give Pimento's tables primary keys")
-	flag.StringVar(&o.dataDir, "data-dir", "", "tpch: keep Pimento's data here, and load only if the directory is new")
+	flag.StringVar(&o.dataDir, "data-dir", "", "keep Pimento's data here, and load only what is not there yet")
 	flag.Parse()
 	return o
 }

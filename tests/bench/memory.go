@@ -80,15 +80,10 @@ func loadAndQuery(ctx context.Context, conn *pgconn.PgConn, data tpc.Dataset, o 
 	}
 	defer func() { err = errors.Join(err, duck.Close()) }()
 	races, err := newRaces(data, o.queries)
-	if err == nil {
-		err = runRaces(ctx, races, 0, conn, duck)
+	if err != nil {
+		return err
 	}
-	for _, r := range races {
-		if r.err != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, r.err))
-		}
-	}
-	return err
+	return runRaces(ctx, races, 0, overWire(ctx, "Pimento", conn), system{"DuckDB", duck.Query})
 }
 
 // mergeStaged merges n rows, in scattered order, into a table of n. Half of them match, and a tenth of those delete.

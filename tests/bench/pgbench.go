@@ -78,6 +78,7 @@ func compareRates(ctx context.Context, o options, client peers.Postgres, ours *p
 		printRow(name, perSecond(median(rates[i])), perSecond(slices.Min(rates[i])), perSecond(slices.Max(rates[i])))
 	}
 	printRow("Ratio", times(median(rates[0])/median(rates[1])), "", "")
+	o.scores.atLeast("pgbench, 8 clients, syncing", "PostgreSQL's rate", median(rates[0])/median(rates[1]), 0.8)
 	return nil
 }
 

@@ -1,153 +1,118 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pimento/tests/peers"
-	"pimento/tests/server"
 	"pimento/tests/tpc"
 )
 
-// benchQueries times TPC-H's queries on Pimento and on DuckDB.
-func benchQueries(ctx context.Context, o options) (err error) {
-	data, err := tpc.H.Open(o.scale)
-	if err != nil {
-		return err
-	}
-	if o.dataDir == "" {
-		parent, err := os.MkdirTemp("", "pimento-bench-")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(parent) }()
-		o.dataDir = filepath.Join(parent, "data")
-	}
-	if _, err := os.Stat(o.dataDir); errors.Is(err, fs.ErrNotExist) {
+// analyticSettings tune PostgreSQL for large queries. It gives up on one after a while.
+var analyticSettings = append([]string{"work_mem=256MB", "effective_cache_size=16GB", "random_page_cost=1.1", "jit=off",
+	fmt.Sprint("max_parallel_workers_per_gather=", runtime.GOMAXPROCS(0)-1)}, bulkLoadSettings...)
+
+const postgresTimeout = "SET statement_timeout = '10s'"
+
+// querySuite times a benchmark's queries. Its goals are ratios to DuckDB's time.
+type querySuite struct {
+	*tpc.Benchmark
+	meanGoal, worstGoal float64
+}
+
+// loaded returns a data directory that has a dataset.
+func (s *setup) loaded(data tpc.Dataset, o options) string {
+	dir := filepath.Join(cmp.Or(o.dataDir, s.directory()), filepath.Base(filepath.Dir(data.DuckDBPath())))
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && s.err == nil {
 		log.Print("loading Pimento")
-		if _, err := loadPimento(ctx, data, o.dataDir, o.primaryKeys); err != nil {
-			return errors.Join(err, os.RemoveAll(o.dataDir))
+		if _, err := loadPimento(s.ctx, data, dir, o.primaryKeys); err != nil {
+			s.err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}
-	pimento, err := server.Launch(o.dataDir, "--pprof")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, pimento.Terminate()) }()
-	log.Printf("Pimento's profiles are at http://%s/debug/pprof/", pimento.HTTPAddr)
+	return dir
+}
 
-	duck, err := peers.OpenDuckDB(data.DuckDBPath(), peers.ReadOnly)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, duck.Close()) }()
-	version, err := duck.Query(fmt.Sprintf("SET threads = %d; SELECT version()", runtime.GOMAXPROCS(0)))
-	if err != nil {
-		return err
-	}
+// duckDB opens a dataset's own database, under PostgreSQL's rules for division and for the place of NULLs.
+func (s *setup) duckDB(data tpc.Dataset) system {
+	duck := start(s, func() (*peers.Shell, error) { return peers.OpenDuckDB(data.DuckDBPath(), peers.ReadOnly) }, (*peers.Shell).Close)
+	return s.named("DuckDB", duck.Query, fmt.Sprintf(
+		"SET threads = %d; SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; SELECT version()", runtime.GOMAXPROCS(0)))
+}
 
+func (s *setup) named(name string, ask func(string) (peers.Answer, error), versionQuery string) system {
+	if s.err == nil {
+		var version peers.Answer
+		if version, s.err = ask(versionQuery); s.err == nil {
+			name += " " + version.Rows[0][0]
+		}
+	}
+	return system{name, ask}
+}
+
+// parquet has DuckDB write a dataset's tables into a directory.
+func (s *setup) parquet(data tpc.Dataset, duck system) string {
+	dir := s.directory()
+	for _, table := range data.Tables {
+		if s.err == nil {
+			_, s.err = duck.ask(fmt.Sprintf("COPY %s TO '%s'", table.Name, filepath.Join(dir, table.Name+".parquet")))
+		}
+	}
+	return dir
+}
+
+func (s *setup) otherPeers(data tpc.Dataset, duck system, o options) (systems []system) {
+	if slices.Contains(o.peers, "datafusion") {
+		dir := s.parquet(data, duck)
+		fusion := start(s, func() (*peers.Shell, error) { return peers.OpenDataFusion(dir) }, (*peers.Shell).Close)
+		systems = append(systems, s.named("DataFusion", fusion.Query, "SELECT split_part(split_part(version(), ' ', 3), ',', 1)"))
+	}
+	if slices.Contains(o.peers, "postgres") {
+		log.Print("loading PostgreSQL")
+		conn := s.connect(s.postgres(analyticSettings...).URL("postgres"))
+		if s.err == nil {
+			s.err = data.Load(s.ctx, conn, true)
+		}
+		s.exec(conn, "VACUUM (FREEZE, ANALYZE)", postgresTimeout)
+		systems = append(systems, s.named("PostgreSQL", overWire(s.ctx, "", conn).ask, "SHOW server_version"))
+	}
+	return systems
+}
+
+func (q querySuite) run(s *setup, o options) error {
+	data, err := q.Open(o.scale)
+	if err != nil {
+		return err
+	}
+	dir, duck := s.loaded(data, o), s.duckDB(data)
+	systems := append([]system{overWire(s.ctx, "Pimento", s.connect(s.pimento(dir).URL("postgres"))), duck}, s.otherPeers(data, duck, o)...)
 	races, err := newRaces(data, o.queries)
-	if err != nil {
+	if err := cmp.Or(s.err, err); err != nil {
+		return err
+	} else if err := runRaces(s.ctx, races, o.rounds, systems...); err != nil {
 		return err
 	}
-	if err := withConnection(ctx, pimento.Uncached().URL("postgres"), func(conn *pgconn.PgConn) error {
-		return runRaces(ctx, races, o.rounds, conn, duck)
-	}); err != nil {
-		return err
+	work := fmt.Sprintf("%s, scale factor %g", q.Title, o.scale)
+	fmt.Printf("\n## %s\n\nMedians of %d warm rounds, every answer checked.\n", work, o.rounds)
+	mean, worst := printRaces(races, systems...)
+	ours, ourErr := directorySize(dir)
+	theirs, theirErr := directorySize(data.DuckDBPath())
+	fmt.Printf("\nOn disk: %s, and %s in DuckDB.\n", megabytes(ours), megabytes(theirs))
+	if o.queries == nil {
+		o.scores.atMost(work+": geometric mean", "DuckDB's time", mean, q.meanGoal)
+		o.scores.atMost(work+": worst query", "DuckDB's time", worst, q.worstGoal)
+		o.scores.atMost(work+": on disk", "DuckDB's size", float64(ours)/float64(theirs), 1)
 	}
-	fmt.Printf("\n## TPC-H at scale factor %g\n\nMedians of %d warm rounds, every answer checked. "+
-		"Pimento is timed over the wire; DuckDB in its own process, on its own storage.\n", o.scale, o.rounds)
-	return printRaces(races, "DuckDB "+version.Rows[0][0])
-}
-
-// race is one query's times on both systems.
-type race struct {
-	name, sql       string
-	pimento, duckDB []time.Duration
-	err             error // Pimento failed or gave a wrong answer
-}
-
-func newRaces(data tpc.Dataset, queries []int) (races []race, err error) {
-	races = make([]race, len(queries))
-	for i, number := range queries {
-		races[i].name = fmt.Sprintf("Q%d", number)
-		if races[i].sql, err = data.Query(number); err != nil {
-			return nil, err
-		}
-	}
-	return races, nil
-}
-
-func runRaces(ctx context.Context, races []race, rounds int, conn *pgconn.PgConn, duck *peers.DuckDB) error {
-	for round := range 1 + rounds { // round 0 warms up
-		log.Printf("round %d of %d", round, rounds)
-		for i := range races {
-			r := &races[i]
-			if r.err != nil {
-				continue
-			}
-			want, err := duck.Query(r.sql)
-			if err != nil {
-				return err
-			}
-			got, err := tpc.Ask(ctx, conn, r.sql)
-			if conn.IsClosed() {
-				return fmt.Errorf("%s: %w", r.name, err)
-			}
-			if r.err = err; err == nil {
-				r.err = tpc.Compare(got, want, sameValue)
-			}
-			if round > 0 {
-				r.pimento, r.duckDB = append(r.pimento, got.Elapsed), append(r.duckDB, want.Elapsed)
-			}
-		}
-	}
-	return nil
-}
-
-// sameValue allows for DuckDB's division and averages, which are floats.
-func sameValue(got, want string) bool {
-	const tolerance = 1e-13
-	x, errX := strconv.ParseFloat(got, 64)
-	y, errY := strconv.ParseFloat(want, 64)
-	return got == want || errX == nil && errY == nil && math.Abs(x-y) <= tolerance*math.Abs(y)
-}
-
-// printRaces gives no summary unless every query was answered rightly.
-func printRaces(races []race, peer string) error {
-	printHeader("Query", "Pimento", peer, "Ratio")
-	var ratios []float64
-	var failures []error
-	for _, r := range races {
-		if r.err != nil {
-			printRow(r.name, "failed", "", "")
-			failures = append(failures, fmt.Errorf("%s: %w", r.name, r.err))
-			continue
-		}
-		ours, theirs := median(r.pimento), median(r.duckDB)
-		ratio := ours.Seconds() / theirs.Seconds()
-		ratios = append(ratios, ratio)
-		printRow(r.name, milliseconds(ours), milliseconds(theirs), times(ratio))
-	}
-	if failures != nil {
-		return errors.Join(failures...)
-	}
-	worst := slices.Index(ratios, slices.Max(ratios))
-	printRow("Geometric mean", "", "", times(geometricMean(ratios)))
-	printRow("Worst ("+races[worst].name+")", "", "", times(ratios[worst]))
-	return nil
+	return cmp.Or(ourErr, theirErr)
 }
 
 func withConnection(ctx context.Context, url string, use func(*pgconn.PgConn) error) error {

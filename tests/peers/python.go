@@ -16,7 +16,7 @@ import (
 var requirements string
 
 // Python returns the path of a Python interpreter that has DuckDB with its
-// TPC-H and TPC-DS extensions, pyarrow and vortex-data.
+// TPC-H and TPC-DS extensions, DataFusion, pyarrow and vortex-data.
 func Python(t testing.TB) string {
 	t.Helper()
 	python, err := FindPython()

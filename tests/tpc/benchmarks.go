@@ -1,9 +1,18 @@
 package tpc
 
+import (
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
 // Benchmark is one of the generator's benchmarks.
 type Benchmark struct {
-	// name is that of DuckDB's extension, and generator that of its function.
-	name, generator string
+	Title, name string
+	// generator returns DuckDB's SQL that makes the tables. Unless queries has them, those come from the extension of its name.
+	generator func(scale float64) string
+	queries   []string
 	// QueryCount is the number of queries, which are numbered from 1.
 	QueryCount int
 	Tables     []Table
@@ -15,8 +24,23 @@ type Table struct {
 	PrimaryKey string
 }
 
+func call(function string) func(float64) string {
+	return func(scale float64) string { return fmt.Sprintf("CALL %s(sf = %g)", function, scale) }
+}
+
+var (
+	//go:embed web_table.sql
+	webTable string
+	//go:embed web_queries.sql
+	webQueries string
+)
+
+// Web is a dashboard's queries on one wide table, of 10M page views for each unit of the scale factor.
+var Web = &Benchmark{Title: "Web analytics", name: "web", queries: strings.Split(webQueries, "\n\n"), QueryCount: strings.Count(webQueries, ";\n"),
+	Tables: []Table{{"hits", "hit_id"}}, generator: func(scale float64) string { return strings.ReplaceAll(webTable, "$1", strconv.Itoa(int(scale*1e7))) }}
+
 // H is TPC-H.
-var H = &Benchmark{name: "tpch", generator: "dbgen", QueryCount: 22, Tables: []Table{
+var H = &Benchmark{Title: "TPC-H", name: "tpch", generator: call("dbgen"), QueryCount: 22, Tables: []Table{
 	{"region", "r_regionkey"},
 	{"nation", "n_nationkey"},
 	{"supplier", "s_suppkey"},
@@ -28,7 +52,7 @@ var H = &Benchmark{name: "tpch", generator: "dbgen", QueryCount: 22, Tables: []T
 }}
 
 // DS is TPC-DS.
-var DS = &Benchmark{name: "tpcds", generator: "dsdgen", QueryCount: 99, Tables: []Table{
+var DS = &Benchmark{Title: "TPC-DS", name: "tpcds", generator: call("dsdgen"), QueryCount: 99, Tables: []Table{
 	{"call_center", "cc_call_center_sk"},
 	{"catalog_page", "cp_catalog_page_sk"},
 	{"catalog_returns", "cr_item_sk, cr_order_number"},

@@ -1,5 +1,5 @@
 // Package tpc provides the TPC-H and TPC-DS data, schemas and queries of DuckDB's
-// generators, and loads them into any server that speaks PostgreSQL's protocol.
+// generators, and a table of page views. It loads them into any server that speaks PostgreSQL's protocol.
 //
 // Each scale factor is generated once, into the peers' cache:
 //
@@ -53,6 +53,9 @@ func (d Dataset) DuckDBPath() string { return d.path(d.name + ".duckdb") }
 
 // Query returns the text of a query.
 func (d Dataset) Query(number int) (string, error) {
+	if d.queries != nil {
+		return d.queries[number-1], nil
+	}
 	text, err := os.ReadFile(d.queryPath(number))
 	return string(text), err
 }
@@ -75,7 +78,7 @@ func (d Dataset) generate(scale float64) (err error) {
 		}
 		return os.WriteFile(path, []byte(answer.Rows[0][0]), 0o644)
 	}
-	if _, err := db.Query(fmt.Sprintf("CALL %s(sf = %g)", d.generator, scale)); err != nil {
+	if _, err := db.Query(d.generator(scale)); err != nil {
 		return err
 	}
 	for _, table := range d.Tables {
@@ -89,7 +92,7 @@ func (d Dataset) generate(scale float64) (err error) {
 			return err
 		}
 	}
-	for number := 1; number <= d.QueryCount; number++ {
+	for number := 1; number <= d.QueryCount && d.queries == nil; number++ {
 		query := fmt.Sprintf("SELECT query FROM %s_queries() WHERE query_nr = %d", d.name, number)
 		if err := saveValue(d.queryPath(number), query); err != nil {
 			return err

@@ -6,9 +6,7 @@ package tpcds
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -30,8 +28,6 @@ const oracleTuning = `
 	ANALYZE;
 	SET enable_nestloop = off`
 
-var ending = regexp.MustCompile(`(?i)(\bLIMIT\s+\d+)?\s*;?\s*$`)
-
 func TestAnswersEqualPostgres(t *testing.T) {
 	data := tpc.DS.OpenForTest(t, "0.1")
 	oracle := data.StartOracle(t, oracleTuning)
@@ -47,9 +43,8 @@ func TestAnswersEqualPostgres(t *testing.T) {
 			}
 			got, want := ask(t, pimento, sql), ask(t, oracle, sql)
 			t.Logf("%d rows in %v; PostgreSQL takes %v", len(want.Rows), got.Elapsed, want.Elapsed)
-			// Many queries leave the order of ties open, and so which of them a LIMIT keeps.
 			if tpc.Compare(got, want, nearlyEqual) != nil && len(got.Rows) == len(want.Rows) {
-				sql = withoutTies(sql, len(want.Rows[0]))
+				sql = tpc.WithoutTies(sql, len(want.Rows[0]))
 				got, want = ask(t, pimento, sql), ask(t, oracle, sql)
 			}
 			if err := tpc.Compare(got, want, nearlyEqual); err != nil {
@@ -57,19 +52,6 @@ func TestAnswersEqualPostgres(t *testing.T) {
 			}
 		})
 	}
-}
-
-// withoutTies adds every column to a query's final ORDER BY.
-func withoutTies(sql string, columns int) string {
-	end := ending.FindStringIndex(sql)[0]
-	head, tail := sql[:end], sql[end:]
-	if !strings.Contains(strings.ToUpper(head), "ORDER BY") {
-		head += " ORDER BY 1"
-	}
-	for column := range columns {
-		head += fmt.Sprint(", ", column+1)
-	}
-	return head + " " + tail
 }
 
 func ask(t *testing.T, conn *pgconn.PgConn, sql string) peers.Answer {

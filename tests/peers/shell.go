@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-//go:embed duckdb_shell.py
-var duckDBShell string
+//go:embed shell.py
+var shellProgram string
 
 // DuckDBMode is how a database is opened. Many processes may read one at once.
 type DuckDBMode string
@@ -23,9 +23,8 @@ const (
 	ReadWrite DuckDBMode = "write"
 )
 
-// DuckDB is a DuckDB database, open in a process of its own, with the TPC-H
-// and TPC-DS extensions loaded.
-type DuckDB struct {
+// Shell is an engine in a process of its own.
+type Shell struct {
 	cmd      *exec.Cmd
 	requests io.WriteCloser
 	answers  *json.Decoder
@@ -37,13 +36,18 @@ type Answer struct {
 	Elapsed time.Duration
 }
 
-// OpenDuckDB opens the database file at path.
-func OpenDuckDB(path string, mode DuckDBMode) (*DuckDB, error) {
+// OpenDuckDB opens the database file at path, with the TPC-H and TPC-DS extensions loaded.
+func OpenDuckDB(path string, mode DuckDBMode) (*Shell, error) { return openShell(path, string(mode)) }
+
+// OpenDataFusion has a table for each Parquet file in a directory.
+func OpenDataFusion(dir string) (*Shell, error) { return openShell(dir, "datafusion") }
+
+func openShell(path, mode string) (*Shell, error) {
 	python, err := FindPython()
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(python, "-I", "-c", duckDBShell, path, string(mode))
+	cmd := exec.Command(python, "-I", "-c", shellProgram, path, mode)
 	cmd.Stderr = os.Stderr
 	requests, err := cmd.StdinPipe()
 	if err != nil {
@@ -56,23 +60,23 @@ func OpenDuckDB(path string, mode DuckDBMode) (*DuckDB, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &DuckDB{cmd: cmd, requests: requests, answers: json.NewDecoder(answers)}, nil
+	return &Shell{cmd: cmd, requests: requests, answers: json.NewDecoder(answers)}, nil
 }
 
-// Query runs sql. DuckDB's process takes the time, so the pipe is not in it.
-func (d *DuckDB) Query(sql string) (Answer, error) {
+// Query runs sql. The engine's process takes the time, so the pipe is not in it.
+func (d *Shell) Query(sql string) (Answer, error) {
 	var reply struct {
 		Answer
 		Error string
 	}
 	if err := errors.Join(json.NewEncoder(d.requests).Encode(sql), d.answers.Decode(&reply)); err != nil {
-		return Answer{}, fmt.Errorf("lost DuckDB's process: %w", err)
+		return Answer{}, fmt.Errorf("lost the engine's process: %w", err)
 	}
 	if reply.Error != "" {
-		return Answer{}, fmt.Errorf("DuckDB: %s", reply.Error)
+		return Answer{}, errors.New(reply.Error)
 	}
 	return reply.Answer, nil
 }
 
 // Close closes the database and waits for its process to end.
-func (d *DuckDB) Close() error { return errors.Join(d.requests.Close(), d.cmd.Wait()) }
+func (d *Shell) Close() error { return errors.Join(d.requests.Close(), d.cmd.Wait()) }
