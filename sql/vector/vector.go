@@ -1,6 +1,10 @@
 package vector
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"pimento/sql/memory"
+)
 
 // Kind is the physical layout of a vector's values.
 type Kind uint8
@@ -159,7 +163,8 @@ func (v *Vector) extend(size int) []byte {
 	used := len(v.data)
 	if used+size > cap(v.ownData) {
 		// Allocating words keeps every kind of slot aligned.
-		words := make([]uint64, (max(used+size, 2*cap(v.ownData), 16)+7)/8)
+		count := (max(used+size, 2*cap(v.ownData), 16) + 7) / 8
+		words := memory.Make[uint64](count, count)
 		v.ownData = unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
 		copy(v.ownData, v.data)
 	}
