@@ -1,6 +1,9 @@
 package expr
 
-import "pimento/sql/vector"
+import (
+	"pimento/sql/vector"
+	"pimento/sql/vector/selection"
+)
 
 // branch is an operand that is evaluated only for some rows, so that the
 // others neither cost time nor raise its errors.
@@ -45,15 +48,11 @@ func keepTrue(v *vector.Vector, rows, dst []uint32) []uint32 {
 		}
 		return rows
 	}
+	if v.Valid == nil {
+		return selection.Where(values, 1, rows, dst)
+	}
 	values, dst = values[:len(rows)], dst[:len(rows)]
 	kept := 0
-	if v.Valid == nil {
-		for i, row := range rows {
-			dst[kept] = row
-			kept += int(values[i])
-		}
-		return dst[:kept]
-	}
 	for i, row := range rows {
 		dst[kept] = row
 		kept += int(uint64(values[i]) & (v.Valid[i>>6] >> (uint(i) & 63)) & 1)
@@ -100,13 +99,18 @@ func (n *connective) eval(batch *vector.Batch) (*vector.Vector, error) {
 func (n *connective) absorb(term *vector.Vector, rows []uint32, results []bool) []uint32 {
 	values, kept := vector.Values[bool](term)[:len(rows)], 0
 	if term.Valid == nil && n.out.Valid == nil {
-		for i, row := range rows {
-			results[row], n.pending[kept] = values[i], row
-			if values[i] != n.decisive {
-				kept++
+		if len(rows) == len(results) {
+			copy(results, values)
+		} else {
+			for i, row := range rows {
+				results[row] = values[i]
 			}
 		}
-		return n.pending[:kept]
+		undecided := uint8(1)
+		if n.decisive {
+			undecided = 0
+		}
+		return selection.Where(vector.Values[uint8](term), undecided, rows, n.pending)
 	}
 	for i, row := range rows {
 		if !term.IsNull(i) && values[i] == n.decisive {

@@ -9,6 +9,7 @@ import (
 	"pimento/sql/function"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/sql/vector/selection"
 )
 
 var (
@@ -111,7 +112,7 @@ func (s *comparer) compare(c function.Comparison, t *types.Type, a, b *vector.Ve
 			out[row] = out[0]
 		}
 	case a.Kind == vector.Bool:
-		compareNumbers(c, vector.Values[uint8](a), vector.Values[uint8](b), out)
+		compareNumbers(c, vector.Values[int8](a), vector.Values[int8](b), out)
 	case a.Kind == vector.Int16:
 		compareNumbers(c, vector.Values[int16](a), vector.Values[int16](b), out)
 	case a.Kind == vector.Int32:
@@ -131,7 +132,7 @@ func (s *comparer) compare(c function.Comparison, t *types.Type, a, b *vector.Ve
 }
 
 // compareNumbers takes b to be a constant if it is shorter than out.
-func compareNumbers[T uint8 | int16 | int32 | int64](c function.Comparison, a, b []T, out []bool) {
+func compareNumbers[T selection.Integer](c function.Comparison, a, b []T, out []bool) {
 	negate := c == function.NotEqual || c == function.LessOrEqual || c == function.GreaterOrEqual
 	if negate {
 		c = c.Negated()
@@ -156,21 +157,14 @@ func compareNumbers[T uint8 | int16 | int32 | int64](c function.Comparison, a, b
 	}
 }
 
-func compareToConstant[T uint8 | int16 | int32 | int64](c function.Comparison, negate bool, a []T, b T, out []bool) {
-	out = out[:len(a)]
+func compareToConstant[T selection.Integer](c function.Comparison, negate bool, a []T, b T, out []bool) {
 	switch c {
 	case function.Equal:
-		for i, x := range a {
-			out[i] = (x == b) != negate
-		}
+		selection.Between(a, b, b, negate, out)
 	case function.Less:
-		for i, x := range a {
-			out[i] = (x < b) != negate
-		}
+		selection.Between(a, b, selection.Greatest[T](), !negate, out)
 	default:
-		for i, x := range a {
-			out[i] = (x > b) != negate
-		}
+		selection.Between(a, ^selection.Greatest[T](), b, !negate, out)
 	}
 }
 

@@ -1,6 +1,11 @@
 package vector
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"pimento/sql/memory"
+	"pimento/sql/vector/selection"
+)
 
 // Bitmap is one bit per row, lowest bit first. Bits past the last row are unspecified.
 type Bitmap []uint64
@@ -37,8 +42,8 @@ func (b Bitmap) Count(n int) int {
 // Select returns the positions of the set bits among the first n, reusing dst.
 func (b Bitmap) Select(n int, dst []uint32) []uint32 {
 	dst = Resize(dst, n)
-	count := 0
-	for w := range Words(n) {
+	count := selection.Ones(b[:n>>6], dst)
+	for w := n >> 6; w < Words(n); w++ {
 		for word := b.word(w, n); word != 0; word &= word - 1 {
 			dst[count] = uint32(w<<6 + bits.TrailingZeros64(word))
 			count++
@@ -50,7 +55,7 @@ func (b Bitmap) Select(n int, dst []uint32) []uint32 {
 // Resize returns a non-nil slice of length n with unspecified contents, reusing s if it can.
 func Resize[T any](s []T, n int) []T {
 	if s == nil || cap(s) < n {
-		return make([]T, n, max(n, min(2*cap(s), BatchRows)))
+		return memory.Make[T](n, max(n, min(2*cap(s), BatchRows)))
 	}
 	return s[:n]
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"pimento/storage/vortex/internal/fastlanes"
+	"pimento/storage/vortex/internal/nearby"
 )
 
 var le = binary.LittleEndian
@@ -76,9 +77,9 @@ func gather(dst, src []byte, width, base int, indexes []uint32) {
 	case 2:
 		gatherOf(cast[uint16](dst), cast[uint16](src), base, indexes)
 	case 4:
-		gatherOf(cast[uint32](dst), cast[uint32](src), base, indexes)
+		nearby.Gather(cast[uint32](dst), cast[uint32](src), base, indexes)
 	case 8:
-		gatherOf(cast[uint64](dst), cast[uint64](src), base, indexes)
+		nearby.Gather(cast[uint64](dst), cast[uint64](src), base, indexes)
 	case 16:
 		gatherOf(cast[[16]byte](dst), cast[[16]byte](src), base, indexes)
 	default:

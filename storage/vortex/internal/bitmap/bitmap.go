@@ -134,9 +134,13 @@ func Gather(b []uint64, indexes []uint32) []uint64 {
 // GatherInto overwrites dst with the bits of b at base plus each index.
 func GatherInto(dst, b []uint64, base int, indexes []uint32) {
 	clear(dst)
-	for i, index := range indexes {
-		j := base + int(index)
-		dst[i>>6] |= b[j>>6] >> (j & 63) & 1 << (i & 63)
+	for first := 0; first < len(indexes); first += 64 {
+		var word uint64 // in a register, so that no row waits for the last one's store
+		for i, index := range indexes[first:min(first+64, len(indexes))] {
+			j := base + int(index)
+			word |= b[j>>6] >> (j & 63) & 1 << (i & 63)
+		}
+		dst[first>>6] = word
 	}
 }
 
