@@ -81,6 +81,24 @@ func concatenate(pieces []*fragment) *fragment {
 	return join(sequence, "", indifferent, parts)
 }
 
+// isFlat reports whether f is a row of parts that all want their longest, of which each is a group or has none.
+// Of two ways to divide a match, the one whose groups' bounds come later, from the left, then wins.
+func (f *fragment) isFlat() bool {
+	switch {
+	case f.mixed || f.preference == shortest:
+		return false
+	case !f.captures:
+		return true
+	case f.shape == capturing:
+		return !f.parts[0].captures
+	case f.shape == choice && len(f.parts) == 1:
+		return f.parts[0].isFlat()
+	}
+	return f.shape == sequence && !slices.ContainsFunc(f.parts, func(part *fragment) bool {
+		return part.captures && (part.shape != capturing || !part.isFlat())
+	})
+}
+
 // repeat quantifies atom. Its groups hold what they matched the last time.
 func repeat(atom *fragment, low, high int, own preference) *fragment {
 	quantify := func(low, high int) string {

@@ -71,10 +71,10 @@ const (
 // position. Back references make the outcome of a branch depend on the path to
 // it, so with them a visit is remembered only while on that path.
 type matcher struct {
-	program                        *syntax.Prog
-	roles                          []capture
-	prefix                         []byte
-	shortest, foldCase, refersBack bool
+	program                                            *syntax.Prog
+	roles                                              []capture
+	prefix                                             []byte
+	shortest, foldCase, refersBack, isAnchored, isFlat bool
 
 	ctx            context.Context
 	text           []byte
@@ -84,24 +84,40 @@ type matcher struct {
 	// visited has a bit for each instruction at each position from origin on.
 	visited       []uint64
 	origin, steps int
-	// ambiguous is set if two paths of the last run met.
-	ambiguous bool
+	// ambiguous is set if two paths of the last run met, and the later may be the better. found is set once it has a match.
+	ambiguous, found bool
+
+	// outlooks is by instruction, and start that of the program. Both are nil until the matcher is warm.
+	outlooks  []*outlook
+	start     *outlook
+	allowance int
 }
 
 func (m *matcher) begin(ctx context.Context, text []byte, origin int) {
 	m.ctx, m.text, m.origin, m.err, m.visited = ctx, text, origin, nil, m.visited[:0]
+	if m.outlooks == nil && m.steps >= warmSteps && !m.refersBack && len(m.program.Inst) <= maxOutlookProgram {
+		m.warmUp()
+	}
+	if m.allowance = 0; m.outlooks != nil {
+		m.allowance = allowancePerByte * (1 + len(text) - origin)
+	}
 }
 
 func (m *matcher) find(ctx context.Context, text []byte, from int, goal goal) ([]int, error) {
 	m.begin(ctx, text, from)
-	for start := from; start <= len(text) && m.err == nil; {
-		skipped := bytes.Index(text[start:], m.prefix)
-		if skipped < 0 {
-			break
+	for start := from; start <= len(text) && m.err == nil && (start == 0 || !m.isAnchored); {
+		if len(m.prefix) > 0 {
+			skipped := bytes.Index(text[start:], m.prefix)
+			if skipped < 0 {
+				break
+			}
+			start += skipped
 		}
-		start += skipped
-		if len(m.visited)*64 <= (start-m.origin)*len(m.program.Inst) {
-			m.begin(ctx, text, start) // nothing ahead has been visited
+		for m.start != nil && start < len(text) && m.start[text[start]] == 0 { // no character is ruled out in part
+			start++
+		}
+		if len(m.visited)*64 <= (start-m.origin)*len(m.program.Inst) { // nothing ahead has been visited
+			m.origin, m.visited = start, m.visited[:0]
 		}
 		if m.run(start, len(text), func(int) bool { return true }, goal) && m.err == nil {
 			return m.best, nil
@@ -117,7 +133,7 @@ func (m *matcher) run(start, limit int, acceptable func(end int) bool, goal goal
 	for i := range m.captures {
 		m.captures[i] = -1
 	}
-	m.captures[0], m.ambiguous = start, false
+	m.captures[0], m.ambiguous, m.found = start, false, false
 	m.jobs = append(m.jobs[:0], job{explore, m.program.Start, start})
 	for len(m.jobs) > 0 && m.err == nil {
 		j := m.jobs[len(m.jobs)-1]
@@ -131,11 +147,11 @@ func (m *matcher) run(start, limit int, acceptable func(end int) bool, goal goal
 				continue
 			}
 			if found && (end == m.best[1] || end < m.best[1] && !m.shortest) {
-				m.ambiguous = m.ambiguous || end == m.best[1]
+				m.ambiguous = m.ambiguous || end == m.best[1] && m.mayWin()
 				continue
 			}
 			m.captures[1] = end
-			m.best, found = append(m.best[:0], m.captures...), true
+			m.best, found, m.found = append(m.best[:0], m.captures...), true, true
 			if m.shortest {
 				limit = end
 			}
@@ -145,6 +161,19 @@ func (m *matcher) run(start, limit int, acceptable func(end int) bool, goal goal
 		}
 	}
 	return found
+}
+
+// mayWin reports whether the current path could divide a match better than the best one does.
+func (m *matcher) mayWin() bool {
+	if !m.isFlat || m.refersBack || !m.found {
+		return !m.isFlat || m.refersBack
+	}
+	for slot := 2; slot < len(m.captures); slot++ {
+		if own := m.captures[slot]; own != m.best[slot] {
+			return own < 0 || own > m.best[slot]
+		}
+	}
+	return false
 }
 
 // visit records a branch at a position, and reports whether it is worth taking.
@@ -181,8 +210,14 @@ func (m *matcher) follow(pc, pos, limit int) (end int, ok bool) {
 			return 0, false
 		case syntax.InstNop:
 		case syntax.InstAlt, syntax.InstAltMatch:
-			if !m.visit(pc, pos) {
-				m.ambiguous = true
+			var open ways
+			if open, pos = m.lookAhead(pc, pos); open == secondWay {
+				pc = int(inst.Arg)
+				continue
+			} else if ok = open != 0; open != bothWays {
+				break
+			} else if !m.visit(pc, pos) {
+				m.ambiguous = m.ambiguous || m.mayWin()
 				return 0, false
 			}
 			m.jobs = append(m.jobs, job{explore, int(inst.Arg), pos})
@@ -193,10 +228,15 @@ func (m *matcher) follow(pc, pos, limit int) (end int, ok bool) {
 			if slot := 2*role.group + closing; role.constraint == nil {
 				m.jobs = append(m.jobs, job{restore, slot, m.captures[slot]})
 				m.captures[slot] = pos
+				ok = !m.found || m.best[1] < len(m.text) || m.mayWin()
 			} else if closing == 0 {
 				pos, ok = m.test(role.constraint, pos)
 			}
 		default:
+			if inst.Op == syntax.InstRune1 && pos < len(m.text) && m.text[pos] < utf8.RuneSelf {
+				ok, pos = rune(m.text[pos]) == inst.Rune[0], pos+1
+				break
+			}
 			r, size := utf8.DecodeRune(m.text[pos:])
 			ok, pos = size > 0 && inst.MatchRune(r), pos+size
 		}

@@ -1,7 +1,7 @@
 // Package regex runs PostgreSQL's advanced regular expressions (AREs).
 //
 // A pattern is translated to the syntax of Go's regexp, which compiles it and
-// answers whether a text matches. Go's matchers cannot prefer the shortest
+// answers whether a text matches, until an automaton takes that over. Go's matchers cannot prefer the shortest
 // match, resume inside a text, or test lookaround, Unicode word edges and back
 // references, so positions come from a small matcher over the same program.
 // Its time is linear in the text, unless the pattern has a back reference or
@@ -58,6 +58,9 @@ type Regex struct {
 	// plain is set if Go's regexp can tell whether a text matches.
 	plain   *regexp.Regexp
 	matcher *matcher
+	// automaton, unless it is nil, stands in for plain.
+	automaton *automaton
+	bytesSeen int
 	// candidates is set if the pattern has a back reference.
 	candidates *matcher
 	// The rest is for dissection.
@@ -82,6 +85,7 @@ func Compile(pattern string, options Options) (*Regex, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.isFlat = whole.isFlat() && !t.repeatsGroup
 	r := &Regex{Groups: len(t.closed), matcher: m, whole: whole, translator: t}
 	if m.refersBack {
 		r.candidates = t.candidateMatcher(whole)
@@ -116,13 +120,24 @@ func (t *translator) compile(f *fragment) (*matcher, error) {
 	}
 	prefix, _ := m.program.Prefix()
 	if len(t.constraints) == 0 {
-		m.prefix = []byte(prefix)
+		m.prefix, m.isAnchored = []byte(prefix), m.program.StartCond()&syntax.EmptyBeginText != 0
 	}
 	return m, nil
 }
 
 // Matches reports whether the pattern matches anywhere in text.
 func (r *Regex) Matches(ctx context.Context, text []byte) (matched bool, _ error) {
+	if r.bytesSeen < warmBytes && r.plain != nil {
+		if r.bytesSeen += 1 + len(text); r.bytesSeen >= warmBytes {
+			r.automaton = newAutomaton(r.matcher.program)
+		}
+	}
+	if r.automaton != nil {
+		if matched, isSure := r.automaton.matches(text); isSure {
+			return matched, nil
+		}
+		r.automaton = nil
+	}
 	switch {
 	case r.plain == nil:
 		match, err := r.find(ctx, text, 0, anyMatch)

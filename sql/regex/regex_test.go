@@ -10,25 +10,83 @@ import (
 	"unicode/utf8"
 )
 
+func pick(r *rand.Rand, count int, pieces ...string) (s string) {
+	for range count {
+		s += pieces[r.IntN(len(pieces))]
+	}
+	return s
+}
+
 func TestMatcherAgreesWithGo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	pick := func(count int, pieces ...string) (s string) {
-		for range count {
-			s += pieces[r.IntN(len(pieces))]
-		}
-		return s
-	}
 	for range 5000 {
-		pattern := pick(r.IntN(8), "a", "b", "é", ".", "a*", "[ab]+", "(a|ab)", "(b*)*", "(a|b){1,2}", "|", "^", "$", "b?")
+		pattern := pick(r, r.IntN(8), "a", "b", "é", ".", "a*", "[ab]+", "(a|ab)", "(b*)*", "(a|b){1,2}", "|", "^", "$", "b?")
 		compiled, err := Compile(pattern, Options{})
 		if err != nil {
 			t.Fatalf("%s: %v", pattern, err)
 		}
 		compiled.plain.Longest()
-		text := []byte(pick(r.IntN(10), "a", "b", "é"))
+		text := []byte(pick(r, r.IntN(10), "a", "b", "é"))
 		got, err := compiled.Find(t.Context(), text, 0, true)
 		if want := compiled.plain.FindIndex(text); err != nil || !slices.Equal(got[:min(len(got), 2)], want) {
 			t.Fatalf("%s matches %s at %v, %v; want %v", pattern, text, got, err, want)
+		}
+	}
+}
+
+func TestAutomatonAgreesWithGo(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 3000 {
+		pattern := pick(r, r.IntN(7), "a", "b", "é", ".", "a*", "[^a]+", "(a|ab)", "(b*)*", "(a|é){1,2}", "|", "^", "$", "b?", "(^|a)", "(b|$)", "\n")
+		if r.IntN(4) == 0 {
+			pattern = "(?i)" + pattern
+		}
+		compiled, err := Compile(pattern, Options{})
+		if err != nil {
+			t.Fatalf("%s: %v", pattern, err)
+		}
+		a := newAutomaton(compiled.matcher.program)
+		for range 20 {
+			text := []byte(pick(r, r.IntN(8), "a", "b", "é", "A", "É", "\n"))
+			if got, isSure := a.matches(text); !isSure || got != compiled.plain.Match(text) {
+				t.Fatalf("%q on %q: %v, sure: %v", pattern, text, got, isSure)
+			}
+		}
+	}
+}
+
+func TestAnAutomatonThatGrowsTooLargeIsDropped(t *testing.T) {
+	compiled, err := Compile(`a[ab]{14}$`, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		text := []byte(pick(r, 30, "a", "b"))
+		if got, err := compiled.Matches(t.Context(), text); err != nil || got != (text[15] == 'a') {
+			t.Fatalf("%s: %v, %v", text, got, err)
+		}
+	}
+	if compiled.automaton != nil {
+		t.Error("the automaton is still in use")
+	}
+}
+
+// The groups of a flat pattern are taken from the first pass. Dissection must find the same.
+func TestFlatPatternsAgreeWithDissection(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 20000 {
+		pattern := pick(r, 1+r.IntN(5), "a", "b", ".", "a*", "(a*)", "([ab]+)", "(a|ab)", "(b?)", "(.*)", ".*", "(?:ab)?", "([^b]+)", "(a)?", "(.*?)", "b+?", "((a*)b)", "^", "$")
+		flat, err := Compile(pattern, Options{})
+		if err != nil {
+			t.Fatalf("%s: %v", pattern, err)
+		}
+		plain, _ := Compile(pattern, Options{})
+		plain.matcher.isFlat = false
+		text := []byte(pick(r, r.IntN(8), "a", "b", "c"))
+		got, err := flat.Find(t.Context(), text, 0, true)
+		if want, plainErr := plain.Find(t.Context(), text, 0, true); err != nil || plainErr != nil || !slices.Equal(got, want) {
+			t.Fatalf("%s divides %s as %v, %v; want %v, %v", pattern, text, got, err, want, plainErr)
 		}
 	}
 }
