@@ -3,7 +3,10 @@ package rowsort
 import (
 	"math"
 	"math/bits"
+	"slices"
+	"sync"
 
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -45,66 +48,97 @@ func floatRanks[T float32 | float64](dst []uint64, values []T) {
 	}
 }
 
-// pack puts each row's whole key into its window, if the keys are numbers whose ranges fit together.
-func pack(entries []entry, keys []Key, batch *vector.Batch) bool {
-	for _, key := range keys {
-		if !Ranks(nil, batch.Columns[key.Column], 0) {
-			return false
-		}
-	}
-	ranks, room := make([]uint64, min(len(entries), vector.BatchRows)), 64
-	for _, key := range keys {
-		column := batch.Columns[key.Column]
-		low, high := rankRange(ranks, column)
-		// NULLs take a code of their own, before or after the values.
-		span, first, null := high-low, uint64(0), uint64(0)
-		if column.Valid != nil {
-			if span++; span == 0 {
-				return false
-			}
-			if key.NullsFirst {
-				first = 1
-			} else {
-				null = span
-			}
-		}
-		width := bits.Len64(span)
-		if room -= width; room < 0 {
-			return false
-		}
-		eachRun(ranks, column, func(from int, ranks []uint64) {
-			for i, rank := range ranks {
-				code := first + rank - low
-				if column.IsNull(from + i) {
-					code = null
-				} else if key.Descending {
-					code = first + high - rank
-				}
-				e := &entries[from+i]
-				e.window, e.row = e.window<<width|code, uint32(from+i)
-			}
-		})
-	}
-	return len(keys) > 0
+// field is the bits that one key has in a word: its value less low, or else whether it is NULL.
+type field struct {
+	Key
+	column      *vector.Vector
+	isNullFlag  bool
+	low, high   uint64
+	level, bits int
 }
 
-func rankRange(scratch []uint64, column *vector.Vector) (low, high uint64) {
-	low = math.MaxUint64
-	eachRun(scratch, column, func(from int, ranks []uint64) {
-		for i, rank := range ranks {
-			if !column.IsNull(from + i) {
-				low, high = min(low, rank), max(high, rank)
+// pack gives each entry the first word of its key, and keeps the others, if all keys are numbers.
+func (s *sorter) pack(entries []entry, keys []Key, batch *vector.Batch) bool {
+	if len(keys) == 0 || slices.ContainsFunc(keys, func(key Key) bool { return !Ranks(nil, batch.Columns[key.Column], 0) }) {
+		return false
+	}
+	var fields []field
+	room := 64
+	add := func(f field) {
+		if room -= f.bits; room < 0 {
+			s.words, room = append(s.words, memory.Make[uint64](len(entries), len(entries))), 64-f.bits
+		}
+		f.level = len(s.words)
+		fields = append(fields, f)
+	}
+	for _, key := range keys {
+		f := field{Key: key, column: batch.Columns[key.Column]}
+		if f.column.Valid != nil {
+			add(field{Key: key, column: f.column, isNullFlag: true, bits: 1})
+		}
+		f.low, f.high = s.rankRange(f.column)
+		f.bits = bits.Len64(f.high - f.low)
+		add(f)
+	}
+	s.eachPage(len(entries), func(from, to int) {
+		var scratch [2][1024]uint64
+		for ; from < to; from += len(scratch[0]) {
+			n := min(len(scratch[0]), to-from)
+			first := scratch[1][:n]
+			clear(first)
+			for i := range fields {
+				words := first
+				if level := fields[i].level; level > 0 {
+					words = s.words[level-1][from:][:n]
+				}
+				fields[i].append(words, scratch[0][:n], from)
+			}
+			for i, word := range first {
+				entries[from+i] = entry{word, uint32(from + i)}
 			}
 		}
 	})
-	return min(low, high), high
+	return true
 }
 
-// eachRun visits a column's ranks, as many at a time as scratch holds.
-func eachRun(scratch []uint64, column *vector.Vector, visit func(from int, ranks []uint64)) {
-	for from := 0; from < column.Len(); from += len(scratch) {
-		ranks := scratch[:min(len(scratch), column.Len()-from)]
-		Ranks(ranks, column, from)
-		visit(from, ranks)
+// append shifts the field of the rows from first on into their words.
+func (f *field) append(words, codes []uint64, first int) {
+	Ranks(codes, f.column, first)
+	for i, rank := range codes {
+		if codes[i] = rank - f.low; f.Descending {
+			codes[i] = f.high - rank
+		}
 	}
+	for i := 0; i < len(codes) && f.column.Valid != nil; i++ {
+		if isNull := f.column.IsNull(first + i); f.isNullFlag && isNull != f.NullsFirst {
+			codes[i] = 1
+		} else if f.isNullFlag || isNull {
+			codes[i] = 0
+		}
+	}
+	for i, code := range codes[:len(words)] {
+		words[i] = words[i]<<f.bits | code
+	}
+}
+
+func (s *sorter) rankRange(column *vector.Vector) (low, high uint64) {
+	var mu sync.Mutex
+	low = math.MaxUint64
+	s.eachPage(column.Len(), func(from, to int) {
+		var scratch [1024]uint64
+		least, most := uint64(math.MaxUint64), uint64(0)
+		for ; from < to; from += len(scratch) {
+			ranks := scratch[:min(len(scratch), to-from)]
+			Ranks(ranks, column, from)
+			for i, rank := range ranks {
+				if column.Valid == nil || column.Valid.Has(from+i) {
+					least, most = min(least, rank), max(most, rank)
+				}
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		low, high = min(low, least), max(high, most)
+	})
+	return min(low, high), high
 }
