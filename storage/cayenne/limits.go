@@ -46,12 +46,12 @@ func limitsFor(writeBytes int64) *limits {
 // CacheSizes are in bytes.
 type CacheSizes struct{ Segments, Footers, Indexes int64 }
 
-// DefaultCacheSizes returns the usual sizes, reduced alike to fit in budget unless that is 0.
+// DefaultCacheSizes shares out a budget, or else a modest one if that is 0.
 func DefaultCacheSizes(budget int64) CacheSizes {
 	const parts = 4 + 2 + 1
 	part := int64(64 << 20)
 	if budget > 0 {
-		part = min(part, budget/parts)
+		part = budget / parts
 	}
 	return CacheSizes{Segments: 4 * part, Footers: 2 * part, Indexes: part}
 }
