@@ -44,6 +44,9 @@ func (b *binder) orderedSetCall(n *pg_query.FuncCall, def *function.Def, args []
 		b.addOrderKey(s, i, node.GetSortBy(), args[direct+i].at)
 	}
 	a := &aggregate{def: def.OrderedSet.Collect, inputs: exprsOf(args[direct:]), arity: len(n.AggOrder), order: s.order, filter: filter}
+	if unsorted := def.OrderedSet.Unsorted; unsorted != nil && unsorted(a.inputs[0].Type) != nil {
+		a.def, a.order = unsorted(a.inputs[0].Type), nil
+	}
 	sorted := b.addAggregate(a, types.Bytea, series, n.Location)
 	depth := b.columns[sorted.Column].depth
 	b.rejectWindows(exprsOf(args[:direct]), pgerror.GroupingError, windowInAggregate)

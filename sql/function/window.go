@@ -46,6 +46,8 @@ type OrderedSet struct {
 	Hypothetical bool
 	// Collect is an aggregate that packs a group's sorted rows into one bytea.
 	Collect *Def
+	// Unsorted, if set, returns what takes the place of Collect for a type whose rows Final needs in no order, or nil.
+	Unsorted func(*types.Type) *Def
 	// Final computes the result from that bytea and the direct arguments.
 	// Between them it takes a bytea with a SortFlags for each sorted argument.
 	Final *Def

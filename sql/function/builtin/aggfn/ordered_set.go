@@ -40,6 +40,12 @@ func declareOrderedSet(name string, result *types.Type, set function.OrderedSet,
 
 func init() {
 	fractions, percentile := types.Float8.Array, function.OrderedSet{Direct: 1, Collect: collectValues}
+	percentile.Unsorted = func(t *types.Type) *function.Def {
+		if isNumber(t) {
+			return collectNumbers
+		}
+		return nil
+	}
 	for t, pick := range map[*types.Type]picker{types.Float8: interpolating(betweenFloats), types.Interval: interpolating(betweenIntervals)} {
 		declareOrderedSet("percentile_cont", t, percentile, pick.one(), types.Float8, t)
 		declareOrderedSet("percentile_cont", t.Array, percentile, pick.many(), fractions, t)
@@ -98,6 +104,7 @@ type sortedGroup struct {
 	columns       []vector.Vector
 	array, result types.ArrayValue
 	keys          [3][]byte
+	numbers       unsortedNumbers
 }
 
 // unpack returns the rows of one group, whose columns have the given types.
@@ -130,21 +137,45 @@ func unpack(c *function.Call, row int, columnTypes ...*types.Type) (*sortedGroup
 	return g, nil
 }
 
-// picker pushes the percentile at a valid fraction of some sorted values, of which there is at least one.
-type picker func(values *vector.Vector, fraction float64, out *vector.Vector) error
+// ordered is some values by their places in an order.
+type ordered interface {
+	Len() int
+	Get(place int) vector.Value
+}
 
-func pickDiscrete(values *vector.Vector, fraction float64, out *vector.Vector) error {
+// percentileValues returns those of one group.
+func percentileValues(c *function.Call, row int, t *types.Type) (*sortedGroup, ordered, error) {
+	if !isNumber(t) {
+		g, err := unpack(c, row, t)
+		if err != nil {
+			return nil, nil, err
+		}
+		return g, &g.columns[0], nil
+	}
+	var packed []byte
+	if !c.Args[packedArg].IsNull(row) {
+		packed = c.Args[packedArg].Bytes(row)
+	}
+	g := function.State[sortedGroup](c)
+	g.numbers.reset(t.Kind, c.Args[flagsArg].Bytes(row)[0]&function.SortDescending != 0, packed)
+	return g, &g.numbers, nil
+}
+
+// picker pushes the percentile at a valid fraction of some sorted values, of which there is at least one.
+type picker func(values ordered, fraction float64, out *vector.Vector) error
+
+func pickDiscrete(values ordered, fraction float64, out *vector.Vector) error {
 	out.PushValue(values.Get(max(int(math.Ceil(fraction*float64(values.Len())))-1, 0)))
 	return nil
 }
 
 func interpolating[T any](between func(low, high T, part float64) (T, error)) picker {
-	return func(values *vector.Vector, fraction float64, out *vector.Vector) (err error) {
-		place, slots := float64(fraction*float64(values.Len()-1)), vector.Values[T](values)
+	return func(values ordered, fraction float64, out *vector.Vector) (err error) {
+		place := float64(fraction * float64(values.Len()-1))
 		below := int(place)
-		result := slots[below]
+		result := vector.As[T](values.Get(below))
 		if part := place - float64(below); part > 0 {
-			result, err = between(result, slots[below+1], part)
+			result, err = between(result, vector.As[T](values.Get(below+1)), part)
 		}
 		vector.Push(out, result)
 		return err
@@ -167,7 +198,7 @@ func betweenIntervals(low, high datetime.Interval, part float64) (datetime.Inter
 }
 
 // at pushes the percentile at one row of fractions.
-func (pick picker) at(values, fractions *vector.Vector, row int, out *vector.Vector) error {
+func (pick picker) at(values ordered, fractions *vector.Vector, row int, out *vector.Vector) error {
 	fraction := vector.Values[float64](fractions)[row&fractions.Mask()]
 	switch {
 	case fractions.IsNull(row):
@@ -186,11 +217,11 @@ func (pick picker) at(values, fractions *vector.Vector, row int, out *vector.Vec
 
 func (pick picker) one() function.Kernel {
 	return function.EachRow(func(c *function.Call, row int) error {
-		g, err := unpack(c, row, c.Result)
+		_, values, err := percentileValues(c, row, c.Result)
 		if err != nil {
 			return err
 		}
-		return pick.at(&g.columns[0], c.Args[firstDirectArg], row, c.Out)
+		return pick.at(values, c.Args[firstDirectArg], row, c.Out)
 	})
 }
 
@@ -201,7 +232,7 @@ func (pick picker) many() function.Kernel {
 			c.Out.PushNull()
 			return nil
 		}
-		g, err := unpack(c, row, c.Result.Element)
+		g, values, err := percentileValues(c, row, c.Result.Element)
 		if err != nil {
 			return err
 		}
@@ -209,7 +240,7 @@ func (pick picker) many() function.Kernel {
 		g.result.Reset(c.Result)
 		g.result.Dims = append(g.result.Dims, g.array.Dims...)
 		for i := range g.array.Elements.Len() {
-			if err := pick.at(&g.columns[0], &g.array.Elements, i, &g.result.Elements); err != nil {
+			if err := pick.at(values, &g.array.Elements, i, &g.result.Elements); err != nil {
 				return err
 			}
 		}

@@ -1,10 +1,10 @@
 package aggfn
 
 import (
-	"slices"
 	"unsafe"
 
 	"pimento/sql/function"
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -27,10 +27,7 @@ func (c *column[S]) Grow(n int) {
 	if n <= used {
 		return
 	}
-	if n > cap(c.states) {
-		c.states = slices.Grow(c.states, max(n-used, used))
-	}
-	c.states = c.states[:n]
+	c.states = memory.Grow(c.states, n-used)[:n]
 	for i := used; i < n; i++ {
 		c.states[i] = c.empty
 	}

@@ -1,9 +1,8 @@
 package aggfn
 
 import (
-	"slices"
-
 	"pimento/sql/function"
+	"pimento/sql/memory"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -42,7 +41,7 @@ func (a *arena) extend(s *span, more []byte) {
 	if length > s.room {
 		kept := a.get(s)
 		s.offset, s.room = len(a.bytes), max(length, 2*s.room)
-		a.bytes = slices.Grow(a.bytes, int(s.room))[:s.offset+int(s.room)]
+		a.bytes = memory.Grow(a.bytes, int(s.room))[:s.offset+int(s.room)]
 		copy(a.bytes[s.offset:], kept)
 	}
 	copy(a.bytes[s.offset+int(s.length):], more)
