@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strconv"
 
@@ -15,6 +14,7 @@ import (
 	"pimento/planner/bind"
 	"pimento/planner/optimize"
 	"pimento/planner/plan"
+	"pimento/sql/cores"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -218,7 +218,7 @@ func scans(statement *plan.Statement) (count int) {
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
 	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
-		Workers: cmp.Or(v.Workers, runtime.GOMAXPROCS(0)), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown,
+		Workers: cmp.Or(v.Workers, cores.Count()), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown, NoShortcuts: v.NoShortcuts,
 		Memory: x.engine.memory, SpillDir: x.engine.spillDir, MaxSortBytes: x.maxSortBytes}
 }
 

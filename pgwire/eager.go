@@ -3,10 +3,11 @@ package pgwire
 import (
 	"io"
 	"net"
-	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"pimento/sql/cores"
 )
 
 // A thread that sleeps on a socket takes longer to wake than a lookup takes to run. So a connection
@@ -19,7 +20,7 @@ const (
 
 var (
 	polling    atomic.Int32
-	maxPolling = int32(runtime.GOMAXPROCS(0) / 2)
+	maxPolling = int32(cores.Count() / 2)
 )
 
 // eagerReader reads a socket, with such polls.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
-	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"pimento/api/gate"
+	"pimento/sql/cores"
 	"pimento/sql/pgerror"
 )
 
@@ -58,7 +58,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) (err err
 		grpc.MaxRecvMsgSize(maxMessageBytes), grpc.MaxHeaderListSize(maxMetadataBytes), grpc.MaxConcurrentStreams(maxCallsPerConnection),
 		grpc.ConnectionTimeout(connectTimeout), grpc.WaitForHandlers(true),
 		// A goroutine that is kept does not grow its stack again for each call.
-		grpc.NumStreamWorkers(uint32(4 * runtime.GOMAXPROCS(0))),
+		grpc.NumStreamWorkers(uint32(4 * cores.Count())),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 	}

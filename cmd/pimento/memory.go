@@ -30,6 +30,11 @@ const (
 	burstBytes = 32 << 20
 )
 
+// ballast keeps a small heap from being collected many times a second. It is never touched, so it takes no memory.
+var ballast []byte
+
+const maxBallast = 64 << 20
+
 // memoryLimit reads --memory-limit, which wins over the pod's, and asks the collector to stay near it.
 func memoryLimit(flag string, ofPod int64) (limit int64, err error) {
 	if flag == "" && ofPod > 0 {
@@ -40,7 +45,8 @@ func memoryLimit(flag string, ofPod int64) (limit int64, err error) {
 		err = fmt.Errorf("--memory-limit: %q is not a size of at least %s, such as 512MB or 8GB", flag, units.BytesSize(minMemoryLimit))
 	}
 	if err == nil && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(limit + limit/4 + runtimeBytes)
+		ballast = make([]byte, min(limit/64, maxBallast))
+		debug.SetMemoryLimit(limit + limit/4 + runtimeBytes + int64(len(ballast)))
 	}
 	return limit, err
 }

@@ -19,6 +19,7 @@ import (
 	"pimento/engine"
 	"pimento/engine/refresh"
 	"pimento/pgwire"
+	"pimento/sql/cores"
 	"pimento/storage/cayenne"
 )
 
@@ -48,6 +49,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	} else if pod.Runtime.Verbose && !options.hasLevelFlag {
 		log = log.Level(zerolog.DebugLevel)
 	}
+	cores.AddSpareThread()
 	limit, err := memoryLimit(options.memoryLimit, pod.Runtime.MemoryLimit)
 	if err != nil {
 		return err

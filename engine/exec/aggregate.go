@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -15,11 +16,16 @@ import (
 const parallelMergeGroups = 1 << 13
 
 func (r *run) aggregate(n *plan.Aggregate) (*stream, error) {
+	if s, err := r.fromBounds(n); s != nil || err != nil {
+		return s, err
+	}
 	s, err := r.streamFor(n.Input, n.Reads())
 	if err != nil {
 		return nil, err
+	} else if s = s.pick(n.Reads().List()); r.workers > 1 && !r.NoShortcuts && sharesDistinct(n.Calls) {
+		return r.groupInPasses(n, s)
 	}
-	return r.group(n, s.pick(n.Reads().List()), nil, 0)
+	return r.group(n, s, nil, 0)
 }
 
 // group lets each worker group its own rows of s, then merges their groups with
@@ -55,12 +61,20 @@ func (r *run) feedGroups(n *plan.Aggregate, s *stream, depth int) (parts []*grou
 	} else {
 		err = r.parallel(s, start)
 	}
+	if err == nil {
+		parts, err = finishFeeders(feeders)
+	}
+	return parts, overflow, err
+}
+
+// finishFeeders passes over those that are nil.
+func finishFeeders(feeders []*feeder) (parts []*grouping, err error) {
 	for _, f := range feeders {
 		if f != nil && err == nil {
 			parts, err = append(parts, f.grouping), f.finish()
 		}
 	}
-	return parts, overflow, err
+	return parts, err
 }
 
 // finishGroups merges parts with the rows in overflow, which may be nil and has the given columns.
@@ -69,6 +83,8 @@ func (r *run) finishGroups(n *plan.Aggregate, columns []expr.ColumnID, parts []*
 		return serialStream(n.Columns(), func(emit push) error {
 			return r.groupPartitions(parts, columns, overflow, depth, emit)
 		}), nil
+	} else if slices.ContainsFunc(parts, hasScattered) {
+		return newStream(n.Columns(), func() (source, error) { return r.groupShares(parts, columns) }).afterwards(func() { release(parts) }), nil
 	}
 	merged, err := r.mergeGroupings(n, parts)
 	return newStream(n.Columns(), func() (source, error) { return groupSource(merged), nil }).afterwards(func() { release(parts) }), err
@@ -83,7 +99,15 @@ func release(parts []*grouping) {
 // groupPartitions finishes each partition's rows together with the groups in memory that belong to it.
 func (r *run) groupPartitions(parts []*grouping, columns []expr.ColumnID, overflow *spill.Partitions, depth int, emit push) error {
 	defer release(parts)
-	shares, err := r.divide(parts, depth)
+	for _, part := range parts {
+		if hasScattered(part) {
+			writer := overflow.NewWriter()
+			if err := cmp.Or(part.spillScattered(writer), writer.Flush()); err != nil {
+				return err
+			}
+		}
+	}
+	shares, err := r.divideAsFiles(parts, depth)
 	if err != nil {
 		return err
 	}
@@ -115,7 +139,9 @@ func (r *run) mergeGroupings(n *plan.Aggregate, parts []*grouping) ([]*grouping,
 	}
 	slices.SortStableFunc(parts, func(a, b *grouping) int { return b.len() - a.len() })
 	// Merging into the largest part in place spares it the copy that partitioning costs.
-	if others := len(parts) - 1; others <= 1 || others*parts[1].len() < parallelMergeGroups {
+	if others := len(parts) - 1; others == 1 && parts[1].len() >= parallelMergeGroups && r.workers > 1 && !r.NoShortcuts {
+		return r.mergePair(parts[0], parts[1])
+	} else if others <= 1 || others*parts[1].len() < parallelMergeGroups {
 		for _, part := range parts[1:] {
 			if err := parts[0].absorb(part, vector.Identity(part.len())); err != nil {
 				return nil, err
@@ -123,7 +149,7 @@ func (r *run) mergeGroupings(n *plan.Aggregate, parts []*grouping) ([]*grouping,
 		}
 		return parts[:1], nil
 	}
-	shares, err := r.divide(parts, spill.MaxDepth)
+	shares, err := r.divideAsFiles(parts, spill.MaxDepth)
 	if err != nil {
 		return nil, err
 	}
@@ -134,15 +160,20 @@ func (r *run) mergeGroupings(n *plan.Aggregate, parts []*grouping) ([]*grouping,
 	})
 }
 
-// divide sorts each part's groups into lists by the hash of their keys.
-func (r *run) divide(parts []*grouping, depth int) ([][spill.FanOut][]uint32, error) {
-	shares := make([][spill.FanOut][]uint32, len(parts))
+func (r *run) divideAsFiles(parts []*grouping, depth int) ([][][]uint32, error) {
+	return r.divide(parts, spill.FanOut, func(hash uint64) int { return spill.Partition(hash, depth) })
+}
+
+// divide sorts each part's groups into so many lists by the hash of their keys.
+func (r *run) divide(parts []*grouping, count int, shareOf func(hash uint64) int) ([][][]uint32, error) {
+	shares := make([][][]uint32, len(parts))
 	return shares, r.each(len(parts), func(i int) error {
 		var hasher hashtable.Hasher
+		shares[i] = make([][]uint32, count)
 		keyTypes, group := r.columns.Types(parts[i].node.Keys), uint32(0)
 		return eachBatch(parts[i].groups.Keys, func(keys *vector.Batch) error {
 			for _, hash := range hasher.Hash(keyTypes, keys.Columns, keys.Rows) {
-				share := &shares[i][spill.Partition(hash, depth)]
+				share := &shares[i][shareOf(hash)]
 				*share = append(*share, group)
 				group++
 			}
@@ -152,7 +183,7 @@ func (r *run) divide(parts []*grouping, depth int) ([][spill.FanOut][]uint32, er
 }
 
 // gatherShare merges one of the lists of every part.
-func (r *run) gatherShare(parts []*grouping, shares [][spill.FanOut][]uint32, share int) (*grouping, error) {
+func (r *run) gatherShare(parts []*grouping, shares [][][]uint32, share int) (*grouping, error) {
 	merged := r.newGrouping(parts[0].node)
 	for i, part := range parts {
 		if err := merged.absorb(part, shares[i][share]); err != nil {
@@ -169,23 +200,39 @@ func groupSource(parts []*grouping) source {
 		starts[i+1] = starts[i] + (part.len()+vector.BatchRows-1)/vector.BatchRows*vector.BatchRows
 	}
 	return rangeSource(starts[len(parts)], func() func(from, to int) (*vector.Batch, error) {
-		first := parts[0]
-		results := first.run.newBatch(first.node.Columns()[len(first.node.Keys):])
-		var keys, out vector.Batch
+		results := newGroupReader(parts[0])
 		return func(from, to int) (*vector.Batch, error) {
 			i, _ := slices.BinarySearch(starts, from+1)
-			part := parts[i-1]
-			from, to = from-starts[i-1], min(to-starts[i-1], part.len())
-			if keys.Rows = to - from; part.groups != nil {
-				keys.Slice(part.groups.Keys, from, to)
-			}
-			results.Reset()
-			for call, states := range part.states {
-				if err := states.Finish(from, to, results.Columns[call]); err != nil {
-					return nil, err
-				}
-			}
-			return sideBySide(&out, &keys, results), nil
+			return results.read(parts[i-1], from-starts[i-1], min(to-starts[i-1], parts[i-1].len()))
 		}
 	})
+}
+
+// groupReader makes one worker's batches of finished groups.
+type groupReader struct {
+	results         *vector.Batch
+	keys, out, kept vector.Batch
+	rows            []uint32
+}
+
+func newGroupReader(like *grouping) *groupReader {
+	return &groupReader{results: like.run.newBatch(like.node.Columns()[len(like.node.Keys):])}
+}
+
+func (rd *groupReader) read(g *grouping, from, to int) (*vector.Batch, error) {
+	if rd.keys.Rows = to - from; g.groups != nil {
+		rd.keys.Slice(g.groups.Keys, from, to)
+	}
+	rd.results.Reset()
+	for call, states := range g.states {
+		if err := states.Finish(from, to, rd.results.Columns[call]); err != nil {
+			return nil, err
+		}
+	}
+	if sideBySide(&rd.out, &rd.keys, rd.results); g.merged == nil {
+		return &rd.out, nil
+	}
+	rd.rows = g.unmerged(from, to, rd.rows)
+	rd.kept.Gather(&rd.out, rd.rows)
+	return &rd.kept, nil
 }

@@ -38,6 +38,8 @@ type Context struct {
 	// Workers is the most goroutines that one pipeline uses.
 	Workers                          int
 	NoPruning, NoIndexes, NoPushdown bool
+	// NoShortcuts takes the plain way through aggregates and top-Ns.
+	NoShortcuts bool
 	// Memory is nil if there is no limit. Past it, rows spill to files in SpillDir.
 	Memory   *memory.Budget
 	SpillDir string
@@ -166,6 +168,7 @@ type run struct {
 	ctes       map[int]func() (*stream, error)
 	subqueries map[*plan.Subquery]*sharedSubquery
 	keyFilters map[*plan.Scan][]keyFilter
+	bounds     map[*plan.Scan]boundFilter
 }
 
 func newRun(ctx *Context, statement *plan.Statement) *run {

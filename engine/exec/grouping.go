@@ -12,6 +12,7 @@ import (
 	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/sql/vector/selection"
 )
 
 // grouping is a set of groups and the state of each aggregate call for each.
@@ -22,6 +23,10 @@ type grouping struct {
 	groups *hashtable.Groups
 	states []function.Aggregate
 	held   memory.Reservation
+	// merged, unless it is nil, marks the groups that another grouping has taken.
+	merged vector.Bitmap
+	// scattered, unless it is nil, has rows that are yet to be grouped.
+	scattered *scatter
 }
 
 func (r *run) newGrouping(n *plan.Aggregate) *grouping {
@@ -81,6 +86,9 @@ func (g *grouping) size() (size int) {
 	if g.groups != nil {
 		size = g.groups.Size()
 	}
+	if g.scattered != nil {
+		size += g.scattered.size()
+	}
 	for _, states := range g.states {
 		size += states.Size()
 	}
@@ -97,7 +105,9 @@ type feeder struct {
 	partitions func() *spill.Partitions
 	overflow   *spill.Writer
 	// allowed is how far the states of the groups that stay may still grow unchecked.
-	allowed       int
+	allowed int
+	// rows counts those that have been grouped.
+	rows          int
 	hasher        hashtable.Hasher
 	known, others []uint32
 	kept          vector.Batch
@@ -111,6 +121,9 @@ type callFeeder struct {
 	at     []int
 	args   int
 	filter int
+	// pass is the call's, and passAt locates the rows'.
+	pass   int32
+	passAt int
 	// distinct drops the rows whose group and arguments have been seen.
 	distinct *deduplicator
 	// pending holds the rows of an ordered call, with their group as the last column.
@@ -138,7 +151,10 @@ func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
 			read = append(read, key.Column)
 		}
 		c := &callFeeder{states: g.states[i], strict: call.Func.Strict, at: positionsOf(read, columns), args: len(call.Args),
-			filter: slices.Index(columns, call.Filter), flat: make([]vector.Vector, len(call.Args))}
+			filter: -1, pass: int32(call.Pass), passAt: slices.Index(columns, passColumn), flat: make([]vector.Vector, len(call.Args))}
+		if call.Filter != 0 {
+			c.filter = slices.Index(columns, call.Filter)
+		}
 		if call.Distinct {
 			c.distinct = g.run.newDeduplicator(append(g.run.columns.Types(read), types.Int4), 0, c.takeKeyed)
 		}
@@ -151,6 +167,9 @@ func (g *grouping) newFeeder(columns []expr.ColumnID) *feeder {
 }
 
 func (f *feeder) push(batch *vector.Batch) error {
+	if f.grouping.scattered != nil {
+		return f.scatter(batch)
+	}
 	var groups []uint32
 	switch keys := pickColumns(&f.keys, batch, f.keysAt); {
 	case f.overflow != nil:
@@ -169,6 +188,8 @@ func (f *feeder) push(batch *vector.Batch) error {
 	size := f.size()
 	if f.overflow == nil && f.partitions != nil && f.grouping.held.ShouldSpill(size) {
 		f.overflow, f.allowed = f.partitions().NewWriter(), 2*size
+	} else if f.rows += batch.Rows; f.shouldScatter() {
+		f.grouping.scattered = &scatter{keyTypes: f.grouping.run.columns.Types(f.grouping.node.Keys), keysAt: f.keysAt}
 	}
 	if size <= f.allowed {
 		f.grouping.held.Record(size)
@@ -247,6 +268,13 @@ func (c *callFeeder) rowsTaken(batch, values *vector.Batch) []uint32 {
 		}
 		rows, c.rows = kept, kept
 	}
+	if c.pass != 0 {
+		if passes := batch.Columns[c.passAt]; !passes.IsConstant() {
+			keep(func(row int) bool { return slot[int32](passes, row) == c.pass })
+		} else if slot[int32](passes, 0) != c.pass {
+			return nil
+		}
+	}
 	for _, arg := range values.Columns[:c.args] {
 		switch {
 		case !c.strict || arg.Valid == nil:
@@ -257,11 +285,16 @@ func (c *callFeeder) rowsTaken(batch, values *vector.Batch) []uint32 {
 			keep(func(row int) bool { return !arg.IsNull(row) })
 		}
 	}
-	if c.filter >= 0 {
-		filter := batch.Columns[c.filter]
-		keep(func(row int) bool { return !filter.IsNull(row) && slot[bool](filter, row) })
+	if c.filter < 0 {
+		return rows
 	}
-	return rows
+	filter := batch.Columns[c.filter]
+	if !filter.IsFlat() || filter.Valid != nil || len(rows) < batch.Rows {
+		keep(func(row int) bool { return !filter.IsNull(row) && slot[bool](filter, row) })
+		return rows
+	}
+	c.rows = vector.Resize(c.rows, batch.Rows)
+	return selection.Where(vector.Values[uint8](filter), 1, rows, c.rows)
 }
 
 // withGroups returns values with each row's group as one more column.
@@ -290,7 +323,9 @@ func (c *callFeeder) update(values *vector.Batch, groups []uint32) error {
 
 // finish writes the last overflow, and feeds the ordered calls their rows.
 func (f *feeder) finish() error {
-	if f.overflow != nil {
+	if s := f.grouping.scattered; s != nil {
+		s.closeChunk()
+	} else if f.overflow != nil {
 		if err := f.overflow.Flush(); err != nil {
 			return err
 		}

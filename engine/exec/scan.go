@@ -18,6 +18,8 @@ type tableScan struct {
 	// residual holds the node's filters that the table does not apply exactly.
 	residual   []*expr.Expr
 	keyFilters []keyFilter
+	// bound is zero unless a top-N above has one.
+	bound boundFilter
 }
 
 func (r *run) scan(n *plan.Scan) *stream {
@@ -65,7 +67,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 		return nil, err
 	}
 	r.mu.Lock()
-	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n]}
+	s := &tableScan{run: r, node: n, keyFilters: r.keyFilters[n], bound: r.bounds[n]}
 	r.mu.Unlock()
 	if n.Table.FallsBack() { // a join must not decide whether it does
 		s.keyFilters = nil
@@ -135,6 +137,15 @@ func (s *tableScan) newReader(emit push) *scanReader {
 	rd := &scanReader{run: s.run, source: s.scan.NewReader(), emit: emit, outputs: len(columns) - s.node.Hidden,
 		vectors: make([][3]vector.Vector, len(columns))}
 	rd.batch.Columns = make([]*vector.Vector, len(columns))
+	// A long string costs more to read than most conditions save.
+	boundIsFirst := s.bound.topBound != nil && (s.bound.typ.Kind != vector.Bytes || len(s.residual) == 0)
+	boundStep := scanStep{columns: []int{slices.Index(columns, s.bound.column)}}
+	if s.bound.topBound != nil {
+		boundStep.filter = &boundTester{boundFilter: s.bound, run: s.run, columns: columns}
+	}
+	if boundIsFirst {
+		rd.steps = append(rd.steps, boundStep)
+	}
 	for _, f := range s.keyFilters {
 		at := positionsOf(f.columns, columns)
 		rd.steps = append(rd.steps, scanStep{columns: at, optional: true,
@@ -143,6 +154,9 @@ func (s *tableScan) newReader(emit push) *scanReader {
 	for _, condition := range s.residual {
 		at := slices.DeleteFunc(positionsOf(condition.Columns().List(), columns), func(position int) bool { return position < 0 })
 		rd.steps = append(rd.steps, scanStep{columns: at, filter: expr.Compile(condition, s.run.scope(columns))})
+	}
+	if s.bound.topBound != nil && !boundIsFirst {
+		rd.steps = append(rd.steps, boundStep)
 	}
 	return rd
 }
@@ -229,8 +243,8 @@ func (rd *scanReader) reviewKeyFilters() {
 	rd.steps = slices.DeleteFunc(rd.steps, func(step scanStep) bool {
 		return step.optional && step.seen >= keyFilterTrialRows && minKeyFilterGain*(step.seen-step.kept) < step.seen
 	})
-	for i := 1; i < len(rd.steps) && rd.steps[i].optional; i++ {
-		if a, b := &rd.steps[i-1], &rd.steps[i]; float64(b.kept)*float64(a.seen) < float64(a.kept)*float64(b.seen) {
+	for i := 1; i < len(rd.steps); i++ {
+		if a, b := &rd.steps[i-1], &rd.steps[i]; a.optional && b.optional && float64(b.kept)*float64(a.seen) < float64(a.kept)*float64(b.seen) {
 			*a, *b = *b, *a
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"pimento/engine/exec/rowsort"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
-	"pimento/sql/function"
 	"pimento/sql/vector"
 )
 
@@ -33,6 +32,12 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	bound := boundFilter{&topBound{key: n.Keys[0], typ: r.columns.Type(n.Keys[0].Column), hasMoreKeys: len(n.Keys) > 1}, n.Keys[0].Column}
+	if wanted <= maxTopRows && !r.NoShortcuts {
+		r.mu.Lock()
+		r.routeBound(n.Input, bound)
+		r.mu.Unlock()
+	}
 	s, err := r.stream(n.Input)
 	if err != nil {
 		return nil, err
@@ -41,7 +46,7 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 		sorted, err := r.sortRows(s, r.sortKeys(n.Keys, s.columns), nil)
 		return sorted.stream, err
 	}
-	t, err := r.collectTop(s, n.Keys, wanted)
+	t, err := r.collectTop(s, n.Keys, bound, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +72,10 @@ func (r *run) rowsWanted(bounds []*expr.Expr) (int, error) {
 }
 
 // collectTop drains s into a table that holds at least the first wanted rows of the ordering.
-func (r *run) collectTop(s *stream, order []plan.SortKey, wanted int) (*table, error) {
+func (r *run) collectTop(s *stream, order []plan.SortKey, bound boundFilter, wanted int) (*table, error) {
 	tops := make([]*topRows, r.workers)
 	err := r.parallel(s, func(worker int) push {
-		tops[worker] = &topRows{run: r, columns: s.columns, first: order[0], keys: r.sortKeys(order, s.columns),
+		tops[worker] = &topRows{contends: boundTester{boundFilter: bound, run: r, columns: s.columns}, keys: r.sortKeys(order, s.columns),
 			wanted: wanted, rows: r.newBatch(s.columns), spare: r.newBatch(s.columns)}
 		return tops[worker].push
 	})
@@ -86,54 +91,28 @@ func (r *run) collectTop(s *stream, order []plan.SortKey, wanted int) (*table, e
 // topRows keeps one worker's best rows. Once it has enough, the worst of them
 // gives a bound on the first sort column that most later rows fail.
 type topRows struct {
-	run         *run
-	columns     []expr.ColumnID
-	first       plan.SortKey
+	contends    boundTester
 	keys        []rowsort.Key
 	wanted      int
 	rows, spare *vector.Batch
-	contends    *expr.Program
 }
 
 func (t *topRows) push(batch *vector.Batch) error {
-	rows := vector.Identity(batch.Rows)
-	if t.contends != nil {
-		var err error
-		if rows, err = t.contends.Select(batch); err != nil {
-			return err
-		}
+	rows, err := t.contends.Select(batch)
+	if err != nil {
+		return err
 	}
-	t.rows.AppendRows(batch, rows)
-	if t.rows.Rows < 2*t.wanted+vector.BatchRows/4 {
+	const fewestDropped = 32
+	if t.rows.AppendRows(batch, rows); t.rows.Rows < 2*t.wanted+fewestDropped {
 		return nil
 	}
-	order, err := t.run.order(t.keys, t.rows)
+	order, err := t.contends.run.order(t.keys, t.rows)
 	if err != nil {
 		return err
 	}
 	t.spare.Reset()
 	t.spare.AppendRows(t.rows, order[:t.wanted])
 	t.rows, t.spare = t.spare, t.rows
-	t.contends = expr.Compile(t.contention(t.rows.Columns[t.keys[0].Column].Get(t.wanted-1).Clone()), t.run.scope(t.columns))
+	t.contends.tighten(t.rows.Columns[t.keys[0].Column].Get(t.wanted - 1).Clone())
 	return nil
-}
-
-// contention is true of the rows that may sort before one whose first column is worst.
-func (t *topRows) contention(worst vector.Value) *expr.Expr {
-	column := t.run.columns.Ref(t.first.Column)
-	comparison := function.Less
-	if t.first.Descending {
-		comparison = function.Greater
-	}
-	if len(t.keys) > 1 {
-		comparison |= function.Equal
-	}
-	better := expr.Compare(comparison, column, expr.Const(column.Type, worst))
-	switch {
-	case t.first.NullsFirst:
-		return expr.Or(better, expr.IsNull(column))
-	case worst.IsNull():
-		return expr.True
-	}
-	return better
 }

@@ -35,8 +35,8 @@ type Values struct {
 	// LogMinDuration is negative if no statement is logged.
 	LogMinDuration time.Duration
 	// DefaultMode is how transactions start.
-	DefaultMode                                      Mode
-	NoPruning, NoIndexes, NoPushdown, NoResultsCache bool
+	DefaultMode                                                   Mode
+	NoPruning, NoIndexes, NoPushdown, NoShortcuts, NoResultsCache bool
 	// Workers is 0 for one on each core.
 	Workers       int
 	DisabledRules []string
@@ -126,6 +126,7 @@ var effects = map[string]effect{
 	"plpgsql.extra_warnings":      applyExtraChecks("plpgsql.extra_warnings", func(v *Values) *ExtraChecks { return &v.PLpgSQL.ExtraWarnings }),
 	"plpgsql.extra_errors":        applyExtraChecks("plpgsql.extra_errors", func(v *Values) *ExtraChecks { return &v.PLpgSQL.ExtraErrors }),
 
+	"pimento.shortcuts":      plain(func(v *Values, s string) { v.NoShortcuts = s == "off" }),
 	"pimento.pruning":        plain(func(v *Values, s string) { v.NoPruning = s == "off" }),
 	"pimento.indexes":        plain(func(v *Values, s string) { v.NoIndexes = s == "off" }),
 	"pimento.results_cache":  plain(func(v *Values, s string) { v.NoResultsCache = s == "off" }),

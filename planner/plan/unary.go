@@ -85,6 +85,8 @@ type AggregateCall struct {
 	// Filter is a boolean column, or 0.
 	Filter expr.ColumnID
 	Order  []SortKey
+	// Pass, if it is not 0, confines the call to the rows that are labelled with it. Only the executor sets it.
+	Pass int
 }
 
 func (n *Aggregate) Columns() []expr.ColumnID {

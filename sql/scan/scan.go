@@ -31,6 +31,18 @@ type Partitioned interface {
 	PartitionKeys() []string
 }
 
+// Bounded is a Table whose Statistics has its exact number of rows, and that may know more without reading any.
+type Bounded interface {
+	// Bounds reports false unless it knows those of a column exactly.
+	Bounds(column int) (Bounds, bool)
+}
+
+// Bounds has the least and the greatest of a column's values, which are NULL if it has none, and how many are not NULL.
+type Bounds struct {
+	Min, Max vector.Value
+	Values   int64
+}
+
 // Statistics estimates a table's contents for the planner.
 type Statistics struct {
 	Rows float64

@@ -12,8 +12,11 @@ import (
 // TestOracle compares Pimento, with its optimizer's rules and without them, with PostgreSQL.
 func TestOracle(t *testing.T) {
 	url := server.Start(t).Uncached().URL("postgres")
+	t.Setenv("GODEBUG", "cpu.all=off")
+	portable := server.Start(t).Uncached().URL("postgres")
 	load(t, connect(t, url), true)
-	compare(t, 3000, loadedOracle(t), target{"rules on", url, nil}, target{"rules off", url, []string{rulesOff}})
+	load(t, connect(t, portable), true)
+	compare(t, 3000, loadedOracle(t), target{"optimized", url, nil}, target{"plain and portable", portable, []string{rulesOff, "SET pimento.shortcuts = off"}})
 }
 
 func loadedOracle(t *testing.T) target {

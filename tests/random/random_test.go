@@ -21,11 +21,11 @@ const (
 	rulesOff = "SET pimento.disabled_rules = 'all'"
 )
 
-// TestOptimizations compares Pimento with itself without rules, pruning, indexes and workers.
+// TestOptimizations compares Pimento with itself without rules, pruning, indexes, shortcuts and workers.
 func TestOptimizations(t *testing.T) {
 	url := server.Start(t).Uncached().URL("postgres")
 	load(t, connect(t, url), true)
-	plain := []string{rulesOff, "SET pimento.pruning = off", "SET pimento.indexes = off", "SET pimento.workers = 1"}
+	plain := []string{rulesOff, "SET pimento.pruning = off", "SET pimento.indexes = off", "SET pimento.shortcuts = off", "SET pimento.workers = 1"}
 	compare(t, 300, target{"reference", url, plain}, target{"optimized", url, nil})
 }
 

@@ -36,7 +36,7 @@ var variants = map[string]psql.Options{
 	"checkpoint":  {Between: "CHECKPOINT", Settings: map[string]string{"pimento.results_cache": "off"}},
 	"cached":      {ChecksCache: true},
 	"no-rules":    {Settings: map[string]string{"pimento.disabled_rules": "all"}},
-	"plain-scans": {Settings: map[string]string{"pimento.pruning": "off", "pimento.indexes": "off", "pimento.workers": "1"}},
+	"plain-scans": {Settings: map[string]string{"pimento.pruning": "off", "pimento.indexes": "off", "pimento.shortcuts": "off", "pimento.workers": "1"}},
 }
 
 func TestScripts(t *testing.T) {

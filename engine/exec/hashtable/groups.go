@@ -1,6 +1,9 @@
 package hashtable
 
 import (
+	"slices"
+
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -18,9 +21,12 @@ type Groups struct {
 	index   wordIndex
 	packed  []uint64
 	numbers []uint32
-	added   []uint32
-	forms   [2]vector.Vector
-	wide    []int64
+	// byNumber and nullGroup stand in for index if the key is one string. They hold groups plus one.
+	byNumber  []uint32
+	nullGroup uint32
+	added     []uint32
+	forms     [2]vector.Vector
+	wide      []int64
 }
 
 type keyColumn struct {
@@ -64,10 +70,12 @@ func (g *Groups) Len() int { return g.Keys.Rows }
 
 // Size returns the bytes of memory held.
 func (g *Groups) Size() int {
-	size := g.Keys.Size() + 8*(len(g.index.slots)+cap(g.index.keys))
+	size := g.Keys.Size() + 8*(len(g.index.slots)+cap(g.index.keys)) + 4*cap(g.byNumber)
 	for _, column := range g.columns {
-		if column.interner != nil {
-			size += 8*len(column.interner.slots) + column.interner.values.Size()
+		if n := column.interner; column.sharesStrings() {
+			size += 8*len(n.slots) + 2*len(n.values.Raw())
+		} else if n != nil {
+			size += 8*len(n.slots) + n.values.Size()
 		}
 	}
 	return size
@@ -75,18 +83,44 @@ func (g *Groups) Size() int {
 
 // Add returns each row's group, and the rows that started a new one. Both are valid until the next call.
 func (g *Groups) Add(keys *vector.Batch) (groups, added []uint32) {
-	g.admit(keys)
+	g.Admit(keys)
 	g.added = g.added[:0]
 	g.number(keys, &g.added)
 	if len(g.added) > 0 {
-		g.Keys.AppendRows(keys, g.added)
+		g.keep(keys)
 	}
 	return g.numbers, g.added
 }
 
+// keep appends the added rows to Keys. A string that is its own equality form shares its interner's copy.
+func (g *Groups) keep(keys *vector.Batch) {
+	for i, key := range keys.Columns {
+		if column := &g.columns[i]; column.sharesStrings() {
+			column.interner.appendViews(g.Keys.Columns[i], key, g.added)
+		} else {
+			g.Keys.Columns[i].AppendRows(key, g.added)
+		}
+	}
+	g.Keys.Rows += len(g.added)
+}
+
+func (c *keyColumn) sharesStrings() bool { return c.typ.Kind == vector.Bytes && c.typ.SortForm == nil }
+
+// Finder returns a table on which another goroutine can call Find, while g does not change. The keys must have been through Admit.
+func (g *Groups) Finder() *Groups {
+	f := &Groups{Keys: g.Keys, columns: slices.Clone(g.columns), index: g.index, byNumber: g.byNumber, nullGroup: g.nullGroup}
+	f.index.hashes, f.index.misses = nil, nil
+	for i, column := range f.columns {
+		if n := column.interner; n != nil {
+			f.columns[i].interner = &interner{slotTable: n.slotTable, typ: n.typ, values: n.values}
+		}
+	}
+	return f
+}
+
 // Find returns each row's group or vector.NoRow, valid until the next call.
 func (g *Groups) Find(keys *vector.Batch) []uint32 {
-	g.admit(keys)
+	g.Admit(keys)
 	g.number(keys, nil)
 	return g.numbers
 }
@@ -110,8 +144,8 @@ func (g *Groups) layOut() {
 	g.index = wordIndex{width: len(used)}
 }
 
-// admit repacks the table if keys has the first NULL of a column, or a numeric of another form.
-func (g *Groups) admit(keys *vector.Batch) {
+// Admit repacks the table if keys has the first NULL of a column, or a numeric of another form.
+func (g *Groups) Admit(keys *vector.Batch) {
 	changed := false
 	for i, key := range keys.Columns {
 		column := &g.columns[i]
@@ -126,7 +160,7 @@ func (g *Groups) admit(keys *vector.Batch) {
 			changed = true
 		}
 	}
-	if !changed {
+	if !changed || g.isOneString() {
 		return
 	}
 	g.layOut()
@@ -139,13 +173,44 @@ func (g *Groups) admit(keys *vector.Batch) {
 }
 
 func (g *Groups) number(keys *vector.Batch, added *[]uint32) {
+	if g.numbers = vector.Resize(g.numbers, keys.Rows); g.isOneString() {
+		g.numberStrings(keys.Columns[0], added)
+		return
+	}
 	g.packed = vector.Resize(g.packed, keys.Rows*g.index.width)
 	clear(g.packed)
 	for i, key := range keys.Columns {
 		g.pack(&g.columns[i], key, added != nil)
 	}
-	g.numbers = vector.Resize(g.numbers, keys.Rows)
 	g.index.number(g.packed, g.numbers, added)
+}
+
+func (g *Groups) isOneString() bool {
+	return len(g.columns) == 1 && g.columns[0].typ.Kind == vector.Bytes
+}
+
+// numberStrings needs no second hash table, since an interner's numbers are dense.
+func (g *Groups) numberStrings(key *vector.Vector, added *[]uint32) {
+	n := g.columns[0].interner
+	numbers := n.number(key, added != nil)
+	if added != nil {
+		g.byNumber = memory.Grow(g.byNumber, n.count-len(g.byNumber))[:n.count]
+	}
+	count, byNumber := uint32(g.Len()), g.byNumber
+	for row, number := range numbers {
+		var absent uint32
+		group := &absent
+		if key.Valid != nil && key.IsNull(row) {
+			group = &g.nullGroup
+		} else if number < int64(len(byNumber)) {
+			group = &byNumber[number]
+		}
+		if *group == 0 && added != nil {
+			count++
+			*group, *added = count, append(*added, uint32(row))
+		}
+		g.numbers[row] = *group + vector.NoRow
+	}
 }
 
 func (g *Groups) pack(column *keyColumn, key *vector.Vector, add bool) {

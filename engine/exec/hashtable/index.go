@@ -3,6 +3,7 @@ package hashtable
 import (
 	"slices"
 
+	"pimento/sql/memory"
 	"pimento/sql/vector"
 )
 
@@ -28,7 +29,7 @@ func (t *slotTable) reserve(n int) {
 		bits++
 	}
 	old := t.slots
-	t.slots, t.shift = make([]uint64, 1<<bits), 64-bits
+	t.slots, t.shift = memory.Make[uint64](1<<bits, 1<<bits), 64-bits
 	mask := uint64(len(t.slots) - 1)
 	for _, entry := range old {
 		if entry != 0 {
@@ -47,8 +48,7 @@ type wordIndex struct {
 	width  int
 	keys   []uint64
 	hashes []uint64
-	// touched keeps the loads that warm the cache from being optimized away.
-	touched uint64
+	misses []uint32
 }
 
 // cachedSlots is how many slots stay in the processor's cache without help.
@@ -60,19 +60,13 @@ func (x *wordIndex) number(keys []uint64, numbers []uint32, added *[]uint32) {
 	hashes := x.hash(keys, len(numbers))
 	if added != nil {
 		x.reserve(len(numbers))
-		x.keys = slices.Grow(x.keys, len(keys))
-	} else {
+		x.keys = memory.Grow(x.keys, len(keys))
+	} else if x.slots == nil {
 		x.reserve(1)
 	}
 	slots, shift, mask, width := x.slots, x.shift&63, uint64(len(x.slots)-1), x.width
-	if x.count > cachedSlots {
-		var touched uint64
-		for _, hash := range hashes {
-			touched |= slots[hash>>shift]
-		}
-		x.touched = touched
-	}
-	for row, hash := range hashes {
+	for _, row := range x.guess(keys, numbers) {
+		hash, row := hashes[row], int(row)
 		for slot := hash >> shift; ; slot = (slot + 1) & mask {
 			entry := slots[slot]
 			if number := uint32(entry) - 1; entry == 0 {
@@ -91,6 +85,50 @@ func (x *wordIndex) number(keys []uint64, numbers []uint32, added *[]uint32) {
 		}
 	}
 }
+
+// guess gives each row the number in its hash's first slot, and returns the rows for which that is wrong.
+// Its loops have no branch to mispredict, and their cache misses overlap.
+func (x *wordIndex) guess(keys []uint64, numbers []uint32) []uint32 {
+	if x.count == 0 {
+		return vector.Identity(len(numbers))
+	}
+	slots, shift := x.slots, x.shift&63
+	for row, hash := range x.hashes[:len(numbers)] {
+		entry := slots[hash>>shift]
+		number := max(uint32(entry), 1) - 1
+		if (entry^hash)>>32 != 0 { // the first key is in the cache
+			number = 0
+		}
+		numbers[row] = number
+	}
+	x.misses = vector.Resize(x.misses, len(numbers))
+	misses, count, known, width := x.misses, 0, x.keys, x.width
+	switch width {
+	case 1:
+		for row, key := range keys[:len(numbers)] {
+			misses[count] = uint32(row)
+			count += isNonzero(key ^ known[numbers[row]])
+		}
+	case 2:
+		for row, number := range numbers {
+			key, other := (*[2]uint64)(keys[2*row:]), (*[2]uint64)(known[2*int(number):])
+			misses[count] = uint32(row)
+			count += isNonzero(key[0] ^ other[0] | (key[1] ^ other[1]))
+		}
+	default:
+		for row, number := range numbers {
+			differs, other := uint64(0), known[int(number)*width:][:width]
+			for i, word := range keys[row*width:][:width] {
+				differs |= word ^ other[i]
+			}
+			misses[count] = uint32(row)
+			count += isNonzero(differs)
+		}
+	}
+	return misses[:count]
+}
+
+func isNonzero(x uint64) int { return int((x | -x) >> 63) }
 
 func (x *wordIndex) hash(keys []uint64, rows int) []uint64 {
 	x.hashes = vector.Resize(x.hashes, rows)

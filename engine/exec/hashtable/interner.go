@@ -19,6 +19,9 @@ type interner struct {
 	rowsSeen   int
 	adding     bool
 	numbers    []int64
+	hashes     []uint64
+	// touched keeps the loads that warm the cache from being optimized away.
+	touched uint64
 }
 
 // number returns each row's number, valid until the next call. Under a NULL it is arbitrary.
@@ -45,12 +48,15 @@ func (n *interner) number(v *vector.Vector, add bool) []int64 {
 
 func (n *interner) intern(v *vector.Vector, numbers []int64) {
 	form := n.typ.EqualityForm(v, &n.forms)
-	n.reserve(len(numbers))
+	if n.adding {
+		n.reserve(len(numbers))
+	} else if n.slots == nil {
+		n.reserve(1)
+	}
 	views, mask := vector.Values[vector.View](form), uint64(len(n.slots)-1)
 	known := vector.Values[vector.View](n.values)
-	for row := range numbers {
+	for row, hash := range n.hash(form, len(numbers)) {
 		view := &views[row]
-		hash := hashView(view, form.Buffers)
 		for slot := hash >> n.shift; ; slot = (slot + 1) & mask {
 			entry := n.slots[slot]
 			if entry == 0 && !n.adding {
@@ -73,4 +79,42 @@ func (n *interner) intern(v *vector.Vector, numbers []int64) {
 			}
 		}
 	}
+}
+
+// hash also loads what the lookups will, in loops whose cache misses overlap.
+func (n *interner) hash(form *vector.Vector, rows int) []uint64 {
+	n.hashes = vector.Resize(n.hashes, rows)
+	hashes, views := n.hashes, vector.Values[vector.View](form)
+	for row := range hashes {
+		hashes[row] = hashView(&views[row], form.Buffers)
+	}
+	if n.count <= cachedSlots {
+		return hashes
+	}
+	slots, shift, known, touched := n.slots, n.shift&63, vector.Values[vector.View](n.values), uint64(0)
+	for _, hash := range hashes {
+		touched |= slots[hash>>shift]
+	}
+	for _, hash := range hashes {
+		if entry := slots[hash>>shift]; entry != 0 && (entry^hash)&tagMask == 0 {
+			if view := &known[uint32(entry)-1]; view.Len > vector.InlineBytes {
+				touched |= uint64(n.values.Buffers[view.Buffer][view.Offset])
+			}
+		}
+	}
+	n.touched = touched
+	return hashes
+}
+
+// appendViews adds some rows of the vector that was numbered last to one that shares the interner's strings.
+func (n *interner) appendViews(to, v *vector.Vector, rows []uint32) {
+	known := vector.Values[vector.View](n.values)
+	for _, row := range rows {
+		if v.IsNull(int(row)) {
+			to.PushNull()
+		} else {
+			vector.Push(to, known[n.numbers[row]])
+		}
+	}
+	to.Buffers = n.values.Buffers
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"pimento/sql/memory"
 	"pimento/sql/vector"
 )
 
@@ -32,7 +33,7 @@ type Parallel func(n int, work func(i int))
 
 // NewJoinTable indexes the given rows, which are ascending, by their codes.
 func NewJoinTable(codes []int64, rows []uint32, workers int, parallel Parallel) *JoinTable {
-	t := &JoinTable{Keys: newKeySet(codes, rows), codes: codes, rows: rows, next: make([]uint32, len(codes))}
+	t := &JoinTable{Keys: newKeySet(codes, rows), codes: codes, rows: rows, next: memory.Make[uint32](len(codes), len(codes))}
 	if len(rows) < parallelBuildRows {
 		workers = 1
 	}
@@ -46,10 +47,10 @@ func NewJoinTable(codes []int64, rows []uint32, workers int, parallel Parallel) 
 			t.ranks[w] = uint32(distinct)
 			distinct += bits.OnesCount64(word)
 		}
-		t.heads, insert = make([]uint32, distinct), t.insertDense
+		t.heads, insert = memory.Make[uint32](distinct, distinct), t.insertDense
 	} else {
 		log := bits.Len(uint(len(rows))) + 1
-		t.heads, t.shift = make([]uint32, 1<<log), uint(64-log)
+		t.heads, t.shift = memory.Make[uint32](1<<log, 1<<log), uint(64-log)
 	}
 	var repeats atomic.Bool
 	parallel(workers, func(i int) {

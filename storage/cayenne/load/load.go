@@ -14,12 +14,12 @@ package load
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
+	"pimento/sql/cores"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/codec"
 	"pimento/storage/cayenne/datafile"
@@ -105,7 +105,7 @@ type pile struct {
 // New returns a loader. ctx cancels its work.
 func New(ctx context.Context, config Config) *Loader {
 	l := &Loader{Config: config, kinds: config.Table.Kinds(), pieceRows: datafile.ChunkRows, byKey: map[string]*stream{},
-		spare: make(chan *vector.Batch, runtime.GOMAXPROCS(0)+2)}
+		spare: make(chan *vector.Batch, cores.Count()+2)}
 	l.ctx, l.fail = context.WithCancelCause(ctx)
 	if config.Placed != nil {
 		l.kinds = append(l.kinds, vector.Int64)

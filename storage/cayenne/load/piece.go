@@ -2,8 +2,8 @@ package load
 
 import (
 	"context"
-	"runtime"
 
+	"pimento/sql/cores"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -16,7 +16,7 @@ import (
 func (l *Loader) submit(s *stream, last bool) error {
 	// Even small pieces weigh enough that only a few more run than there are cores.
 	capacity := 2 * l.PileBytes
-	weight := int64(min(max(s.pile.bytes, capacity/(runtime.GOMAXPROCS(0)+1)), capacity))
+	weight := int64(min(max(s.pile.bytes, capacity/(cores.Count()+1)), capacity))
 	if l.InFlight.Acquire(l.ctx, weight) != nil {
 		return context.Cause(l.ctx)
 	}

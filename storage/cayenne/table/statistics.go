@@ -2,6 +2,7 @@ package table
 
 import (
 	"pimento/sql/scan"
+	"pimento/sql/vector"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/cayenne/stats"
 )
@@ -42,7 +43,28 @@ func (v *Version) Analyze() {
 	v.Statistics()
 }
 
-func (v *Version) estimate(column *schema.Column) scan.ColumnStatistics {
+// Bounds implements scan.Bounded. Those of integers are values of the column, as long as no row is deleted.
+func (v *Version) Bounds(column int) (scan.Bounds, bool) {
+	if column == scan.RowID {
+		return scan.Bounds{}, false
+	}
+	definition := &v.Schema.Columns[column]
+	if t := definition.Type; t.Kind < vector.Int16 || t.Kind > vector.Int64 || t.SortForm != nil {
+		return scan.Bounds{}, false
+	}
+	for s := range v.Segments {
+		if s.Deleted.Len() > 0 {
+			return scan.Bounds{}, false
+		}
+	}
+	b := v.summarize(definition).Bounds()
+	if b.Nulls == b.Rows {
+		return scan.Bounds{}, true
+	}
+	return scan.Bounds{Min: b.Min, Max: b.Max, Values: int64(b.Rows - b.Nulls)}, b.Min.Kind == definition.Type.Kind && b.Max.Kind == definition.Type.Kind
+}
+
+func (v *Version) summarize(column *schema.Column) *stats.Collector {
 	all := stats.NewCollector(column.Type)
 	for s := range v.Segments {
 		if s.File != nil {
@@ -53,6 +75,11 @@ func (v *Version) estimate(column *schema.Column) scan.ColumnStatistics {
 			all.Add(s.blockSummary(column, block))
 		}
 	}
+	return all
+}
+
+func (v *Version) estimate(column *schema.Column) scan.ColumnStatistics {
+	all := v.summarize(column)
 	bounds := all.Bounds()
 	nulls := float64(bounds.Nulls) / float64(max(bounds.Rows, 1)) * float64(v.liveRows)
 	distinct := min(all.Distinct(), float64(v.liveRows)-nulls)
