@@ -18,7 +18,7 @@ def answer(engine: Engine, sql: str) -> dict[str, object]:
     start = time.perf_counter_ns()
     try:
         table = engine(sql)
-    except Exception as error:  # noqa: BLE001 - DataFusion raises the base class
+    except Exception as error:  # DataFusion raises the base class
         return {"error": str(error)}
     elapsed = time.perf_counter_ns() - start
     rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
@@ -35,7 +35,7 @@ def open_duckdb(path: str, *, read_only: bool) -> duckdb.DuckDBPyConnection:
 
 
 def open_datafusion(directory: str) -> Engine:
-    import datafusion  # noqa: PLC0415 - it takes a second, and most runs do not need it
+    import datafusion  # it takes a second, and most runs do not need it
 
     context = datafusion.SessionContext()
     for path in Path(directory).glob("*.parquet"):
