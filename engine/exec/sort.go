@@ -37,6 +37,7 @@ func (r *run) sort(n *plan.Sort) (*stream, error) {
 		r.mu.Lock()
 		r.routeBound(n.Input, bound)
 		r.mu.Unlock()
+		defer bound.worst.Store(nil) // SKIP LOCKED may scan again, for more rows
 	}
 	s, err := r.stream(n.Input)
 	if err != nil {
