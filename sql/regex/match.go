@@ -71,9 +71,10 @@ const (
 // position. Back references make the outcome of a branch depend on the path to
 // it, so with them a visit is remembered only while on that path.
 type matcher struct {
-	program                                            *syntax.Prog
-	roles                                              []capture
-	prefix                                             []byte
+	program *syntax.Prog
+	roles   []capture
+	// Every match begins with prefix, and contains clue.
+	prefix, clue                                       []byte
 	shortest, foldCase, refersBack, isAnchored, isFlat bool
 
 	ctx            context.Context

@@ -21,6 +21,7 @@ import (
 	"strconv"
 
 	"pimento/sql/pgerror"
+	"pimento/sql/substring"
 )
 
 // Options are the flags that shape a pattern.
@@ -120,13 +121,34 @@ func (t *translator) compile(f *fragment) (*matcher, error) {
 	}
 	prefix, _ := m.program.Prefix()
 	if len(t.constraints) == 0 {
+		m.clue = longestLiteral(tree)
 		m.prefix, m.isAnchored = []byte(prefix), m.program.StartCond()&syntax.EmptyBeginText != 0
 	}
 	return m, nil
 }
 
+// longestLiteral returns a string that every match contains.
+func longestLiteral(tree *syntax.Regexp) (longest []byte) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 {
+			return []byte(string(tree.Rune))
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if literal := longestLiteral(part); len(literal) > len(longest) {
+				longest = literal
+			}
+		}
+	}
+	return longest
+}
+
 // Matches reports whether the pattern matches anywhere in text.
 func (r *Regex) Matches(ctx context.Context, text []byte) (matched bool, _ error) {
+	if m := r.matcher; (len(m.clue) > len(m.prefix) || !m.isAnchored) && substring.Index(text, m.clue) < 0 {
+		return false, nil
+	}
 	if r.bytesSeen < warmBytes && r.plain != nil {
 		if r.bytesSeen += 1 + len(text); r.bytesSeen >= warmBytes {
 			r.automaton = newAutomaton(r.matcher.program)

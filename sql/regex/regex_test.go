@@ -50,6 +50,8 @@ func TestAutomatonAgreesWithGo(t *testing.T) {
 			text := []byte(pick(r, r.IntN(8), "a", "b", "é", "A", "É", "\n"))
 			if got, isSure := a.matches(text); !isSure || got != compiled.plain.Match(text) {
 				t.Fatalf("%q on %q: %v, sure: %v", pattern, text, got, isSure)
+			} else if whole, err := compiled.Matches(t.Context(), text); err != nil || whole != got {
+				t.Fatalf("%q on %q: %v, %v", pattern, text, whole, err)
 			}
 		}
 	}

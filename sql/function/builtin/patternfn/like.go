@@ -7,6 +7,7 @@ import (
 	"pimento/sql/function"
 	"pimento/sql/function/builtin/textfn"
 	"pimento/sql/pgerror"
+	"pimento/sql/substring"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -46,8 +47,8 @@ func init() {
 type likeOperator struct{ folded, negated bool }
 
 type likeState struct {
-	source, folded []byte
-	pattern        *likePattern
+	source, folded, clue []byte
+	pattern              *likePattern
 }
 
 func (op likeOperator) compile(c *function.Call, s *likeState, row int) {
@@ -60,6 +61,9 @@ func (op likeOperator) compile(c *function.Call, s *likeState, row int) {
 		source = textfn.AppendLower(nil, source)
 	}
 	s.pattern = compileLike(source, c.ArgTypes[0] == types.Bytea, c.CheckCancelled)
+	if op.folded {
+		s.clue = s.pattern.foldedClue()
+	}
 }
 
 func (op likeOperator) run(c *function.Call) error {
@@ -86,7 +90,10 @@ func (op likeOperator) run(c *function.Call) error {
 			op.compile(c, s, row)
 		}
 		text := view.Bytes(texts.Buffers)
-		if op.folded {
+		if op.folded && !substring.MayContainFolded(text, s.clue) {
+			out[row] = op.negated
+			continue
+		} else if op.folded {
 			s.folded = textfn.AppendLower(s.folded[:0], text)
 			text = s.folded
 		}

@@ -3,6 +3,8 @@ package patternfn
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"pimento/sql/substring"
 )
 
 // likePattern is the segments between a pattern's % signs. The first must
@@ -72,6 +74,19 @@ func (s *segment) addByte(c byte) {
 	*literal = append(*literal, c)
 }
 
+// foldedClue returns a part of a lower-case pattern that a text must have in ASCII, if its lower case is to match.
+// Two letters are also the lower case of characters beyond ASCII.
+func (p *likePattern) foldedClue() (clue []byte) {
+	for _, s := range p.segments {
+		for part := range bytes.FieldsFuncSeq(s.literal, func(r rune) bool { return r >= utf8.RuneSelf || r == 'i' || r == 'k' }) {
+			if len(part) > len(clue) {
+				clue = part
+			}
+		}
+	}
+	return clue
+}
+
 func (p *likePattern) matches(text []byte) bool {
 	last := len(p.segments) - 1
 	ok := true
@@ -126,7 +141,7 @@ func (p *likePattern) cutSuffix(text []byte, s *segment) (_ []byte, ok bool) {
 // cutThrough returns what follows the leftmost match of a segment that is not empty.
 func (p *likePattern) cutThrough(text []byte, s *segment) ([]byte, bool) {
 	for step := 0; len(text) > 0 && p.err == nil; step++ {
-		at := bytes.Index(text, s.literal)
+		at := substring.Index(text, s.literal)
 		if at < 0 {
 			break
 		}

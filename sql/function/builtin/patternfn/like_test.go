@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"pimento/sql/function"
+	"pimento/sql/function/builtin/textfn"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -55,6 +56,14 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		checkLike(t, pick(r.IntN(14), "aaab€%"), pick(r.IntN(7), `aab€%%%__\`))
 	}
 	checkLike(t, strings.Repeat("a", 2000), strings.Repeat("%a", 40)+"%b%")
+}
+
+func TestOnlyTwoLettersFoldIntoASCII(t *testing.T) {
+	for r := rune(utf8.RuneSelf); r <= utf8.MaxRune; r++ {
+		if lower := textfn.AppendLower(nil, utf8.AppendRune(nil, r)); lower[0] < utf8.RuneSelf && lower[0] != 'i' && lower[0] != 'k' {
+			t.Errorf("%U folds to %q", r, lower)
+		}
+	}
 }
 
 func FuzzLike(f *testing.F) {
