@@ -15,6 +15,7 @@ import (
 	"pimento/engine/activity"
 	"pimento/engine/notify"
 	"pimento/engine/txn"
+	"pimento/sql/cores"
 	"pimento/sql/datetime"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
@@ -49,6 +50,7 @@ func (s *Session) register(link Link, role catalog.OID) {
 
 // startWork notes that the client has sent a statement, and returns the time.
 func (s *Session) startWork(sql string) int64 {
+	cores.NoteCall()
 	s.received = time.Now()
 	at := datetime.FromTime(s.received)
 	s.backend.Run(sql, at)

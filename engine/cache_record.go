@@ -80,6 +80,8 @@ func (x *execution) runQuery(q *query) (tag string, err error) {
 		return "", err
 	} else if e != nil {
 		return x.deliver(e)
+	} else if r, ok := x.planLookup(q); ok {
+		return x.answer(r)
 	}
 	r, err := x.plan(q)
 	f := x.endMiss()

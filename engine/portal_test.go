@@ -97,6 +97,20 @@ func TestCancelStopsAResumedPortal(t *testing.T) {
 	})
 }
 
+func TestLookupsShareAPlan(t *testing.T) {
+	withTwoSessions(t, func(a, _ *testSession) {
+		a.do("SET pimento.results_cache = off")
+		before := a.engine.Counters().Plans
+		for range 3 {
+			a.want("SELECT v FROM t WHERE k = 1", "10")
+			a.want("SELECT v FROM t WHERE k = 2", "20")
+		}
+		if plans := a.engine.Counters().Plans - before; plans != 2 {
+			t.Errorf("%d plans were made", plans)
+		}
+	})
+}
+
 func TestPlansAreKeptUntilTheyGoStale(t *testing.T) {
 	withTwoSessions(t, func(a, b *testSession) {
 		a.must(a.Prepare("p", "SELECT max(u.v) FROM t JOIN u USING (k)", nil))

@@ -46,6 +46,7 @@ type Session struct {
 	caching
 	observation
 	prepared map[string]*Prepared
+	lookups  map[string]*lookup
 	portals  map[string]*Portal
 	// overlay and maxSortBytes are set in a Maintainer.
 	overlay      map[catalog.Name]*catalog.Table

@@ -72,6 +72,6 @@ func (r *eagerReader) pollOnce(fd uintptr) bool {
 		if r.count = count; err != syscall.EAGAIN || time.Since(start) > pollTime {
 			return true
 		}
-		yieldCore() // the client may be waiting for this one
+		cores.Yield() // the client may be waiting for this one
 	}
 }

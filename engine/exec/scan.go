@@ -5,6 +5,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/planner/pushdown"
+	"pimento/sql/cores"
 	"pimento/sql/expr"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
@@ -111,9 +112,11 @@ type scanReader struct {
 	outputs int
 	// batch has nil for a column that is not loaded.
 	batch, out vector.Batch
-	// A column's values move between its vectors as rows are dropped.
-	vectors [][3]vector.Vector
-	rows    []uint32
+	// A column is read into vectors. Its values move between its spares as rows are dropped.
+	vectors  []vector.Vector
+	spares   [][2]vector.Vector
+	courtesy cores.Courtesy
+	rows     []uint32
 }
 
 type scanStep struct {
@@ -135,7 +138,7 @@ const (
 func (s *tableScan) newReader(emit push) *scanReader {
 	columns := s.node.Output
 	rd := &scanReader{run: s.run, source: s.scan.NewReader(), emit: emit, outputs: len(columns) - s.node.Hidden,
-		vectors: make([][3]vector.Vector, len(columns))}
+		vectors: make([]vector.Vector, len(columns))}
 	rd.batch.Columns = make([]*vector.Vector, len(columns))
 	// A long string costs more to read than most conditions save.
 	boundIsFirst := s.bound.topBound != nil && (s.bound.typ.Kind != vector.Bytes || len(s.residual) == 0)
@@ -177,6 +180,7 @@ func (rd *scanReader) read(split int) error {
 			return err
 		}
 		rd.reviewKeyFilters()
+		rd.courtesy.Step()
 	}
 }
 
@@ -212,20 +216,23 @@ func (rd *scanReader) load(column int, rows []uint32) error {
 	if rd.batch.Columns[column] != nil {
 		return nil
 	}
-	rd.batch.Columns[column] = &rd.vectors[column][0]
+	rd.batch.Columns[column] = &rd.vectors[column]
 	return rd.source.Read(column, rows, rd.batch.Columns[column])
 }
 
 // narrow keeps some of rows, in the loaded columns too if the output or a later step reads them.
 func (rd *scanReader) narrow(rows, kept []uint32, later []scanStep) []uint32 {
+	if rd.spares == nil {
+		rd.spares = make([][2]vector.Vector, len(rd.vectors))
+	}
 	for column, loaded := range rd.batch.Columns {
 		if loaded == nil || column >= rd.outputs &&
 			!slices.ContainsFunc(later, func(step scanStep) bool { return slices.Contains(step.columns, column) }) {
 			continue
 		}
-		narrowed := &rd.vectors[column][1]
+		narrowed := &rd.spares[column][0]
 		if loaded == narrowed {
-			narrowed = &rd.vectors[column][2]
+			narrowed = &rd.spares[column][1]
 		}
 		narrowed.Gather(loaded, kept)
 		rd.batch.Columns[column] = narrowed
