@@ -39,7 +39,7 @@ func TestTimeoutInsideAFunction(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT count(factorial(30000 + i % 2)) FROM generate_series(1, 40000) AS i",
 		"SELECT repeat('a', 5000000) LIKE '%' || repeat('a_', 20000) || 'b%'",
-		"SELECT repeat('a', 9000000) ~ '(a{1,30}){1,30}b'",
+		"SELECT 'b' || repeat('a', 9000000) ~ '(a{1,30}){1,30}b'",
 		"SELECT translate(repeat('é', 3000000), repeat('ü', 30000), 'x')",
 	} {
 		s.want(sql, "57014")
