@@ -34,7 +34,7 @@ const backlogCheck = "SELECT status, count(*), sum(id), sum(total), sum(customer
 // benchBacklog times how fast Pimento and a PostgreSQL subscriber apply the changes that they have missed.
 func benchBacklog(ctx context.Context, o options) error {
 	rows := int(o.scale * 1e6)
-	return withSource(ctx, func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) (err error) {
+	return withSource(ctx, streamSettings, func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) (err error) {
 		replica, err := cluster.Start(append(transactionSettings, "wal_retrieve_retry_interval=10ms")...)
 		if err != nil {
 			return err

@@ -27,13 +27,15 @@ const (
 	probesPerSecond = 40
 )
 
-// withSource runs PostgreSQL as a source of changes, and gives a directory that is removed afterwards.
-func withSource(ctx context.Context, use func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) error) (err error) {
+var streamSettings = append([]string{"wal_level=logical"}, transactionSettings...)
+
+// withSource runs PostgreSQL as a source, and gives a directory that is removed afterwards.
+func withSource(ctx context.Context, settings []string, use func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) error) (err error) {
 	postgres, err := peers.FindPostgres(peers.SpeedPeer)
 	if err != nil {
 		return err
 	}
-	cluster, err := postgres.Start(append(transactionSettings, "wal_level=logical")...)
+	cluster, err := postgres.Start(settings...)
 	if err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func followedTables(cluster *peers.Cluster, tables ...string) (datasets string) 
 
 // benchFreshness measures the time from a commit to its being visible, and then what many updates do to a scan.
 func benchFreshness(ctx context.Context, o options) error {
-	return withSource(ctx, func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) error {
+	return withSource(ctx, streamSettings, func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) error {
 		database, err := pgbench.Initialize(ctx, cluster.Postgres, cluster.URL("postgres"), pgbenchScale)
 		if err != nil {
 			return err

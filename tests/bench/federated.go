@@ -90,24 +90,10 @@ var pushedAggregates = [][2]string{
 }
 
 // benchPushdown times aggregates on a federated table against the same at its source.
-func benchPushdown(ctx context.Context, o options) (err error) {
-	postgres, err := peers.FindPostgres(peers.SpeedPeer)
-	if err != nil {
-		return err
-	}
-	cluster, err := postgres.Start(append(bulkLoadSettings, "TimeZone=UTC")...)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, cluster.Close()) }()
-	dir, err := os.MkdirTemp("", "pimento-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+func benchPushdown(ctx context.Context, o options) error {
 	rows := int(o.scale * 5e6)
-	dataset := fmt.Sprintf("  - {from: 'postgres:orders', name: orders, params: {pg_connection_string: %q}}\n", cluster.URL("postgres"))
-	return withConnection(ctx, cluster.URL("postgres"), func(source *pgconn.PgConn) error {
+	return withSource(ctx, append(bulkLoadSettings, "TimeZone=UTC"), func(cluster *peers.Cluster, source *pgconn.PgConn, dir string) error {
+		dataset := fmt.Sprintf("  - {from: 'postgres:orders', name: orders, params: {pg_connection_string: %q}}\n", cluster.URL("postgres"))
 		if err := errors.Join(source.Exec(ctx, fmt.Sprintf(refreshedTable, rows)).Close(), source.Exec(ctx, "VACUUM (FREEZE, ANALYZE) orders").Close()); err != nil {
 			return err
 		}
