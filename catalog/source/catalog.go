@@ -16,7 +16,7 @@ type Catalog interface {
 // Listed is a table of a Catalog. From is what a dataset of it has.
 type Listed struct {
 	Schema, Name, From string
-	// IsView is set for any relation whose changes the source does not log.
+	// IsView is set for any relation whose changes the source does not log whole.
 	IsView bool
 }
 

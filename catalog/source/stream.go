@@ -114,7 +114,10 @@ type Positioned interface {
 // Receiver is a Stream whose source takes the writes that clients have made to copies.
 type Receiver interface {
 	// Receive makes writes in one transaction, in which the stream then passes the receipt to its ReceiptSink.
-	Receive(ctx context.Context, rows []WrittenRow, receipt string) error
+	// It commits once record has kept its ticket.
+	Receive(ctx context.Context, rows []WrittenRow, receipt string, record func(ticket string) error) error
+	// HasTaken reports whether the Receive that gave a ticket is known to have committed.
+	HasTaken(ctx context.Context, ticket string) (bool, error)
 	// Settle waits for any Receive that the source is still running, even for an earlier process, and returns a position after all of them.
 	Settle(ctx context.Context) (Position, error)
 }

@@ -43,6 +43,8 @@ func (d *decoder) remoteCatalog(v value) *RemoteCatalog {
 	}, "dataset_params", "dependsOn"))
 	if d.require(v, "name"); slices.Contains([]string{"postgres", "spice", "template0", "template1"}, t.Name) {
 		d.fail(v, "%q is the name of one of the server's own databases", t.Name)
+	} else if t.Acceleration != nil && t.Acceleration.WritesBack {
+		d.fail(v, "write_mode: write_back is not supported on a catalog; declare the tables that need it as datasets")
 	}
 	return c
 }

@@ -97,36 +97,13 @@ func (st *stream) deliverPending(to source.Receiver, seats []*Seat) (err error) 
 		return err
 	}
 	receipt := receiptOf(st.hub.stores.Identity(), writes)
-	if err = send(ctx, to, seats, writes, receipt); err != nil && isLasting(err) && len(lastOfEach(writes)) < len(writes) {
-		err = send(ctx, to, seats, lastOfEach(writes), receipt) // a later write may have mended the row that the source refuses
+	if err = st.send(ctx, to, seats, writes, receipt); err != nil && isLasting(err) && len(lastOfEach(writes)) < len(writes) {
+		err = st.send(ctx, to, seats, lastOfEach(writes), receipt) // a later write may have mended the row that the source refuses
 	}
 	if err == nil {
-		st.update(func() { st.delivered = writes })
+		st.update(func() { st.answered = receipt })
 	}
 	return err
-}
-
-// forgetDelivered precedes a snapshot, which has the writes that the source has taken, and may be past their receipt.
-func (s *Seat) forgetDelivered(ctx context.Context) error {
-	var ids []int64
-	s.stream.update(func() {
-		for _, w := range s.stream.delivered {
-			if w.dataset == s.WritesBack {
-				ids = append(ids, w.id)
-			}
-		}
-	})
-	if ids == nil {
-		return nil
-	}
-	t := &transaction{local: s.stream.hub.stores.BeginMaintenance()}
-	defer t.rollback()
-	if err := t.removeWrites(ctx, ids); err != nil {
-		return err
-	} else if err := t.local.EndStatement(ctx); err != nil {
-		return err
-	}
-	return t.local.Commit()
 }
 
 func lastOfEach(writes []pendingWrite) []pendingWrite {
@@ -137,7 +114,7 @@ func lastOfEach(writes []pendingWrite) []pendingWrite {
 	return slices.DeleteFunc(slices.Clone(writes), func(w pendingWrite) bool { return last[[2]string{w.dataset, w.key}] != w.id })
 }
 
-func send(ctx context.Context, to source.Receiver, seats []*Seat, writes []pendingWrite, receipt string) error {
+func (st *stream) send(ctx context.Context, to source.Receiver, seats []*Seat, writes []pendingWrite, receipt string) error {
 	rows := make([]source.WrittenRow, len(writes))
 	for i, w := range writes {
 		rows[i].Table = seats[slices.IndexFunc(seats, func(s *Seat) bool { return s.WritesBack == w.dataset })].source
@@ -145,5 +122,5 @@ func send(ctx context.Context, to source.Receiver, seats []*Seat, writes []pendi
 			return errMalformed(w)
 		}
 	}
-	return to.Receive(ctx, rows, receipt)
+	return to.Receive(ctx, rows, receipt, func(ticket string) error { return st.recordDelivery(delivery{ticket, receipt}) })
 }

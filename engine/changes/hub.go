@@ -19,6 +19,8 @@ type Hub struct {
 	instance func() (string, error)
 	// holds counts the callers of Hold.
 	holds atomic.Int32
+	// recording is held while a delivery is recorded.
+	recording sync.Mutex
 
 	mu      sync.Mutex
 	streams []*stream

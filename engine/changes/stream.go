@@ -46,8 +46,8 @@ type stream struct {
 	hurried int
 	// err is why the last round ended, until another makes progress.
 	err error
-	// delivered has the last writes that the source is known to have taken, and refusal is why the last delivery failed.
-	delivered      []pendingWrite
+	// answered is the receipt of the last writes that the source is known to have taken, and refusal is why the last delivery failed.
+	answered       string
 	refusal        error
 	requests       []*snapshotRequest
 	isSnapshotting bool

@@ -143,7 +143,8 @@ func (d *dataset) servesSource() bool {
 // isCurrent reports whether the dataset is what a pod's declaration would make.
 func (d *dataset) isCurrent(declared *spicepod.Dataset, pod *spicepod.Pod) bool {
 	parents, err := parentsOf(declared, pod)
-	return d.Digest == declared.Digest && d.fault == nil && err == nil && slices.Equal(parents, d.parents)
+	// An edit elsewhere in the pod may mend a fault, but not that of a catalog's table.
+	return d.Digest == declared.Digest && (d.fault == nil || d.manager.database != catalog.DefaultDatabase) && err == nil && slices.Equal(parents, d.parents)
 }
 
 // explain names the dataset in an error, and takes out its secrets.

@@ -110,10 +110,12 @@ func TestDebeziumChaos(t *testing.T) {
 		for dataset, partitions := range map[string]int32{"json.t": 1, "json.bag": 1, "json.accounts": 1, "avro.t": 3, "avro.bag": 1, "avro.accounts": 3} {
 			connector, table, _ := strings.Cut(dataset, ".")
 			datasets[dataset] = table
+			timeout := map[string]string{"json": "1ms", "avro": "1s"}[connector] // the first has transactions' ends
 			text += debeziumTopic(t, c, connector, table, partitions).dataset("debezium", dataset,
-				", debezium_transaction_timeout: 1s, debezium_schema_registry_url: '"+c.Registry+"'", "acceleration: {engine: cayenne, mode: file}")
+				", debezium_transaction_timeout: "+timeout+", debezium_schema_registry_url: '"+c.Registry+"'", "acceleration: {engine: cayenne, mode: file}")
 		}
-		s.capture(c, map[string]map[string]string{"json": nil, "avro": debeziumAvro})
+		newTestTopic(t, c.Client, c.Linked, "json.transaction", 1)
+		s.capture(c, map[string]map[string]string{"json": {"provide.transaction.metadata": "true"}, "avro": debeziumAvro})
 		p := startPod(t, text, nil)
 		for dataset, table := range datasets {
 			p.eventually(rowsOf(dataset), s.query(rowsOf(table)))
@@ -126,6 +128,23 @@ func TestDebeziumChaos(t *testing.T) {
 		for dataset, table := range datasets {
 			p.eventually(rowsOf(dataset), s.query(rowsOf(table)))
 		}
+		if strings.Contains(p.Output(), "debezium_transaction_topic") {
+			t.Error("the topic of transactions has not been read")
+		}
+
+		// Debezium has crashed, and sends the second half of its events again.
+		var again []*kgo.Record
+		client, end := c.NewClient(t, kgo.ConsumeTopics("json.public.bag")), must(c.Admin.ListEndOffsets(t.Context(), "json.public.bag"))["json.public.bag"][0].Offset
+		for int64(len(again)) < end {
+			again = append(again, client.PollFetches(t.Context()).Records()...)
+		}
+		bag := &testTopic{t, "json.public.bag", c.Linked, c.Client, c.Admin}
+		for _, record := range again[end/2:] {
+			bag.send(0, "", string(record.Value))
+		}
+		s.expect("INSERT INTO bag VALUES (-1)", "")
+		p.eventually("SELECT count(*) FROM json.bag WHERE a = -1", "1")
+		p.expect(rowsOf("json.bag"), s.query(rowsOf("bag")))
 	})
 	t.Run("pushed", func(t *testing.T) {
 		s := followedDatabase(t, cluster, tables+"ALTER TABLE t REPLICA IDENTITY FULL")

@@ -176,6 +176,7 @@ func (m *binlogServer) testUnfitEvents(t *testing.T) {
 	p.eventually("SELECT n FROM restarted", "2")
 	s.expectEqual(p, "calm")
 	p.expectSnapshots("calm", 1)
+	p.await("a warning of the statement", func() bool { return strings.Contains(p.Output(), "through a view, a trigger or a function") })
 
 	s.exec("XA START 'z'; UPDATE t_xa SET n = 3; XA END 'z'; XA PREPARE 'z'")
 	p = s.follow("t_xa")

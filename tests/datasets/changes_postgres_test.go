@@ -97,7 +97,8 @@ func TestPostgresChanges(t *testing.T) {
 		"values": testValues, "failed table": testFailedTable, "rules": testRules, "freshness": testFreshness, "catalog": testWholeDatabase,
 		"write through": testWriteThrough, "write back": testWriteBack, "edited catalog": testEditedCatalog, "one name": testSlotsOfOneName,
 		"end of write back": testEndOfWriteBack, "no first snapshot": testWithoutFirstSnapshot, "column list": testColumnList,
-		"write back before a snapshot": testWriteBackBeforeASnapshot,
+		"write back before a snapshot": testWriteBackBeforeASnapshot, "write back, a crash and a snapshot": testWriteBackBeforeACrash,
+		"write back and triggers": testWriteBackMeetsTriggers, "write through a catalog": testWriteThroughACatalog, "first snapshot": testFirstSnapshot,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -185,6 +186,22 @@ func testRestart(t *testing.T, cluster *peers.Cluster) {
 	if count := s.slots("count(*)"); count != "1" {
 		t.Errorf("a server that has lost its data has left %s slots", count)
 	}
+}
+
+// Rows without a key would show any overlap or gap between a snapshot and the stream.
+func testFirstSnapshot(t *testing.T, cluster *peers.Cluster) {
+	s := followedDatabase(t, cluster, "CREATE TABLE log AS SELECT g AS n FROM generate_series(1, 300000) g; ALTER TABLE log REPLICA IDENTITY FULL")
+	p := startPod(t, "datasets: []", nil)
+	p.edit("datasets:\n" + s.dataset("log", "log", onCayenne))
+	for killed := false; p.query("SELECT state FROM pimento_datasets") != "Ready"; {
+		s.expect("INSERT INTO log VALUES (-1)", "")
+		if !killed && p.query("SELECT state FROM pimento_replication") == "snapshot" {
+			killed = true
+			p.kill()
+		}
+	}
+	s.sync(p, "log")
+	p.expect("SELECT count(*), sum(n) FROM log", s.query("SELECT count(*), sum(n) FROM log"))
 }
 
 func testHugeTransaction(t *testing.T, cluster *peers.Cluster) {

@@ -153,6 +153,56 @@ func TestTopicOfEventsKeepsTransactionsWhole(t *testing.T) {
 	p.expect(rows, "3:5 5:5")
 }
 
+// postgresEvent is as Debezium writes it with provide.transaction.metadata. Transactions commit in the order of their numbers.
+func postgresEvent(op, after string, transaction, lsn int) string {
+	return fmt.Sprintf(`{"op":%q,"after":%s,"source":{"connector":"postgresql","name":"shop","schema":"public","table":"t","txId":%d,"ts_ms":%[3]d,"lsn":%d,`+
+		`"sequence":"[\"%[3]d\",\"%d\"]"},"transaction":{"id":"%[3]d:%d"},"ts_ms":%d}`, op, after, transaction, lsn, time.Now().UnixMilli())
+}
+
+func TestTopicOfEventsWaitsForATransactionsEnd(t *testing.T) {
+	k := fakeTopic(t, 1)
+	ends := newTestTopic(t, k.client, k.address, "shop.transaction", 1)
+	k.send(0, `{"id":0}`, `{"op":"r","after":{"id":0}}`)
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", ", debezium_transaction_timeout: 1ms", "acceleration: {engine: arrow}"), nil)
+	for _, send := range []func(){
+		func() { k.send(0, `{"id":1}`, postgresEvent("c", `{"id":1}`, 7, 10)) },
+		func() {
+			ends.send(0, "", `{"status":"END","id":"7:30","data_collections":[{"data_collection":"public.u","event_count":1},{"data_collection":"public.t","event_count":2}]}`)
+		},
+	} {
+		send()
+		time.Sleep(300 * time.Millisecond)
+		p.expect("SELECT count(*) FROM t", "1")
+	}
+	k.send(0, `{"id":2}`, postgresEvent("c", `{"id":2}`, 7, 20))
+	p.expect("SELECT pimento_wait_for('t', '0:3', '10s')", "t")
+	p.expect("SELECT count(*) FROM t", "3")
+}
+
+func TestTopicOfEventsThatComeAgain(t *testing.T) {
+	k := fakeTopic(t, 1)
+	history := func() []string {
+		return []string{postgresEvent("c", `{"id":1,"n":1}`, 1, 50), postgresEvent("c", `{"id":1,"n":2}`, 2, 20),
+			postgresEvent("c", `{"id":1,"n":3}`, 2, 60), postgresEvent("c", `{"id":1,"n":3}`, 2, 60)}
+	}
+	k.send(0, "", history()...)
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "bag", "", "acceleration: {engine: cayenne, mode: file}")+
+		k.dataset("debezium", "keyed", "", "acceleration: {engine: cayenne, mode: file, primary_key: id}"), nil)
+	k.sync(p, "bag")
+	k.sync(p, "keyed")
+	p.restartAndConnect()
+	k.send(0, "", history()[:2]...)
+	time.Sleep(400 * time.Millisecond)
+	p.expect("SELECT n FROM keyed", "3")
+	last := func() string { return postgresEvent("c", `{"id":1,"n":4}`, 3, 10) }
+	k.send(0, "", append(history()[2:], last())...)
+	time.Sleep(1100 * time.Millisecond)
+	k.send(0, "", last())
+	k.sync(p, "bag")
+	k.sync(p, "keyed")
+	p.expect("SELECT array_agg(n ORDER BY n), (SELECT n FROM keyed) FROM bag", "{1,2,3,3,4}|4")
+}
+
 func TestTopicOfEventsThatIsCreatedAgain(t *testing.T) {
 	k := fakeTopic(t, 1)
 	k.send(0, `{"id":1}`, `{"op":"r","after":{"id":1}}`)

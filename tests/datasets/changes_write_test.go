@@ -69,6 +69,52 @@ func testWriteBack(t *testing.T, cluster *peers.Cluster) {
 	s.expectEqual(p, "t")
 }
 
+// The source commits the write after the server has died, and the slot that has its receipt is lost.
+func testWriteBackBeforeACrash(t *testing.T, cluster *peers.Cluster) {
+	s := followedDatabase(t, cluster, "CREATE TABLE t (id int PRIMARY KEY, n int); "+audited+`
+		CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END$$;
+		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold()`)
+	p := startPod(t, "datasets:\n"+s.dataset("t", "t", writesBack), nil)
+	s.query("SELECT pg_advisory_lock(1)")
+	p.expect("INSERT INTO t VALUES (1, 1)", "")
+	s.eventually("SELECT query FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'", "COMMIT")
+	p.Kill()
+	s.query("SELECT pg_advisory_unlock(1)")
+	s.eventually("UPDATE t SET n = 2 RETURNING n", "2")
+	s.eventually("SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND active", "0")
+	s.slots("pg_drop_replication_slot(slot_name)")
+	p.kill()
+	p.awaitDelivery()
+	p.eventually("TABLE t", "1|2")
+	s.expect("TABLE audit", "INSERT\nUPDATE")
+}
+
+func testWriteBackMeetsTriggers(t *testing.T, cluster *peers.Cluster) {
+	s := followedDatabase(t, cluster, `CREATE TABLE t (id int PRIMARY KEY, n int, j json); INSERT INTO t VALUES (1, 1, '{}'), (2, 2, NULL);
+		CREATE TRIGGER a BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+		CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN IF TG_OP = 'DELETE' THEN UPDATE t SET n = 0 WHERE id = OLD.id; END IF; RETURN NULL; END$$;
+		CREATE TRIGGER b BEFORE UPDATE ON t FOR EACH ROW WHEN (NEW.n < 0) EXECUTE FUNCTION veto();
+		CREATE TRIGGER c BEFORE DELETE ON t FOR EACH ROW EXECUTE FUNCTION veto()`)
+	p := startPod(t, "datasets:\n"+s.dataset("t", "t", writesBack), nil)
+	p.expect("UPDATE t SET n = n WHERE id = 1; DELETE FROM t WHERE id = 2", "")
+	p.awaitDelivery()
+	p.expect("SELECT id, n FROM t ORDER BY 1", "1|1\n2|0")
+	p.expect("UPDATE t SET n = -1 WHERE id = 1", "")
+	p.awaitError("t", "has dropped a write")
+	p.expect("UPDATE t SET n = 1 WHERE id = 1", "")
+	p.awaitDelivery()
+	s.expectEqual(p, "t")
+}
+
+func testWriteThroughACatalog(t *testing.T, cluster *peers.Cluster) {
+	s := followedDatabase(t, cluster, "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE computed (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (2 * id) STORED)")
+	p := startPod(t, "catalogs:\n  - {from: postgres, name: shop, params: {"+s.params+"}, access: read_write, "+onCayenne+"}\n", nil)
+	p.expect("INSERT INTO shop.public.computed VALUES (2)", "")
+	p.expect("TABLE shop.public.computed", "2|4")
+	p.expect("INSERT INTO shop.public.t VALUES (1)", "")
+	p.expect("TABLE shop.public.t", "1")
+}
+
 func TestWriteBackChaos(t *testing.T) {
 	s := followedDatabase(t, startLogicalCluster(t), "CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t SELECT g, 0 FROM generate_series(1, 6) g;"+audited)
 	p := startPod(t, "datasets:\n"+s.dataset("t", "t", writesBack), nil)

@@ -42,11 +42,13 @@ type Event struct {
 	// Order is when Debezium made the event, in nanoseconds since 1970, or 0.
 	Order int64
 	// Key is that of its Kafka message. A Delete or a Tombstone may need it.
-	Key Message
+	Key     Message
+	Bounded Bounded
 
 	before, after Message
 	// logPlace is equal for the two events of a key's change.
 	logPlace string
+	place    place
 }
 
 func errEvent(format string, args ...any) *pgerror.Error {
@@ -97,6 +99,7 @@ func (m Message) Event() (*Event, error) {
 		// PostgreSQL's transaction.id differs from event to event, so it comes last.
 		e.Transaction = cmp.Or(member(origin, "txId").Text, member(origin, "gtid").Text, member(origin, "commit_lsn").Text,
 			member(member(m.value, "transaction"), "id").Text)
+		e.Bounded, e.place = boundedOf(m.value), placeOf(origin)
 	}
 	nanoseconds := func(name string, unit int64) int64 {
 		if n, err := strconv.ParseInt(member(m.value, name).Text, 10, 64); err == nil && n > 0 && n < math.MaxInt64/unit {

@@ -26,7 +26,9 @@ type events struct {
 	declaresKey bool
 	// timeout is how long the rest of a transaction is waited for.
 	timeout time.Duration
-	options source.StreamOptions
+	// transactionTopic is empty unless the pod names it.
+	transactionTopic string
+	options          source.StreamOptions
 }
 
 func openEvents(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {
@@ -44,7 +46,8 @@ func openEvents(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source
 	}
 	a := dataset.Acceleration
 	return &events{topic: t, reader: reader, declaresKey: a != nil && (a.PrimaryKey != nil || a.OnConflict != nil),
-		timeout: params.Duration("debezium_transaction_timeout", 100*time.Millisecond), options: source.ReadStreamOptions(params, "debezium_")}, nil
+		timeout: params.Duration("debezium_transaction_timeout", 100*time.Millisecond), transactionTopic: params.Text("debezium_transaction_topic", ""),
+		options: source.ReadStreamOptions(params, "debezium_")}, nil
 }
 
 func (s *events) StreamInfo(string) (source.StreamInfo, error) {

@@ -27,12 +27,13 @@ func (o offsets) position() source.Position {
 	return source.Position(strings.TrimSuffix(string(text), ","))
 }
 
-// parseOffsets returns nil for atStart. It takes a lone number for partition 0's, and ignores what follows an @.
+// parseOffsets returns nil for atStart. It takes a lone number for partition 0's, and ignores what follows an @ or a #.
 func parseOffsets(position source.Position) (offsets, error) {
 	if position == atStart {
 		return nil, nil
 	}
 	text, _, _ := strings.Cut(string(position), "@")
+	text, _, _ = strings.Cut(text, "#")
 	if !strings.Contains(text, ":") {
 		text = "0:" + text
 	}

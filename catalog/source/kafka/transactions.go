@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,13 @@ import (
 // newKeyHeader marks a delete that a create will follow.
 const newKeyHeader = "__debezium.newkey"
 
-// transactions passes a topic's events to a sink, and finds where the source's transactions end: no event says so.
+// missingTime is how long events that are known to exist are waited for, since a transformation may have dropped them.
+const missingTime = 30 * time.Second
+
+// endPoll is how long the topic of transactions is read before the table's is again.
+const endPoll = 20 * time.Millisecond
+
+// transactions passes a topic's events to a sink, and finds where the source's transactions end: none of them says so.
 type transactions struct {
 	merge
 	table   source.Followed
@@ -33,6 +40,12 @@ type transactions struct {
 	id     string
 	last   *kgo.Record
 	lastAt time.Time
+	// bounded is the last change's, and changed counts the changes of its transaction. ends is nil once it has failed.
+	bounded debezium.Bounded
+	changed int
+	ends    *ends
+	// resends counts only in a topic of one partition: a crash can leave a gap in one and not in another.
+	resends debezium.Resends
 	// awaitsCreate is set between the two events of a key's change.
 	awaitsCreate bool
 	// latest and truncated are the greatest Order of any event, and of a truncate. They count only among several partitions.
@@ -40,11 +53,14 @@ type transactions struct {
 }
 
 func (s *events) follow(ctx context.Context, r *reader, table source.Followed, sink source.Sink) error {
-	t := &transactions{merge: merge{s, r, map[int32]*queue{}}, table: table, sink: sink,
+	t := &transactions{merge: merge{s, r, map[int32]*queue{}}, table: table, sink: sink, ends: &ends{source: s},
 		changes: s.reader.NewChanges(table, sink.Change, func(columns []source.Column) error { return sink.Columns(0, columns) })}
 	if _, orders, found := strings.Cut(string(table.Position), "@"); found {
 		_, _ = fmt.Sscanf(orders, "%d/%d", &t.latest, &t.truncated) // position has written them
+	} else if _, resends, found := strings.Cut(string(table.Position), "#"); found {
+		t.resends = debezium.ParseResends(resends)
 	}
+	defer t.ends.close()
 	for {
 		wait, err := t.drain(ctx)
 		if err == nil {
@@ -60,7 +76,9 @@ func (s *events) follow(ctx context.Context, r *reader, table source.Followed, s
 }
 
 func (t *transactions) position(applied offsets) source.Position {
-	if t.latest == 0 {
+	if resends := t.resends.String(); resends != "" && len(applied) == 1 {
+		return applied.position() + "#" + source.Position(resends)
+	} else if t.latest == 0 {
 		return applied.position()
 	}
 	return applied.position() + source.Position(fmt.Sprintf("@%d/%d", t.latest, t.truncated))
@@ -77,17 +95,24 @@ func (t *transactions) drain(ctx context.Context) (time.Duration, error) {
 		}
 		isChange := e.Op != debezium.Tombstone && e.Op != debezium.Note
 		isRest := t.awaitsCreate && e.Op == debezium.Create || e.Transaction == t.id && (t.id != "" || t.count < t.source.batchSize)
-		if isChange && !isRest {
+		resends := t.resends
+		isResent := isChange && len(t.reader.ends) == 1 && resends.Has(e.Event)
+		if isChange && !isRest && !isResent {
 			if err := t.commit(); err != nil {
 				return 0, err
 			}
 		}
-		if err := t.add(ctx, e); err != nil {
-			return 0, t.stop(err, isChange && e.Transaction != "")
+		// A copy with a key takes an event again, as compaction may have removed the first. Readers do not see it go back.
+		if !isResent || len(t.table.Key) > 0 {
+			if err := t.add(ctx, e); err != nil {
+				return 0, t.stop(err, isChange && e.Transaction != "")
+			}
 		}
 		t.pop(e)
-		if t.count, t.last, t.lastAt = t.count+1, e.Record, time.Now(); isChange {
-			t.id = e.Transaction
+		if t.count, t.last, t.lastAt, t.resends = t.count+1, e.Record, time.Now(), resends; isChange && !isResent {
+			t.id, t.bounded, t.changed = e.Transaction, e.Bounded, t.changed+1
+		}
+		if isChange {
 			t.awaitsCreate = e.Op == debezium.Delete && slices.ContainsFunc(e.Headers, func(h kgo.RecordHeader) bool { return h.Key == newKeyHeader })
 		}
 	}
@@ -147,24 +172,49 @@ func (t *transactions) commit() error {
 		return err
 	}
 	applied := t.applied()
-	t.count, t.id = 0, ""
+	t.count, t.changed, t.id = 0, 0, ""
 	return t.sink.Commit(t.position(applied), t.reader.timeOf(t.last, applied))
 }
 
 // settle is for when no event is ready. It ends the open transaction if nothing has come of it for a while, and returns how long to wait for more.
 func (t *transactions) settle(ctx context.Context, wait time.Duration) (time.Duration, error) {
 	t.sink.Behind(-1, t.applied().before(t.reader.ends))
-	if t.awaitsCreate || t.id != "" && !t.isAtEnd() {
+	if t.awaitsCreate || t.id != "" && !t.isAtEnd() || t.resends.IsRepeating() && time.Since(t.lastAt) < missingTime {
 		return wait, nil
 	} else if t.id != "" {
-		if left := t.source.timeout - time.Since(t.lastAt); left > 0 {
-			return min(wait, left), nil
-		} else if err := t.reader.look(ctx); err != nil || !t.isAtEnd() { // the silence may be the link's
-			return wait, forTable(err)
+		if left, err := t.timeLeft(ctx); err != nil || left > 0 {
+			return min(wait, left), forTable(err)
 		}
 	}
 	if err := t.commit(); err != nil || !t.isAtEnd() {
 		return wait, err
 	}
 	return wait, t.sink.CaughtUp(t.position(t.applied()))
+}
+
+// timeLeft returns how long to wait for more of the open transaction before asking again, or 0 if it has ended.
+func (t *transactions) timeLeft(ctx context.Context) (time.Duration, error) {
+	timeout := t.source.timeout
+	if t.bounded.Transaction != "" && t.ends != nil {
+		events, err := t.ends.await(ctx, t.bounded, t.last.Timestamp, endPoll)
+		switch _, isTables := errors.AsType[*source.TableError](forTable(err)); {
+		case isTables && t.source.transactionTopic == "":
+			if sink, ok := t.sink.(source.WarningSink); ok {
+				sink.Warn(0, fmt.Errorf("transactions are taken to end after debezium_transaction_timeout, unless debezium_transaction_topic says where their ends are: %w", err))
+			}
+			t.ends = nil
+		case err != nil || events < 0:
+			return time.Millisecond, err
+		case t.changed >= events:
+			return 0, nil
+		default:
+			timeout = missingTime
+		}
+	}
+	if left := timeout - time.Since(t.lastAt); left > 0 {
+		return left, nil
+	} else if err := t.reader.look(ctx); err != nil || !t.isAtEnd() { // the silence may be the link's
+		return lookInterval, err
+	}
+	return 0, nil
 }

@@ -90,7 +90,7 @@ func TestStatements(t *testing.T) {
 		"DROP TEMPORARY TABLE t":                               {},
 		"CREATE TABLE t (a int) START TRANSACTION":             {kind: beginStatement},
 		"INSERT t ('u')":                                       {kind: writeStatement, names: table},
-		"SELECT `d`.`f`()":                                     {},
+		"SELECT `d`.`f`()":                                     {kind: writeStatement, names: []tableName{{"d", "f"}}},
 		"ROLLBACK TO `a b`":                                    {kind: rollbackToStatement, label: "a b"},
 		"XA COMMIT X'78',X'',1":                                {kind: xaCommitStatement, label: "78',X'',1"},
 	} {

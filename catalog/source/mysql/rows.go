@@ -30,6 +30,8 @@ type followedTable struct {
 	// scratch has a vector for each of before and after.
 	scratch       *vector.Batch
 	before, after []vector.Value
+	// isWarned is set once its user has been told of a statement in the log.
+	isWarned bool
 }
 
 func newFollowedTable(index int, table source.Followed, v *server, h history) (t *followedTable, err error) {

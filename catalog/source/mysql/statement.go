@@ -211,7 +211,7 @@ func parseStatement(text, database string, mode uint64) statement {
 			c.seek("WITH TABLE") // with which a partition is exchanged
 			s.kind, s.names = redefineStatement, append(s.names, c.tables(1)...)
 		}
-	case c.take("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH"):
+	case c.take("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO"): // the last two call a function that writes
 		s.kind, s.names = writeStatement, c.tables(all)
 	}
 	return s

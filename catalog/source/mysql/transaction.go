@@ -257,6 +257,11 @@ func (f *follower) affect(s statement) error {
 		isNamed := slices.Contains(names, t.name) || slices.Contains(names, tableName{database: t.name.database})
 		switch {
 		case !isNamed && (!s.isForeign || isASCII(t.name.database+t.name.table)):
+			if sink, ok := f.sink.(source.WarningSink); ok && s.kind == writeStatement && !t.isWarned {
+				t.isWarned = true
+				sink.Warn(t.index, errUnfit("the log has a statement in place of its rows at %s; if that has changed %s through a view, a trigger or a function, the copy lacks the change",
+					f.open.start, t.quotedTable()))
+			}
 		case s.kind == writeStatement:
 			return t.fail(t.stranded(settingFix("binlog_format", "ROW"), "the log has a statement on %s in place of its rows at %s", t.quotedTable(), f.open.start))
 		case s.kind == redefineStatement || !isNamed:

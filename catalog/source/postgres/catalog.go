@@ -13,7 +13,9 @@ func init() { source.RegisterCatalog("postgres", openCatalog) }
 
 // tablesQuery leaves out partitions, whose rows their parents have.
 const tablesQuery = `
-SELECT nspname, relname, relkind NOT IN ('r', 'p') OR relpersistence <> 'p' FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+SELECT nspname, relname, relkind NOT IN ('r', 'p') OR relpersistence <> 'p' OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped
+	AND attgenerated <> '' AND (attgenerated <> 's' OR current_setting('server_version_num')::int < 180000))
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND nspname !~ '^pg_' AND nspname <> 'information_schema'
 	AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') ORDER BY 1, 2`
 
