@@ -24,6 +24,8 @@ func (r *run) aggregate(n *plan.Aggregate) (*stream, error) {
 		return nil, err
 	} else if s = s.pick(n.Reads().List()); r.workers > 1 && !r.NoShortcuts && sharesDistinct(n.Calls) {
 		return r.groupInPasses(n, s)
+	} else if ranged := r.groupByRanges(n, s); ranged != nil {
+		return ranged, nil
 	}
 	return r.group(n, s, nil, 0)
 }
@@ -235,4 +237,14 @@ func (rd *groupReader) read(g *grouping, from, to int) (*vector.Batch, error) {
 	rd.rows = g.unmerged(from, to, rd.rows)
 	rd.kept.Gather(&rd.out, rd.rows)
 	return &rd.kept, nil
+}
+
+func (rd *groupReader) emitAll(g *grouping, emit push) error {
+	return eachRange(0, g.len(), func(from, to int) error {
+		batch, err := rd.read(g, from, to)
+		if err != nil {
+			return err
+		}
+		return emit(batch)
+	})
 }

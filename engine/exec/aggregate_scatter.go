@@ -138,13 +138,7 @@ func (r *run) groupShares(parts []*grouping, columns []expr.ColumnID) (source, e
 					}
 				}
 			}
-			return eachRange(0, g.len(), func(from, to int) error {
-				batch, err := results.read(g, from, to)
-				if err != nil {
-					return err
-				}
-				return emit(batch)
-			})
+			return results.emitAll(g, emit)
 		}}
 	}}, err
 }

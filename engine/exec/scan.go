@@ -42,11 +42,22 @@ func (r *run) scanTable(n *plan.Scan) *stream {
 		if r.Profile != nil {
 			r.Profile.addScan(n, s.scan)
 		}
-		return source{splits: s.scan.Splits(), newReader: func(emit push) reader {
+		src := source{splits: s.scan.Splits(), newReader: func(emit push) reader {
 			rd := s.newReader(emit)
 			return reader{read: rd.read, close: rd.source.Close}
-		}}, nil
+		}}
+		if src.splits > 1 {
+			src.spans = s.spans
+		}
+		return src, nil
 	})
+}
+
+func (s *tableScan) spans(column expr.ColumnID) []scan.Span {
+	if spanned, ok := s.scan.(scan.Spanned); ok && slices.Contains(s.node.Output, column) {
+		return spanned.Spans(slices.Index(s.node.Output, column))
+	}
+	return nil
 }
 
 func (r *run) contents(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, error)) (scan.Table, error) {

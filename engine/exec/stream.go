@@ -8,6 +8,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
+	"pimento/sql/scan"
 	"pimento/sql/vector"
 )
 
@@ -22,6 +23,8 @@ type source struct {
 	splits int
 	// newReader makes one worker's reader, which pushes to emit.
 	newReader func(emit push) reader
+	// spans, unless it is nil, returns the span of a column's values in each split, or nil.
+	spans func(expr.ColumnID) []scan.Span
 }
 
 type reader struct {

@@ -115,6 +115,15 @@ type Scan interface {
 	Counters() Counters
 }
 
+// Spanned is a Scan that knows where each split's values lie.
+type Spanned interface {
+	// Spans returns a span for each split that has all its values of Request.Columns[column], or nil. It takes only kinds of integer.
+	Spans(column int) []Span
+}
+
+// Span is the integers from Low to High.
+type Span struct{ Low, High int64 }
+
 // Reader reads splits, one after another, on one goroutine.
 type Reader interface {
 	// Open starts a split.

@@ -48,6 +48,13 @@ func (v *Vector) Bytes(row int) []byte {
 // PushBytes appends a copy of value to a flat vector.
 func (v *Vector) PushBytes(value []byte) { Push(v, v.Intern(value)) }
 
+// PushOwned is PushBytes without the copy, for a value that nothing will change.
+func (v *Vector) PushOwned(value []byte) {
+	v.ownBuffers = append(append(v.ownBuffers[:0], v.Buffers...), value)
+	v.Buffers = v.ownBuffers
+	Push(v, MakeView(value, len(v.Buffers)-1, 0))
+}
+
 // PushString appends a copy of value to a flat vector.
 func (v *Vector) PushString(value string) {
 	v.PushBytes(unsafe.Slice(unsafe.StringData(value), len(value)))

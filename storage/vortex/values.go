@@ -165,6 +165,13 @@ func (p *patched) decode(start int, out []byte, s *scratch) {
 }
 
 func (p *patched) take(start int, rows []uint32, out []byte, s *scratch) {
+	if len(rows) >= blockLen && len(rows) > int(rows[len(rows)-1])/2 { // a search for each patch would cost more than the rows in between
+		all := s.borrow((int(rows[len(rows)-1]) + 1) * p.patches.width)
+		p.decode(start, all, s)
+		gather(out, all, p.patches.width, 0, rows)
+		s.release()
+		return
+	}
 	p.inner.take(start, rows, out, s)
 	for i, j := 0, 0; i < len(rows) && j < len(p.rows); {
 		switch row, patch := start+int(rows[i]), int(p.rows[j]); {

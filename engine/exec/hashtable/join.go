@@ -33,12 +33,10 @@ type Parallel func(n int, work func(i int))
 
 // NewJoinTable indexes the given rows, which are ascending, by their codes.
 func NewJoinTable(codes []int64, rows []uint32, workers int, parallel Parallel) *JoinTable {
-	t := &JoinTable{Keys: newKeySet(codes, rows), codes: codes, rows: rows, next: memory.Make[uint32](len(codes), len(codes))}
 	if len(rows) < parallelBuildRows {
 		workers = 1
 	}
-	// Each worker owns a range of slots and skips the rows that fall outside it.
-	workers = 1 << (bits.Len(uint(workers)) - 1)
+	t := &JoinTable{Keys: newKeySet(codes, rows, workers, parallel), codes: codes, rows: rows}
 	insert := t.insertHashed
 	if t.Keys.dense {
 		t.ranks = make([]uint32, len(t.Keys.words))
@@ -48,10 +46,20 @@ func NewJoinTable(codes []int64, rows []uint32, workers int, parallel Parallel) 
 			distinct += bits.OnesCount64(word)
 		}
 		t.heads, insert = memory.Make[uint32](distinct, distinct), t.insertDense
+		if t.Unique = distinct == len(rows); t.Unique {
+			parallel(workers, func(i int) {
+				for _, row := range partOf(rows, i, workers) {
+					t.heads[t.rank(codes[row])] = row + 1
+				}
+			})
+			return t
+		}
 	} else {
 		log := bits.Len(uint(len(rows))) + 1
 		t.heads, t.shift = memory.Make[uint32](1<<log, 1<<log), uint(64-log)
 	}
+	// Each worker owns a range of slots and skips the rows that fall outside it.
+	workers, t.next = 1<<(bits.Len(uint(workers))-1), memory.Make[uint32](len(codes), len(codes))
 	var repeats atomic.Bool
 	parallel(workers, func(i int) {
 		if insert(rows, uint32(len(t.heads)*i/workers), uint32(len(t.heads)*(i+1)/workers)) {
@@ -61,6 +69,8 @@ func NewJoinTable(codes []int64, rows []uint32, workers int, parallel Parallel) 
 	t.Unique = !repeats.Load()
 	return t
 }
+
+func partOf[T any](all []T, i, parts int) []T { return all[len(all)*i/parts : len(all)*(i+1)/parts] }
 
 func (t *JoinTable) rank(code int64) uint32 {
 	offset := uint64(code - t.Keys.Min)
@@ -134,7 +144,12 @@ func (t *JoinTable) Find(codes []int64, positions, firsts []uint32) (_, _ []uint
 }
 
 // Next returns the row after row in its chain, or vector.NoRow.
-func (t *JoinTable) Next(row uint32) uint32 { return t.next[row] + vector.NoRow }
+func (t *JoinTable) Next(row uint32) uint32 {
+	if t.Unique {
+		return vector.NoRow
+	}
+	return t.next[row] + vector.NoRow
+}
 
 // Codes returns the code of each row that can match.
 func (t *JoinTable) Codes() []int64 {

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A range of codes is kept as a bitmap while that takes at most this many bits
@@ -25,27 +26,50 @@ type KeySet struct {
 	shift uint
 }
 
-func newKeySet(codes []int64, rows []uint32) *KeySet {
-	s := &KeySet{Min: math.MaxInt64, Max: math.MinInt64}
-	for _, row := range rows {
-		s.Min, s.Max = min(s.Min, codes[row]), max(s.Max, codes[row])
-	}
-	span := uint64(s.Max - s.Min)
-	if s.dense = span < min(denseMaxBits, denseMinBits+denseBitsPerRow*uint64(len(rows))); s.dense {
-		s.words = make([]uint64, span>>6+2)
-		for _, row := range rows {
-			offset := uint64(codes[row] - s.Min)
-			s.words[offset>>6] |= 1 << (offset & 63)
+func newKeySet(codes []int64, rows []uint32, workers int, parallel Parallel) *KeySet {
+	lows, highs := make([]int64, workers), make([]int64, workers)
+	parallel(workers, func(i int) {
+		low, high := int64(math.MaxInt64), int64(math.MinInt64)
+		for _, row := range partOf(rows, i, workers) {
+			low, high = min(low, codes[row]), max(high, codes[row])
 		}
-		return s
+		lows[i], highs[i] = low, high
+	})
+	s := &KeySet{Min: slices.Min(lows), Max: slices.Max(highs)}
+	span, log := uint64(s.Max-s.Min), bits.Len(uint(len(rows)*bloomBitsPerRow/64))
+	size := 2 << log
+	if s.dense, s.shift = span < min(denseMaxBits, denseMinBits+denseBitsPerRow*uint64(len(rows))), uint(63-log); s.dense {
+		size = int(span>>6 + 2)
 	}
-	log := bits.Len(uint(len(rows) * bloomBitsPerRow / 64))
-	s.words, s.shift = make([]uint64, 2<<log), uint(63-log)
-	for _, row := range rows {
-		hash := mix(uint64(codes[row]))
-		s.words[hash>>s.shift] |= bloomBits(hash)
+	// Each worker fills a set of its own, as long as uniting them costs less than that saves.
+	sets := make([][]uint64, min(workers, max(len(rows)/size, 1)))
+	s.words = make([]uint64, size)
+	parallel(len(sets), func(i int) {
+		if sets[i] = s.words; i > 0 {
+			sets[i] = make([]uint64, size)
+		}
+		s.fill(sets[i], codes, partOf(rows, i, len(sets)))
+	})
+	for _, set := range sets[1:] {
+		for w, word := range set {
+			s.words[w] |= word
+		}
 	}
 	return s
+}
+
+func (s *KeySet) fill(words []uint64, codes []int64, rows []uint32) {
+	if base := s.Min; s.dense {
+		for _, row := range rows {
+			offset := uint64(codes[row] - base)
+			words[offset>>6] |= 1 << (offset & 63)
+		}
+		return
+	}
+	for _, row := range rows {
+		hash := mix(uint64(codes[row]))
+		words[hash>>s.shift] |= bloomBits(hash)
+	}
 }
 
 func bloomBits(hash uint64) uint64 {

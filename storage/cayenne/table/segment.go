@@ -101,6 +101,12 @@ func (s *Segment) appendCursors(cursors []index.Cursor, id uint32, source int) (
 func (s *Segment) liveMask(start int, mask *rowset.Page) int {
 	n := min(blockRows, s.Rows()-start)
 	deleted := s.Deleted.Page(start / blockRows)
+	if n == blockRows && deleted != nil {
+		for w, word := range deleted {
+			mask[w] = ^word
+		}
+		return n
+	}
 	for w := range mask {
 		mask[w] = 1<<uint(min(max(n-64*w, 0), 64)) - 1
 		if deleted != nil {

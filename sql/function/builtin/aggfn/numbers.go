@@ -1,12 +1,14 @@
 package aggfn
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
 
 	"pimento/sql/function"
+	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -49,6 +51,53 @@ type packedNumbers struct {
 	packedRows
 	words []uint64
 	wide  []int64
+	// A group's span stops growing at pieceBytes, and is emptied into pieces, which are never moved again.
+	pieces     map[uint32][][]byte
+	piecesSize int
+}
+
+const pieceBytes = 32 << 10
+
+func (a *packedNumbers) Size() int { return a.packedRows.Size() + a.piecesSize }
+
+func (a *packedNumbers) addPieces(group uint32, pieces ...[]byte) error {
+	if a.pieces == nil {
+		a.pieces = map[uint32][][]byte{}
+	}
+	for _, piece := range pieces {
+		a.piecesSize += len(piece)
+	}
+	if a.pieces[group] = append(a.pieces[group], pieces...); len(a.pieces[group]) >= types.MaxValueBytes/pieceBytes-2 {
+		return errLargeGroup()
+	}
+	return nil
+}
+
+func (a *packedNumbers) push(group uint32, packed []byte) error {
+	s := &a.states[group]
+	for int(s.length)+len(packed) > pieceBytes {
+		taken := pieceBytes - int(s.length)
+		if err := a.addPieces(group, bytes.Join([][]byte{a.get(s), packed[:taken]}, nil)); err != nil {
+			return err
+		}
+		s.length, packed = 0, packed[taken:]
+	}
+	return a.add(group, packed)
+}
+
+func (a *packedNumbers) Finish(from, to int, out *vector.Vector) error {
+	for group := from; group < to; group++ {
+		if pieces := a.pieces[uint32(group)]; pieces != nil {
+			whole := memory.Make[byte](0, len(pieces)*pieceBytes+int(a.states[group].length))
+			for _, piece := range pieces {
+				whole = append(whole, piece...)
+			}
+			out.PushOwned(append(whole, a.get(&a.states[group])...))
+		} else if err := a.arena.Finish(group, group+1, out); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *packedNumbers) Update(groups []uint32, args []*vector.Vector, rows int) error {
@@ -65,10 +114,10 @@ func (a *packedNumbers) Update(groups []uint32, args []*vector.Vector, rows int)
 	}
 	var packed [8]byte
 	for row, group := range everyRow(groups, rows) {
-		if s := &a.states[group]; s.length+8 <= s.room {
+		if s := &a.states[group]; s.length+8 <= min(s.room, pieceBytes) {
 			binary.LittleEndian.PutUint64(a.bytes[s.offset+int(s.length):], a.words[row])
 			s.length += 8
-		} else if err := a.add(group, binary.LittleEndian.AppendUint64(packed[:0], a.words[row])); err != nil {
+		} else if err := a.push(group, binary.LittleEndian.AppendUint64(packed[:0], a.words[row])); err != nil {
 			return err
 		}
 	}
@@ -82,7 +131,20 @@ func floatWords[T float](words []uint64, values []T) {
 }
 
 func (a *packedNumbers) Merge(other function.Aggregate, from, to []uint32) error {
-	return a.packedRows.Merge(&other.(*packedNumbers).packedRows, from, to)
+	source := other.(*packedNumbers)
+	for i, group := range from {
+		if pieces := source.pieces[group]; pieces != nil {
+			if err := a.addPieces(to[i], pieces...); err != nil {
+				return err
+			}
+		}
+		if s := &source.states[group]; s.seen {
+			if err := a.push(to[i], source.get(s)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // unsortedNumbers finds the values at some places of a group's order.

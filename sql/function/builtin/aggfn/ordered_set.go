@@ -63,10 +63,14 @@ type packedRows struct {
 func (a *packedRows) add(group uint32, packed []byte) error {
 	s := &a.states[group]
 	if int(s.length)+len(packed) > types.MaxValueBytes {
-		return pgerror.New(pgerror.ProgramLimitExceeded, "the values of one group of an ordered-set aggregate exceed %d bytes", types.MaxValueBytes)
+		return errLargeGroup()
 	}
 	a.extend(s, packed)
 	return nil
+}
+
+func errLargeGroup() error {
+	return pgerror.New(pgerror.ProgramLimitExceeded, "the values of one group of an ordered-set aggregate exceed %d bytes", types.MaxValueBytes)
 }
 
 func (a *packedRows) Update(groups []uint32, args []*vector.Vector, rows int) error {
