@@ -62,21 +62,22 @@ type Engine struct {
 
 // Open opens or creates the data directory and recovers what it holds.
 func Open(config Config) (*Engine, error) {
+	var budget *memory.Budget
+	if config.MemoryLimit > 0 {
+		budget = memory.NewBudget(config.MemoryLimit / 2)
+	}
 	stores, err := txn.Open(txn.Config{DataDir: config.DataDir, Catalogs: config.Catalogs, Tuning: config.Tuning,
-		CacheBytes: config.MemoryLimit / 4, WriteBytes: config.MemoryLimit / 4, Log: config.Log})
+		CacheBytes: config.MemoryLimit / 4, WriteBytes: config.MemoryLimit / 4, Statements: budget, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{dataDir: config.DataDir, spillDir: cmp.Or(config.SpillDir, config.DataDir), stores: stores, log: config.Log, sessions: activity.NewRegistry()}
+	e := &Engine{dataDir: config.DataDir, spillDir: cmp.Or(config.SpillDir, config.DataDir), stores: stores, memory: budget, log: config.Log, sessions: activity.NewRegistry()}
 	if path, err := filepath.Abs(config.DataDir); err == nil {
 		e.Describe("data_directory", path)
 	}
 	e.keepsPassword = config.Password != ""
 	if err := e.prepareLogins(config.Password); err != nil {
 		return nil, errors.Join(err, stores.Close())
-	}
-	if config.MemoryLimit > 0 {
-		e.memory = memory.NewBudget(config.MemoryLimit / 2)
 	}
 	e.results = cache.New(config.ResultsCache, stores)
 	e.observer = observe.New(config.TaskHistory, config.Log)

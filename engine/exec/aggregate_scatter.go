@@ -13,7 +13,7 @@ import (
 // A table that has outgrown the processor's caches costs a miss for each row, and more to grow. If most rows still start a group by then,
 // a worker stops grouping, and only divides its rows by hash. Each share is then grouped alone, in a small table.
 const (
-	scatterGroups = 1 << 17
+	scatterGroups = 1 << 16
 	scatterShares = 256
 	// Rows are divided a chunk at a time, which fits the cache.
 	chunkRows, chunkBytes = 1 << 16, 4 << 20

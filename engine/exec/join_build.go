@@ -61,9 +61,32 @@ func (j *hashJoin) withCodes(s *stream, keyExprs []*expr.Expr, columns []expr.Co
 
 // buildPart is the right rows that one worker met, with their codes as the last column.
 type buildPart struct {
-	rows   vector.Batch
-	held   memory.Reservation
-	writer *codedWriter
+	// pieces have them in order. Each has pieceRows, so that none is copied to grow, unless there are strings, which copying would move too.
+	pieces []*vector.Batch
+	// rows counts them all, and fullSize is that of all pieces but the last.
+	rows, fullSize int
+	held           memory.Reservation
+	writer         *codedWriter
+}
+
+const pieceRows = 1 << 16
+
+// add returns the memory that the rows will need.
+func (p *buildPart) add(batch *vector.Batch) int {
+	if n := len(p.pieces); n == 0 {
+		p.pieces = append(p.pieces, &vector.Batch{})
+	} else if last := p.pieces[n-1]; last.Rows+batch.Rows > pieceRows && !slices.ContainsFunc(last.Columns, func(v *vector.Vector) bool { return v.Kind.HasViews() }) {
+		next := &vector.Batch{}
+		for _, column := range last.Columns {
+			next.Columns = append(next.Columns, vector.New(min(column.Kind, vector.Decimal64)))
+			next.Columns[len(next.Columns)-1].Reserve(pieceRows)
+		}
+		p.pieces, p.fullSize = append(p.pieces, next), p.fullSize+last.Size()
+	}
+	last := p.pieces[len(p.pieces)-1]
+	last.Append(batch)
+	p.rows += batch.Rows
+	return p.fullSize + last.Size() + tableBytesPerRow*p.rows
 }
 
 // build takes in a stream from withCodes. It returns the rows in a table or,
@@ -80,8 +103,7 @@ func (j *hashJoin) build(s *stream, depth int) (*builtSide, *spill.Partitions, e
 			if overflowed.Load() {
 				return part.spill(partitions(), batch)
 			}
-			part.rows.Append(batch)
-			size := part.rows.Size() + tableBytesPerRow*part.rows.Rows
+			size := part.add(batch)
 			// Rows that all have one code cannot be divided.
 			if depth == spill.MaxDepth || len(j.keys.Left) == 0 {
 				return part.held.Hold(size, "the rows of a join that share a key")
@@ -112,10 +134,12 @@ func (j *hashJoin) build(s *stream, depth int) (*builtSide, *spill.Partitions, e
 func (p *buildPart) spill(partitions *spill.Partitions, batch *vector.Batch) error {
 	if p.writer == nil {
 		p.writer = &codedWriter{Writer: partitions.NewWriter()}
-		if err := eachBatch(&p.rows, p.writer.push); err != nil {
-			return err
+		for _, piece := range p.pieces {
+			if err := eachBatch(piece, p.writer.push); err != nil {
+				return err
+			}
 		}
-		p.rows = vector.Batch{}
+		p.pieces = nil
 		p.held.Release()
 	}
 	return eachBatch(batch, p.writer.push)
@@ -146,7 +170,7 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 	r := j.run
 	side := &builtSide{hashJoin: j, rows: r.newBatch(j.rightKept), held: r.memory.Reserve()}
 	codes, matchable := vector.New(vector.Int64), []uint32(nil)
-	if parts = slices.DeleteFunc(parts, func(p *buildPart) bool { return p.rows.Rows == 0 }); len(parts) > 0 {
+	if parts = slices.DeleteFunc(parts, func(p *buildPart) bool { return p.rows == 0 }); len(parts) > 0 {
 		all, err := r.concatenate(parts)
 		if err != nil {
 			return nil, err
@@ -169,23 +193,23 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 
 // concatenate moves the parts' rows into one batch, and releases their reservations.
 func (r *run) concatenate(parts []*buildPart) (*vector.Batch, error) {
-	all := &parts[0].rows
-	for i, part := range parts {
-		if part.held.Release(); i > 0 {
-			all.Rows += part.rows.Rows
-		}
+	var pieces []*vector.Batch
+	rows := 0
+	for _, part := range parts {
+		part.held.Release()
+		pieces, rows, part.pieces = append(pieces, part.pieces...), rows+part.rows, nil
 	}
-	if all.Rows >= math.MaxInt32 {
+	all := pieces[0]
+	if all.Rows = rows; rows >= math.MaxInt32 {
 		return nil, pgerror.New(pgerror.ProgramLimitExceeded, "the smaller side of a join has more than %d rows", math.MaxInt32)
-	}
-	if len(parts) == 1 {
+	} else if len(pieces) == 1 {
 		return all, nil
 	}
 	return all, r.each(len(all.Columns), func(column int) error {
-		all.Columns[column].Reserve(all.Rows - all.Columns[column].Len())
-		for _, part := range parts[1:] {
-			all.Columns[column].Append(part.rows.Columns[column])
-			part.rows.Columns[column] = nil
+		all.Columns[column].Reserve(rows - all.Columns[column].Len())
+		for _, piece := range pieces[1:] {
+			all.Columns[column].Append(piece.Columns[column])
+			piece.Columns[column] = nil
 		}
 		return nil
 	})

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"slices"
+	"sync"
 
 	"pimento/planner/plan"
 	"pimento/planner/pushdown"
@@ -44,7 +45,7 @@ func (r *run) scanTable(n *plan.Scan) *stream {
 		}
 		src := source{splits: s.scan.Splits(), newReader: func(emit push) reader {
 			rd := s.newReader(emit)
-			return reader{read: rd.read, close: rd.source.Close}
+			return reader{read: rd.read, close: rd.close}
 		}}
 		if src.splits > 1 {
 			src.spans = s.spans
@@ -88,6 +89,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 		NoPushdown: r.NoPushdown, Counted: isRead}
 	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}
 	offered := make([]int, len(n.Filters))
+	request.Filters = make([]scan.Filter, 0, len(n.Filters))
 	for i, condition := range n.Filters {
 		offered[i] = translator.Offer(condition, &request.Filters)
 		if condition.Op == expr.OpOr && request.Alternatives == nil {
@@ -146,11 +148,22 @@ const (
 	minKeyFilterGain   = 3
 )
 
+// spareScanReaders spares a lookup most of what it would allocate.
+var spareScanReaders = sync.Pool{New: func() any { return new(scanReader) }}
+
+func (rd *scanReader) close() {
+	rd.source.Close()
+	clear(rd.vectors)
+	clear(rd.batch.Columns)
+	*rd = scanReader{vectors: rd.vectors[:0], batch: vector.Batch{Columns: rd.batch.Columns[:0]}}
+	spareScanReaders.Put(rd)
+}
+
 func (s *tableScan) newReader(emit push) *scanReader {
 	columns := s.node.Output
-	rd := &scanReader{run: s.run, source: s.scan.NewReader(), emit: emit, outputs: len(columns) - s.node.Hidden,
-		vectors: make([]vector.Vector, len(columns))}
-	rd.batch.Columns = make([]*vector.Vector, len(columns))
+	rd := spareScanReaders.Get().(*scanReader)
+	rd.run, rd.source, rd.emit, rd.outputs = s.run, s.scan.NewReader(), emit, len(columns)-s.node.Hidden
+	rd.vectors, rd.batch.Columns = slices.Grow(rd.vectors, len(columns))[:len(columns)], slices.Grow(rd.batch.Columns, len(columns))[:len(columns)]
 	// A long string costs more to read than most conditions save.
 	boundIsFirst := s.bound.topBound != nil && (s.bound.typ.Kind != vector.Bytes || len(s.residual) == 0)
 	boundStep := scanStep{columns: []int{slices.Index(columns, s.bound.column)}}

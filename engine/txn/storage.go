@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
+	"pimento/sql/memory"
 	"pimento/storage/cayenne"
 	"pimento/storage/cayenne/aggregate"
 	"pimento/storage/cayenne/datafile"
@@ -25,14 +26,20 @@ type Config struct {
 	// CacheBytes bounds the caches whose sizes are not given, and WriteBytes
 	// the rows on their way to files. 0 is no bound.
 	CacheBytes, WriteBytes int64
-	Log                    zerolog.Logger
+	// Statements may be nil. It lends what it does not need to a cache of segments whose size is not given.
+	Statements *memory.Budget
+	Log        zerolog.Logger
 }
 
 // sharedCaches returns the caches of the stores that do not size their own.
 func (c *Config) sharedCaches() *datafile.Caches {
 	sizes := cayenne.DefaultCacheSizes(c.CacheBytes)
 	sizes.Footers, sizes.Segments = cmp.Or(c.Tuning.FooterCache, sizes.Footers), cmp.Or(c.Tuning.SegmentCache, sizes.Segments)
-	return cayenne.NewCaches(sizes)
+	caches := cayenne.NewCaches(sizes)
+	if c.Statements != nil && c.Tuning.SegmentCache == 0 {
+		c.Statements.Lend(func(loan int64) { caches.Segments.(*vortex.BoundedCache).Resize(sizes.Segments + loan) })
+	}
+	return caches
 }
 
 // storeOptions takes the zero Catalog for the default store.

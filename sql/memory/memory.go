@@ -6,6 +6,7 @@
 package memory
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"pimento/sql/pgerror"
@@ -23,6 +24,34 @@ const (
 type Budget struct {
 	limit int64
 	used  atomic.Int64
+	// borrower may be nil. loan is what it was last told, and lending orders those calls.
+	borrower func(loan int64)
+	loan     atomic.Int64
+	lending  sync.Mutex
+}
+
+// A loan is up to loanSteps of the budget's steps.
+const budgetSteps, loanSteps = 16, 12
+
+// Lend has a cache told, now and whenever that changes, how much of the budget it may fill while statements do not. It precedes any reservation.
+func (b *Budget) Lend(borrower func(loan int64)) {
+	b.borrower = borrower
+	b.add(0)
+}
+
+func (b *Budget) add(bytes int64) {
+	if used := b.used.Add(bytes); b.borrower == nil || b.loanAt(used) == b.loan.Load() {
+		return
+	}
+	b.lending.Lock()
+	defer b.lending.Unlock()
+	b.loan.Store(b.loanAt(b.used.Load()))
+	b.borrower(b.loan.Load())
+}
+
+func (b *Budget) loanAt(used int64) int64 {
+	step := max(b.limit/budgetSteps, 1)
+	return max(loanSteps-used/step, 0) * step
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -43,7 +72,7 @@ type Account struct {
 // Close returns whatever the statement's reservations still hold. None may be used afterwards.
 func (a *Account) Close() {
 	if a.Budget != nil {
-		a.Budget.used.Add(-a.held.Swap(0))
+		a.Budget.add(-a.held.Swap(0))
 	}
 }
 
@@ -65,7 +94,7 @@ func (r *Reservation) set(bytes int) *Budget {
 	if change := int64(bytes) - r.held; change != 0 {
 		r.held += change
 		r.account.held.Add(change)
-		budget.used.Add(change)
+		budget.add(change)
 	}
 	return budget
 }

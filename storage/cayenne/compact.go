@@ -10,7 +10,7 @@ import (
 )
 
 // deadFraction is the share of a file's rows that may be deleted before compaction rewrites it.
-const deadFraction = 4
+const deadFraction = 8
 
 // maxMergeFiles bounds the search for files to merge.
 const maxMergeFiles = 256

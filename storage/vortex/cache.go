@@ -65,6 +65,9 @@ func (c *BoundedCache) Usage() CacheUsage {
 	return CacheUsage{lookups.Hits, lookups.Misses, int64(c.entries.WeightedSize()), int64(c.entries.GetMaximum())}
 }
 
+// Resize changes how many bytes the cache holds, and drops what no longer fits.
+func (c *BoundedCache) Resize(maxBytes int64) { c.entries.SetMaximum(uint64(max(maxBytes, 1))) }
+
 // Get implements Cache.
 func (c *BoundedCache) Get(key SegmentKey) *Segment {
 	s, _ := c.entries.GetIfPresent(key)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"pimento/sql/scan"
@@ -25,9 +26,13 @@ type reader struct {
 	values vector.Vector
 }
 
+var spareTableReaders = sync.Pool{New: func() any { return new(reader) }}
+
 func (t *tableScan) NewReader() scan.Reader {
-	readers := make([]*columnReader, len(t.request.Columns)+len(t.predicates))
-	return &reader{scan: t, columns: readers[:len(t.request.Columns)], tests: readers[len(t.request.Columns):]}
+	r, columns := spareTableReaders.Get().(*reader), len(t.request.Columns)
+	readers := slices.Grow(r.columns[:0], columns+len(t.predicates))[:columns+len(t.predicates)]
+	r.scan, r.columns, r.tests = t, readers[:columns], readers[columns:]
+	return r
 }
 
 func (r *reader) Open(split int) error {
@@ -154,6 +159,8 @@ func (c *columnReader) release() {
 func (r *reader) Close() {
 	releaseReaders(r.columns)
 	releaseReaders(r.tests)
+	r.scan, r.spans, r.span, r.values = nil, nil, span{}, vector.Vector{}
+	spareTableReaders.Put(r)
 }
 
 func releaseReaders(readers []*columnReader) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"slices"
 
 	"pimento/sql/datetime"
 	"pimento/sql/decimal"
@@ -107,6 +108,15 @@ func (a *numericExtremes) Size() int { return a.column.Size() + a.wide.size }
 
 func (a *numericExtremes) Update(groups []uint32, args []*vector.Vector, rows int) error {
 	v := args[0]
+	if groups == nil && v.Kind == vector.Decimal64 && rows > 0 { // equal values of one scale are alike, so only the best need be offered
+		values := vector.Values[int64](v)[:rows]
+		best := slices.Min[[]int64]
+		if a.direction > 0 {
+			best = slices.Max[[]int64]
+		}
+		a.offer(0, decimal.From64(best(values)), int(v.Scale))
+		return nil
+	}
 	for row, group := range everyRow(groups, rows) {
 		if x, scale, ok := v.Decimal128(row); ok {
 			a.offer(group, x, scale)
