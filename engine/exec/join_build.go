@@ -171,8 +171,8 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 	side := &builtSide{hashJoin: j, rows: r.newBatch(j.rightKept), held: r.memory.Reserve()}
 	codes, matchable := vector.New(vector.Int64), []uint32(nil)
 	if parts = slices.DeleteFunc(parts, func(p *buildPart) bool { return p.rows == 0 }); len(parts) > 0 {
-		all, err := r.concatenate(parts)
-		if err != nil {
+		all, numbers, err := r.concatenate(parts)
+		if matchable = numbers; err != nil {
 			return nil, err
 		}
 		side.rows, codes = &vector.Batch{Columns: all.Columns[:len(j.rightKept)], Rows: all.Rows}, all.Columns[len(j.rightKept)]
@@ -180,8 +180,6 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 	}
 	if codes.Valid != nil {
 		matchable = codes.Valid.Select(codes.Len(), nil)
-	} else {
-		matchable = vector.Identity(codes.Len())
 	}
 	if kind := j.node.Kind; kind.KeepsUnmatchedRight() || kind == plan.RightSemiJoin {
 		side.matched = make([]atomic.Uint32, side.rows.Rows/32+1)
@@ -191,8 +189,8 @@ func (j *hashJoin) index(parts []*buildPart) (*builtSide, error) {
 	})
 }
 
-// concatenate moves the parts' rows into one batch, and releases their reservations.
-func (r *run) concatenate(parts []*buildPart) (*vector.Batch, error) {
+// concatenate moves the parts' rows into one batch, and releases their reservations. It also lists the rows' numbers.
+func (r *run) concatenate(parts []*buildPart) (_ *vector.Batch, numbers []uint32, err error) {
 	var pieces []*vector.Batch
 	rows := 0
 	for _, part := range parts {
@@ -201,11 +199,15 @@ func (r *run) concatenate(parts []*buildPart) (*vector.Batch, error) {
 	}
 	all := pieces[0]
 	if all.Rows = rows; rows >= math.MaxInt32 {
-		return nil, pgerror.New(pgerror.ProgramLimitExceeded, "the smaller side of a join has more than %d rows", math.MaxInt32)
+		return nil, nil, pgerror.New(pgerror.ProgramLimitExceeded, "the smaller side of a join has more than %d rows", math.MaxInt32)
 	} else if len(pieces) == 1 {
-		return all, nil
+		return all, vector.Identity(rows), nil
 	}
-	return all, r.each(len(all.Columns), func(column int) error {
+	err = r.each(len(all.Columns)+1, func(column int) error {
+		if column == len(all.Columns) {
+			numbers = vector.Identity(rows)
+			return nil
+		}
 		all.Columns[column].Reserve(rows - all.Columns[column].Len())
 		for _, piece := range pieces[1:] {
 			all.Columns[column].Append(piece.Columns[column])
@@ -213,6 +215,7 @@ func (r *run) concatenate(parts []*buildPart) (*vector.Batch, error) {
 		}
 		return nil
 	})
+	return all, numbers, err
 }
 
 func (s *builtSide) isMatched(row uint32) bool { return s.matched[row>>5].Load()>>(row&31)&1 != 0 }
