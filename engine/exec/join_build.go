@@ -69,7 +69,7 @@ type buildPart struct {
 	writer         *codedWriter
 }
 
-const pieceRows = 1 << 16
+const pieceRows = 1 << 18
 
 // add returns the memory that the rows will need.
 func (p *buildPart) add(batch *vector.Batch) int {

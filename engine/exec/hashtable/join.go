@@ -117,7 +117,12 @@ func (t *JoinTable) insertHashed(rows []uint32, from, to uint32) (repeats bool) 
 func (t *JoinTable) Find(codes []int64, positions, firsts []uint32) (_, _ []uint32) {
 	positions = t.Keys.Select(codes, positions)
 	firsts = firsts[:len(positions)]
-	if t.Keys.dense {
+	if t.Keys.dense && uint64(t.Keys.Max-t.Keys.Min) == uint64(len(t.heads)-1) { // a code without gaps is its own rank
+		for i, position := range positions {
+			firsts[i] = t.heads[codes[position]-t.Keys.Min] - 1
+		}
+		return positions, firsts
+	} else if t.Keys.dense {
 		for i, position := range positions {
 			firsts[i] = t.heads[t.rank(codes[position])] - 1
 		}
