@@ -46,9 +46,19 @@ func memoryLimit(flag string, ofPod int64) (limit int64, err error) {
 	}
 	if err == nil && os.Getenv("GOMEMLIMIT") == "" {
 		ballast = make([]byte, min(limit/64, maxBallast))
-		debug.SetMemoryLimit(limit + limit/4 + runtimeBytes + int64(len(ballast)))
+		steerCollector(limit)
 	}
 	return limit, err
+}
+
+// steerCollector keeps the heap under the limit, less a margin for what Go does not count. If what is in use nearly fills it,
+// the collector gets up to a quarter more, or it would never pause. It runs again after each collection.
+func steerCollector(limit int64) {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := min(int64(sample[0].Value.Uint64())-int64(len(ballast)), limit)
+	debug.SetMemoryLimit(max(limit-limit/16, live+limit/4+runtimeBytes) + int64(len(ballast)))
+	runtime.AddCleanup(new(*byte), steerCollector, limit)
 }
 
 func defaultMemoryLimit() (int64, error) {
