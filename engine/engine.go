@@ -13,6 +13,7 @@ import (
 	"pimento/catalog/spicepod"
 	"pimento/engine/activity"
 	"pimento/engine/cache"
+	"pimento/engine/cluster"
 	"pimento/engine/notify"
 	"pimento/engine/observe"
 	"pimento/engine/txn"
@@ -22,6 +23,8 @@ import (
 
 // Config is what a server needs to open its databases.
 type Config struct {
+	// Cluster is set if the engine is to be a scheduler.
+	Cluster *spicepod.Scheduler
 	DataDir string
 	// SpillDir holds the temporary files of statements. If it is empty, DataDir does.
 	SpillDir string
@@ -56,6 +59,8 @@ type Engine struct {
 	datasets      Datasets
 	renewals      renewals
 	observer      *observe.Observer
+	// scheduler is nil outside a cluster.
+	scheduler *cluster.Scheduler
 	// parses and plans count the texts parsed and the plans optimized.
 	parses, plans atomic.Uint64
 }
@@ -66,7 +71,7 @@ func Open(config Config) (*Engine, error) {
 	if config.MemoryLimit > 0 {
 		budget = memory.NewBudget(config.MemoryLimit / 2)
 	}
-	stores, err := txn.Open(txn.Config{DataDir: config.DataDir, Catalogs: config.Catalogs, Tuning: config.Tuning,
+	stores, err := txn.Open(txn.Config{DataDir: config.DataDir, Catalogs: config.Catalogs, Tuning: config.Tuning, Cluster: config.Cluster,
 		CacheBytes: config.MemoryLimit / 4, WriteBytes: config.MemoryLimit / 4, Statements: budget, Log: config.Log})
 	if err != nil {
 		return nil, err

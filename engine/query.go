@@ -133,6 +133,9 @@ func (x *execution) bindAndLock(q *query) error {
 				return err
 			}
 		}
+		if err := x.flushForMerge(q.plan); err != nil {
+			return err
+		}
 		return x.lockForMarks(q.plan.Locks)
 	})
 }
@@ -152,7 +155,8 @@ func (x *execution) optimize(q *query) (runnable, error) {
 		x.follow(q)
 		return runnable{q.plan, view, q}, nil
 	}
-	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules, NoPushdown: x.settings.Values().NoPushdown}
+	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules, NoPushdown: x.settings.Values().NoPushdown,
+		Distributes: x.engine.scheduler != nil}
 	if q.plan.CallsRoutines {
 		options.Inline = x.inliner(view)
 	}
@@ -217,9 +221,13 @@ func scans(statement *plan.Statement) (count int) {
 // execContext returns what the executor needs from this statement.
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
-	return &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
+	c := &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
 		Workers: cmp.Or(v.Workers, cores.Count()), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown, NoShortcuts: v.NoShortcuts,
 		Memory: x.engine.memory, SpillDir: x.engine.spillDir, MaxSortBytes: x.maxSortBytes}
+	if x.engine.scheduler != nil {
+		c.Cluster = x.engine.scheduler
+	}
+	return c
 }
 
 // execute runs a plan, again if its targets change under it, and returns the count for its command tag.

@@ -6,7 +6,7 @@ import (
 	"pimento/engine/activity"
 )
 
-var families = slices.Concat(queryFamilies, statementFamilies, resultsCacheFamilies, storageFamilies, datasetFamilies, streamFamilies)
+var families = slices.Concat(queryFamilies, statementFamilies, resultsCacheFamilies, storageFamilies, datasetFamilies, streamFamilies, clusterFamilies)
 
 var statementFamilies = []family{
 	single(counter, "query_produced_spills", "Temporary files that statements have spilled to.", func(r *reading) uint64 { return r.SpillFiles }),

@@ -19,6 +19,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"pimento/engine"
+	"pimento/engine/cluster"
 	"pimento/engine/refresh"
 )
 
@@ -60,7 +61,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	if db == nil {
 		return
 	}
-	r := &reading{Counters: db.Counters(), Usage: db.Usage()}
+	r := &reading{Counters: db.Counters(), Usage: db.Usage(), cluster: db.ClusterStatus()}
 	if datasets := e.datasets.Load(); datasets != nil {
 		r.datasets = datasets.AllStatuses()
 	}
@@ -74,6 +75,7 @@ type reading struct {
 	engine.Counters
 	engine.Usage
 	datasets []refresh.Status
+	cluster  *cluster.Status
 }
 
 // family is the series of one name.

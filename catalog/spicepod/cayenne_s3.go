@@ -12,8 +12,9 @@ import (
 
 // The prefixes of the keys that say how to reach S3.
 const (
-	warmS3 = "cayenne_s3_"
-	coldS3 = "cayenne_datalake_s3_"
+	warmS3  = "cayenne_s3_"
+	coldS3  = "cayenne_datalake_s3_"
+	stateS3 = "s3_"
 )
 
 const (
@@ -35,6 +36,9 @@ func (r *ParamReader) s3Access(prefix string, urls ...string) *objstore.Remote {
 	remote := &objstore.Remote{URLs: urls, Endpoint: r.Text(prefix+"endpoint", ""), Region: r.Text(prefix+"region", ""),
 		AllowHTTP: r.Bool(prefix+"allow_http", false), UnsignedPayload: r.Bool(prefix+"unsigned_payload", true),
 		Timeout: r.Duration(prefix+"client_timeout", defaultS3Timeout)}
+	if prefix == stateS3 { // as the s3 connector spells it
+		remote.AllowHTTP = r.Bool("allow_http", remote.AllowHTTP)
+	}
 	if remote.Timeout == 0 && r.Err() == nil {
 		r.Fail(prefix+"client_timeout", "it must be longer than 0")
 	}
@@ -71,10 +75,14 @@ func (r *ParamReader) s3Access(prefix string, urls ...string) *objstore.Remote {
 
 var s3URLForm = regexp.MustCompile(`^s3://[A-Za-z0-9][\w.-]*(/[^/?#\x00-\x1f]+)*$`)
 
+func isS3URL(text string) bool {
+	return s3URLForm.MatchString(text) && !slices.ContainsFunc(strings.Split(text, "/"), func(part string) bool { return part == "." || part == ".." })
+}
+
 // s3URL reads a key as s3://BUCKET/PREFIX. A bad one is not repeated, since it may hold a password.
 func (r *ParamReader) s3URL(key string) string {
 	text := strings.TrimRight(r.Text(key, ""), "/")
-	if !s3URLForm.MatchString(text) || slices.ContainsFunc(strings.Split(text, "/"), func(part string) bool { return part == "." || part == ".." }) {
+	if !isS3URL(text) {
 		r.Fail(key, "a URL here must have the form s3://BUCKET/PREFIX")
 	}
 	return text

@@ -17,7 +17,8 @@ type Runtime struct {
 	// LoadParallelism is how many refreshes may run at once.
 	LoadParallelism int
 	// Goals are those of the datasets that have none of their own.
-	Goals Goals
+	Goals     Goals
+	Scheduler *Scheduler
 	// Verbose is any output_level but info.
 	Verbose bool
 }
@@ -34,12 +35,13 @@ func (d *decoder) runtime(v value, pod *Pod) {
 		"caching":                  func(v value) { d.caching(v, &pod.ResultsCache) },
 		"task_history":             func(v value) { d.taskHistory(v, &pod.TaskHistory) },
 		"results_cache":            func(v value) { d.resultsCache(v, &pod.ResultsCache, "cache_max_size") },
+		"scheduler":                func(v value) { r.Scheduler = d.scheduler(v) },
 		"query":                    func(v value) { d.query(v, r) },
 		"dataset_load_parallelism": func(v value) { r.LoadParallelism = int(d.integer(v, 1, 1<<20)) },
 		"output_level":             func(v value) { r.Verbose = d.oneOf(v, "info", "verbose", "very_verbose") > 0 },
 		"ready_state":              func(v value) { d.onlyDefault(v, "on_load", "on_registration") },
 	})
-	d.mapping(v, d.ignoring(readers, "telemetry", "tracing", "flight", "metrics", "scheduler", "shutdown_timeout", "cpu", "mcp",
+	d.mapping(v, d.ignoring(readers, "telemetry", "tracing", "flight", "metrics", "shutdown_timeout", "cpu", "mcp",
 		"functions", "source_rate_control"), "authorization")
 	migrate(d, v, "memory_limit", old.MemoryLimit, &r.MemoryLimit)
 	migrate(d, v, "temp_directory", old.TempDirectory, &r.TempDirectory)

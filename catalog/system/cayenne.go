@@ -49,7 +49,7 @@ func init() {
 		return p.segment.File.Name()
 	}}
 	definePieces("pimento_tables", wholeTable, sizes, sums, columns{"partitions": func(p piece) any { return len(p.version.Partitions) }})
-	definePieces("pimento_partitions", partitionsOf, sizes, sums, place, columns{"partition_value": partitionValue})
+	definePieces("pimento_partitions", partitionsOf, sizes, sums, place, columns{"partition_value": partitionValue, "executor": partitionExecutor})
 	definePieces("pimento_files", segmentsOf, sizes, place, file, columns{
 		"is_buffer": func(p piece) any { return p.segment.File == nil },
 		"bytes":     func(p piece) any { return p.size.FileBytes + p.size.BufferBytes },

@@ -17,6 +17,7 @@ type Session interface {
 	Live
 	Observed
 	Pod
+	Cluster
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope
 	// Databases returns every database, as of the statement's snapshot.

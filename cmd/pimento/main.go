@@ -49,6 +49,11 @@ func serveCommand() *cobra.Command {
 			defer stop()
 			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 			options.hasFlightFlag, options.hasLevelFlag = cmd.Flags().Changed("flight"), cmd.Flags().Changed("log-level")
+			if err := options.cluster.check(cmd.Flags()); err != nil {
+				return err
+			} else if options.hasHTTPFlag = cmd.Flags().Changed("http"); options.cluster.role == executorRole {
+				return serveExecutor(ctx, options, log)
+			}
 			return serve(ctx, options, log)
 		},
 	}
@@ -62,6 +67,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file` that declares catalogs (default ./spicepod.yaml or .yml, if there is one)")
 	flags.StringVar(&options.memoryLimit, "memory-limit", "", "`size` of the memory for statements and caches, such as 4GB (default 60% of the machine's or the cgroup's)")
 	options.access.declare(flags)
+	options.cluster.declare(flags)
 	flags.StringVar(&level, "log-level", "info", "least `level` to log: debug, info, warn or error")
 	flags.DurationVar(&options.logMinDuration, "log-min-duration", -time.Millisecond, "log each statement that takes this `time` or longer, such as 250ms; negative for none")
 	flags.BoolVar(&options.pprof, "pprof", false, "serve Go's profiles at /debug/pprof/ on the HTTP address")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"pimento/api/gate"
 	httpapi "pimento/api/http"
 	"pimento/api/metrics"
+	"pimento/catalog/spicepod"
 	"pimento/engine"
 	"pimento/engine/refresh"
 	"pimento/pgwire"
@@ -38,6 +40,8 @@ type serveOptions struct {
 
 	flightAddress string
 	hasFlightFlag bool
+	hasHTTPFlag   bool
+	cluster       clusterOptions
 }
 
 // serve runs the server until ctx ends. The data is opened last, so that a
@@ -77,6 +81,17 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		}
 		defer func() { _ = socket.Close() }()
 		listeners = append(listeners, socket)
+	}
+	var own node
+	var scheduling *spicepod.Scheduler
+	if options.cluster.role == schedulerRole {
+		if own, err = options.cluster.listen(); err != nil {
+			return err
+		}
+		defer func() { _ = own.listener.Close() }()
+		scheduling = cmp.Or(pod.Runtime.Scheduler, &spicepod.DefaultScheduler)
+	} else if pod.Runtime.Scheduler != nil {
+		log.Warn().Msg("runtime.scheduler has no effect without --role scheduler")
 	}
 	exporter := metrics.New(log)
 	metricsOnAPI, stopMetrics, err := serveMetrics(options.metrics, exporter, tlsConfig, requiresTLS, log)
@@ -122,9 +137,13 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}()
 
 	db, err := openEngine(engine.Config{DataDir: options.dataDir, SpillDir: pod.Runtime.TempDirectory, MemoryLimit: limit, Catalogs: pod.Catalogs, Tuning: pod.Tuning,
-		ResultsCache: pod.ResultsCache, TaskHistory: pod.TaskHistory, Password: password, Log: log})
+		ResultsCache: pod.ResultsCache, TaskHistory: pod.TaskHistory, Password: password, Cluster: scheduling, Log: log})
 	if err != nil {
 		return err
+	}
+	stopScheduling := func() {}
+	if scheduling != nil {
+		stopScheduling = own.schedule(db, *scheduling, log)
 	}
 	if pod.Runtime.QueryTimeout > 0 {
 		db.Describe("statement_timeout", inMilliseconds(pod.Runtime.QueryTimeout))
@@ -144,6 +163,9 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		stopFlight = serveFlight(ctx, flightListener,
 			flightsql.Options{Gate: entrance, TLS: tlsConfig, RequireTLS: requiresTLS, MaxSessions: wire.MaxConnections, Log: log})
 	}
+	if scheduling != nil {
+		ready.Stringer("node", own.listener.Addr())
+	}
 	ready.Str("data_dir", options.dataDir).Msg("ready")
 	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
 
@@ -153,6 +175,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	httpServer.Drain()
 	stopFlight()
 	stopDatasets()
+	stopScheduling()
 	return errors.Join(err, db.Close())
 }
 

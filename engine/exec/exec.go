@@ -35,6 +35,8 @@ type Context struct {
 	// given columns of the rows of contents that hold their keys.
 	// What it finds stays true until the transaction ends.
 	FindHolders func(node *plan.OnConflict, contents scan.Table, proposed *vector.Batch, columns []int) (*Holders, error)
+	// Cluster is nil unless the server is a scheduler.
+	Cluster Cluster
 	// Workers is the most goroutines that one pipeline uses.
 	Workers                          int
 	NoPruning, NoIndexes, NoPushdown bool

@@ -59,6 +59,15 @@ func (p *Profile) counter(n plan.Node) operator {
 	}
 }
 
+// noteRanOn does nothing to nil.
+func (p *Profile) noteRanOn(n plan.Node, where string) {
+	if p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.node(n).RanOn = where
+	}
+}
+
 func (p *Profile) addScan(n *plan.Scan, s scan.Scan) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -84,14 +93,8 @@ func (n *nodeProfile) total() scan.Counters {
 // one it runs nothing, and shows what scans can skip before they start.
 func Explain(ctx *Context, statement *plan.Statement, options explain.Options) (lines []string, err error) {
 	defer parallel.RecoverInto(&err)
-	if p := ctx.Profile; p != nil {
-		options.Actual = func(n plan.Node) explain.Actual { return p.node(n).Actual }
-		options.Counters = func(n *plan.Scan) (scan.Counters, error) { return p.node(n).total(), nil }
-		options.SpilledBytes = p.spill.Written.Load()
-		return explain.Rows(statement, options)
-	}
 	r := newRun(ctx, statement)
-	options.Counters = func(n *plan.Scan) (scan.Counters, error) {
+	options.Planned = func(n *plan.Scan) (scan.Counters, error) {
 		if n.Pushed != nil && !r.remote(r.evaluate).CanRun(n.Pushed) {
 			return scan.Counters{Remote: "only a plain scan, with these parameters"}, nil
 		}
@@ -105,6 +108,12 @@ func Explain(ctx *Context, statement *plan.Statement, options explain.Options) (
 			return scan.Counters{}, err
 		}
 		return s.scan.Counters(), nil
+	}
+	options.Counters = options.Planned
+	if p := ctx.Profile; p != nil {
+		options.Actual = func(n plan.Node) explain.Actual { return p.node(n).Actual }
+		options.Counters = func(n *plan.Scan) (scan.Counters, error) { return p.node(n).total(), nil }
+		options.SpilledBytes = p.spill.Written.Load()
 	}
 	return explain.Rows(statement, options)
 }

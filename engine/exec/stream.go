@@ -157,6 +157,8 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		}
 	case *plan.Maintained:
 		s, err = r.maintained(n, wanted)
+	case *plan.Gather:
+		s = r.gather(n)
 	case *plan.GroupScan:
 		s = r.groups(n)
 	case *plan.Values:

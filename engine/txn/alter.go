@@ -21,7 +21,7 @@ func (t *Txn) Alter(ctx context.Context, old, table *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	if stored := schemaOf(table); !table.IsView() && !reflect.DeepEqual(schemaOf(old), stored) {
+	if stored := SchemaOf(table); !table.IsView() && !reflect.DeepEqual(SchemaOf(old), stored) {
 		if err := part.AlterTable(ctx, cayenne.TableID(table.OID), stored); err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func (t *Txn) SetDataset(ctx context.Context, old, table *catalog.Table) error {
 		return err
 	}
 	part := t.part(t.manager.storeOf(table.Database))
-	if was, now := schemaOf(old), schemaOf(table); was.InMemory == now.InMemory && was.Site == now.Site {
+	if was, now := SchemaOf(old), SchemaOf(table); was.InMemory == now.InMemory && was.Site == now.Site {
 		if was.TargetFileBytes == now.TargetFileBytes && was.Tier == now.Tier {
 			return nil
 		}
@@ -80,7 +80,7 @@ func (t *Txn) SetDataset(ctx context.Context, old, table *catalog.Table) error {
 	if err := part.DropTable(cayenne.TableID(table.OID)); err != nil {
 		return err
 	}
-	return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
+	return part.CreateTable(cayenne.TableID(table.OID), SchemaOf(table))
 }
 
 // AttachSite readies a site for the datasets of the default store.
@@ -105,7 +105,7 @@ func (m *Manager) restoreLostTables() error {
 		table.Dataset.Site = catalog.DatasetSite{}
 		if err := t.SetAccess(table.Database, table); err != nil {
 			return err
-		} else if err := t.part(0).CreateTable(cayenne.TableID(table.OID), schemaOf(table)); err != nil {
+		} else if err := t.part(0).CreateTable(cayenne.TableID(table.OID), SchemaOf(table)); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
 	"pimento/storage/cayenne/schema"
+	"pimento/storage/objstore"
 )
 
 // Manager holds a server's stores and starts transactions on them.
@@ -55,7 +57,7 @@ func Open(config Config) (*Manager, error) {
 
 func (m *Manager) open(config *Config) error {
 	declared, caches := config.Catalogs, *config.sharedCaches()
-	if err := m.addStore(config.storeOptions(config.DataDir, spicepod.Catalog{}, caches), nil); err != nil {
+	if err := m.addStore(config.storeOptions(config.DataDir, spicepod.Catalog{}, caches), nil, config.sharedPlace("")); err != nil {
 		return err
 	}
 	for i := range declared {
@@ -63,8 +65,8 @@ func (m *Manager) open(config *Config) error {
 		if name == catalog.DefaultDatabase || name == catalog.DefaultDatabaseAlias || catalogOf(m.stores[0].Latest()).Database(name) != nil {
 			return fmt.Errorf("catalog %q has the name of a database; give it another name in the spicepod", name)
 		}
-		dir := filepath.Join(config.DataDir, "catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
-		if err := m.addStore(config.storeOptions(dir, declared[i], caches), &declared[i]); err != nil {
+		dir := path.Join("catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
+		if err := m.addStore(config.storeOptions(filepath.Join(config.DataDir, dir), declared[i], caches), &declared[i], config.sharedPlace(dir)); err != nil {
 			return fmt.Errorf("catalog %q: %w", name, err)
 		}
 	}
@@ -79,8 +81,8 @@ func (m *Manager) open(config *Config) error {
 	return m.bootstrapTemplates()
 }
 
-func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog) error {
-	if err := openRemotes(&options, declaration); err != nil {
+func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog, shared objstore.Address) error {
+	if err := openRemotes(&options, declaration, shared); err != nil {
 		return err
 	}
 	opened, err := cayenne.Open(options)
@@ -183,10 +185,11 @@ func storedSchema(c any, id cayenne.TableID) (*schema.Table, error) {
 	if !ok {
 		return nil, pgerror.New(pgerror.DataCorrupted, "table %d has rows but no definition", id)
 	}
-	return schemaOf(table), nil
+	return SchemaOf(table), nil
 }
 
-func schemaOf(table *catalog.Table) *schema.Table {
+// SchemaOf returns a table as storage knows it.
+func SchemaOf(table *catalog.Table) *schema.Table {
 	s := &schema.Table{PartitionBy: table.PartitionBy, ClusterBy: table.ClusterBy, InMemory: table.Dataset != nil && table.Dataset.InMemory}
 	if d := table.Dataset; d != nil {
 		s.Site, s.TargetFileBytes, s.Tier = schema.Site(d.Site), d.TargetFileBytes, schema.Tier(d.Tier)

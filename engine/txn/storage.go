@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"context"
+	"path"
 	"path/filepath"
 
 	"github.com/rs/zerolog"
@@ -14,6 +15,7 @@ import (
 	"pimento/storage/cayenne/aggregate"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
+	"pimento/storage/objstore"
 	"pimento/storage/vortex"
 )
 
@@ -21,6 +23,8 @@ import (
 type Config struct {
 	DataDir  string
 	Catalogs []spicepod.Catalog
+	// Cluster is nil outside one.
+	Cluster *spicepod.Scheduler
 	// Tuning applies wherever a catalog has none of its own.
 	Tuning spicepod.Tuning
 	// CacheBytes bounds the caches whose sizes are not given, and WriteBytes
@@ -52,18 +56,19 @@ func (c *Config) storeOptions(dir string, declared spicepod.Catalog, caches data
 		caches.Segments = own.Segments
 	}
 	options := cayenne.Options{
-		MetadataDir:     cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
-		DataDir:         cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
-		Metastore:       declared.Metastore,
-		TargetFileBytes: declared.TargetFileSize,
-		Caches:          &caches,
-		WriteBytes:      c.WriteBytes / int64(1+len(c.Catalogs)),
-		Fold:            func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
-		IsTransient:     catalog.IsTemporaryRecord,
-		Schema:          storedSchema,
-		Aggregates:      storedAggregates,
-		AggregateBytes:  c.CacheBytes / 4,
-		Log:             c.Log,
+		MetadataDir:      cmp.Or(declared.MetadataDir, filepath.Join(dir, "metadata")),
+		DataDir:          cmp.Or(declared.DataDir, filepath.Join(dir, "data")),
+		Metastore:        declared.Metastore,
+		SharesPartitions: c.Cluster != nil,
+		TargetFileBytes:  declared.TargetFileSize,
+		Caches:           &caches,
+		WriteBytes:       c.WriteBytes / int64(1+len(c.Catalogs)),
+		Fold:             func(base any, changes []cayenne.Record) (any, error) { return fold(base, changes, declared.Name) },
+		IsTransient:      catalog.IsTemporaryRecord,
+		Schema:           storedSchema,
+		Aggregates:       storedAggregates,
+		AggregateBytes:   c.CacheBytes / 4,
+		Log:              c.Log,
 	}
 	if cmp.Or(declared.Compression, c.Tuning.Compression) == spicepod.Zstd {
 		options.Compression = vortex.Zstd
@@ -84,8 +89,20 @@ func storedAggregates(value any) map[cayenne.TableID][]*aggregate.Definition {
 	return byTable
 }
 
-// openRemotes connects to the object storage that a catalog names. declared may be nil.
-func openRemotes(options *cayenne.Options, declared *spicepod.Catalog) (err error) {
+// sharedPlace returns where in a cluster's state_location the files are that would be under a part of the data directory. It is zero without one.
+func (c *Config) sharedPlace(dir string) (place objstore.Address) {
+	if c.Cluster == nil {
+		return place
+	} else if place = c.Cluster.State; place.Dir != "" {
+		place.Dir = filepath.Join(place.Dir, dir, "data")
+	} else if place.Remote.URLs != nil {
+		place.Remote.URLs = []string{place.Remote.URLs[0] + "/" + path.Join(dir, "data")}
+	}
+	return place
+}
+
+// openRemotes connects to the object storage that a catalog names, or else to the shared place. declared may be nil.
+func openRemotes(options *cayenne.Options, declared *spicepod.Catalog, shared objstore.Address) (err error) {
 	if declared != nil && declared.Datalake != nil {
 		lake := declared.Datalake
 		options.Tier = schema.Tier{WarmMaxBytes: lake.WarmMaxBytes, Interval: lake.PromotionInterval, FileBytes: lake.TargetFileSize}
@@ -94,8 +111,13 @@ func openRemotes(options *cayenne.Options, declared *spicepod.Catalog) (err erro
 		}
 	}
 	if declared != nil && declared.Remote != nil {
+		shared = objstore.Address{Remote: *declared.Remote}
+	} else if declared != nil && declared.DataDir != "" {
+		return nil
+	}
+	if options.DataDir = cmp.Or(shared.Dir, options.DataDir); shared.Remote.URLs != nil {
 		options.DataDir = ""
-		options.Objects, err = declared.Remote.Open(options.MetadataDir)
+		options.Objects, err = shared.Remote.Open(options.MetadataDir)
 	}
 	return err
 }
@@ -103,6 +125,21 @@ func openRemotes(options *cayenne.Options, declared *spicepod.Catalog) (err erro
 // Vacuum compacts a table's committed rows. It changes no result, so it needs neither a lock nor write access.
 func (t *Txn) Vacuum(ctx context.Context, table *catalog.Table, full bool) error {
 	return t.manager.stores[t.manager.storeOf(table.Database)].Vacuum(ctx, cayenne.TableID(table.OID), full)
+}
+
+// Flush puts some tables' committed rows in files. Like a lock, it moves the statement's snapshot forward, and so may fail with ErrCatalogChanged.
+func (t *Txn) Flush(ctx context.Context, tables []*catalog.Table) error {
+	hasMoved := false
+	for i := 0; i < len(tables) && !t.keepsSnapshot; i++ {
+		done, err := t.manager.stores[t.manager.storeOf(tables[i].Database)].Flush(ctx, cayenne.TableID(tables[i].OID))
+		if hasMoved = hasMoved || done; err != nil {
+			return err
+		}
+	}
+	if hasMoved && t.refresh() {
+		return ErrCatalogChanged
+	}
+	return nil
 }
 
 // Analyze renews the statistics of a table's committed rows.

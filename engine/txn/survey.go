@@ -23,6 +23,20 @@ func (t *Txn) Databases() (mounts []catalog.Mount) {
 	return mounts
 }
 
+// StoredTables yields the tables of every database that have rows of their own.
+func (t *Txn) StoredTables(yield func(*catalog.Table) bool) {
+	for _, database := range t.Databases() {
+		for schema := range database.Catalog.Children(database.Database.OID) {
+			oid, _ := schema.Identity()
+			for object := range database.Catalog.Children(oid) {
+				if table, ok := object.(*catalog.Table); ok && !table.IsView() && !yield(table) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Connections returns how many sessions are connected to a database.
 func (m *Manager) Connections(database *catalog.Database) int {
 	return m.locks.Holders(m.connections(database))

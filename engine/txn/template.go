@@ -98,7 +98,7 @@ func (t *Txn) CopyDatabase(database catalog.Database, template catalog.Mount, ob
 	for i := 0; err == nil && i < len(objects); i++ {
 		oid, _ := objects[i].Identity()
 		if table, ok := copied.Object(numbers.Of(oid)).(*catalog.Table); ok && !table.IsView() {
-			err = part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
+			err = part.CreateTable(cayenne.TableID(table.OID), SchemaOf(table))
 		}
 	}
 	return numbers, err

@@ -67,7 +67,7 @@ func create(part *cayenne.Txn, object catalog.Object) error {
 	}
 	part.Put(catalog.RecordKey(object), record)
 	if table, ok := object.(*catalog.Table); ok && !table.IsView() {
-		return part.CreateTable(cayenne.TableID(table.OID), schemaOf(table))
+		return part.CreateTable(cayenne.TableID(table.OID), SchemaOf(table))
 	}
 	return nil
 }

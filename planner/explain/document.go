@@ -79,6 +79,7 @@ func (p *printer) object(n plan.Node, role details) details {
 	for _, detail := range append(p.output(shown), described...) {
 		d = append(d, property{cmp.Or(postgresLabels[detail.label], detail.label), detail.value})
 	}
+	defer p.enter(shown)()
 	for i, input := range shown.Inputs() {
 		relationship := [...]string{"Outer", "Inner"}[min(i, 1)]
 		if plan.Is[*plan.Union](shown) {
@@ -107,6 +108,8 @@ func (p *printer) identify(n plan.Node, described details) (nodeType string, d d
 		return nodeType, append(d, p.relation(n.Table, n.Alias)...)
 	case *plan.Maintained:
 		return "Maintained Aggregate", append(d.with("Aggregate Name", n.Groups().Aggregate.Name), p.relation(n.Groups().Table, "")...)
+	case *plan.Gather:
+		return "Gather", d.with("Workers", "executors")
 	case *plan.Values:
 		if len(n.Rows) > 1 {
 			return "Values Scan", d.with("Alias", "*VALUES*")

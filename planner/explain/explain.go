@@ -32,6 +32,8 @@ type Options struct {
 	Settings     [][2]string
 	// Counters tells what a scan read and skipped.
 	Counters func(*plan.Scan) (scan.Counters, error)
+	// Planned is Counters before a run.
+	Planned func(*plan.Scan) (scan.Counters, error)
 	// Actual is set for EXPLAIN ANALYZE.
 	Actual       func(plan.Node) Actual
 	SpilledBytes int64
@@ -44,6 +46,8 @@ type Actual struct {
 	First, Last time.Duration
 	// Fallback says why a maintained aggregate did not give the answer.
 	Fallback string
+	// RanOn says which nodes of a cluster ran the part of the plan under it.
+	RanOn string
 }
 
 type printer struct {
@@ -119,6 +123,7 @@ func (p *printer) node(n plan.Node, indent, arrow string) {
 	for _, detail := range append(p.output(n), details...) {
 		p.lines = append(p.lines, indent+detail.String())
 	}
+	defer p.enter(n)()
 	for _, input := range n.Inputs() {
 		p.node(input, indent, "->  ")
 	}
@@ -126,6 +131,15 @@ func (p *printer) node(n plan.Node, indent, arrow string) {
 		p.lines = append(p.lines, indent+p.subplan(subquery))
 		p.node(subquery.Root, indent+"  ", "->  ")
 	}
+}
+
+// enter shows the nodes under n as they were planned if they have run on other machines, until leave is called.
+func (p *printer) enter(n plan.Node) (leave func()) {
+	actual, counters := p.Actual, p.Counters
+	if actual != nil && actual(n).RanOn != "" && actual(n.Inputs()[0]).Loops == 0 {
+		p.Actual, p.Counters = nil, p.Planned
+	}
+	return func() { p.Actual, p.Counters = actual, counters }
 }
 
 func (p *printer) actual(n plan.Node) string {
@@ -159,6 +173,14 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 			d = d.with("Rows Read Instead", p.Actual(n).Fallback)
 		}
 		return "Maintained Aggregate using " + n.Groups().Aggregate.Name + " on " + n.Groups().Table.Name, d
+	case *plan.Gather:
+		if p.Actual != nil {
+			d = d.with("Ran On", p.Actual(n).RanOn)
+		}
+		if plan.Is[*plan.Write](n.Input) {
+			return "Gather staged files from executors", d
+		}
+		return "Gather from executors", d
 	case *plan.GroupScan:
 		return "Group Scan", d.with("Filter", p.conditions(n.Filters))
 	case *plan.Values:

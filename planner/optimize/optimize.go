@@ -21,6 +21,8 @@ type Options struct {
 	Disabled []string
 	// NoPushdown leaves other systems nothing but scans.
 	NoPushdown bool
+	// Distributes is set in a cluster.
+	Distributes bool
 	// Inline, if set, returns the expression that a call of a user's function stands for, or nil.
 	Inline func(call *expr.Expr, columns *plan.Columns) *expr.Expr
 }
@@ -54,6 +56,7 @@ var rules = []struct {
 	{"share_expressions", shareExpressions},
 	// No rule may change a join once it is marked.
 	{"partition_joins", partitionJoins},
+	{"distribute", distribute},
 }
 
 // RuleNames lists the rules in the order that they run.

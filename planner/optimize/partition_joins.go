@@ -5,6 +5,8 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	cayenne "pimento/storage/cayenne/partition"
+	"pimento/storage/cayenne/schema"
 )
 
 // minPartitionedRows is the smallest side of a query's join for which a small table per partition pays.
@@ -39,12 +41,23 @@ func partitionedAlike(n *plan.Join) bool {
 // reads, that table's partition expression over a nameless column.
 func partitioning(n plan.Node, key *expr.Expr) *expr.Expr {
 	s, key := plan.OnlyScan(n), key.Unlabelled()
-	if s == nil || s.Table.PartitionBy == nil || len(s.Table.PartitionBy.Columns().List()) > 1 || key.Op != expr.OpColumn {
+	if s == nil || key.Op != expr.OpColumn || partitionColumn(s) != key.Column {
 		return nil
 	}
-	column := s.Table.PartitionBy.Columns().List()[0]
-	if i := slices.Index(s.Output, key.Column); i < 0 || s.Positions[i] != s.Table.Position(column) {
-		return nil
+	return s.Table.PartitionBy.Substitute(map[expr.ColumnID]*expr.Expr{s.Table.PartitionBy.Columns().List()[0]: expr.Column(0, key.Type)})
+}
+
+// partitionColumn returns the column of a scan whose equal values are sure to share a partition, or 0.
+func partitionColumn(s *plan.Scan) expr.ColumnID {
+	if s.Table.PartitionBy == nil {
+		return 0
 	}
-	return s.Table.PartitionBy.Substitute(map[expr.ColumnID]*expr.Expr{column: expr.Column(0, key.Type)})
+	stored := &schema.Table{PartitionBy: s.Table.PartitionBy}
+	for _, c := range s.Table.Columns {
+		stored.Columns = append(stored.Columns, schema.Column{ID: c.ID, Type: c.Type})
+	}
+	if column := cayenne.DecidingColumn(stored); column != nil && slices.Contains(s.Positions, s.Table.Position(column.ID)) {
+		return s.Output[slices.Index(s.Positions, s.Table.Position(column.ID))]
+	}
+	return 0
 }

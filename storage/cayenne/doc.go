@@ -30,6 +30,11 @@
 // A table may also have a cold tier in object storage. Its files are rewritten
 // there once the others take too much room, and later rewrites keep them there.
 //
+// # Guests
+//
+// Another process reads a version through a Share, and writes files for a
+// Writer under a Lease. Only this one commits, and removes committed files.
+//
 // # Moves
 //
 // A flush or a compaction replaces segments through the same path, without

@@ -64,6 +64,15 @@ func (s *Store) flush(ctx context.Context, id TableID, due func(*table.Version) 
 		inputs: func(v *table.Version) [][]table.Segment { return s.options.limits.adjacent(v, isBuffer) }})
 }
 
+// Flush turns a table's committed buffers into files, and reports whether it had any.
+func (s *Store) Flush(ctx context.Context, id TableID) (bool, error) {
+	hasBuffers := func(v *table.Version) bool { return bufferBytes(v) > 0 }
+	if state := s.Latest().table(id); state == nil || !hasBuffers(state.Version) {
+		return false, nil
+	}
+	return s.flush(ctx, id, hasBuffers)
+}
+
 // flushLargest flushes the table that has the most in buffers, if all together have so many bytes.
 func (s *Store) flushLargest(ctx context.Context, bytes int) (done bool, err error) {
 	due := func(*table.Version) bool { return s.Latest().bufferBytes >= bytes }

@@ -89,16 +89,24 @@ func inspect(objects objstore.Store) (*location, error) {
 		return nil, err
 	}
 	l := &location{objects: objects, names: slices.DeleteFunc(names, func(name string) bool { return !datafile.IsOwnName(name) })}
+	if l.owner, err = readOwner(objects); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// readOwner returns "" if a location has none.
+func readOwner(objects objstore.Store) (string, error) {
 	var text [256]byte
 	n, err := objects.ReadAt(ownerName, text[:], 0)
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return "", err
 	}
 	// A claim without its newline was cut short by a crash.
 	if owner, whole := strings.CutSuffix(string(text[:n]), "\n"); whole {
-		l.owner = owner
+		return owner, nil
 	}
-	return l, nil
+	return "", nil
 }
 
 func (l *location) isUsed() bool { return l.owner != "" || len(l.names) > 0 }

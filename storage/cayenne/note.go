@@ -22,13 +22,13 @@ func (s *Store) WriteNotes(notes []Record) error {
 	})
 }
 
-// keepNotes takes the notes and the bookmarks out of the stored records, and returns the rest.
+// keepNotes takes the notes, the bookmarks and the bound of leases out of the stored records, and returns the rest.
 func (s *Store) keepNotes(records []Record) []Record {
 	return slices.DeleteFunc(records, func(r Record) bool {
 		key, isNote := strings.CutPrefix(r.Key, notePrefix)
 		if isNote {
 			s.notes = append(s.notes, Record{Key: key, Value: r.Value})
 		}
-		return isNote || s.keepBookmark(r)
+		return isNote || s.keepBookmark(r) || s.keepLeased(r)
 	})
 }

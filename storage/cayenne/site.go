@@ -72,7 +72,7 @@ func (s *Store) annexOf(definition *schema.Table) *annex {
 
 // objectsOf returns where a table's files are.
 func (s *Store) objectsOf(definition *schema.Table) objstore.Store {
-	if definition.InMemory {
+	if definition.InMemory && (!s.options.SharesPartitions || definition.PartitionBy == nil) {
 		return &s.memory
 	} else if definition.Site.Files == "" {
 		return s.options.Objects

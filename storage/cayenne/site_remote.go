@@ -113,3 +113,10 @@ func (r *remoteSite) Remove(name string) error {
 	_, err := onRemote(r, func(s objstore.Store) (struct{}, error) { return struct{}{}, s.Remove(name) })
 	return err
 }
+
+func (r *remoteSite) Address() (objstore.Address, bool) {
+	if objects := r.reached.Load(); objects != nil {
+		return objstore.AddressOf(*objects)
+	}
+	return objstore.Address{}, false
+}

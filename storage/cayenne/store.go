@@ -39,6 +39,8 @@ type Options struct {
 	Metastore string
 	// Objects, if set, holds the tables' files in place of DataDir.
 	Objects objstore.Store
+	// SharesPartitions puts there the files of partitioned tables that are InMemory too, for other processes to read.
+	SharesPartitions bool
 	// Cold, if set, is the cold tier of the tables, to which their files move as Tier says.
 	Cold objstore.Store
 	Tier schema.Tier
@@ -89,6 +91,7 @@ type Store struct {
 	memory objstore.Memory
 	// lastSegment is the highest segment ID in use.
 	lastSegment atomic.Int64
+	leases      leases
 
 	commits commitQueue
 	work    workCounters

@@ -32,6 +32,8 @@ type Writer struct {
 	loader     *load.Loader
 	window     vector.Batch
 	closed     bool
+	// adopted has the files that guests have written.
+	adopted []load.Output
 }
 
 // OpenWriter starts one statement's changes to a table. ctx cancels its work.
@@ -188,10 +190,13 @@ func (w *Writer) Finish() error {
 
 // added returns the inserted rows as a version of their own, or nil if there are none.
 func (w *Writer) added() (*table.Version, error) {
-	if w.loader == nil && w.small.Rows == 0 {
+	if w.loader == nil && w.small.Rows+len(w.adopted) == 0 {
 		return nil, nil
 	}
 	e := table.Empty(w.view.Schema).Edit(w.txn.newPrivateID)
+	for _, output := range w.adopted {
+		e.Attach(table.FileSegment(output.Partition, output.File))
+	}
 	if w.loader != nil {
 		outputs, err := w.loader.Finish()
 		for _, output := range outputs {

@@ -46,7 +46,7 @@ func (r Remote) Open(scratchDir string) (Store, error) {
 		if err != nil {
 			return nil, fmt.Errorf("could not open %s: %w", url, err)
 		}
-		copies = append(copies, store)
+		copies = append(copies, &remoteCopy{store, r})
 	}
 	return Mirror(copies...), nil
 }

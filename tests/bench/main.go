@@ -32,6 +32,7 @@ var suites = []suite{
 	{"web", withSetup(querySuite{tpc.Web, 1, 2.5}.run)},
 	{"growth", withSetup(benchGrowth)},
 	{"cores", withSetup(benchCores)},
+	{"cluster", withSetup(benchCluster)},
 	{"lookups", withSetup(benchLookups)},
 	{"sending", withSetup(benchSending)},
 	{"idle", withSetup(benchIdle)},

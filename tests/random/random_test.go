@@ -82,3 +82,15 @@ func run(ctx context.Context, conn *pgconn.PgConn, c Case) (result, check answer
 	}
 	return result, check, cmp.Or(err, conn.Exec(ctx, "ROLLBACK").Close())
 }
+
+// TestCluster compares a scheduler and its executors with a single node.
+func TestCluster(t *testing.T) {
+	single, cluster := server.Start(t).Uncached().URL("postgres"), server.StartCluster(t, server.SharedDirectory, 2, server.Insecure)
+	scheduler := cluster.Scheduler.Uncached().URL("postgres")
+	load(t, connect(t, single), true)
+	load(t, connect(t, scheduler), true)
+	compare(t, 300, target{"single node", single, nil}, target{"cluster", scheduler, nil})
+	if strings.Contains(cluster.Scheduler.Output(), "could not run a task") {
+		t.Error("an executor has refused a task")
+	}
+}

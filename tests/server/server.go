@@ -23,8 +23,10 @@ type Server struct {
 	PGAddr     string
 	HTTPAddr   string
 	FlightAddr string
-	flags      []string
-	uncached   bool
+	// NodeAddr is set in a cluster.
+	NodeAddr string
+	flags    []string
+	uncached bool
 }
 
 // Start runs a server on an empty data directory until the test ends. The
@@ -70,9 +72,9 @@ func (s *Server) launch() error {
 // readAddresses looks for the log record that announces the bound addresses.
 func (s *Server) readAddresses() bool {
 	for line := range strings.Lines(s.Output()) {
-		var record struct{ Message, PG, HTTP, Flight string }
+		var record struct{ Message, PG, HTTP, Flight, Node string }
 		if json.Unmarshal([]byte(line), &record) == nil && record.Message == "ready" {
-			s.PGAddr, s.HTTPAddr, s.FlightAddr = record.PG, record.HTTP, record.Flight
+			s.PGAddr, s.HTTPAddr, s.FlightAddr, s.NodeAddr = record.PG, record.HTTP, record.Flight, record.Node
 			return true
 		}
 	}

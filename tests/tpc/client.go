@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -35,8 +36,12 @@ func (d Dataset) loadTable(ctx context.Context, conn *pgconn.PgConn, table Table
 		return err
 	}
 	defer func() { _ = rows.Close() }()
+	layout := ""
+	if key, _, _ := strings.Cut(table.PrimaryKey, ","); d.buckets > 0 && !slices.Contains(d.whole, table.Name) {
+		layout = fmt.Sprintf(" PARTITION BY (bucket(%d, %s))", d.buckets, key)
+	}
 	// One transaction for both statements lets PostgreSQL skip its log.
-	sql := fmt.Sprintf("CREATE TABLE %s (%s); COPY %[1]s FROM STDIN (FORMAT csv)", table.Name, definition)
+	sql := fmt.Sprintf("CREATE TABLE %s (%s)%s; COPY %[1]s FROM STDIN (FORMAT csv)", table.Name, definition, layout)
 	_, err = conn.CopyFrom(ctx, rows, sql)
 	return err
 }

@@ -23,6 +23,15 @@ import (
 type Dataset struct {
 	*Benchmark
 	dir string
+	// buckets is 0 unless the tables but those in whole are partitioned.
+	buckets int
+	whole   []string
+}
+
+// InBuckets returns the dataset with all tables but some partitioned by the first column of their keys, for Pimento.
+func (d Dataset) InBuckets(buckets int, whole ...string) Dataset {
+	d.buckets, d.whole = buckets, whole
+	return d
 }
 
 // Open returns the dataset of a scale factor, and generates it on first use.
@@ -36,7 +45,7 @@ func (b *Benchmark) Open(scale float64) (Dataset, error) {
 	}
 	dir, err := peers.Cached(fmt.Sprintf("%s-sf%g", b.name, scale), exists, func(dir string) error {
 		// The rename keeps an interrupted run from passing for a dataset.
-		draft := Dataset{b, dir + ".partial"}
+		draft := Dataset{Benchmark: b, dir: dir + ".partial"}
 		if err := errors.Join(os.RemoveAll(draft.dir), os.Mkdir(draft.dir, 0o755)); err != nil {
 			return err
 		}
@@ -45,7 +54,7 @@ func (b *Benchmark) Open(scale float64) (Dataset, error) {
 		}
 		return os.Rename(draft.dir, dir)
 	})
-	return Dataset{b, dir}, err
+	return Dataset{Benchmark: b, dir: dir}, err
 }
 
 // DuckDBPath returns the file of the DuckDB database.

@@ -95,16 +95,12 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 			partitions = v.Partitions[i : i+1]
 		}
 	}
-	var reachable func(key string) bool
-	if !request.NoPruning && v.Schema.PartitionBy != nil {
-		reachable = partition.Reachable(ctx, v.Schema, b.predicates)
-	}
-	passes := partition.Passes(v.Schema, request.PartitionFilters)
+	reachable := b.reachable(ctx)
 	for _, p := range partitions {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		if err := b.addPartition(p, (reachable == nil || reachable(p.Key)) && passes(p.Key)); err != nil {
+		if err := b.addPartition(p, reachable(p.Key)); err != nil {
 			return nil, err
 		}
 	}
@@ -118,6 +114,27 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 		b.countProbes()
 	}
 	return b.tableScan, nil
+}
+
+// reachable returns a test of whether a partition, by its key, may have rows that the request wants.
+func (b *scanBuilder) reachable(ctx context.Context) func(key string) bool {
+	definition := b.version.Schema
+	if definition.PartitionBy == nil {
+		return func(string) bool { return true }
+	}
+	passes := partition.Passes(definition, b.request.PartitionFilters)
+	if b.request.NoPruning {
+		return passes
+	}
+	mayHold := partition.Reachable(ctx, definition, b.predicates)
+	return func(key string) bool { return (mayHold == nil || mayHold(key)) && passes(key) }
+}
+
+// ReachableKeys returns those of the partitions that a scan would look into. It reads no file.
+func (v *Version) ReachableKeys(ctx context.Context, request scan.Request) []string {
+	request.NoIndexes = true
+	reachable := v.newScanBuilder(request).reachable(ctx)
+	return slices.DeleteFunc(v.PartitionKeys(), func(key string) bool { return !reachable(key) })
 }
 
 func count(c *scan.Count, read bool) {

@@ -1,0 +1,125 @@
+package exec
+
+import (
+	"pimento/catalog"
+	"pimento/planner/plan"
+	"pimento/planner/pushdown"
+	"pimento/sql/expr"
+	"pimento/sql/scan"
+	"pimento/sql/types"
+	"pimento/sql/vector"
+)
+
+// Cluster runs the parts of a plan that are under a Gather.
+type Cluster interface {
+	// Start returns nil if the fragment has to run here.
+	Start(fragment *Fragment) (Gathering, error)
+	// Stage gives writer the changes of a fragment that is a Write, and counts them. It reports false, having given none, if that has to run here.
+	Stage(fragment *Fragment, writer Writer) (count int64, ok bool, err error)
+}
+
+// Fragment is a part of a plan that needs nothing of its statement any more.
+type Fragment struct {
+	Root    plan.Node
+	Columns *plan.Columns
+	Env     *types.Env
+	// Contents has the rows of each table, and Requests what each scan would ask of its own.
+	Contents               map[*catalog.Table]scan.Table
+	Requests               map[*plan.Scan]scan.Request
+	NoIndexes, NoShortcuts bool
+	// RanOn is set by Start and Stage, for EXPLAIN.
+	RanOn string
+}
+
+// Gathering is a fragment that is running, in parts. It must be closed.
+type Gathering interface {
+	Parts() int
+	// Read passes all the rows of a part to emit, or fails.
+	Read(part int, emit func(*vector.Batch) error) error
+	Close()
+}
+
+func (r *run) gather(n *plan.Gather) *stream {
+	return &stream{columns: n.Columns(), stages: []stage{{nested: func() (s *stream, err error) {
+		f := r.fragment(n.Input)
+		if write, isWrite := n.Input.(*plan.Write); f != nil && isWrite {
+			s, err = r.staged(write, f)
+		} else if f != nil {
+			s, err = r.gathered(f)
+		}
+		if err != nil {
+			return nil, err
+		} else if s != nil {
+			r.Profile.noteRanOn(n, f.RanOn)
+			return s, nil
+		}
+		r.Profile.noteRanOn(n, "the scheduler")
+		if s, err = r.stream(n.Input); err != nil {
+			return nil, err
+		}
+		return s.pick(n.Columns()), nil
+	}}}}
+}
+
+func (r *run) gathered(f *Fragment) (*stream, error) {
+	g, err := r.Cluster.Start(f)
+	if g == nil {
+		return nil, err
+	}
+	return newStream(f.Root.Columns(), func() (source, error) {
+		return source{splits: g.Parts(), newReader: func(emit push) reader {
+			return reader{read: func(part int) error { return g.Read(part, emit) }}
+		}}, nil
+	}).afterwards(g.Close), nil
+}
+
+func (r *run) staged(n *plan.Write, f *Fragment) (*stream, error) {
+	writer, err := r.openWriter(n)
+	if err != nil {
+		return nil, err
+	}
+	count, ok, err := r.Cluster.Stage(f, writer)
+	if err != nil {
+		return nil, err
+	} else if err := writer.Finish(); err != nil || !ok {
+		return nil, err
+	}
+	r.written.Add(count)
+	return &stream{columns: n.Columns()}, nil
+}
+
+// fragment returns nil if n has to run here. So it does if a fixed part fails, since the rows may never need it.
+func (r *run) fragment(n plan.Node) *Fragment {
+	if r.Cluster == nil {
+		return nil
+	}
+	failed := false
+	var fix func(*expr.Expr) *expr.Expr
+	fix = func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpConst || !pushdown.IsFixed(e) {
+			return e.MapArgs(fix)
+		}
+		value, err := r.evaluate(e)
+		failed = failed || err != nil
+		return expr.Const(e.Type, value)
+	}
+	var fixAll func(plan.Node) plan.Node
+	fixAll = func(n plan.Node) plan.Node { return n.Map(fixAll, fix) }
+	f := &Fragment{Root: fixAll(n), Columns: r.columns, Env: r.Env, NoIndexes: r.NoIndexes, NoShortcuts: r.NoShortcuts,
+		Contents: map[*catalog.Table]scan.Table{}, Requests: map[*plan.Scan]scan.Request{}}
+	for _, s := range plan.Scans(f.Root) {
+		contents, err := r.Catalog.Contents(s.Table)
+		if failed || err != nil {
+			return nil
+		}
+		request, translator := scan.Request{NoPruning: r.NoPruning}, pushdown.Translator{Scan: s, Evaluate: r.evaluate}
+		for _, condition := range s.Filters {
+			translator.Offer(condition, &request.Filters)
+		}
+		if !r.NoPruning {
+			request.PartitionFilters, _ = translator.PartitionFilters(r.Env)
+		}
+		f.Contents[s.Table], f.Requests[s] = contents, request
+	}
+	return f
+}
