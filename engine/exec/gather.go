@@ -1,10 +1,13 @@
 package exec
 
 import (
+	"slices"
+
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/planner/pushdown"
 	"pimento/sql/expr"
+	"pimento/sql/function"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -104,7 +107,13 @@ func (r *run) fragment(n plan.Node) *Fragment {
 		return expr.Const(e.Type, value)
 	}
 	var fixAll func(plan.Node) plan.Node
-	fixAll = func(n plan.Node) plan.Node { return n.Map(fixAll, fix) }
+	fixAll = func(n plan.Node) plan.Node {
+		fixed := n.Map(fixAll, fix)
+		if s, ok := fixed.(*plan.Scan); ok {
+			s.Filters = append(s.Filters, r.keyConditions(n.(*plan.Scan))...)
+		}
+		return fixed
+	}
 	f := &Fragment{Root: fixAll(n), Columns: r.columns, Env: r.Env, NoIndexes: r.NoIndexes, NoShortcuts: r.NoShortcuts,
 		Contents: map[*catalog.Table]scan.Table{}, Requests: map[*plan.Scan]scan.Request{}}
 	for _, s := range plan.Scans(f.Root) {
@@ -122,4 +131,27 @@ func (r *run) fragment(n plan.Node) *Fragment {
 		f.Contents[s.Table], f.Requests[s] = contents, request
 	}
 	return f
+}
+
+// keyConditions says what the joins above a scan know of its keys, so that executors send fewer rows.
+func (r *run) keyConditions(n *plan.Scan) (conditions []*expr.Expr) {
+	r.mu.Lock()
+	filters := r.keyFilters[n]
+	r.mu.Unlock()
+	for _, f := range filters {
+		for _, hint := range f.hints(n) {
+			column := r.columns.Ref(n.Output[slices.Index(n.Positions, hint.Column)])
+			if hint.Kind == scan.In && len(hint.Values) > 0 {
+				list := []*expr.Expr{column}
+				for _, value := range hint.Values {
+					list = append(list, expr.Const(column.Type, value))
+				}
+				conditions = append(conditions, expr.Predicate(expr.OpIn, list...))
+			} else if !hint.Low.IsNull() && !hint.High.IsNull() {
+				conditions = append(conditions, expr.Compare(function.GreaterOrEqual, column, expr.Const(column.Type, hint.Low)),
+					expr.Compare(function.LessOrEqual, column, expr.Const(column.Type, hint.High)))
+			}
+		}
+	}
+	return slices.DeleteFunc(conditions, func(e *expr.Expr) bool { return !pushdown.IsPortable(e) })
 }

@@ -62,7 +62,7 @@ func (r *run) routeKeyFilter(n plan.Node, f keyFilter) {
 			r.keyFilters = map[*plan.Scan][]keyFilter{}
 		}
 		r.keyFilters[n] = append(r.keyFilters[n], f)
-	case *plan.Filter, *plan.Aggregate:
+	case *plan.Filter, *plan.Aggregate, *plan.Gather:
 		r.routeKeyFilter(n.Inputs()[0], f)
 	case *plan.Window:
 		if expr.SetOf(f.columns...).Within(expr.SetOf(plan.KeyColumns(n.PartitionKeys())...)) {

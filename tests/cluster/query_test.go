@@ -53,6 +53,8 @@ func TestQueriesEqualASingleNodes(t *testing.T) {
 		ours.expectParts("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) "+sql, plan...)
 	}
 
+	ours.expectParts("EXPLAIN (ANALYZE, TIMING OFF) SELECT count(*) FROM orders o JOIN customers c ON c.id = customer WHERE c.id % 300 = 1", gather, "actual rows=115 ")
+
 	const own = "BEGIN; INSERT INTO orders (id) VALUES (-1); DELETE FROM orders WHERE id < 500 AND id > 0; SELECT count(*), min(id) FROM orders; ROLLBACK"
 	ours.expect(own, single.query(own))
 	ours.expect("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM lines WHERE n = 0", single.query("SELECT count(*) FROM lines WHERE n = 0"))
