@@ -53,6 +53,8 @@ type RoleOptions struct {
 	Settings   []Settings   `json:"settings,omitempty"`
 	// LoginSecret is set in the bootstrap role alone. The salts shown for unknown users derive from it.
 	LoginSecret []byte `json:"login_secret,omitempty"`
+	// Nonce tells it from a dropped role, whose OID a restart may give out again. Predefined roles, and those of older versions, have none.
+	Nonce string `json:"nonce,omitempty"`
 }
 
 // Membership is one grant of a role to another.
@@ -76,6 +78,9 @@ type Settings struct {
 
 // Identity implements Object.
 func (r *Role) Identity() (OID, Key) { return r.OID, RoleKey(r.Name) }
+
+// LastingID stays the same when the role is renamed or altered, and no other role ever has it.
+func (r *Role) LastingID() string { return fmt.Sprintf("%d:%s", r.OID, r.Nonce) }
 
 // RoleKey returns the key of a role's name.
 func RoleKey(name string) Key { return Key{roleParent, name} }

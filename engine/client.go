@@ -16,6 +16,8 @@ import (
 // Login is a client's request for a session.
 type Login struct {
 	User, Database string
+	// RoleID, unless empty, is the LastingID that User had when the client was checked.
+	RoleID string
 	// Settings are the startup parameters and those in "options", in order.
 	Settings [][2]string
 	Link     Link

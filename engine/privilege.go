@@ -28,7 +28,7 @@ type identity struct {
 func (s *Session) logIn(login Login) (err error) {
 	user := parse.TruncateIdentifier(login.User)
 	role := s.engine.stores.Roles().Role(user)
-	if role == nil {
+	if role == nil || login.RoleID != "" && role.LastingID() != login.RoleID {
 		return pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" does not exist`, user)
 	} else if !role.Login && (!login.ReadOnly || role.OID != catalog.ReadAllDataRole) {
 		return pgerror.New(pgerror.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, user)

@@ -47,6 +47,9 @@ type Principal struct {
 	ReadOnly bool
 	// Trusted is set if it has proved nothing. A front end must then make sure that no web page has sent the request.
 	Trusted bool
+
+	owner    string
+	ownerErr error
 }
 
 // CacheKey returns a cache.Control's Key for one that the client has chosen, which no other client can name.
@@ -63,12 +66,17 @@ type digest [sha256.Size]byte
 type Gate struct {
 	engine *engine.Engine
 	// keys is by digest, so that the time of a lookup tells nothing of a key.
-	keys map[digest]spicepod.APIKey
+	keys map[digest]declaredKey
 	salt string
 
 	mu sync.RWMutex
 	// admitted saves hashing a password 4,096 times for each request.
 	admitted map[digest]*admission
+}
+
+type declaredKey struct {
+	readWrite bool
+	owner     string
 }
 
 type admission struct {
@@ -81,9 +89,9 @@ type admission struct {
 
 // New returns a gate. If there are keys, every request needs one or a password.
 func New(e *engine.Engine, keys []spicepod.APIKey) *Gate {
-	g := &Gate{engine: e, keys: map[digest]spicepod.APIKey{}, salt: rand.Text(), admitted: map[digest]*admission{}}
+	g := &Gate{engine: e, keys: map[digest]declaredKey{}, salt: rand.Text(), admitted: map[digest]*admission{}}
 	for _, key := range keys {
-		g.keys[g.digest(key.Secret)] = key
+		g.keys[g.digest(key.Secret)] = declaredKey{key.ReadWrite, keyOwner(e.Roles(), key.Secret)}
 	}
 	return g
 }
@@ -147,8 +155,8 @@ func (g *Gate) check(c Credentials, before, now *admission) (engine.Login, error
 		if !ok {
 			return engine.Login{}, pgerror.New(pgerror.InvalidPassword, "the API key is not valid")
 		}
-		now.Principal = &Principal{Name: "key " + hex.EncodeToString(id[:8]), ReadOnly: !key.ReadWrite}
-		if key.ReadWrite {
+		now.Principal = &Principal{Name: "key " + hex.EncodeToString(id[:8]), ReadOnly: !key.readWrite, owner: key.owner}
+		if key.readWrite {
 			return engine.Login{User: bootstrap, Principal: now.Name}, nil
 		}
 		return engine.Login{User: now.roles.RoleByOID(catalog.ReadAllDataRole).Name, ReadOnly: true, Principal: now.Name}, nil
@@ -159,9 +167,13 @@ func (g *Gate) check(c Credentials, before, now *admission) (engine.Login, error
 		user = bootstrap
 	}
 	now.Principal = &Principal{Name: "role " + user}
+	role, login := now.roles.Role(user), engine.Login{User: user}
+	if now.owner, now.ownerErr = roleOwner(user, role); role != nil {
+		login.RoleID = role.LastingID() // an async query logs in later, when the name may be another role's
+	}
 	credential := g.engine.Credential(user, c.Local)
 	if now.Trusted = credential.Trusted && len(g.keys) == 0; now.Trusted {
-		return engine.Login{User: user}, nil
+		return login, nil
 	} else if c.User == "" {
 		return engine.Login{}, pgerror.New(pgerror.InvalidAuthorizationSpecification, "this request needs an API key, or a role's name and password")
 	}
@@ -169,5 +181,5 @@ func (g *Gate) check(c Credentials, before, now *admission) (engine.Login, error
 	if (before == nil || before.verifier != now.verifier) && !credential.Verifier.IsOf(c.Password) {
 		return engine.Login{}, pgerror.New(pgerror.InvalidPassword, `password authentication failed for user "%s"`, user)
 	}
-	return engine.Login{User: user}, nil
+	return login, nil
 }

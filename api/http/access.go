@@ -87,15 +87,19 @@ func (s *Server) allowOrigin(header http.Header, origin string) bool {
 	return true
 }
 
-func (s *Server) servePreflight(w http.ResponseWriter, r *http.Request) {
+func (s *Server) preflight(methods string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { s.servePreflight(w, r, methods) }
+}
+
+func (s *Server) servePreflight(w http.ResponseWriter, r *http.Request, methods string) {
 	header := w.Header()
-	header.Set("Allow", "OPTIONS, POST")
+	header.Set("Allow", "OPTIONS, "+methods)
 	if origin := first(r.Header, "Origin"); origin != "" {
 		if !s.allowOrigin(header, origin) {
 			replyError(w, refuse(http.StatusForbidden, "the origin %q is not in runtime.cors.allowed_origins", origin))
 			return
 		}
-		header.Set("Access-Control-Allow-Methods", "POST")
+		header.Set("Access-Control-Allow-Methods", methods)
 		header.Set("Access-Control-Allow-Headers", "Accept, Authorization, Cache-Control, Content-Type, Spice-Cache-Key, X-API-Key")
 		header.Set("Access-Control-Max-Age", "600")
 	}

@@ -24,23 +24,36 @@ type statement struct {
 	paramOIDs    []uint32
 }
 
+// readQuery reads a URL's query, which may have each of names once.
+func readQuery(rawQuery string, names ...string) (url.Values, error) {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return nil, badRequest("the URL's query is malformed: %v", err)
+	}
+	for name, values := range query {
+		if !slices.Contains(names, name) {
+			return nil, badRequest("unknown query parameter %q; expected %s", name, oneOf(names))
+		} else if len(values) > 1 {
+			return nil, badRequest("the query parameter %q is given twice", name)
+		}
+	}
+	return query, nil
+}
+
+func oneOf(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	return `"` + strings.Join(names, `" or "`) + `"`
+}
+
 // databaseOf reads a URL's query.
 func databaseOf(rawQuery string) (string, error) {
 	if rawQuery == "" {
 		return "", nil
 	}
-	query, err := url.ParseQuery(rawQuery)
-	if err != nil {
-		return "", badRequest("the URL's query is malformed: %v", err)
-	}
-	for name, values := range query {
-		if name != "database" {
-			return "", badRequest(`unknown query parameter %q; the only one is "database"`, name)
-		} else if len(values) > 1 {
-			return "", badRequest(`the query parameter "database" is given twice`)
-		}
-	}
-	return query.Get("database"), nil
+	query, err := readQuery(rawQuery, "database")
+	return query.Get("database"), err
 }
 
 // mediaTypeOf returns a body's, in lower case. It refuses one that is compressed.
@@ -108,30 +121,35 @@ func refuseUnread(w http.ResponseWriter, r *http.Request, cause error) {
 }
 
 func decodeBody(body []byte) (statement, error) {
+	st, _, err := decodeMembers(body, "sql", "parameters")
+	return st, err
+}
+
+// decodeMembers reads an object that has a statement, and no members but names.
+func decodeMembers(body []byte, names ...string) (st statement, members map[string]json.RawMessage, _ error) {
 	if !utf8.Valid(body) { // which encoding/json would mend in silence
-		return statement{}, badRequest("the request body is not valid UTF-8")
+		return st, nil, badRequest("the request body is not valid UTF-8")
 	}
-	var members map[string]json.RawMessage
 	err := json.Unmarshal(body, &members)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return statement{}, badRequest("invalid JSON at byte %d of the request body: %v", syntax.Offset, err)
+		return st, nil, badRequest("invalid JSON at byte %d of the request body: %v", syntax.Offset, err)
 	}
 	for name := range members {
-		if name != "sql" && name != "parameters" {
-			return statement{}, badRequest(`unknown member %q in the request body; expected "sql" and "parameters"`, name)
+		if !slices.Contains(names, name) {
+			return st, nil, badRequest("unknown member %q in the request body; expected %s", name, oneOf(names))
 		}
 	}
 	if err != nil || !bytes.HasPrefix(members["sql"], []byte{'"'}) {
-		return statement{}, badRequest(`the request body must be a JSON object whose member "sql" is a string`)
+		return st, nil, badRequest(`the request body must be a JSON object whose member "sql" is a string`)
 	}
 	sql, err := unquote(members["sql"])
 	if err != nil {
-		return statement{}, badRequest(`invalid "sql": %v`, err)
+		return st, nil, badRequest(`invalid "sql": %v`, err)
 	}
-	st := statement{written: string(sql)}
+	st.written = string(sql)
 	st.sql = st.written
 	err = st.bind(members["parameters"])
-	return st, err
+	return st, members, err
 }
 
 // maxRememberedBytes is the length of the longest body in decodedBodies.

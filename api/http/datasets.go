@@ -90,25 +90,17 @@ func newDatasetItem(s *refresh.Status, withStatus bool) datasetItem {
 	return item
 }
 
-// listingChoices has the values of each query parameter, or nil for any.
-var listingChoices = map[string][]string{"status": {"true", "false"}, "format": {"json", "csv"}, "source": nil}
+// listingChoices has the values of the query parameters that do not take any.
+var listingChoices = map[string][]string{"status": {"true", "false"}, "format": {"json", "csv"}}
 
 func readListingQuery(rawQuery string) (url.Values, error) {
-	query, err := url.ParseQuery(rawQuery)
-	if err != nil {
-		return nil, badRequest("the URL's query is malformed: %v", err)
-	}
-	for name, values := range query {
-		switch choices, isKnown := listingChoices[name]; {
-		case !isKnown:
-			return nil, badRequest(`unknown query parameter %q; expected "status", "format" or "source"`, name)
-		case len(values) > 1:
-			return nil, badRequest("the query parameter %q is given twice", name)
-		case choices != nil && !slices.Contains(choices, values[0]):
+	query, err := readQuery(rawQuery, "status", "format", "source")
+	for name, choices := range listingChoices {
+		if query.Has(name) && !slices.Contains(choices, query.Get(name)) {
 			return nil, badRequest("the query parameter %q must be %s or %s", name, choices[0], choices[1])
 		}
 	}
-	return query, nil
+	return query, err
 }
 
 func (s *Server) serveDatasets(w http.ResponseWriter, r *http.Request) {

@@ -10,4 +10,7 @@
 //
 // A hit in the results cache takes no session. Its entry keeps the whole body
 // and the value of Content-Length, so the handler only looks up and writes.
+//
+// An async query is the same request, run later by package jobs. Its rows are
+// encoded once, into a file, from which the routes for results copy them.
 package http

@@ -132,27 +132,34 @@ func (x *exchange) startSession(ctx context.Context) (context.Context, error) {
 		cancel(nil)
 		<-sessions
 	}
-	x.request.Link.TLS, x.request.Link.Terminate = x.r.TLS, cancel
-	x.request.Link.Server, _ = ctx.Value(http.LocalAddrContextKey).(net.Addr)
-	if client, err := netip.ParseAddrPort(x.r.RemoteAddr); err == nil {
-		x.request.Link.Client = net.TCPAddrFromAddrPort(client)
+	x.request.Link = linkOf(x.r)
+	x.request.Link.Terminate = cancel
+	var count int
+	if x.statementsBefore, count = findAnswer(x.request.SQL); count > 1 && x.request.Control.Key != "" {
+		return ctx, badRequest("Spice-Cache-Key names one result, so it cannot go with several statements")
 	}
-	return ctx, x.chooseAnswer()
+	return ctx, nil
 }
 
-// chooseAnswer finds the statement whose result is the response: the last that does not only control a transaction.
-func (x *exchange) chooseAnswer() error {
-	if !strings.Contains(strings.TrimRight(x.request.SQL, "; \t\r\n"), ";") {
-		return nil
+func linkOf(r *http.Request) engine.Link {
+	link := engine.Link{FrontEnd: observe.HTTP, TLS: r.TLS}
+	link.Server, _ = r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	if client, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
+		link.Client = net.TCPAddrFromAddrPort(client)
 	}
-	statements, _ := parse.Parse(x.request.SQL) // the session reports what is wrong
-	if len(statements) > 1 && x.request.Control.Key != "" {
-		return badRequest("Spice-Cache-Key names one result, so it cannot go with several statements")
+	return link
+}
+
+// findAnswer finds among count statements the one whose result is the response: the last that does not only control a transaction.
+func findAnswer(sql string) (position, count int) {
+	if !strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";") {
+		return 0, 1
 	}
+	statements, _ := parse.Parse(sql) // the session reports what is wrong
 	for i, st := range statements {
 		if st.Node.GetTransactionStmt() == nil {
-			x.statementsBefore = i
+			position = i
 		}
 	}
-	return nil
+	return position, len(statements)
 }

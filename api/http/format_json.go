@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"pimento/engine"
-	"pimento/sql/arrowsql"
 	"pimento/sql/function/builtin/jsonfn"
 	"pimento/sql/json"
 	"pimento/sql/types"
@@ -52,8 +51,12 @@ func (j *jsonWriter) start(dst []byte, fields []engine.Field, env *types.Env) []
 }
 
 func (j *jsonWriter) row(dst []byte, batch *vector.Batch, row int) []byte {
-	dst = append(appendComma(dst, j.rows > 0), '{')
 	j.rows++
+	return j.object(appendComma(dst, j.rows > 1), batch, row)
+}
+
+func (j *jsonWriter) object(dst []byte, batch *vector.Batch, row int) []byte {
+	dst = append(dst, '{')
 	for i, encoder := range j.encoders {
 		if dst = append(dst, j.keys[i]...); batch.Columns[i].IsNull(row) {
 			dst = append(dst, "null"...)
@@ -81,11 +84,7 @@ type envelopeWriter struct {
 }
 
 func (e *envelopeWriter) start(dst []byte, fields []engine.Field, env *types.Env) []byte {
-	columns := make([]types.Field, len(fields))
-	for i, name := range distinctNames(fields) {
-		columns[i] = types.Field{Name: name, Type: fields[i].Type, Mod: fields[i].Mod}
-	}
-	dst = appendArrowFields(append(dst, `{"schema":{"fields":[`...), arrowsql.Fields(columns)...)
+	dst = appendArrowFields(append(dst, `{"schema":{"fields":[`...), arrowFields(fields)...)
 	return e.jsonWriter.start(append(dst, `],"metadata":{}},"data":`...), fields, env)
 }
 

@@ -2,9 +2,11 @@ package http
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"pimento/engine"
 	"pimento/sql/arrowsql"
 	"pimento/sql/json"
 	"pimento/sql/types"
@@ -23,6 +25,14 @@ var arrowSpellings = map[arrow.Type]string{
 	arrow.DATE32:                  `"Date32"`,
 	arrow.TIME64:                  `{"Time64":"Microsecond"}`,
 	arrow.INTERVAL_MONTH_DAY_NANO: `{"Interval":"MonthDayNano"}`,
+}
+
+func arrowFields(fields []engine.Field) []arrow.Field {
+	columns := make([]types.Field, len(fields))
+	for i, name := range distinctNames(fields) {
+		columns[i] = types.Field{Name: name, Type: fields[i].Type, Mod: fields[i].Mod}
+	}
+	return arrowsql.Fields(columns)
 }
 
 // appendArrowFields writes fields as the envelope's schema has them.
@@ -61,4 +71,23 @@ func appendArrowType(dst []byte, t arrow.DataType, sqlName string) []byte {
 		return append(dst, `{"Decimal256":[76,38]}`...)
 	}
 	return append(dst, `"Utf8"`...)
+}
+
+// asName turns the JSON of a type that has no fields into its name.
+var asName = strings.NewReplacer(`{"`, "", `":[`, "(", `":"`, "(", `]}`, ")", `"}`, ")", `"Microsecond"`, "µs", "Microsecond", "µs", ",null", "", ",", ", ")
+
+// arrowTypeName is the type that appendArrowType writes, as Arrow's Rust library shows it to people.
+func arrowTypeName(field arrow.Field) string {
+	switch t := field.Type.(type) {
+	case *arrow.ListType:
+		return "List(" + arrowTypeName(t.ElemField()) + ")"
+	case *arrow.StructType:
+		var members []string
+		for _, member := range t.Fields() {
+			members = append(members, fmt.Sprintf("%q: %s", member.Name, arrowTypeName(member)))
+		}
+		return "Struct(" + strings.Join(members, ", ") + ")"
+	}
+	sqlName, _ := field.Metadata.GetValue(arrowsql.TypeNameKey)
+	return strings.Trim(asName.Replace(string(appendArrowType(nil, field.Type, sqlName))), `"`)
 }

@@ -74,7 +74,7 @@ func (r *response) Rows(batch *vector.Batch) error {
 
 func (r *response) Complete(tag string) (err error) {
 	if r.statementsBefore == 0 && r.writer == nil && r.encoded == nil {
-		err = r.answerWithTag(tag)
+		err = answerWithTag(r, tag)
 	}
 	r.statementsBefore--
 	*r.status = ""
@@ -82,7 +82,7 @@ func (r *response) Complete(tag string) (err error) {
 }
 
 // answerWithTag gives a command that counts rows one row, and any other no columns.
-func (r *response) answerWithTag(tag string) error {
+func answerWithTag(r engine.Results, tag string) error {
 	env, last := types.DefaultEnv(), tag[strings.LastIndexByte(tag, ' ')+1:]
 	count, err := strconv.ParseInt(last, 10, 64)
 	if err != nil {
@@ -96,7 +96,9 @@ func (r *response) answerWithTag(tag string) error {
 	return r.Rows(&vector.Batch{Columns: []*vector.Vector{column}, Rows: 1})
 }
 
-func (*response) Empty() error { return badRequest("the request has no SQL statement") }
+var errNoStatement = badRequest("the request has no SQL statement")
+
+func (*response) Empty() error { return errNoStatement }
 
 func (r *response) Form() string {
 	if r.statementsBefore != 0 {

@@ -19,6 +19,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"pimento/api/gate"
+	"pimento/api/jobs"
 	"pimento/catalog/spicepod"
 	"pimento/engine/refresh"
 	"pimento/sql/pgerror"
@@ -48,6 +49,8 @@ type Options struct {
 	Gate func() *gate.Gate
 	// Datasets is called only once Gate has returned one. It may be nil.
 	Datasets func() *refresh.Manager
+	// Jobs too is called only once Gate has returned one.
+	Jobs func() *jobs.Store
 	// TLS, unless nil, is offered beside plain HTTP. RequireTLS then leaves plain HTTP only the open routes.
 	TLS        *tls.Config
 	RequireTLS bool
@@ -114,12 +117,13 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 			_, _ = io.WriteString(w, openAPI) // fails only if the client has left
 		},
 		"POST /v1/sql":    s.serveSQL,
-		"OPTIONS /v1/sql": s.servePreflight,
+		"OPTIONS /v1/sql": s.preflight("POST"),
 
 		"GET /v1/datasets": s.serveDatasets,
 		"POST /v1/datasets/{name}/acceleration/refresh": s.serveRefresh,
 		"POST /v1/datasets/{name}/cdc":                  s.servePush,
 	}
+	s.addQueryRoutes(routes)
 	if s.options.Metrics != nil {
 		routes["GET /metrics"] = s.options.Metrics.ServeHTTP
 	}

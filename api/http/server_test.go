@@ -25,6 +25,8 @@ func TestRoutesDuringRecovery(t *testing.T) {
 	s.wantAt("GET /openapi.json", 200, openAPI, "")
 	s.wantAt("GET /v1/sql", 405, "Method Not Allowed", "")
 	s.want(503, "57P03", "SELECT 1")
+	s.wantAt("POST /v1/queries", 503, "57P03", "SELECT 1")
+	s.wantAt("GET /v1/queries/a", 503, "57P03", "")
 }
 
 func TestOpenAPICoversRoutes(t *testing.T) {
@@ -132,11 +134,15 @@ func TestTerminationEndsAClientThatDoesNotRead(t *testing.T) {
 
 func FuzzBody(f *testing.F) {
 	f.Add(`{"sql":"SELECT a[:b], ARRAY[[:b]] ])) :c::int","parameters":{"b":[[1],["x"]],"c":1e3}}`)
+	f.Add(`{"sql":"SELECT 1","timeout_seconds":99999999999999999999,"maximum_size":1.0}`)
 	f.Add(`{"sql":"SELECT $1","parameters":[null,"\ud83d\ude00",{}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		st, err := decodeBody([]byte(body))
 		if err == nil && len(st.params) == 0 && st.sql != st.written {
 			t.Errorf("%q became %q", st.written, st.sql)
+		}
+		if _, limits, err := decodeSubmission([]byte(body), false); err == nil && (limits.Timeout < 0 || limits.MaxBytes < 0) {
+			t.Errorf("got %+v", limits)
 		}
 		for _, text := range st.params {
 			adaptParameter(types.Text.Array, text)

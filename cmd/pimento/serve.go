@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path/filepath"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"pimento/api/flightsql"
 	"pimento/api/gate"
 	httpapi "pimento/api/http"
+	"pimento/api/jobs"
 	"pimento/api/metrics"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
@@ -34,6 +36,7 @@ type serveOptions struct {
 	metrics     string
 	pprof       bool
 	access      accessOptions
+	async       asyncOptions
 	// logMinDuration is negative if no statement is logged.
 	logMinDuration time.Duration
 	hasLevelFlag   bool
@@ -55,6 +58,10 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	}
 	cores.AddSpareThread()
 	limit, err := memoryLimit(options.memoryLimit, pod.Runtime.MemoryLimit)
+	if err != nil {
+		return err
+	}
+	async, err := options.async.config()
 	if err != nil {
 		return err
 	}
@@ -112,6 +119,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 
 	var opened atomic.Pointer[gate.Gate]
 	var datasets *refresh.Manager // set before opened
+	var queries *jobs.Store       // likewise
 	httpServer := httpapi.NewServer(httpapi.Options{
 		Gate: func() *gate.Gate {
 			if ctx.Err() != nil {
@@ -120,6 +128,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 			return opened.Load()
 		},
 		Datasets:       func() *refresh.Manager { return datasets },
+		Jobs:           func() *jobs.Store { return queries },
 		AllowedOrigins: pod.AllowedOrigins,
 		MaxSessions:    wire.MaxConnections,
 		ResultsCache:   pod.ResultsCache,
@@ -140,6 +149,10 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		ResultsCache: pod.ResultsCache, TaskHistory: pod.TaskHistory, Password: password, Cluster: scheduling, Log: log})
 	if err != nil {
 		return err
+	}
+	async.Dir, async.Log = filepath.Join(options.dataDir, "queries"), log
+	if queries, err = jobs.Open(async); err != nil { // under the engine's lock on the data directory
+		return errors.Join(fmt.Errorf("cannot open the async queries: %w", err), db.Close())
 	}
 	stopScheduling := func() {}
 	if scheduling != nil {
@@ -172,6 +185,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	wire.Log = log
 	err = pgwire.NewServer(db, wire).Serve(ctx, listeners...)
 	log.Info().Msg("shutting down")
+	queries.Close()
 	httpServer.Drain()
 	stopFlight()
 	stopDatasets()

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"crypto/rand"
 	"regexp"
 	"strings"
 
@@ -88,7 +89,7 @@ func (c *change) createRole(statement *pg_query.CreateRoleStmt) error {
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "SYSID can no longer be specified"))
 	}
 	role := &catalog.Role{Name: statement.Role, RoleOptions: catalog.RoleOptions{Inherit: true, ConnectionLimit: catalog.NoLimit,
-		Login: statement.StmtType == pg_query.RoleStmtType_ROLESTMT_USER}}
+		Login: statement.StmtType == pg_query.RoleStmtType_ROLESTMT_USER, Nonce: rand.Text()}}
 	if !c.managesRoles() {
 		return denied("create role", "Only roles with the CREATEROLE attribute may create roles.")
 	}

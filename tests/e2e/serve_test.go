@@ -78,6 +78,9 @@ func TestBadFlags(t *testing.T) {
 		{"--data-dir", file, "not a directory"},
 		{"--spicepod", "absent.yaml", "absent.yaml"},
 		{"--log-level", "loud", "loud"},
+		{"--async-retention", "0s", "at least"},
+		{"--async-max-running", "0", "positive"},
+		{"--async-max-disk", "lots", "lots"},
 		{"--port", "1", "--help"},
 	} {
 		wantRefusal(t, []string{c.flag, c.value}, c.flag, c.word)
