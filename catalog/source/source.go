@@ -63,6 +63,19 @@ type Parameterized interface {
 	IsArgument(column string) bool
 }
 
+// Matcher is a Source that is also offered filters of the kinds below.
+type Matcher interface {
+	Matches()
+}
+
+// The kinds of filter beyond those of the scan contract. They reject NULLs.
+const (
+	NotIn scan.FilterKind = 128 + iota // of at least one value
+	// Like and NotLike have one value: a pattern of text, in which a backslash escapes.
+	Like
+	NotLike
+)
+
 // Schema describes a source's table.
 type Schema struct {
 	Columns []Column

@@ -87,7 +87,7 @@ func (r *run) openScan(n *plan.Scan, evaluate func(*expr.Expr) (vector.Value, er
 	}
 	request := scan.Request{Env: r.Env, Columns: n.Positions, Partition: r.partitions[n], NoPruning: r.NoPruning, NoIndexes: r.NoIndexes,
 		NoPushdown: r.NoPushdown, Counted: isRead}
-	translator := pushdown.Translator{Scan: n, Evaluate: evaluate}
+	translator := pushdown.Translator{Scan: n, Evaluate: evaluate, Contents: contents}
 	offered := make([]int, len(n.Filters))
 	request.Filters = make([]scan.Filter, 0, len(n.Filters))
 	for i, condition := range n.Filters {

@@ -18,6 +18,8 @@ type Translator struct {
 	Scan *plan.Scan
 	// Evaluate gives the value of an operand that is the same for every row.
 	Evaluate func(*expr.Expr) (vector.Value, error)
+	// Contents, if set, is the table that gets the filters, which may take more kinds.
+	Contents scan.Table
 	// partitionValue, if set, is what filters are about in place of columns.
 	partitionValue *expr.Expr
 }
@@ -64,6 +66,8 @@ func (t Translator) Alternatives(or *expr.Expr) [][]scan.Filter {
 func (t Translator) translate(e *expr.Expr) (scan.Filter, bool) {
 	if filter, ok := t.isBool(e, true); ok {
 		return filter, true
+	} else if m, ok := t.matchOf(e); ok {
+		return t.match(m)
 	}
 	switch e.Op {
 	case expr.OpIsNull:

@@ -113,7 +113,7 @@ func (s *summarizer) readTable(leaf *plan.Scan) bool {
 	for i, id := range leaf.Output {
 		s.columns[id] = columns[leaf.Positions[i]]
 	}
-	return s.filter(leaf, columns)
+	return s.filter(leaf, table, columns)
 }
 
 func (s *summarizer) column(id expr.ColumnID) source.Column {
@@ -173,15 +173,17 @@ func (s *summarizer) describe(n plan.Node) bool {
 	return !summary.IsGrouped || len(n.Columns()) > 0
 }
 
-func (s *summarizer) filter(leaf *plan.Scan, columns []source.Column) bool {
+func (s *summarizer) filter(leaf *plan.Scan, table *source.Table, columns []source.Column) bool {
 	var filters []scan.Filter
+	translator := Translator{Scan: leaf, Evaluate: s.Evaluate, Contents: table}
 	for _, condition := range leaf.Filters {
+		_, isMatch := translator.matchOf(condition)
 		isOuter := slices.ContainsFunc(condition.Columns().List(), func(id expr.ColumnID) bool { return !slices.Contains(leaf.Output, id) })
 		switch {
 		case isOuter || condition.HasSubquery() || condition.IsVolatile():
 			return false
-		case s.isTrial && IsSimple(condition) && condition.Any(func(e *expr.Expr) bool { return e.Op == expr.OpParam }):
-		case Translator{Scan: leaf, Evaluate: s.Evaluate}.Offer(condition, &filters) < 0:
+		case s.isTrial && (isMatch || IsSimple(condition)) && condition.Any(func(e *expr.Expr) bool { return e.Op == expr.OpParam }):
+		case translator.Offer(condition, &filters) < 0:
 			return false
 		}
 	}
