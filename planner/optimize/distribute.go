@@ -110,6 +110,10 @@ func (d *distributor) place(n plan.Node) plan.Node {
 		if n.Offset == nil && n.Ties == nil && d.isWorthGathering(n.Input) && d.arePortable(n) {
 			return &plan.Limit{Input: &plan.Gather{Input: n}, Count: n.Count}
 		}
+	case *plan.Join:
+		if n.ByPartition { // it opens its two scans itself, a partition at a time
+			return n
+		}
 	case *plan.Apply:
 		placed := *n
 		placed.Left = d.place(n.Left)
