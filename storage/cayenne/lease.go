@@ -16,6 +16,7 @@ import (
 	"pimento/storage/cayenne/load"
 	"pimento/storage/cayenne/partition"
 	"pimento/storage/cayenne/schema"
+	"pimento/storage/cayenne/table"
 	"pimento/storage/objstore"
 	"pimento/storage/vortex"
 )
@@ -40,6 +41,9 @@ type StagedFile struct {
 // leasedKey is that of the record below whose value all leased IDs are. It is raised leasedAhead at a time.
 const leasedKey, leasedAhead = "leased", 1 << 16
 
+// maxLeased leaves half of the IDs to the store's own writes, since a lease wastes most of those that it takes.
+const maxLeased = table.FirstPrivateID / 2
+
 type leases struct {
 	mu      sync.Mutex
 	ceiling int64
@@ -54,11 +58,11 @@ func (s *Store) keepLeased(r Record) bool {
 	return r.Key == leasedKey
 }
 
-// Lease reports false if no other process can reach the table's files.
+// Lease reports false if no other process can reach the table's files, or leases have used up their part of the IDs.
 func (w *Writer) Lease(sharer *Sharer, files int) (_ Lease, ok bool, err error) {
 	s, definition := w.txn.store, w.view.Schema
 	location, ok := sharer.locate(s.objectsOf(definition))
-	if !ok || !fitsFiles(w.view) {
+	if !ok || !fitsFiles(w.view) || s.lastSegment.Load()+int64(files) > maxLeased {
 		return Lease{}, false, nil
 	}
 	end := s.lastSegment.Add(int64(files)) + 1
