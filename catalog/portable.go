@@ -9,10 +9,12 @@ import (
 	"pimento/sql/types"
 )
 
-// IsBuiltIn reports whether another process knows a type by its OID alone.
+// IsBuiltIn reports whether another process knows a type by its OID alone, and needs no catalog to read or show its values.
 func IsBuiltIn(t *types.Type) bool {
-	return types.ByOID(t.OID) == t && t.Category != types.CategoryPseudo && !t.IsRecord()
+	return types.ByOID(t.OID) == t && t.Category != types.CategoryPseudo && !t.IsRecord() && !t.Contains(namesObjects)
 }
+
+func namesObjects(t *types.Type) bool { return t.Names != 0 || t == types.ACLItem }
 
 // MarshalExpr writes an expression of built-in types for another process. It may be nil.
 func MarshalExpr(e *expr.Expr) ([]byte, error) {

@@ -22,7 +22,7 @@ type decoder struct {
 func (p *program) env(ctx context.Context) (*types.Env, error) {
 	zone, err := datetime.LoadZone(p.Zone)
 	return &types.Env{Style: datetime.Style{Zone: zone, DateStyle: p.DateStyle, DateOrder: p.DateOrder, IntervalStyle: p.IntervalStyle}, Context: ctx,
-		ExtraFloatDigits: p.ExtraFloatDigits, TransactionTime: p.TransactionTime, StatementTime: p.StatementTime, Unrepeatable: new(atomic.Bool)}, err
+		ExtraFloatDigits: p.ExtraFloatDigits, ByteaEscape: p.ByteaEscape, TransactionTime: p.TransactionTime, StatementTime: p.StatementTime, Unrepeatable: new(atomic.Bool)}, err
 }
 
 // statement also returns the tables.

@@ -22,7 +22,7 @@ type encoder struct {
 func encode(f *exec.Fragment) (*program, []*catalog.Table, error) {
 	env, e := f.Env, &encoder{}
 	p := &program{Root: e.node(f.Root), Zone: env.Zone.Name(), DateStyle: env.DateStyle, DateOrder: env.DateOrder, IntervalStyle: env.IntervalStyle,
-		ExtraFloatDigits: env.ExtraFloatDigits, TransactionTime: env.TransactionTime, StatementTime: env.StatementTime,
+		ExtraFloatDigits: env.ExtraFloatDigits, ByteaEscape: env.ByteaEscape, TransactionTime: env.TransactionTime, StatementTime: env.StatementTime,
 		NoIndexes: f.NoIndexes, NoShortcuts: f.NoShortcuts, Types: make([]uint32, f.Columns.Len())}
 	for i := range p.Types {
 		if t := f.Columns.Type(expr.ColumnID(i + 1)); t != nil && catalog.IsBuiltIn(t) {

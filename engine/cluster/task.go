@@ -30,6 +30,7 @@ type program struct {
 	DateOrder                      datetime.DateOrder
 	IntervalStyle                  datetime.IntervalStyle
 	ExtraFloatDigits               int
+	ByteaEscape                    bool
 	TransactionTime, StatementTime int64
 	NoIndexes, NoShortcuts         bool
 }

@@ -147,7 +147,7 @@ func (r *run) keyConditions(n *plan.Scan) (conditions []*expr.Expr) {
 					list = append(list, expr.Const(column.Type, value))
 				}
 				conditions = append(conditions, expr.Predicate(expr.OpIn, list...))
-			} else if !hint.Low.IsNull() && !hint.High.IsNull() {
+			} else if !hint.Low.IsNull() && !hint.High.IsNull() && hint.Low.Int() <= hint.High.Int() { // the bounds of no keys may be no values of the type
 				conditions = append(conditions, expr.Compare(function.GreaterOrEqual, column, expr.Const(column.Type, hint.Low)),
 					expr.Compare(function.LessOrEqual, column, expr.Const(column.Type, hint.High)))
 			}

@@ -23,6 +23,8 @@ func IsFixed(e *expr.Expr) bool {
 // IsPortable reports whether an executor can compute an expression, once its fixed parts are constants.
 func IsPortable(e *expr.Expr) bool {
 	switch {
+	case e.Type == types.Regconfig && IsFixed(e): // an immutable function takes it as a number
+		return true
 	case !catalog.IsBuiltIn(e.Type):
 		return false
 	case IsFixed(e):
