@@ -119,7 +119,7 @@ func createCopyFile(path string) (*os.File, error) {
 	} else if !filepath.IsAbs(path) {
 		return nil, pgerror.New(pgerror.InvalidName, "relative path not allowed for COPY to file")
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, fileError(err, `could not open file "`+path+`" for writing`).WithHint(useClientCopy, "TO", "write")
 	}

@@ -39,6 +39,8 @@ type connection struct {
 	secret  [4]byte
 	// busy is set while a message is being handled.
 	busy atomic.Bool
+	// hasWork is set from a message until the session is ready again and outside a transaction.
+	hasWork atomic.Bool
 	// arrival, admitted and hungUp belong to the server, under its lock.
 	arrival          *list.Element
 	admitted, hungUp bool
@@ -90,6 +92,7 @@ func (c *connection) serve() {
 func (c *connection) run() (err error) {
 	defer c.recoverAs(&err)
 	c.server.add(c)
+	c.rest()
 	defer func() {
 		c.server.remove(c)
 		if c.session != nil {
@@ -101,6 +104,9 @@ func (c *connection) run() (err error) {
 	}
 	for c.ctx.Err() == nil {
 		kind, err := c.in.next()
+		if kind != typeCopyData && kind != typeCopyDone && kind != typeCopyFail { // the rest of a COPY that has failed
+			c.hasWork.Store(true)
+		}
 		if c.idle != nil {
 			c.idle.Stop()
 			c.idle = nil
@@ -218,6 +224,9 @@ func (c *connection) ready() error {
 	c.sendChangedParameters()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Status()})
 	err := c.out.flush()
+	if c.session.Status() == idleStatus {
+		c.rest()
+	}
 	if limit, reason := c.session.IdleLimit(); limit > 0 && err == nil {
 		c.idle = time.AfterFunc(limit, func() { c.stop(asFatal(reason)) })
 	}

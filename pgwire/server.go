@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -45,6 +46,8 @@ type Config struct {
 	Certificate *tls.Certificate
 	// RequireTLS refuses logins over TCP that are not encrypted.
 	RequireTLS bool
+	// DrainTime is how long statements and transactions may go on once Serve's context has ended.
+	DrainTime time.Duration
 }
 
 // Server serves an engine to PostgreSQL clients.
@@ -52,6 +55,8 @@ type Server struct {
 	engine *engine.Engine
 	config Config
 	tls    *tls.Config
+	// isDraining is set once no connection is accepted any more.
+	isDraining atomic.Bool
 
 	mu          sync.Mutex
 	connections map[*connection]struct{}
@@ -74,15 +79,17 @@ func NewServer(e *engine.Engine, config Config) *Server {
 	return s
 }
 
-// Serve accepts connections until ctx ends or a listener is closed. It then
-// ends each connection with 57P01, and returns once all their sessions are closed.
+// Serve accepts connections until ctx ends or a listener is closed. It then ends each
+// connection with 57P01, once that is idle or after DrainTime, and returns when all their sessions are closed.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	serving, shutDown := context.WithCancelCause(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
+	var running, watching sync.WaitGroup
+	defer watching.Wait()
 	defer running.Wait()
-	defer shutDown(fatal(pgerror.AdminShutdown, "terminating connection due to administrator command"))
+	defer shutDown(errShutdown())
+	defer s.drain(&running)
 	s.describe(listeners)
-	running.Go(func() { s.watchForHangups(serving) })
+	watching.Go(func() { s.watchForHangups(serving) })
 	accepting, ctx := errgroup.WithContext(ctx)
 	for _, listener := range listeners {
 		accepting.Go(func() error {

@@ -63,7 +63,9 @@ func (s *service) admit(ctx context.Context) (c *call, err error) {
 		}
 	}
 	c.shown.Database = header(ctx, databaseHeader)
-	if err := c.identify(header(ctx, authorizationHeader)); err != nil {
+	if err := s.checkServing(c.link.Client); err != nil {
+		return nil, err
+	} else if err := c.identify(header(ctx, authorizationHeader)); err != nil {
 		return nil, err
 	} else if c.principal.Trusted {
 		if err := refuseWebPages(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"net"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -35,7 +36,9 @@ type Options struct {
 	RequireTLS bool
 	// MaxSessions is how many calls may run at once, besides those that the cache answers and those in transactions.
 	MaxSessions int
-	Log         zerolog.Logger
+	// DrainTime is how long calls and transactions may go on once Serve's context has ended.
+	DrainTime time.Duration
+	Log       zerolog.Logger
 }
 
 // service is the Flight service. Its methods are the calls.
@@ -46,9 +49,11 @@ type service struct {
 	transactions transactions
 	// sessions has a slot for each of MaxSessions.
 	sessions chan struct{}
+	// isDraining is set once no connection is accepted any more.
+	isDraining atomic.Bool
 }
 
-// Serve answers calls until ctx ends or the listener fails. When it returns, all calls and transactions have ended.
+// Serve answers calls until the listener fails, or ctx ends and they have drained. When it returns, all calls and transactions have ended.
 func Serve(ctx context.Context, listener net.Listener, options Options) (err error) {
 	s := &service{Options: options, sessions: make(chan struct{}, options.MaxSessions)}
 	if s.tokens, err = newTokens(); err != nil {
@@ -73,10 +78,14 @@ func Serve(ctx context.Context, listener net.Listener, options Options) (err err
 	flight.RegisterFlightServiceServer(server, s)
 	defer s.transactions.endAll()
 	defer server.Stop()
-	defer context.AfterFunc(ctx, server.Stop)()
-	if err := server.Serve(watchedListener{listener, ctx, s.transactions.abandon}); ctx.Err() == nil {
+	connections, cut := context.WithCancel(context.WithoutCancel(ctx))
+	defer cut()
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	if err := server.Serve(watchedListener{listener, connections, s.transactions.abandon}); ctx.Err() == nil {
 		return err
 	}
+	defer time.AfterFunc(options.DrainTime, cut).Stop()
+	s.drain(connections, server)
 	return nil
 }
 

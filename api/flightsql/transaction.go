@@ -54,6 +54,8 @@ func (ts *transactions) begin(c *call) (string, error) {
 	defer ts.mu.Unlock()
 	if err := c.ctx.Err(); err != nil { // its connection may be gone already
 		return "", err
+	} else if c.isDraining.Load() {
+		return "", errShuttingDown()
 	} else if len(ts.byID) >= maxTransactions {
 		return "", pgerror.New(pgerror.TooManyConnections, "at most %d Flight SQL transactions may be open", maxTransactions)
 	} else if ts.byID == nil {

@@ -42,7 +42,7 @@ func start(t *testing.T, adjust func(*Server), keys ...spicepod.APIKey) *testSer
 	must(t, err)
 	go func() { _ = s.Serve(listener) }()
 	t.Cleanup(func() {
-		s.Drain()
+		s.Drain(t.Context())
 		must(t, s.Close())
 		must(t, db.Close())
 	})

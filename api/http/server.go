@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -38,6 +39,7 @@ const (
 	// net/http skips up to maxSkippedBytes of a body that has been refused. A longer one is skipped for up to lingerTimeout.
 	maxSkippedBytes = 256 << 10
 	lingerTimeout   = 10 * time.Second
+	drainPollPeriod = 10 * time.Millisecond
 )
 
 //go:embed openapi.json
@@ -73,6 +75,8 @@ type Server struct {
 	decoded      decodedBodies
 	// sessions has an element for each session.
 	sessions chan struct{}
+	// running counts the requests that are being answered.
+	running atomic.Int64
 	// engineUse is read-locked by each request while it uses the engine, and locked for good by Drain.
 	engineUse sync.RWMutex
 	cancel    context.CancelCauseFunc
@@ -91,7 +95,11 @@ func NewServer(options Options) *Server {
 		mux.HandleFunc(pattern, handler)
 	}
 	s.http = &http.Server{
-		Handler:           mux,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.running.Add(1)
+			defer s.running.Add(-1)
+			mux.ServeHTTP(w, r)
+		}),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: readHeaderTimeout,
@@ -144,8 +152,12 @@ func (s *Server) Serve(listener net.Listener) error {
 	return s.http.Serve(listener)
 }
 
-// Drain cancels the requests that use the engine, and returns when none does or ever will. It may be called once.
-func (s *Server) Drain() {
+// Drain lets the requests under way go on until ctx ends, and then cancels them. It returns when none uses the engine or ever will.
+// Gate must return nil by then. It may be called once.
+func (s *Server) Drain(ctx context.Context) {
+	for s.running.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(drainPollPeriod)
+	}
 	s.cancel(pgerror.New(pgerror.AdminShutdown, "terminating connection due to administrator command"))
 	s.engineUse.Lock()
 }

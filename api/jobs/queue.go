@@ -20,6 +20,8 @@ type queue struct {
 	running      map[string]int
 	waiting      []*task
 	waitingBytes int
+	// drained, once set, keeps tasks from starting, and is called whenever none runs.
+	drained func()
 }
 
 func (q *queue) enter(t *task) error {
@@ -53,7 +55,10 @@ func (q *queue) take(i int) *task {
 
 // dispatch gives a free slot to the oldest task of the owners that run the fewest, so that one's backlog does not hold up the others.
 func (q *queue) dispatch() {
-	if q.slots == 0 || len(q.waiting) == 0 {
+	if q.drained != nil && len(q.running) == 0 {
+		q.drained()
+	}
+	if q.drained != nil || q.slots == 0 || len(q.waiting) == 0 {
 		return
 	}
 	next := 0

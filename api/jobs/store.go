@@ -74,6 +74,18 @@ func Open(config Config) (*Store, error) {
 	return s, nil
 }
 
+// Drain starts no more jobs, lets those that run go on until ctx ends, and then does as Close.
+func (s *Store) Drain(ctx context.Context) {
+	ctx, drained := context.WithCancel(ctx)
+	defer drained()
+	s.mu.Lock()
+	s.drained = drained
+	s.dispatch()
+	s.mu.Unlock()
+	<-ctx.Done()
+	s.Close()
+}
+
 // Close fails the jobs that have not ended, and returns when none runs.
 func (s *Store) Close() {
 	s.mu.Lock()

@@ -102,6 +102,8 @@ func (d *decoder) pem(section value, name string) ([]byte, bool) {
 	text, err := os.ReadFile(d.absolute(path))
 	if err != nil {
 		d.fail(file, "cannot read the file: %v", withoutPath(err))
+	} else if name == "key" {
+		d.keyFiles = append(d.keyFiles, d.absolute(path))
 	}
 	return text, err == nil
 }

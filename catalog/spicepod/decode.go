@@ -20,6 +20,8 @@ type decoder struct {
 	// warnings has the keys that have no effect, and files those that have been read, with their versions before that.
 	warnings, files []string
 	versions        string
+	// keyFiles has the private keys that have been read.
+	keyFiles []string
 }
 
 // value is a node with the path that led to it, such as catalogs[0].name.

@@ -14,6 +14,8 @@ type Runtime struct {
 	MemoryLimit   int64 // in bytes
 	TempDirectory string
 	QueryTimeout  time.Duration
+	// ShutdownTimeout may point to 0.
+	ShutdownTimeout *time.Duration
 	// LoadParallelism is how many refreshes may run at once.
 	LoadParallelism int
 	// Goals are those of the datasets that have none of their own.
@@ -38,10 +40,11 @@ func (d *decoder) runtime(v value, pod *Pod) {
 		"scheduler":                func(v value) { r.Scheduler = d.scheduler(v) },
 		"query":                    func(v value) { d.query(v, r) },
 		"dataset_load_parallelism": func(v value) { r.LoadParallelism = int(d.integer(v, 1, 1<<20)) },
+		"shutdown_timeout":         func(v value) { r.ShutdownTimeout = new(d.duration(v)) },
 		"output_level":             func(v value) { r.Verbose = d.oneOf(v, "info", "verbose", "very_verbose") > 0 },
 		"ready_state":              func(v value) { d.onlyDefault(v, "on_load", "on_registration") },
 	})
-	d.mapping(v, d.ignoring(readers, "telemetry", "tracing", "flight", "metrics", "shutdown_timeout", "cpu", "mcp",
+	d.mapping(v, d.ignoring(readers, "telemetry", "tracing", "flight", "metrics", "cpu", "mcp",
 		"functions", "source_rate_control"), "authorization")
 	migrate(d, v, "memory_limit", old.MemoryLimit, &r.MemoryLimit)
 	migrate(d, v, "temp_directory", old.TempDirectory, &r.TempDirectory)

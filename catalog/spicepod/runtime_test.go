@@ -33,7 +33,6 @@ func TestKeysWithoutEffectAreReported(t *testing.T) {
 		"runtime: {telemetry: {enabled: false}}":                              "runtime.telemetry",
 		"runtime: {flight: {max_message_size: 1MiB}}":                         "runtime.flight",
 		"runtime: {metrics: [{name: x}]}":                                     "runtime.metrics",
-		"runtime: {shutdown_timeout: 5s}":                                     "runtime.shutdown_timeout",
 		"runtime: {ready_state: on_registration}":                             "runtime.ready_state",
 		"runtime: {query: {spill_compression: zstd}}":                         "runtime.query.spill_compression",
 		"runtime: {params: {url_tables: enabled}}":                            "runtime.params.url_tables",

@@ -45,6 +45,8 @@ type Origin struct {
 	// Files has the pod's own file, and then those that it reads. Version is their FilesVersion from before they were read.
 	Files   []string
 	Version string
+	// SecretFiles has the files of secrets and private keys that it would read.
+	SecretFiles []string
 	// Startup is a digest of the sections that are read only at start.
 	Startup [sha256.Size]byte
 }
@@ -84,7 +86,7 @@ func parseVersion(path string, text []byte, version string) (*Pod, error) {
 	if len(d.errors) > 0 {
 		return nil, errors.Join(d.errors...)
 	}
-	pod.Warnings, pod.Files, pod.Version = d.warnings, d.files, d.versions
+	pod.Warnings, pod.Files, pod.Version, pod.SecretFiles = d.warnings, d.files, d.versions, d.secretFiles(pod)
 	return pod, nil
 }
 

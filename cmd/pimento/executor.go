@@ -18,6 +18,8 @@ import (
 
 // serveExecutor runs an executor until ctx ends. It reads no spicepod: each task brings all that it needs.
 func serveExecutor(ctx context.Context, options serveOptions, log zerolog.Logger) error {
+	keepFilesPrivate()
+	warnOfOpenSecrets(log, options.cluster.key)
 	limit, err := memoryLimit(options.memoryLimit, 0)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func listenFlight(options serveOptions, log zerolog.Logger) (net.Listener, error
 	return listener, err
 }
 
-// serveFlight returns a function that ends all calls and waits for them.
+// serveFlight returns a function that drains all calls and waits for them.
 func serveFlight(ctx context.Context, listener net.Listener, options flightsql.Options) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})

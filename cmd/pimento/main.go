@@ -69,6 +69,7 @@ func serveCommand() *cobra.Command {
 	options.access.declare(flags)
 	options.cluster.declare(flags)
 	options.async.declare(flags)
+	options.shutdown.declare(flags)
 	flags.StringVar(&level, "log-level", "info", "least `level` to log: debug, info, warn or error")
 	flags.DurationVar(&options.logMinDuration, "log-min-duration", -time.Millisecond, "log each statement that takes this `time` or longer, such as 250ms; negative for none")
 	flags.BoolVar(&options.pprof, "pprof", false, "serve Go's profiles at /debug/pprof/ on the HTTP address")

@@ -89,6 +89,7 @@ func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
 	for _, warning := range pod.Warnings {
 		log.Warn().Msg(warning)
 	}
+	warnOfOpenSecrets(log, pod.SecretFiles...)
 	log.Info().Str("file", path).Int("catalogs", len(pod.Catalogs)).Int("datasets", len(pod.Datasets)).Msg("loaded the spicepod")
 	return pod, nil
 }

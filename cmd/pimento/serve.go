@@ -37,6 +37,7 @@ type serveOptions struct {
 	pprof       bool
 	access      accessOptions
 	async       asyncOptions
+	shutdown    shutdownOptions
 	// logMinDuration is negative if no statement is logged.
 	logMinDuration time.Duration
 	hasLevelFlag   bool
@@ -50,6 +51,8 @@ type serveOptions struct {
 // serve runs the server until ctx ends. The data is opened last, so that a
 // mistake in a flag or the spicepod leaves nothing behind.
 func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error {
+	keepFilesPrivate()
+	warnOfOpenSecrets(log, options.access.passwordFile, options.access.keyFile, options.cluster.key)
 	pod, err := loadPod(options.spicepod, log)
 	if err != nil {
 		return err
@@ -73,6 +76,11 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if err != nil {
 		return err
 	}
+	if wire.DrainTime, err = options.shutdown.drainTime(pod.Runtime.ShutdownTimeout); err != nil {
+		return err
+	}
+	ctx, shutDown := context.WithCancel(ctx)
+	defer shutDown()
 	// As in Spice, runtime.tls leaves HTTP and Flight SQL no way in but TLS.
 	tlsConfig, requiresTLS := apiTLS(wire.Certificate), wire.RequireTLS || pod.Certificate != nil
 	pgListener, err := listen("--pg", options.pgAddress, func(address *net.TCPAddr) error { return checkReach(address, password != "") })
@@ -174,7 +182,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	if flightListener != nil {
 		ready.Stringer("flight", flightListener.Addr())
 		stopFlight = serveFlight(ctx, flightListener,
-			flightsql.Options{Gate: entrance, TLS: tlsConfig, RequireTLS: requiresTLS, MaxSessions: wire.MaxConnections, Log: log})
+			flightsql.Options{Gate: entrance, TLS: tlsConfig, RequireTLS: requiresTLS, MaxSessions: wire.MaxConnections, DrainTime: wire.DrainTime, Log: log})
 	}
 	if scheduling != nil {
 		ready.Stringer("node", own.listener.Addr())
@@ -183,10 +191,11 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
 
 	wire.Log = log
+	awaitDrain := drainAfter(ctx, wire.DrainTime, httpServer.Drain, queries.Drain,
+		func(context.Context) { log.Info().Stringer("timeout", wire.DrainTime).Msg("shutting down") })
 	err = pgwire.NewServer(db, wire).Serve(ctx, listeners...)
-	log.Info().Msg("shutting down")
-	queries.Close()
-	httpServer.Drain()
+	shutDown()
+	awaitDrain()
 	stopFlight()
 	stopDatasets()
 	stopScheduling()
@@ -205,6 +214,9 @@ func openEngine(config engine.Config) (*engine.Engine, error) {
 		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)
 	case err != nil:
 		return nil, fmt.Errorf("cannot open the databases (--data-dir %s): %w", config.DataDir, err)
+	}
+	if err := makePrivate(config.DataDir); err != nil {
+		config.Log.Warn().Err(err).Msg("could not make the data directory private to this user")
 	}
 	return db, nil
 }

@@ -28,7 +28,7 @@ func (r *reserve) fill() {
 	if r.filled {
 		return
 	}
-	if r.filled = os.WriteFile(r.path, make([]byte, reserveBytes), 0o640) == nil; !r.filled {
+	if r.filled = os.WriteFile(r.path, make([]byte, reserveBytes), 0o600) == nil; !r.filled {
 		r.release()
 	}
 }

@@ -29,10 +29,10 @@ func (l *Local) Path(name string) string { return filepath.Join(l.root, filepath
 func (l *Local) Create(name string) (Writer, error) {
 	l.dirs.RLock()
 	defer l.dirs.RUnlock()
-	if err := os.MkdirAll(l.Path(path.Dir(name)), 0o750); err != nil {
+	if err := os.MkdirAll(l.Path(path.Dir(name)), 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(l.Path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o640)
+	file, err := os.OpenFile(l.Path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func MakeDir(dir string) error {
 	if err := MakeDir(parent); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	return NewLocal(parent).SyncNames(".")

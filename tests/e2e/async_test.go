@@ -137,7 +137,7 @@ func TestAsyncQueries(t *testing.T) {
 
 func TestAsyncQueriesAcrossRestarts(t *testing.T) {
 	t.Parallel()
-	s := server.Start(t, "--async-max-running", "1")
+	s := server.Start(t, "--async-max-running", "1", "--shutdown-timeout", "100ms")
 	api := s.API(t)
 	const large = "SELECT g, md5(g::text) FROM generate_series(1, 35000) g"
 	want := api.Want("POST /v1/sql", "CREATE TABLE t (a int); "+large, 200)

@@ -30,7 +30,7 @@ func wantCurl(t *testing.T, suffix string, args ...string) {
 
 func TestCurlWithoutCredentials(t *testing.T) {
 	t.Parallel()
-	s := server.Start(t)
+	s := server.Start(t, "--shutdown-timeout", "100ms")
 	url := "http://" + s.HTTPAddr + "/v1/sql"
 	wantCurl(t, `[{"a":"1+1&%20"}] 200`, url, "-d", "SELECT '1+1&%20' a")
 	wantCurl(t, "a\n7\n 200", url, "-H", "Accept: text/csv", "-H", "Content-Type: application/json", "-d", `{"sql":"SELECT :a a","parameters":{"a":7}}`)

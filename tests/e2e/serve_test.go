@@ -100,7 +100,7 @@ func TestShutdown(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			pimento := server.Start(t)
+			pimento := server.Start(t, "--shutdown-timeout", "100ms")
 			url := pimento.URL("postgres")
 			wantOutput(t, url, "CREATE TABLE t (n int); INSERT INTO t VALUES (1);", "")
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 
 	"pimento/tests/server"
 )
@@ -202,8 +204,37 @@ func TestTransactions(t *testing.T) {
 	c.expect("TABLE t", "1")
 }
 
+func TestShutdownDrains(t *testing.T) {
+	s := server.Start(t, "--shutdown-timeout", "1h")
+	c, idle := connect(t, s), connect(t, s)
+	idle.exec("CREATE TABLE t (n int)")
+	txn, err := c.BeginTransaction(c.ctx)
+	check(t, err)
+	_, err = txn.ExecuteUpdate(c.ctx, "LOCK t")
+	check(t, err)
+	ended := make(chan error, 2)
+	go func() {
+		_, err := idle.ExecuteUpdate(idle.ctx, "INSERT INTO t SELECT 10 FROM pg_sleep(0.2)")
+		ended <- err
+	}()
+	c.await("SELECT count(*) FROM pg_locks WHERE NOT granted", "1")
+	go func() { ended <- s.Terminate() }()
+	for idle.try("SELECT 1") == nil {
+		time.Sleep(5 * time.Millisecond)
+	}
+	_, err = c.BeginTransaction(c.ctx)
+	equal(t, status.Code(err), codes.Unavailable)
+	_, err = txn.ExecuteUpdate(c.ctx, "INSERT INTO t VALUES (1)")
+	check(t, err)
+	check(t, txn.Commit(c.ctx))
+	check(t, <-ended)
+	check(t, <-ended)
+	check(t, s.Restart())
+	connect(t, s).expect("SELECT sum(n) FROM t", "11")
+}
+
 func TestCallsEnd(t *testing.T) {
-	s := server.Start(t)
+	s := server.Start(t, "--shutdown-timeout", "100ms")
 	c := connect(t, s)
 	const sleeping = "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(600)'"
 	ended := make(chan error)

@@ -117,7 +117,7 @@ func TestVanishedClientReleasesItsLocks(t *testing.T) {
 }
 
 func TestShutdownTellsClients(t *testing.T) {
-	pimento := server.Start(t)
+	pimento := server.Start(t, "--shutdown-timeout", "100ms")
 	d := newDatabase(t, pimento.URL("postgres"))
 	idle, busy, copying := d.logIn(t), d.logIn(t), d.logIn(t)
 	busy.send(parse("", endless), bind("", ""), flush, execute("", 0), sync)
