@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run test test-integration test-race test-changes test-superset rewrite regress bench lint clean
+.PHONY: build run cluster test test-integration test-race test-changes test-superset rewrite regress bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -17,6 +17,11 @@ build:
 # make run ARGS='--pg 127.0.0.1:5433'
 run: build
 	@exec bin/pimento serve $(ARGS)
+
+# A scheduler, two executors, SeaweedFS and Trino, until Ctrl-C.
+cluster: build
+	$(GO) build -o bin/playground ./tests/playground
+	@exec bin/playground
 
 test:
 	$(GO) test $(ARGS) ./...

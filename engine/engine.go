@@ -38,6 +38,8 @@ type Config struct {
 	TaskHistory  spicepod.TaskHistory
 	// Password, unless empty, becomes that of the bootstrap role, which then cannot be left without one.
 	Password string
+	// Visitors is set in an executor, and finds the only users that can log in.
+	Visitors func(user string) *cluster.Visitor
 	Log      zerolog.Logger
 }
 
@@ -61,6 +63,7 @@ type Engine struct {
 	observer      *observe.Observer
 	// scheduler is nil outside a cluster.
 	scheduler *cluster.Scheduler
+	visitors  func(user string) *cluster.Visitor
 	// parses and plans count the texts parsed and the plans optimized.
 	parses, plans atomic.Uint64
 }
@@ -80,7 +83,7 @@ func Open(config Config) (*Engine, error) {
 	if path, err := filepath.Abs(config.DataDir); err == nil {
 		e.Describe("data_directory", path)
 	}
-	e.keepsPassword = config.Password != ""
+	e.keepsPassword, e.visitors = config.Password != "", config.Visitors
 	if err := e.prepareLogins(config.Password); err != nil {
 		return nil, errors.Join(err, stores.Close())
 	}

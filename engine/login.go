@@ -22,6 +22,9 @@ type Credential struct {
 // Credential returns what a user must show; local says that the client is on this
 // machine. One that cannot log in gets a verifier that looks real and matches nothing.
 func (e *Engine) Credential(user string, local bool) Credential {
+	if e.visitors != nil {
+		return e.visitorCredential(user)
+	}
 	user = parse.TruncateIdentifier(user)
 	roles := e.stores.Roles()
 	role, bootstrap := roles.Role(user), roles.RoleByOID(catalog.BootstrapRole)

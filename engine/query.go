@@ -157,6 +157,9 @@ func (x *execution) optimize(q *query) (runnable, error) {
 	}
 	options := optimize.Options{Catalog: view, Env: x.env, Disabled: x.settings.Values().DisabledRules, NoPushdown: x.settings.Values().NoPushdown,
 		Distributes: x.engine.scheduler != nil}
+	if options.Distributes {
+		options.MinShuffledRows = x.engine.scheduler.MinShuffledRows()
+	}
 	if q.plan.CallsRoutines {
 		options.Inline = x.inliner(view)
 	}

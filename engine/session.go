@@ -48,7 +48,7 @@ type Session struct {
 	prepared map[string]*Prepared
 	lookups  map[string]*lookup
 	portals  map[string]*Portal
-	// overlay and maxSortBytes are set in a Maintainer.
+	// overlay and maxSortBytes are set in a Maintainer, and overlay for a visitor too.
 	overlay      map[catalog.Name]*catalog.Table
 	maxSortBytes int
 	// firing has the events of the triggers that are running, the innermost last.
@@ -64,9 +64,14 @@ type Session struct {
 }
 
 // Connect starts a session.
-func (e *Engine) Connect(login Login, client Client) (*Session, error) {
+func (e *Engine) Connect(login Login, client Client) (_ *Session, err error) {
 	s := &Session{engine: e, client: client, processID: e.newProcessID(),
 		prepared: map[string]*Prepared{}, portals: map[string]*Portal{}}
+	if e.visitors != nil {
+		if login, err = s.receive(login); err != nil {
+			return nil, err
+		}
+	}
 	s.principal, s.frontEnd = login.Principal, login.Link.FrontEnd
 	if err := s.logIn(login); err != nil {
 		return nil, err

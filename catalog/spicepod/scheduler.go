@@ -13,6 +13,8 @@ type Scheduler struct {
 	State                                               objstore.Address
 	AssignmentInterval, DiscoveryTimeout                time.Duration
 	MaxAssignmentsPerInterval, MaxPartitionsPerExecutor int
+	// Trino is nil if the pod names none.
+	Trino *Trino
 }
 
 // DefaultScheduler is that of a pod without the section.
@@ -20,19 +22,12 @@ var DefaultScheduler = Scheduler{AssignmentInterval: 30 * time.Second, Discovery
 
 func (d *decoder) scheduler(v value) *Scheduler {
 	s := DefaultScheduler
-	interval := func(to *time.Duration) func(value) {
-		return func(v value) {
-			faults := len(d.errors)
-			if *to = d.duration(v); *to < time.Millisecond && len(d.errors) == faults {
-				d.fail(v, "%q is less than 1ms", v.text)
-			}
-		}
-	}
 	d.mapping(v, fields{
 		"state_location":                         func(location value) { s.State = d.stateLocation(v, location) },
 		"params":                                 readElsewhere,
-		"partition_assignment_interval":          interval(&s.AssignmentInterval),
-		"partition_discovery_timeout":            interval(&s.DiscoveryTimeout),
+		"trino":                                  func(v value) { s.Trino = d.trino(v) },
+		"partition_assignment_interval":          d.interval(&s.AssignmentInterval),
+		"partition_discovery_timeout":            d.interval(&s.DiscoveryTimeout),
 		"max_partition_assignments_per_interval": func(v value) { s.MaxAssignmentsPerInterval = int(d.integer(v, 1, 1<<30)) },
 		"max_partitions_per_executor":            func(v value) { s.MaxPartitionsPerExecutor = int(d.integer(v, 1, 1<<30)) },
 	})
@@ -40,6 +35,15 @@ func (d *decoder) scheduler(v value) *Scheduler {
 		d.require(v, "state_location")
 	}
 	return &s
+}
+
+func (d *decoder) interval(to *time.Duration) func(value) {
+	return func(v value) {
+		faults := len(d.errors)
+		if *to = d.duration(v); *to < time.Millisecond && len(d.errors) == faults {
+			d.fail(v, "%q is less than 1ms", v.text)
+		}
+	}
 }
 
 func (d *decoder) stateLocation(section, location value) (state objstore.Address) {

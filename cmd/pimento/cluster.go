@@ -16,6 +16,7 @@ import (
 
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/engine/cluster/trino"
 )
 
 const schedulerRole, executorRole = "scheduler", "executor"
@@ -123,6 +124,9 @@ func (n node) schedule(db *engine.Engine, settings spicepod.Scheduler, log zerol
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	scheduler, ended := db.Schedule(settings, n.tls), make(chan struct{})
+	if settings.Trino != nil {
+		scheduler.UseTrino(trino.New(settings.Trino))
+	}
 	go func() {
 		defer close(ended)
 		if err := scheduler.Serve(ctx, n.listener); err != nil {

@@ -36,7 +36,8 @@ func serveExecutor(ctx context.Context, options serveOptions, log zerolog.Logger
 	} else if err := os.MkdirAll(options.dataDir, 0o700); err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	executor := cluster.NewExecutor(cluster.ExecutorConfig{Address: address, Scheduler: scheduler, TLS: n.tls, MemoryLimit: limit, SpillDir: options.dataDir, Log: log})
+	executor := cluster.NewExecutor(cluster.ExecutorConfig{Address: address, Scheduler: scheduler, TLS: n.tls, MemoryLimit: limit, SpillDir: options.dataDir,
+		OpenForTrino: openForTrino, Log: log})
 	ready := log.Info().Stringer("node", n.listener.Addr())
 	if options.hasHTTPFlag { // several nodes on one machine would collide at the default
 		listener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })

@@ -41,19 +41,19 @@ func (s *Scheduler) call(ctx context.Context, executor string, t *task, emit fun
 	silence := time.AfterFunc(silenceTime, func() { stop(errSilent) })
 	defer silence.Stop()
 	var o outcome
-	var sent, received int64
 	var emitErr error
-	for i := range t.Shares {
-		sent += int64(t.Shares[i].BufferRows)
-	}
+	sent, received := t.bufferRows(), int64(0)
 	reply, err := s.link.post(calling, executor, taskPath, t)
 	if err == nil {
 		defer func() { _ = reply.Close() }()
-		o, err = readReply(reply, silence, func(batch *vector.Batch) error {
+		o, err = readReply(reply, silence, t.Publication, func(batch *vector.Batch) error {
 			received += int64(batch.Rows)
 			emitErr = emit(batch)
 			return emitErr
 		})
+	}
+	if t.Publication != nil {
+		received = o.Count
 	}
 	s.counts.tasks.Add(1)
 	s.counts.rowsSent.Add(sent)
@@ -88,7 +88,7 @@ func (s *Scheduler) call(ctx context.Context, executor string, t *task, emit fun
 }
 
 // readReply lets silence run only while it waits for the executor.
-func readReply(reply io.Reader, silence *time.Timer, emit func(*vector.Batch) error) (o outcome, _ error) {
+func readReply(reply io.Reader, silence *time.Timer, p *publication, emit func(*vector.Batch) error) (o outcome, _ error) {
 	for {
 		silence.Reset(silenceTime)
 		kind, body, err := readFrame(reply)
@@ -101,6 +101,10 @@ func readReply(reply io.Reader, silence *time.Timer, emit func(*vector.Batch) er
 			_, _ = io.Copy(io.Discard, reply) // so that the connection is used again
 			err := gob.NewDecoder(body).Decode(&o)
 			return o, err
+		case openFrame:
+			if p != nil {
+				p.onOpen(body.Bytes())
+			}
 		case rowsFrame:
 			batch, err := arrowvec.Unmarshal(body)
 			if err == nil {

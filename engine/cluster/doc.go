@@ -19,4 +19,11 @@
 // Executors write new rows to files under a cayenne.Lease, and return the files' descriptions and the addresses of the rows
 // that go. Once all have, the scheduler gives those to the statement's own writer, and so to its one commit. An executor cannot
 // commit, and what it sends after it has been given up on is not read. If staging fails, the scheduler runs the write itself.
+//
+// # Shuffles
+//
+// Trino runs the query of a plan.Shuffle, and reads its leaves from the executors as if those were PostgreSQL servers. The
+// scheduler publishes the tasks there, under a login that it makes up for the query. A publication is a request that stays
+// open, so it ends if the scheduler cancels, dies or is cut off, and the scheduler learns of an executor's loss as with any task.
+// Nothing is retried on Trino: after any failure the scheduler runs the same plan over the same snapshot itself.
 package cluster

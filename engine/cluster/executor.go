@@ -26,7 +26,9 @@ type ExecutorConfig struct {
 	// MemoryLimit is divided as a server's is. SpillDir takes what does not fit.
 	MemoryLimit int64
 	SpillDir    string
-	Log         zerolog.Logger
+	// OpenForTrino is called when Trino first needs a PostgreSQL server for the executor's visitors.
+	OpenForTrino func(*Executor, net.Listener) (serve func(context.Context) error, _ error)
+	Log          zerolog.Logger
 }
 
 // Executor runs a scheduler's tasks.
@@ -35,6 +37,9 @@ type Executor struct {
 	runner
 	link     *link
 	isJoined atomic.Bool
+	door     *door
+	// visitors maps the user of each publication to its *Visitor.
+	visitors sync.Map
 }
 
 // NewExecutor does no I/O.
@@ -53,12 +58,26 @@ func (e *Executor) IsJoined() bool { return e.isJoined.Load() }
 func (e *Executor) Serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST "+taskPath, e.serveTask)
+	routes.HandleFunc("POST "+withdrawPath, e.serveWithdrawal)
 	ctx, stop := context.WithCancel(ctx)
-	var beating sync.WaitGroup
-	defer beating.Wait()
+	var running sync.WaitGroup
+	defer running.Wait()
 	defer stop()
-	beating.Go(func() { e.beat(ctx) })
-	return e.link.serve(ctx, listener, routes)
+	e.door = newDoor(listener.Addr(), func(visitors net.Listener) error {
+		serve, err := e.OpenForTrino(e, visitors)
+		if err == nil {
+			running.Go(func() {
+				if err := serve(ctx); err != nil {
+					e.Log.Error().Err(err).Msg("the server that Trino reads from has ended badly")
+				}
+			})
+		}
+		return err
+	})
+	defer func() { _ = listener.Close() }()
+	running.Go(func() { e.door.admit(listener) })
+	running.Go(func() { e.beat(ctx) })
+	return e.link.serve(ctx, e.door.nodes, routes)
 }
 
 func (e *Executor) beat(ctx context.Context) {
@@ -112,7 +131,14 @@ func (e *Executor) serveTask(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	})
-	if o, err := e.run(ctx, &t, frames.push); err == nil {
+	var o outcome
+	var err error
+	if t.Publication != nil {
+		o, err = e.publish(ctx, t.Publication, frames)
+	} else {
+		o, err = e.run(ctx, &t, frames.push)
+	}
+	if err == nil {
 		if o.Refusal != "" {
 			e.Log.Warn().Str("error", o.Refusal).Msg("could not run a task")
 		}

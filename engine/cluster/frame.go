@@ -18,6 +18,8 @@ const (
 	rowsFrame, outcomeFrame = 'r', 'o'
 	// pulseFrame is empty. It tells a task that takes long from a link that is cut.
 	pulseFrame = 'p'
+	// openFrame answers a publication. It has the executor's certificate in DER, if that has one.
+	openFrame = 'l'
 
 	frameHeaderBytes = 5
 	frameBytes       = 1 << 20

@@ -80,13 +80,17 @@ func (j *job) divide(keys []string) (parts []part) {
 func (j *job) parts() []part {
 	parts := j.divide(j.keys)
 	executors := len(slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.executor == "" }))
-	if j.fragment.RanOn = fmt.Sprint(executors, " executors"); executors == 1 {
-		j.fragment.RanOn = "1 executor"
-	}
-	if executors < len(parts) {
+	if j.fragment.RanOn = countOfExecutors(executors); executors < len(parts) {
 		j.fragment.RanOn += " and the scheduler"
 	}
 	return parts
+}
+
+func countOfExecutors(count int) string {
+	if count == 1 {
+		return "1 executor"
+	}
+	return fmt.Sprint(count, " executors")
 }
 
 func (j *job) task(keys []string) *task {

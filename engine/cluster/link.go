@@ -25,6 +25,8 @@ const (
 	silenceTime = 5 * time.Second
 
 	heartbeatPath, taskPath = "/cluster/" + protocol + "/heartbeat", "/cluster/" + protocol + "/task"
+	// withdrawPath takes the user of a publication.
+	withdrawPath = "/cluster/" + protocol + "/withdraw"
 )
 
 // heartbeat is what an executor tells its scheduler.

@@ -44,7 +44,9 @@ type Scheduler struct {
 	run    string
 	// joined is signalled when an executor has come up.
 	joined chan struct{}
-	counts struct{ tasks, retries, ownTasks, rowsSent, rowsReceived atomic.Int64 }
+	counts struct{ tasks, retries, ownTasks, rowsSent, rowsReceived, trinoQueries, trinoFallbacks atomic.Int64 }
+	// shuffler is nil without Trino.
+	shuffler *shuffler
 
 	mu        sync.Mutex
 	members   map[string]*member
@@ -82,6 +84,9 @@ func (s *Scheduler) Serve(ctx context.Context, listener net.Listener) error {
 	defer tending.Wait()
 	defer stop()
 	tending.Go(func() { s.tend(ctx) })
+	if s.shuffler != nil {
+		tending.Go(func() { s.shuffler.watch(ctx) })
+	}
 	return s.link.serve(ctx, listener, routes)
 }
 
@@ -191,8 +196,10 @@ type Status struct {
 	Members []MemberStatus
 	// Retries counts the tasks that have failed and been run again, and OwnTasks those that the scheduler has run.
 	Tasks, Retries, OwnTasks int64
-	// RowsSent counts the rows of write buffers that have gone to executors, and RowsReceived those that have come from them.
+	// RowsSent counts the rows of write buffers that have gone to executors, and RowsReceived those that have come from them or from Trino.
 	RowsSent, RowsReceived int64
+	// TrinoQueries counts the shuffles that Trino has finished, and TrinoFallbacks those that the scheduler has, as Trino failed or was down.
+	TrinoQueries, TrinoFallbacks int64
 }
 
 // MemberStatus is an executor's.
@@ -209,7 +216,8 @@ type MemberStatus struct {
 // Status lists the members by their addresses.
 func (s *Scheduler) Status() Status {
 	c := &s.counts
-	status := Status{Tasks: c.tasks.Load(), Retries: c.retries.Load(), OwnTasks: c.ownTasks.Load(), RowsSent: c.rowsSent.Load(), RowsReceived: c.rowsReceived.Load()}
+	status := Status{Tasks: c.tasks.Load(), Retries: c.retries.Load(), OwnTasks: c.ownTasks.Load(), RowsSent: c.rowsSent.Load(), RowsReceived: c.rowsReceived.Load(),
+		TrinoQueries: c.trinoQueries.Load(), TrinoFallbacks: c.trinoFallbacks.Load()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, address := range slices.Sorted(maps.Keys(s.members)) {

@@ -16,6 +16,21 @@ type task struct {
 	Shares []cayenne.Share
 	// Lease is set if the plan is a Write.
 	Lease *cayenne.Lease
+	// Publication, if set, is all that the task has.
+	Publication *publication
+}
+
+// bufferRows counts the rows that it carries.
+func (t *task) bufferRows() (rows int64) {
+	for i := range t.Shares {
+		rows += int64(t.Shares[i].BufferRows)
+	}
+	if t.Publication != nil {
+		for _, leaf := range t.Publication.Leaves {
+			rows += leaf.Task.bufferRows()
+		}
+	}
+	return rows
 }
 
 // program is the part of a task that is the same for all executors.
@@ -74,7 +89,7 @@ type outcome struct {
 	Refusal string
 	// ReadClock is set if the rows depend on the time.
 	ReadClock bool
-	// These are a Write's. Deleted is a roaring64 bitmap of addresses.
+	// These are a Write's, and Count a publication's too. Deleted is a roaring64 bitmap of addresses.
 	Count   int64
 	Files   []cayenne.StagedFile
 	Deleted []byte

@@ -6,6 +6,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/planner/pushdown"
+	"pimento/planner/shuffle"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/scan"
@@ -13,12 +14,14 @@ import (
 	"pimento/sql/vector"
 )
 
-// Cluster runs the parts of a plan that are under a Gather.
+// Cluster runs the parts of a plan that are under a Gather or a Shuffle.
 type Cluster interface {
 	// Start returns nil if the fragment has to run here.
 	Start(fragment *Fragment) (Gathering, error)
 	// Stage gives writer the changes of a fragment that is a Write, and counts them. It reports false, having given none, if that has to run here.
 	Stage(fragment *Fragment, writer Writer) (count int64, ok bool, err error)
+	// Shuffle has Trino run a query over fragments, and says where it ran. It returns "", whatever it has emitted, if that has to run here.
+	Shuffle(query *shuffle.Query, leaves []*Fragment, emit func(*vector.Batch) error) (ranOn string)
 }
 
 // Fragment is a part of a plan that needs nothing of its statement any more.
@@ -97,14 +100,10 @@ func (r *run) fragment(n plan.Node) *Fragment {
 		return nil
 	}
 	failed := false
-	var fix func(*expr.Expr) *expr.Expr
-	fix = func(e *expr.Expr) *expr.Expr {
-		if e.Op == expr.OpConst || !pushdown.IsFixed(e) {
-			return e.MapArgs(fix)
-		}
-		value, err := r.evaluate(e)
-		failed = failed || err != nil
-		return expr.Const(e.Type, value)
+	fix := func(e *expr.Expr) *expr.Expr {
+		fixed, ok := pushdown.Fix(e, r.evaluate)
+		failed = failed || !ok
+		return fixed
 	}
 	var fixAll func(plan.Node) plan.Node
 	fixAll = func(n plan.Node) plan.Node {

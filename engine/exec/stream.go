@@ -159,6 +159,8 @@ func (r *run) streamFor(n plan.Node, wanted expr.ColumnSet) (s *stream, err erro
 		s, err = r.maintained(n, wanted)
 	case *plan.Gather:
 		s = r.gather(n)
+	case *plan.Shuffle:
+		s = r.shuffle(n)
 	case *plan.GroupScan:
 		s = r.groups(n)
 	case *plan.Values:

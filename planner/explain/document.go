@@ -110,6 +110,8 @@ func (p *printer) identify(n plan.Node, described details) (nodeType string, d d
 		return "Maintained Aggregate", append(d.with("Aggregate Name", n.Groups().Aggregate.Name), p.relation(n.Groups().Table, "")...)
 	case *plan.Gather:
 		return "Gather", d.with("Workers", "executors")
+	case *plan.Shuffle:
+		return "Gather", d.with("Workers", "Trino")
 	case *plan.Values:
 		if len(n.Rows) > 1 {
 			return "Values Scan", d.with("Alias", "*VALUES*")

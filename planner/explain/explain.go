@@ -181,6 +181,11 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 			return "Gather staged files from executors", d
 		}
 		return "Gather from executors", d
+	case *plan.Shuffle:
+		if p.Actual != nil {
+			d = d.with("Ran On", p.Actual(n).RanOn)
+		}
+		return "Shuffle on Trino", d
 	case *plan.GroupScan:
 		return "Group Scan", d.with("Filter", p.conditions(n.Filters))
 	case *plan.Values:

@@ -23,6 +23,8 @@ type Options struct {
 	NoPushdown bool
 	// Distributes is set in a cluster.
 	Distributes bool
+	// MinShuffledRows is the size from which work is worth sending to Trino, or 0 if there is none.
+	MinShuffledRows float64
 	// Inline, if set, returns the expression that a call of a user's function stands for, or nil.
 	Inline func(call *expr.Expr, columns *plan.Columns) *expr.Expr
 }
@@ -57,6 +59,7 @@ var rules = []struct {
 	// No rule may change a join once it is marked.
 	{"partition_joins", partitionJoins},
 	{"distribute", distribute},
+	{"shuffle", placeShuffles},
 }
 
 // RuleNames lists the rules in the order that they run.

@@ -8,6 +8,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/types"
+	"pimento/sql/vector"
 )
 
 // An executor has the same functions as the scheduler, but no catalog and no session.
@@ -18,6 +19,21 @@ const MinGatheredRows = 1 << 16
 // IsFixed reports whether an expression has one value for the whole statement. The scheduler computes that.
 func IsFixed(e *expr.Expr) bool {
 	return !e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn }) && !e.IsVolatile()
+}
+
+// Fix makes constants of an expression's fixed parts. It reports false if evaluate has failed.
+func Fix(e *expr.Expr, evaluate func(*expr.Expr) (vector.Value, error)) (_ *expr.Expr, ok bool) {
+	if e.Op != expr.OpConst && IsFixed(e) {
+		value, err := evaluate(e)
+		return expr.Const(e.Type, value), err == nil
+	}
+	ok = true
+	fixed := e.MapArgs(func(arg *expr.Expr) *expr.Expr {
+		arg, isFixed := Fix(arg, evaluate)
+		ok = ok && isFixed
+		return arg
+	})
+	return fixed, ok
 }
 
 // IsPortable reports whether an executor can compute an expression, once its fixed parts are constants.

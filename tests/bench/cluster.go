@@ -23,10 +23,10 @@ var localQueries = [][2]string{
 const clusterBuckets = 16
 
 // cluster starts one whose executors each have one core, and connects to it.
-func (s *setup) cluster(executors int) *pgconn.PgConn {
+func (s *setup) cluster(pod string, executors int) *pgconn.PgConn {
 	dir := s.directory()
 	c := start(s, func() (*server.Cluster, error) {
-		return server.LaunchCluster(dir, server.SharedDirectory, server.Insecure)
+		return server.LaunchCluster(dir, pod, server.Insecure)
 	}, func(c *server.Cluster) error {
 		c.Kill()
 		return nil
@@ -52,7 +52,7 @@ func benchCluster(s *setup, o options) error {
 	var systems []system
 	var conn *pgconn.PgConn
 	for _, executors := range []int{2, 1} {
-		if conn = s.cluster(executors); s.err == nil {
+		if conn = s.cluster(server.SharedDirectory, executors); s.err == nil {
 			s.err = data.InBuckets(clusterBuckets, "nation", "region").Load(s.ctx, conn, false)
 		}
 		s.exec(conn, "VACUUM")
@@ -72,7 +72,10 @@ func benchCluster(s *setup, o options) error {
 	for _, r := range races {
 		o.scores.atLeast("Two executors: "+r.name, "one executor's rate", median(r.times[1]).Seconds()/median(r.times[0]).Seconds(), 1.6)
 	}
-	return measureScheduler(s, conn, o)
+	if err := measureScheduler(s, conn, o); err != nil {
+		return err
+	}
+	return measureTrino(s, o)
 }
 
 // measureScheduler takes a cluster of one executor.

@@ -5,6 +5,7 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"net"
 	"os"
@@ -16,17 +17,20 @@ import (
 	"pimento/tests/server"
 )
 
-// tlsFlags makes a certificate that is its own authority.
+// tlsFlags makes an authority, and a certificate from it.
 func tlsFlags(t *testing.T) []string {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	authorityKey, key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	from, to := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
+	authority := &x509.Certificate{Subject: pkix.Name{CommonName: "authority"}, NotBefore: from, NotAfter: to, IsCA: true, BasicConstraintsValid: true}
+	node := &x509.Certificate{Subject: pkix.Name{CommonName: "node"}, NotBefore: from, NotAfter: to, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	write := func(kind string, der []byte) string {
 		path := filepath.Join(t.TempDir(), "node.pem")
 		must(0, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
 		return path
 	}
-	certificate := write("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)))
-	return []string{"--node-mtls-ca-certificate-file", certificate, "--node-mtls-certificate-file", certificate, "--node-mtls-key-file", write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))}
+	return []string{"--node-mtls-ca-certificate-file", write("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, authority, authority, authorityKey.Public(), authorityKey))),
+		"--node-mtls-certificate-file", write("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, node, authority, key.Public(), authorityKey))),
+		"--node-mtls-key-file", write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))}
 }
 
 func TestMutualTLS(t *testing.T) {

@@ -80,14 +80,19 @@ func Classpath(t testing.TB, name, pom string) string {
 // Conda returns the prefix in which a package of conda-forge is installed.
 func Conda(t testing.TB, name, version string) string {
 	t.Helper()
-	prefix, err := Cached(name+"-"+version, func(prefix string) bool {
-		records, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", name+"-*.json")) // the pattern is well-formed
-		return len(records) > 0
-	}, func(prefix string) error { return condaInstall(prefix, name+"="+version) })
+	prefix, err := CondaPrefix(name, version)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return prefix
+}
+
+// CondaPrefix is Conda outside a test.
+func CondaPrefix(name, version string) (string, error) {
+	return Cached(name+"-"+version, func(prefix string) bool {
+		records, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", name+"-*.json")) // the pattern is well-formed
+		return len(records) > 0
+	}, func(prefix string) error { return condaInstall(prefix, name+"="+version) })
 }
 
 func condaInstall(prefix, spec string) error {

@@ -2,6 +2,7 @@
 package seaweedfs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -25,6 +26,7 @@ import (
 type Server struct {
 	Settings s3client.Settings
 	Client   *s3client.Client
+	process  *process.Process
 }
 
 const identities = `{"identities": [
@@ -34,48 +36,63 @@ const identities = `{"identities": [
 // Start serves some empty buckets on free loopback ports until the test ends.
 func Start(t testing.TB, buckets ...string) *Server {
 	t.Helper()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+	s, err := Launch(t.Context(), t.TempDir(), buckets...)
+	if err != nil {
+		t.Fatal(err)
 	}
-	program, dir := filepath.Join(peers.Conda(t, "seaweedfs", "4.18"), "bin", "weed"), t.TempDir()
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Launch is Start outside a test. The server keeps its files in dir, and must be closed.
+func Launch(ctx context.Context, dir string, buckets ...string) (_ *Server, err error) {
+	prefix, err := peers.CondaPrefix("seaweedfs", "4.18")
 	s := &Server{Settings: s3client.Settings{AllowHTTP: true, PathStyle: true, Auth: s3client.Key, Key: "test-access-key", Secret: "test-secret-key"}}
-	check(os.WriteFile(filepath.Join(dir, "s3.json"), fmt.Appendf(nil, identities, s.Settings.Key, s.Settings.Secret), 0o600))
-	cmd := exec.Command(program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
+	if err := errors.Join(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "s3.json"), fmt.Appendf(nil, identities, s.Settings.Key, s.Settings.Secret), 0o600)); err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(filepath.Join(prefix, "bin", "weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
 		"-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0", "-filer", "-filer.localSocket=filer.sock",
 		"-s3", "-s3.config=s3.json", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0")
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
 	var held []net.Listener // so that the ports differ
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port", "s3.port.grpc"} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		check(err)
+		if err != nil {
+			return nil, err
+		}
 		held, cmd.Args = append(held, listener), append(cmd.Args, fmt.Sprintf("-%s=%d", flag, listener.Addr().(*net.TCPAddr).Port))
 		if flag == "s3.port" {
 			s.Settings.Endpoint = "http://" + listener.Addr().String()
 		}
 	}
 	for _, listener := range held {
-		check(listener.Close())
+		_ = listener.Close() // or else the server says that its port is taken
 	}
-	server, err := process.Start(cmd)
-	check(err)
-	t.Cleanup(server.Kill)
-	s.Client, err = s3client.New(t.Context(), s.Settings)
-	check(err)
-	t.Cleanup(s.Client.Close)
+	if s.Client, err = s3client.New(ctx, s.Settings); err != nil {
+		return nil, err
+	} else if s.process, err = process.Start(cmd); err != nil {
+		return nil, err
+	}
 	var refusal error
-	err = server.Await(func() bool {
-		_, refusal = s.Client.ListBuckets(t.Context(), nil, func(o *s3.Options) { o.Retryer = aws.NopRetryer{} })
-		return refusal == nil
+	err = s.process.Await(func() bool {
+		_, refusal = s.Client.ListBuckets(ctx, nil, func(o *s3.Options) { o.Retryer = aws.NopRetryer{} })
+		return refusal == nil || ctx.Err() != nil
 	})
-	check(errors.Join(err, refusal))
-	for _, bucket := range buckets {
-		_, err := s.Client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &bucket})
-		check(err)
+	for err = errors.Join(err, refusal); err == nil && len(buckets) > 0; buckets = buckets[1:] {
+		_, err = s.Client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &buckets[0]})
 	}
-	return s
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the server.
+func (s *Server) Close() {
+	s.Client.Close()
+	s.process.Kill()
 }
 
 // Remote describes a place on the server, s3://BUCKET/PREFIX.
