@@ -98,6 +98,7 @@ func (db *DB) commit(changes []*Change) error {
 		} else if err := syncData(db.wal); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 		}
+		db.mark.write(db.conn)
 		return nil
 	}
 	// This fails if SQLite has already rolled back. If the transaction is somehow still open, the next BEGIN fails.

@@ -54,6 +54,7 @@ type DB struct {
 	// syncsItself is set for an engine other than SQLite. Otherwise Commit syncs wal.
 	syncsItself bool
 	wal         *os.File
+	mark        mark
 	reserve     reserve
 	identity    string
 	statements  map[string]*sql.Stmt
@@ -80,7 +81,9 @@ func Open(engine, path string) (*DB, error) {
 }
 
 func (db *DB) start(ctx context.Context, path string) (err error) {
-	if db.conn, err = db.pool.Conn(ctx); err != nil {
+	if err := checkMark(path); err != nil {
+		return err
+	} else if db.conn, err = db.pool.Conn(ctx); err != nil {
 		return err
 	}
 	var format int
@@ -133,6 +136,9 @@ func (db *DB) openLog(ctx context.Context) (err error) {
 	if db.wal, err = os.OpenFile(path+"-wal", os.O_WRONLY, 0); err != nil {
 		return err
 	}
+	if db.mark, err = openMark(path); err != nil {
+		return err
+	}
 	// What a killed process wrote is about to be believed.
 	return syncData(db.wal)
 }
@@ -147,7 +153,7 @@ func (db *DB) Close() error {
 		err = errors.Join(err, statement.Close())
 	}
 	if db.wal != nil {
-		err = errors.Join(err, db.wal.Close())
+		err = errors.Join(err, db.wal.Close(), db.mark.close())
 	}
 	if db.conn != nil {
 		err = errors.Join(err, db.conn.Close())
