@@ -126,3 +126,21 @@ func TestEveryVersionKeepsItsObjects(t *testing.T) {
 		}
 	})
 }
+
+func TestACLItemsAreStoredWithoutASession(t *testing.T) {
+	item := vector.StringValue(string(types.Grant{Grantee: 16400, Grantor: 10, Privileges: 2}.Append(nil)))
+	items := vector.New(vector.Bytes)
+	items.PushValue(item)
+	for _, constant := range []*expr.Expr{expr.Const(types.ACLItem, item), expr.Const(types.ACLItem.Array, vector.StringValue(string(types.AppendList(nil, items, 0, 1))))} {
+		stored, err := storeExpr(constant)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if loaded, err := stored.load(types.ByOID); err != nil || !loaded.Equal(constant) {
+			t.Errorf("a constant of %s comes back as %v (%v)", constant.Type, loaded, err)
+		}
+		if value, err := DecodeValue(constant.Type, EncodeValue(constant.Type, constant.Value)); err != nil || !bytes.Equal(value.Data, constant.Value.Data) {
+			t.Errorf("a value of %s comes back as %v (%v)", constant.Type, value, err)
+		}
+	}
+}

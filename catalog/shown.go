@@ -12,19 +12,20 @@ import (
 // HasFixedText reports whether the text of t's values means the same under any settings and in any catalog.
 func HasFixedText(t *types.Type) bool {
 	return t.Fields != nil || t.ParseBinary == nil || !t.Contains(func(part *types.Type) bool {
-		return part.Names != 0 || part == types.Float4 || part == types.Float8 || part == types.Bytea ||
+		return namesObjects(part) || part == types.Float4 || part == types.Float8 || part == types.Bytea ||
 			slices.Contains([]types.Category{types.CategoryDatetime, types.CategoryTimespan, types.CategoryEnum}, part.Category)
 	})
 }
 
-func hasEnum(t *types.Type) bool {
-	return t.Contains(func(part *types.Type) bool { return part.Category == types.CategoryEnum })
+// hasNamedValues reports whether t's binary form has an enum's labels or an aclitem's roles, which can be renamed.
+func hasNamedValues(t *types.Type) bool {
+	return t.Contains(func(part *types.Type) bool { return part.Category == types.CategoryEnum || part == types.ACLItem })
 }
 
 // EncodeValue returns the stored form of a value that is not NULL. That is its
-// binary form, except for an enum, whose labels can be renamed.
+// binary form, unless that has names.
 func EncodeValue(t *types.Type, value vector.Value) []byte {
-	if hasEnum(t) {
+	if hasNamedValues(t) {
 		return slices.Clone(value.Data)
 	}
 	v := vector.New(t.Kind)
@@ -34,7 +35,7 @@ func EncodeValue(t *types.Type, value vector.Value) []byte {
 
 // DecodeValue is the inverse of EncodeValue.
 func DecodeValue(t *types.Type, data []byte) (vector.Value, error) {
-	if hasEnum(t) {
+	if hasNamedValues(t) {
 		return vector.StringValue(string(data)), nil
 	}
 	v := vector.New(t.Kind)

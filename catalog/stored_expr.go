@@ -67,8 +67,11 @@ func ownTypes(e *expr.Expr) typeFinder {
 	}
 }
 
-// isStoredRaw reports whether constants of a type are stored as vectors hold them. An enum's binary form is a label, which may change.
-func isStoredRaw(t *types.Type) bool { return t.Kind == vector.Bytes && t.Contains(IsUserType) }
+// isStoredRaw reports whether constants of a type are stored as vectors hold them. The binary
+// form of an enum is a label, and that of an aclitem has the names of roles. Both may change.
+func isStoredRaw(t *types.Type) bool {
+	return t.Kind == vector.Bytes && (t.Contains(IsUserType) || hasNamedValues(t))
+}
 
 func (s storedExpr) add(e *expr.Expr, env *types.Env) storedExpr {
 	for _, arg := range e.Args {
