@@ -26,21 +26,33 @@ func boundedOf(envelope document.Value) Bounded {
 	return Bounded{member(origin, "name").Text + ".transaction", id, cmp.Or(member(origin, "schema").Text, member(origin, "db").Text) + "." + member(origin, "table").Text}
 }
 
-// End reads a message of the topic of transactions. If it ends one that has changed a table, it returns that one's ID and the number of the table's events.
-func (m Message) End(table string) (id string, events int) {
-	if member(m.value, "status").Text != "END" {
-		return "", 0
-	}
-	for _, collection := range member(m.value, "data_collections").Items {
-		if member(collection, "data_collection").Text == table {
-			events, _ = strconv.Atoi(member(collection, "event_count").Text) // or else none is waited for
-			return member(m.value, "id").Text, events
-		}
-	}
-	return "", 0
+// Boundary is the BEGIN or the END of a transaction.
+type Boundary struct {
+	ID    string
+	IsEnd bool
+	// Time is the source's, in milliseconds since 1970, or 0 before Debezium 2.
+	Time int64
+	// Events is how many a transaction that ends has given some table, or -1 if it does not name that.
+	Events int
 }
 
-// Is compares an ID that End has returned.
+// Boundary reads a message of the topic of transactions. Any other message has no ID.
+func (m Message) Boundary(table string) Boundary {
+	status := member(m.value, "status").Text
+	if status != "BEGIN" && status != "END" {
+		return Boundary{Events: -1}
+	}
+	b := Boundary{ID: member(m.value, "id").Text, IsEnd: status == "END", Events: -1}
+	b.Time, _ = strconv.ParseInt(member(m.value, "ts_ms").Text, 10, 64)
+	for _, collection := range member(m.value, "data_collections").Items {
+		if b.IsEnd && member(collection, "data_collection").Text == table {
+			b.Events, _ = strconv.Atoi(member(collection, "event_count").Text) // or else none is waited for
+		}
+	}
+	return b
+}
+
+// Is compares a Boundary's ID.
 func (b Bounded) Is(id string) bool {
 	return id == b.Transaction || strings.HasPrefix(id, b.Transaction+":")
 }

@@ -21,6 +21,8 @@ type ends struct {
 	reader *reader
 	// read has the ends that have been read and not passed, of the transactions that have changed the table.
 	read []end
+	// latest has the boundaries that none with a later time has followed. Those that Debezium sends again have earlier ones.
+	latest []debezium.Boundary
 }
 
 type end struct {
@@ -52,11 +54,35 @@ func (n *ends) await(ctx context.Context, of debezium.Bounded, at time.Time, wai
 		m, err := n.source.reader.Message(ctx, record.Value)
 		if err != nil {
 			return -1, n.reader.errAt(record, err)
-		} else if id, events := m.End(of.Table); id != "" {
-			n.read = append(n.read, end{id, events, record.Timestamp})
+		} else if b := m.Boundary(of.Table); b.ID != "" {
+			n.note(b, record.Timestamp)
 		}
 	}
 	return n.find(of), err
+}
+
+func (n *ends) note(b debezium.Boundary, sent time.Time) {
+	if b.Events >= 0 {
+		n.read = append(n.read, end{b.ID, b.Events, sent})
+	}
+	b.Time = cmp.Or(b.Time, sent.UnixMilli())
+	for len(n.latest) > 0 && n.latest[len(n.latest)-1].Time < b.Time {
+		n.latest = n.latest[:len(n.latest)-1]
+	}
+	n.latest = append(n.latest, b)
+}
+
+// expects reports whether the end of a transaction is still to be read. It is not if that has expired, or has been lost, or does not name the table.
+func (n *ends) expects(of debezium.Bounded) bool {
+	if !n.reader.isAtEnd() {
+		return true
+	}
+	for _, b := range slices.Backward(n.latest) {
+		if of.Is(b.ID) {
+			return !b.IsEnd
+		}
+	}
+	return false
 }
 
 func (n *ends) find(of debezium.Bounded) int {

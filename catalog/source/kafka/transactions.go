@@ -19,7 +19,7 @@ import (
 // newKeyHeader marks a delete that a create will follow.
 const newKeyHeader = "__debezium.newkey"
 
-// missingTime is how long events that are known to exist are waited for, since a transformation may have dropped them.
+// missingTime is how long messages that are known to exist are waited for, since a transformation or a topic's retention may have dropped them.
 const missingTime = 30 * time.Second
 
 // endPoll is how long the topic of transactions is read before the table's is again.
@@ -203,9 +203,9 @@ func (t *transactions) timeLeft(ctx context.Context) (time.Duration, error) {
 				sink.Warn(0, fmt.Errorf("transactions are taken to end after debezium_transaction_timeout, unless debezium_transaction_topic says where their ends are: %w", err))
 			}
 			t.ends = nil
-		case err != nil || events < 0:
+		case err != nil || events < 0 && t.ends.expects(t.bounded):
 			return time.Millisecond, err
-		case t.changed >= events:
+		case events >= 0 && t.changed >= events:
 			return 0, nil
 		default:
 			timeout = missingTime
