@@ -17,8 +17,8 @@ import (
 	"pimento/sql/vector"
 )
 
-// maxArguments keeps a query under SQLite's limit of 32,766.
-const maxArguments = 30_000
+// These keep a query under SQLite's limits: 32,766 arguments, and 1,000 levels of an expression, of which a filter takes two.
+const maxArguments, maxFilters = 30_000, 400
 
 type table struct {
 	db      *Database
@@ -51,7 +51,7 @@ func selected(columns []source.Column) (list []string) {
 func (t *table) from(filters []source.Filter) (sql string, args []any, exact []bool) {
 	sql, exact = " FROM "+quote(t.name)+" t", make([]bool, len(filters))
 	joiner := " WHERE "
-	for i, filter := range filters {
+	for i, filter := range filters[:min(len(filters), maxFilters)] {
 		if condition, values := conditionOf(filter); condition != "" && len(args)+len(values) <= maxArguments {
 			sql, joiner, exact[i], args = sql+joiner+condition, " AND ", true, append(args, values...)
 		}

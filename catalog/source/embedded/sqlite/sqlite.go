@@ -28,8 +28,14 @@ func init() {
 type connector struct{ source, scratch string }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) { return c.Driver().Open(c.source) }
-func (connector) Driver() driver.Driver                          { return &sqlite3.SQLiteDriver{} }
+func (connector) Driver() driver.Driver                          { return &sqlite3.SQLiteDriver{ConnectHook: limitLog} }
 func (c connector) Close() error                                 { return os.RemoveAll(c.scratch) }
+
+// limitLog has the WAL shrink again. It would stay as large as the largest load.
+func limitLog(conn *sqlite3.SQLiteConn) error {
+	_, err := conn.Exec("PRAGMA journal_size_limit = 16777216", nil)
+	return err
+}
 
 // open makes even a passing database a file: in memory SQLite has no WAL, and a writer would block the readers.
 func open(path, scratchDir string) (_ *sql.DB, err error) {
