@@ -85,6 +85,13 @@ func (p *pool) connect(ctx context.Context, settings map[string]string) (*pgconn
 	config := p.config.Copy()
 	maps.Copy(config.RuntimeParams, settings)
 	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err == nil && settings != nil {
+		// It would end a snapshot, or the sending of a large transaction. A server before 17 would refuse it among the settings.
+		if err := conn.Exec(ctx, "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'").Close(); err != nil {
+			defer hangUp(conn)
+			return nil, translate(err, conn)
+		}
+	}
 	switch {
 	case err == nil:
 		return conn, nil
