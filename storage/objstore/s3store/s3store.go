@@ -151,8 +151,13 @@ func (s *store) List(dir string) ([]string, error) {
 		prefix += dir + "/"
 	}
 	names := s.listUnfinished(prefix)
-	for pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix}); pages.HasMorePages(); {
+	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix},
+		func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
+	for pages.HasMorePages() {
 		page, err := pages.NextPage(context.Background())
+		if err == nil && aws.ToBool(page.IsTruncated) && !pages.HasMorePages() { // the SDK takes that for the end
+			err = errors.New("the server cut the listing short and gave no way to continue it")
+		}
 		if err != nil {
 			return nil, s.failure("list", dir, err)
 		}

@@ -223,3 +223,16 @@ func TestZones(t *testing.T) {
 		t.Errorf("an object that the lost zone may have gave %v", err)
 	}
 }
+
+func TestListingThatCannotGoOnFails(t *testing.T) {
+	for _, token := range []string{"", "always the same"} {
+		e := startExpress(t)
+		e.fault = func(w http.ResponseWriter, _ *http.Request) bool {
+			reply(w, "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>%s</NextContinuationToken><Contents><Key>a</Key></Contents></ListBucketResult>", token)
+			return true
+		}
+		if names, err := mustOpen(t, e.remote("s3://"+testBucket)).List("."); err == nil || !strings.Contains(err.Error(), "cut the listing short") {
+			t.Errorf("with the token %q: got %q, %v", token, names, err)
+		}
+	}
+}
