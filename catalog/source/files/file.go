@@ -53,7 +53,8 @@ func Decompress(raw io.ReadCloser) (io.ReadCloser, error) {
 			return nil, errors.Join(err, raw.Close())
 		}
 		return stream{inflated, raw.Close}, nil
-	case bytes.Equal(magic, []byte("\x28\xb5\x2f\xfd")):
+	// pzstd starts with a skippable frame, whose number has 16 values.
+	case bytes.Equal(magic, []byte("\x28\xb5\x2f\xfd")), len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18":
 		inflated, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, errors.Join(err, raw.Close())
