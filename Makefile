@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run cluster test test-integration test-race test-changes test-superset rewrite regress bench lint clean
+.PHONY: build run cluster install dist test test-integration test-race test-changes test-superset rewrite regress bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -22,6 +22,15 @@ run: build
 cluster: build
 	$(GO) build -o bin/playground ./tests/playground
 	@exec bin/playground
+
+# make install PREFIX=$HOME/.local
+PREFIX ?= /usr/local
+install:
+	GO='$(GO)' scripts/install '$(PREFIX)' '$(DESTDIR)'
+
+DIST ?= dist
+dist:
+	GO='$(GO)' scripts/dist '$(DIST)'
 
 test:
 	$(GO) test $(ARGS) ./...
@@ -58,4 +67,4 @@ lint:
 	scripts/lint $(ARGS)
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -72,6 +72,8 @@ type Followed struct {
 	// Position is where its copy stands, and Identity what Check returned for that copy. Both are empty before its Snapshot.
 	Position Position
 	Identity string
+	// IsTrial, which only Check gets, forbids it to set anything up.
+	IsTrial bool
 	// Waits, which only Snapshot gets, shows users why that is taking long, or with nil that it has gone on.
 	Waits func(reason error)
 }

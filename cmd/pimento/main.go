@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -13,28 +14,35 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
+
+	"pimento/cmd/pimento/client"
 )
 
 func main() {
 	root := &cobra.Command{
 		Use:               "pimento",
-		Short:             "A database server that speaks PostgreSQL and keeps its tables in Vortex column files",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	describe(root)
+	root.AddCommand(demoCommand(), sqlCommand(), checkCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(serveCommand())
-	if err := root.Execute(); err != nil {
+	if err := execute(root); err != nil {
+		if status, ok := errors.AsType[client.Status](err); ok { // it has said why
+			os.Exit(int(status))
+		}
 		fmt.Fprintln(os.Stderr, "pimento:", err)
 		os.Exit(1)
 	}
 }
 
-func serveCommand() *cobra.Command {
-	var options serveOptions
+func serveCommand() *cobra.Command { return serveCommandWith(serveOptions{welcome: printPsqlLine}) }
+
+func serveCommandWith(options serveOptions) *cobra.Command {
 	var level string
 	cmd := &cobra.Command{
 		Use:   "serve",

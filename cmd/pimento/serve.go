@@ -28,6 +28,9 @@ import (
 )
 
 type serveOptions struct {
+	// welcome runs once the databases are open. PostgreSQL clients wait for it.
+	welcome func(ctx context.Context, db *engine.Engine, pg *net.TCPAddr, http net.Addr)
+
 	dataDir     string
 	pgAddress   string
 	httpAddress string
@@ -188,7 +191,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 		ready.Stringer("node", own.listener.Addr())
 	}
 	ready.Str("data_dir", options.dataDir).Msg("ready")
-	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", address.IP, address.Port)
+	options.welcome(ctx, db, address, httpListener.Addr())
 
 	wire.Log = log
 	awaitDrain := drainAfter(ctx, wire.DrainTime, httpServer.Drain, queries.Drain,
@@ -200,6 +203,10 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	stopDatasets()
 	stopScheduling()
 	return errors.Join(err, db.Close())
+}
+
+func printPsqlLine(_ context.Context, _ *engine.Engine, pg *net.TCPAddr, _ net.Addr) {
+	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", pg.IP, pg.Port)
 }
 
 func openEngine(config engine.Config) (*engine.Engine, error) {

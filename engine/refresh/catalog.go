@@ -156,6 +156,12 @@ func (r *mirror) follow(ctx context.Context, remote source.Catalog) error {
 	if err := r.createDatabase(ctx); err != nil {
 		return err
 	}
+	r.manager.Apply(ctx, r.podOf(tables))
+	return nil
+}
+
+// podOf declares the tables that the catalog includes.
+func (r *mirror) podOf(tables []source.Listed) *spicepod.Pod {
 	pod := spicepod.Pod{Runtime: r.runtime}
 	for _, table := range tables {
 		if table.IsView && r.Template.FollowsChanges() { // it has no changes of its own, and is read in place
@@ -165,8 +171,7 @@ func (r *mirror) follow(ctx context.Context, remote source.Catalog) error {
 		pod.Datasets = append(pod.Datasets, r.Dataset(table.Schema, table.Name, table.From))
 	}
 	pod.Datasets = slices.DeleteFunc(pod.Datasets, func(d *spicepod.Dataset) bool { return d == nil })
-	r.manager.Apply(ctx, &pod)
-	return nil
+	return &pod
 }
 
 func (r *mirror) createDatabase(ctx context.Context) error {

@@ -118,6 +118,8 @@ func (d *dataset) open(pod *spicepod.Pod) (err error) {
 	stream, err := d.readStreamSettings()
 	if err = cmp.Or(err, d.checkWritable()); err != nil {
 		return err
+	} else if stream != nil && d.manager.isTrial {
+		d.seat = &changes.Seat{Info: *stream} // on no stream, since one would start to read
 	} else if stream != nil {
 		d.takeSeat(*stream)
 	}

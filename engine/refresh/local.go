@@ -41,7 +41,7 @@ func readBy(d *spicepod.Dataset, pod *spicepod.Pod) (parents []*spicepod.Dataset
 		return nil, err
 	}
 	for _, name := range relationsIn(statement.Node) {
-		if parent := pod.Dataset(name.resolved().Schema, name.Relname); parent != nil && !slices.Contains(parents, parent) {
+		if parent := pod.Dataset(name.resolved().Schema, name.Relname); parent != nil && name.isInDefaultDatabase() && !slices.Contains(parents, parent) {
 			parents = append(parents, parent)
 		}
 	}

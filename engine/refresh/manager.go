@@ -28,6 +28,8 @@ type Manager struct {
 	// The managers of catalogs share these.
 	databases *databases
 	hub       *changes.Hub
+	// isTrial is set for Check, whose datasets never start.
+	isTrial bool
 	// relations is what the database had when Apply began.
 	relations []*catalog.Table
 	// copying has an element for each refresh that is under way.

@@ -69,6 +69,10 @@ func (n relationName) means(dataset catalog.Name) bool {
 	return n.Relname == dataset.Object && cmp.Or(n.Schemaname, dataset.Schema) == dataset.Schema
 }
 
+func (n relationName) isInDefaultDatabase() bool {
+	return n.Catalogname == "" || n.Catalogname == catalog.DefaultDatabase || n.Catalogname == catalog.DefaultDatabaseAlias
+}
+
 func (n relationName) resolved() catalog.Name {
 	return catalog.Name{Schema: cmp.Or(n.Schemaname, spicepod.DefaultSchema), Object: n.Relname}
 }

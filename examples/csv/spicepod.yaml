@@ -1,4 +1,4 @@
-# Run `pimento` in this directory, then: SELECT * FROM revenue;
+# Run `pimento serve` in this directory, then: SELECT * FROM revenue;
 version: v1
 kind: Spicepod
 name: csv

@@ -1,4 +1,4 @@
-# One file, kept by each engine. Run `pimento` in this directory, then: TABLE pimento_datasets;
+# One file, kept by each engine. Run `pimento serve` in this directory, then: TABLE pimento_datasets;
 version: v1
 kind: Spicepod
 name: engines

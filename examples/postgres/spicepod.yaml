@@ -1,5 +1,5 @@
 # Run shop.sql on a PostgreSQL server. Then, in this directory:
-#   SHOP_URL='postgres://user:password@localhost/shop?sslmode=disable' pimento
+#   SHOP_URL='postgres://user:password@localhost/shop?sslmode=disable' pimento serve
 version: v1
 kind: Spicepod
 name: postgres

@@ -59,7 +59,7 @@ func (s *session) exchange(ctx context.Context, sql string) error {
 			s.out.Write(m.Data)
 		case *pgproto3.CopyInResponse:
 			release("")
-			messages := []pgproto3.FrontendMessage{&pgproto3.CopyData{Data: s.scanner.copyData()}, &pgproto3.CopyDone{}}
+			messages := []pgproto3.FrontendMessage{&pgproto3.CopyData{Data: copyData(s.scanner)}, &pgproto3.CopyDone{}}
 			if extended {
 				messages = append(messages, &pgproto3.Sync{})
 			}

@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"pimento/cmd/pimento/script"
 )
 
 // Options vary how a script runs, without adding to its output.
@@ -50,7 +52,7 @@ func (t Transcript) String() string {
 type session struct {
 	conn, between *pgconn.PgConn
 	options       Options
-	scanner       *scanner
+	scanner       *script.Scanner
 	variables     map[string]string
 	bound         bool // \bind has asked for the extended protocol
 	parameters    []string
@@ -59,9 +61,9 @@ type session struct {
 	out           strings.Builder
 }
 
-// Run runs script on a new connection. Errors that the server reports are
+// Run runs a script on a new connection. Errors that the server reports are
 // output; an error is returned only if the script cannot go on.
-func Run(ctx context.Context, config *pgconn.Config, script string, options Options) (Transcript, error) {
+func Run(ctx context.Context, config *pgconn.Config, text string, options Options) (Transcript, error) {
 	config = config.Copy()
 	maps.Copy(config.RuntimeParams, map[string]string{
 		"application_name": "psql", "client_encoding": "UTF8", "timezone": "UTC",
@@ -80,19 +82,19 @@ func Run(ctx context.Context, config *pgconn.Config, script string, options Opti
 		}
 		defer func() { _ = s.between.Close(ctx) }()
 	}
-	s.scanner = newScanner(script, s.variables)
+	s.scanner = script.New(script.Lines(strings.NewReader(text)), s.variables)
 	var transcript Transcript
 	for {
-		s.scanner.backslashEscapes = conn.ParameterStatus("standard_conforming_strings") == "off"
-		next, ok := s.scanner.next()
-		if !ok {
+		s.scanner.BackslashEscapes = conn.ParameterStatus("standard_conforming_strings") == "off"
+		next, err := s.scanner.Next()
+		if err != nil {
 			return transcript, nil
 		}
-		step := Step{Line: s.scanner.lineNumber, Text: next.text}
-		if next.isCommand {
+		step := Step{Line: s.scanner.Line, Text: next.Text}
+		if next.IsCommand {
 			step.Text, err = s.runCommand(ctx, next)
 		} else {
-			err = s.runStatement(ctx, next.text)
+			err = s.runStatement(ctx, next.Text)
 		}
 		step.Output = s.out.String()
 		s.out.Reset()
@@ -104,27 +106,27 @@ func Run(ctx context.Context, config *pgconn.Config, script string, options Opti
 }
 
 // runCommand runs a backslash command and returns the text that describes it.
-func (s *session) runCommand(ctx context.Context, command item) (string, error) {
+func (s *session) runCommand(ctx context.Context, command script.Item) (string, error) {
 	var err error
-	switch args := command.args; {
-	case command.text == `\g` && len(args) == 0:
-		sql := s.scanner.takeStatement()
+	switch args := command.Args; {
+	case command.Text == `\g` && len(args) == 0:
+		sql := s.scanner.TakeStatement()
 		if sql == "" {
 			sql = s.previous
 		}
 		return sql, s.runStatement(ctx, sql)
-	case command.text == `\bind`:
+	case command.Text == `\bind`:
 		s.bound, s.parameters = true, args
-	case command.text == `\echo`:
+	case command.Text == `\echo`:
 		s.println(strings.Join(args, " "))
-	case command.text == `\set` && len(args) > 0:
+	case command.Text == `\set` && len(args) > 0:
 		err = s.set(args[0], strings.Join(args[1:], ""))
-	case command.text == `\.`:
+	case command.Text == `\.`:
 		err = errors.New("no COPY is reading data; a COPY that fails before it starts must have no data lines")
 	default:
 		err = errors.New("the script runner does not support this command")
 	}
-	return command.text, err
+	return command.Text, err
 }
 
 func (s *session) set(name, value string) error {

@@ -3,6 +3,8 @@ package psql
 import (
 	"regexp"
 	"strings"
+
+	"pimento/cmd/pimento/script"
 )
 
 // Statement is a statement of a script, with the lines that it reads if it is COPY FROM STDIN.
@@ -15,26 +17,37 @@ type Statement struct {
 var copyFromStdin = regexp.MustCompile(`(?is)^copy\b.*\bfrom\s+stdin\b`)
 
 // Statements splits any script. Of its backslash commands only \set has an effect, and those that send a statement end it.
-func Statements(script string) (statements []Statement) {
-	s := newScanner(script, map[string]string{})
+func Statements(text string) (statements []Statement) {
+	variables := map[string]string{}
+	s := script.New(script.Lines(strings.NewReader(text)), variables)
 	for {
-		next, ok := s.next()
+		next, err := s.Next()
 		switch {
-		case !ok:
+		case err != nil:
 			return statements
-		case !next.isCommand:
-		case next.text == `\set` && len(next.args) > 0:
-			s.variables[next.args[0]] = strings.Join(next.args[1:], "")
+		case !next.IsCommand:
+		case next.Text == `\set` && len(next.Args) > 0:
+			variables[next.Args[0]] = strings.Join(next.Args[1:], "")
 			continue
-		case strings.HasPrefix(next.text, `\g`) && next.text != `\getenv`:
-			next.text = s.takeStatement()
+		case strings.HasPrefix(next.Text, `\g`) && next.Text != `\getenv`:
+			next.Text = s.TakeStatement()
 		default:
 			continue
 		}
-		statement := Statement{Line: s.lineNumber, SQL: next.text}
-		if copyFromStdin.MatchString(next.text) {
-			statement.CopyData = s.copyData()
+		statement := Statement{Line: s.Line, SQL: next.Text}
+		if copyFromStdin.MatchString(next.Text) {
+			statement.CopyData = copyData(s)
 		}
 		statements = append(statements, statement)
+	}
+}
+
+// copyData returns the lines up to and including the end marker, which psql 16 sends too.
+func copyData(s *script.Scanner) (data []byte) {
+	for {
+		line, err := s.CopyLine(true)
+		if data = append(data, line...); err != nil || line == "\\.\n" || line == "\\.\r\n" {
+			return data
+		}
 	}
 }

@@ -88,7 +88,9 @@ func (st *stream) Check(ctx context.Context, table source.Followed) (string, err
 	if err == nil {
 		err = f.checkTable(s, table)
 	}
-	if err == nil && table.Position == "" && !f.isPublished() {
+	if err == nil && table.IsTrial {
+		return "", st.try(ctx, s, f, table)
+	} else if err == nil && table.Position == "" && !f.isPublished() {
 		if err = st.publish(ctx, s, f); err == nil {
 			f, err = st.readFacts(ctx, s)
 		}
@@ -114,6 +116,17 @@ func (st *stream) Check(ctx context.Context, table source.Followed) (string, err
 	}
 	text, err := json.Marshal(now)
 	return string(text), err
+}
+
+// try checks what it can without a publication or a slot of its own.
+func (st *stream) try(ctx context.Context, s *Source, f *facts, table source.Followed) error {
+	conn, err := s.pool.connect(ctx, textForms)
+	if err != nil {
+		return err
+	} else if _ = conn.Close(ctx); !f.isPublished() {
+		return nil
+	}
+	return f.checkPublication(st.publicationOf(s), table)
 }
 
 func errUnfit(format string, args ...any) *pgerror.Error {

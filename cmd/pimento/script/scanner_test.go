@@ -1,4 +1,4 @@
-package psql
+package script
 
 import (
 	"slices"
@@ -8,9 +8,9 @@ import (
 
 func split(script string) []string {
 	var items []string
-	s := newScanner(script, map[string]string{"v": "it's"})
-	for next, ok := s.next(); ok; next, ok = s.next() {
-		items = append(items, strings.Join(append([]string{next.text}, next.args...), "|"))
+	s := New(Lines(strings.NewReader(script)), map[string]string{"v": "it's"})
+	for next, err := s.Next(); err == nil; next, err = s.Next() {
+		items = append(items, strings.Join(append([]string{next.Text}, next.Args...), "|"))
 	}
 	return items
 }
@@ -20,6 +20,8 @@ func TestSplit(t *testing.T) {
 		"-- note\n  a; b\n\nc":                {"a;", "b\nc"},
 		`a ';' ";" E'\';' $x$;$$;$x$ (;); b`:  {`a ';' ";" E'\';' $x$;$$;$x$ (;);`, "b"},
 		"a /* ; /* ; */ ; */ -- ;\n; '\n\n';": {"a /* ; /* ; */ ; */ -- ;\n;", "'\n\n';"},
+		"\\copy t from 'a\\b' csv\nc":         {`\copy| t from 'a\b' csv`, "c"},
+		`\d s."a ""b'" "c`:                    {`\d|s."a ""b'"|"c`},
 		`a \; b;`:                             {"a ; b;"},
 		`a$b$ :'v' ::v :w;`:                   {`a$b$ 'it''s' ::v :w;`},
 		`a \bind 'x ''y' :v \g`:               {`\bind|x 'y|it's`, `\g`, "a "},
