@@ -11,6 +11,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -50,6 +51,9 @@ type Source interface {
 	// Close releases idle connections. Reads under way may finish.
 	Close()
 }
+
+// ErrRedefined is the cause of a Plan's error if the table no longer has a column as it was described.
+var ErrRedefined = errors.New("the source's columns have changed")
 
 // Watched is a Source that can tell cheaply whether it has changed.
 type Watched interface {

@@ -62,8 +62,8 @@ func (d *decoder) catalogs(list value, pod *Pod) {
 	var names []string
 	read := func(d *decoder, item value) {
 		var name string
-		if isRemoteCatalog(item) {
-			remote := d.remoteCatalog(item)
+		if connector := catalogConnector(item); connector != "" {
+			remote := d.remoteCatalog(item, connector)
 			name, pod.RemoteCatalogs = remote.Template.Name, append(pod.RemoteCatalogs, remote)
 		} else {
 			local := d.catalog(item)
@@ -97,7 +97,7 @@ func (d *decoder) catalog(v value) Catalog {
 
 func (d *decoder) provider(v value) {
 	if from, ok := d.text(v); ok && from != "cayenne" {
-		d.fail(v, `catalog provider %q is not supported; the providers are "cayenne" and "postgres"`, from)
+		d.fail(v, `catalog provider %q is not supported; the providers are "cayenne", "iceberg" and "postgres"`, from)
 	}
 }
 

@@ -15,18 +15,21 @@ type RemoteCatalog struct {
 	Include, Exclude []string
 }
 
-// isRemoteCatalog reports whether an item of `catalogs` names PostgreSQL, under any of Spice's spellings.
-func isRemoteCatalog(item value) bool {
+// catalogConnectors has the connector for each of Spice's spellings of a provider.
+var catalogConnectors = map[string]string{"postgres": "postgres", "postgresql": "postgres", "pg": "postgres", "iceberg": "iceberg"}
+
+// catalogConnector returns the connector of an item of `catalogs`, or "" if it names no other system.
+func catalogConnector(item value) string {
 	from, ok := item.find("from")
 	if !ok {
-		return false
+		return ""
 	}
 	provider, _, _ := strings.Cut(from.text, ":")
-	return slices.Contains([]string{"postgres", "postgresql", "pg"}, provider)
+	return catalogConnectors[provider]
 }
 
-func (d *decoder) remoteCatalog(v value) *RemoteCatalog {
-	c := &RemoteCatalog{Template: Dataset{Place: fmt.Sprintf("%s:%d", d.file, v.line), Dir: d.dir, Digest: d.digest(v, ""), Connector: "postgres",
+func (d *decoder) remoteCatalog(v value, connector string) *RemoteCatalog {
+	c := &RemoteCatalog{Template: Dataset{Place: fmt.Sprintf("%s:%d", d.file, v.line), Dir: d.dir, Digest: d.digest(v, ""), Connector: connector,
 		Params: d.params(value{&node{kind: null, line: v.line}, v.path + ".params"}), OnSchemaChange: "drop_and_recreate", UnsupportedTypeAction: "string"}}
 	t := &c.Template
 	d.mapping(v, d.ignoring(fields{

@@ -81,7 +81,7 @@ func TestErrors(t *testing.T) {
 		"catalogs: {from: cayenne}":                 `1: catalogs: expected a list, found a mapping`,
 		"catalogs:\n- name: c":                      `2: catalogs[0]: missing key "from"`,
 		"catalogs:\n- ref: dir":                     `2: catalogs[0]: open /pods/dir: no such file`,
-		"catalogs:\n- from: iceberg:x":              `2: catalogs[0].from: catalog provider "iceberg:x" is not supported`,
+		"catalogs:\n- from: glue:x":                 `2: catalogs[0].from: catalog provider "glue:x" is not supported`,
 		"name: a\nname: b":                          `2: invalid YAML: mapping key "name" already defined`,
 		"name: a\n---\nname: b":                     `3: a spicepod is one YAML document`,
 		"name: [a":                                  `1: invalid YAML`,

@@ -206,9 +206,9 @@ func (d *dataset) sourceTable(columns []source.Column) *source.Table {
 	return &source.Table{Source: d.source, Columns: columns, Rows: float64(d.estimatedRows.Load()), Described: d.described.Load(), Explain: d.explainRead}
 }
 
-// explainRead also has a federated source described again soon if it may have sent an enum's new label.
+// explainRead also has a federated source described again soon if its columns have changed, or it may have sent an enum's new label.
 func (d *dataset) explainRead(err error) error {
-	if d.Acceleration == nil && pgerror.Is(err, pgerror.InvalidTextRepresentation) {
+	if d.Acceleration == nil && (pgerror.Is(err, pgerror.InvalidTextRepresentation) || errors.Is(err, source.ErrRedefined)) {
 		d.nudge()
 	}
 	return d.explain(err)

@@ -193,22 +193,30 @@ func (s *Store) listPrefix(ctx context.Context, client *s3client.Client, start s
 	if onlyFirst {
 		input.MaxKeys = aws.Int32(1)
 	}
-	for {
-		// The client's own timeout ends with the response's headers.
-		pageCtx, cancel := context.WithTimeout(ctx, s.settings.Timeout)
-		page, err := client.ListObjectsV2(pageCtx, input)
-		if cancel(); err != nil {
-			return nil, err
-		}
+	err = s.eachPage(ctx, client, input, func(page *s3.ListObjectsV2Output) bool {
 		for _, object := range page.Contents {
 			if key := aws.ToString(object.Key); !strings.HasSuffix(key, "/") {
 				objects = append(objects, listed{files.Object{Name: bucket + "/" + key, Size: aws.ToInt64(object.Size), Version: aws.ToString(object.ETag)}, aws.ToTime(object.LastModified)})
 			}
 		}
-		if !aws.ToBool(page.IsTruncated) || onlyFirst && len(page.Contents) > 0 {
-			return objects, nil
+		return !onlyFirst || len(page.Contents) == 0
+	})
+	if err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// eachPage passes on the pages of a listing for as long as more are wanted.
+func (s *Store) eachPage(ctx context.Context, client *s3client.Client, input *s3.ListObjectsV2Input, wantsMore func(*s3.ListObjectsV2Output) bool) error {
+	for {
+		// The client's own timeout ends with the response's headers.
+		pageCtx, cancel := context.WithTimeout(ctx, s.settings.Timeout)
+		page, err := client.ListObjectsV2(pageCtx, input)
+		if cancel(); err != nil || !wantsMore(page) || !aws.ToBool(page.IsTruncated) {
+			return err
 		} else if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(input.ContinuationToken) {
-			return nil, errors.New("the server cut the listing short and gave no way to continue it")
+			return errors.New("the server cut the listing short and gave no way to continue it")
 		}
 		input.ContinuationToken = page.NextContinuationToken
 	}

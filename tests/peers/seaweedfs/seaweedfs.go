@@ -26,7 +26,9 @@ import (
 type Server struct {
 	Settings s3client.Settings
 	Client   *s3client.Client
-	process  *process.Process
+	// Catalog is the URL of its Iceberg REST catalog, if it has one.
+	Catalog string
+	process *process.Process
 }
 
 const identities = `{"identities": [
@@ -36,7 +38,18 @@ const identities = `{"identities": [
 // Start serves some empty buckets on free loopback ports until the test ends.
 func Start(t testing.TB, buckets ...string) *Server {
 	t.Helper()
-	s, err := Launch(t.Context(), t.TempDir(), buckets...)
+	return start(t, false, buckets)
+}
+
+// StartWithCatalog also serves an Iceberg REST catalog. That does not refuse a wrong key, so other servers have none.
+func StartWithCatalog(t testing.TB, buckets ...string) *Server {
+	t.Helper()
+	return start(t, true, buckets)
+}
+
+func start(t testing.TB, hasCatalog bool, buckets []string) *Server {
+	t.Helper()
+	s, err := launch(t.Context(), t.TempDir(), hasCatalog, buckets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +58,11 @@ func Start(t testing.TB, buckets ...string) *Server {
 }
 
 // Launch is Start outside a test. The server keeps its files in dir, and must be closed.
-func Launch(ctx context.Context, dir string, buckets ...string) (_ *Server, err error) {
+func Launch(ctx context.Context, dir string, buckets ...string) (*Server, error) {
+	return launch(ctx, dir, false, buckets)
+}
+
+func launch(ctx context.Context, dir string, hasCatalog bool, buckets []string) (_ *Server, err error) {
 	prefix, err := peers.CondaPrefix("seaweedfs", "4.18")
 	s := &Server{Settings: s3client.Settings{AllowHTTP: true, PathStyle: true, Auth: s3client.Key, Key: "test-access-key", Secret: "test-secret-key"}}
 	if err := errors.Join(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "s3.json"), fmt.Appendf(nil, identities, s.Settings.Key, s.Settings.Secret), 0o600)); err != nil {
@@ -53,10 +70,16 @@ func Launch(ctx context.Context, dir string, buckets ...string) (_ *Server, err 
 	}
 	cmd := exec.Command(filepath.Join(prefix, "bin", "weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
 		"-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0", "-filer", "-filer.localSocket=filer.sock",
-		"-s3", "-s3.config=s3.json", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0")
+		"-s3", "-s3.config=s3.json", "-s3.localSocket=s3.sock")
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
 	var held []net.Listener // so that the ports differ
-	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port", "s3.port.grpc"} {
+	ports := []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port", "s3.port.grpc"}
+	if hasCatalog {
+		ports = append(ports, "s3.port.iceberg")
+	} else {
+		cmd.Args = append(cmd.Args, "-s3.port.iceberg=0")
+	}
+	for _, flag := range ports {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, err
@@ -64,6 +87,8 @@ func Launch(ctx context.Context, dir string, buckets ...string) (_ *Server, err 
 		held, cmd.Args = append(held, listener), append(cmd.Args, fmt.Sprintf("-%s=%d", flag, listener.Addr().(*net.TCPAddr).Port))
 		if flag == "s3.port" {
 			s.Settings.Endpoint = "http://" + listener.Addr().String()
+		} else if flag == "s3.port.iceberg" {
+			s.Catalog = "http://" + listener.Addr().String()
 		}
 	}
 	for _, listener := range held {

@@ -122,10 +122,17 @@ func (a *assembler) appendJSON(n *node) error {
 		j.Add("{")
 		defer j.Add("}")
 		for _, child := range n.children {
+			start := len(j.Text)
 			j.Name(child.name)
 			if err := a.appendJSON(child); err != nil {
 				return err
+			} else if child.isDropped {
+				j.Text = j.Text[:start]
 			}
+		}
+		for _, name := range n.added {
+			j.Name(name)
+			j.Add("null")
 		}
 	case listShape:
 		j.Add("[")

@@ -38,6 +38,11 @@ type node struct {
 	leaf, end int
 	// scalar is set on a leaf. Of a group it may have the Foreign name.
 	scalar columnar.Scalar
+	// id is the field's number, or noFieldID.
+	id int
+	// Project sets these: a struct's member that the table no longer has, and the names of those that the file lacks.
+	isDropped bool
+	added     []string
 }
 
 // described gives the SQL type of a column.
@@ -61,18 +66,18 @@ func (b *treeBuilder) field(field schema.Node, at levels) *node {
 	case parquet.Repetitions.Optional:
 		at.def++
 	case parquet.Repetitions.Repeated:
-		return list(field.Name(), at, b.value(field, levels{at.def + 1, at.rep + 1}))
+		return list(field, at, b.value(field, levels{at.def + 1, at.rep + 1}))
 	}
 	return b.value(field, at)
 }
 
-func list(name string, at levels, element *node) *node {
-	return &node{levels: at, name: name, shape: listShape, children: []*node{element}, leaf: element.leaf, end: element.end}
+func list(field schema.Node, at levels, element *node) *node {
+	return &node{levels: at, name: field.Name(), id: int(field.FieldID()), shape: listShape, children: []*node{element}, leaf: element.leaf, end: element.end}
 }
 
 // value describes a field whose own repetition is already counted.
 func (b *treeBuilder) value(field schema.Node, at levels) *node {
-	n := &node{levels: at, name: field.Name(), leaf: b.leaves}
+	n := &node{levels: at, name: field.Name(), id: int(field.FieldID()), leaf: b.leaves}
 	group, isGroup := field.(*schema.GroupNode)
 	if !isGroup {
 		b.leaves++
@@ -88,9 +93,9 @@ func (b *treeBuilder) value(field schema.Node, at levels) *node {
 		// Older writers have no wrapper, and the format tells theirs apart by these names.
 		if element.shape == structShape && len(element.children) == 1 && element.name != "array" && element.name != n.name+"_tuple" &&
 			repeated.(*schema.GroupNode).Field(0).RepetitionType() != parquet.Repetitions.Repeated {
-			return list(n.name, at, element.children[0])
+			return list(field, at, element.children[0])
 		}
-		if n = list(n.name, at, element); isMap && len(element.children) == 2 {
+		if n = list(field, at, element); isMap && len(element.children) == 2 {
 			n.shape = mapShape
 		}
 		return n

@@ -1,0 +1,3 @@
+package main
+
+import _ "pimento/catalog/source/iceberg"
