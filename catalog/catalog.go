@@ -109,7 +109,8 @@ type Catalog struct {
 	// byLink finds objects by what their parts are called and refer to.
 	byLink *immutable.SortedMap[link, Object]
 	// derived holds what Derived has worked out.
-	derived *sync.Map
+	derived   *sync.Map
+	summaries *summaries
 }
 
 type oidOrder struct{}
@@ -128,7 +129,7 @@ func (keyOrder) Compare(a, b Key) int {
 // New returns an empty catalog.
 func New() *Catalog {
 	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{}),
-		byLink: immutable.NewSortedMap[link, Object](linkOrder{}), derived: &sync.Map{}}
+		byLink: immutable.NewSortedMap[link, Object](linkOrder{}), derived: &sync.Map{}, summaries: new(summaries)}
 }
 
 // With returns c with an object added, in place of any that has its OID. It
@@ -137,7 +138,7 @@ func (c *Catalog) With(object Object) (*Catalog, error) {
 	oid, _ := object.Identity()
 	keys, links := Keys(object), linksOf(object)
 	next := *c.withoutEntries(c.Object(oid), keys, links)
-	next.byOID = next.byOID.Set(oid, object)
+	next.byOID, next.summaries = next.byOID.Set(oid, object), c.summariesWith(c.Object(oid), object)
 	for _, key := range keys {
 		if holder := next.Holder(key); holder != nil && holder != c.Object(oid) {
 			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
@@ -164,7 +165,7 @@ func (c *Catalog) Without(oid OID) *Catalog {
 // withoutEntries returns a copy of c without the names and links of an object, which may be nil, other than those to keep.
 func (c *Catalog) withoutEntries(old Object, keys []Key, links []link) *Catalog {
 	next := *c
-	next.derived = &sync.Map{}
+	next.derived, next.summaries = &sync.Map{}, new(summaries)
 	if old == nil {
 		return &next
 	}

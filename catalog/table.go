@@ -157,6 +157,9 @@ func (t *Table) lastOID() (last OID) {
 
 // Position returns the place in Columns of the column with the given ID, or -1.
 func (t *Table) Position(id expr.ColumnID) int {
+	if i := int(id) - 1; i >= 0 && i < len(t.Columns) && t.Columns[i].ID == id { // as it is until a column is dropped
+		return i
+	}
 	for i := range t.Columns {
 		if t.Columns[i].ID == id {
 			return i

@@ -49,7 +49,11 @@ func (x *execution) openRoutedWriter(table *catalog.Table, r routing) (_ exec.Wr
 		if err := x.txn.LockLeaf(x.env.Context, leaf, lock.RowExclusive); err != nil {
 			return nil, err
 		}
-		stored, err := x.txn.OpenWriterOn(x.env, leaf.Table, contents.Of(leaf))
+		own, err := contents.Of(leaf)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := x.txn.OpenWriterOn(x.env, leaf.Table, own)
 		if err != nil {
 			return nil, err
 		}

@@ -8,12 +8,19 @@ import (
 	"pimento/sql/types"
 )
 
-// Admit fails unless a partition of some name and bound can join the level.
+// Admit fails unless a partition of some name and bound can join a table.
 // The error points at what locate gives for one of the bound's datums, or for nil if it concerns the whole bound.
-func (l *Level) Admit(env *types.Env, name string, b *catalog.Bound, locate func(*catalog.Datum) int32) error {
+func Admit(c *catalog.Catalog, parent *catalog.Table, env *types.Env, name string, b *catalog.Bound, locate func(*catalog.Datum) int32) error {
+	if taken, err := takenOf(c, parent); err != nil || taken.surelyFits(b) {
+		return err
+	}
+	l, err := LevelOf(c, parent)
+	if err != nil {
+		return err
+	}
 	switch {
 	case b.IsDefault && l.fallback != None:
-		return invalid(`partition "%s" conflicts with existing default partition "%s"`, name, l.Default().Name).At(locate(nil))
+		return invalid(`partition "%s" conflicts with existing default partition "%s"`, name, l.Partitions[l.fallback].Name).At(locate(nil))
 	case b.Modulus > 0:
 		return l.admitHash(name, b, locate(nil))
 	case b.From != nil:

@@ -91,7 +91,11 @@ func NewGuard(c *catalog.Catalog, table *catalog.Table, env *types.Env, columns 
 			return nil, err
 		}
 		g.finders = append(g.finders, l.newFinder(env, columns))
-		g.wanted = append(g.wanted, slices.IndexFunc(l.Partitions, func(p *catalog.Table) bool { return p.OID == lineage[i].OID }))
+		place, found := l.places[lineage[i].OID]
+		if !found {
+			place = None
+		}
+		g.wanted = append(g.wanted, place)
 	}
 	return g, nil
 }

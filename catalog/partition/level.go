@@ -21,6 +21,8 @@ type Level struct {
 	Table *catalog.Table
 	// Partitions are in the order of their bounds, with the default one last.
 	Partitions []*catalog.Table
+	// places finds each of Partitions.
+	places map[catalog.OID]int
 	// fallback is the default partition, and null the one whose list has NULL. Either may be None.
 	fallback, null int
 	// spans are in order. A list has one for each of its values.
@@ -44,7 +46,7 @@ func LevelOf(c *catalog.Catalog, table *catalog.Table) (*Level, error) {
 }
 
 func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error) {
-	l := &Level{Table: table, Partitions: partitions, fallback: None, null: None, residues: map[[2]uint64]int{}}
+	l := &Level{Table: table, Partitions: partitions, places: make(map[catalog.OID]int, len(partitions)), fallback: None, null: None, residues: map[[2]uint64]int{}}
 	spans, least := map[*catalog.Table][]span{}, map[*catalog.Table]string{}
 	for _, p := range partitions {
 		own, err := l.spansOf(p.Bound)
@@ -61,6 +63,7 @@ func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error)
 		return cmp.Or(cmp.Compare(least[a], least[b]), cmp.Compare(a.Bound.Modulus, b.Bound.Modulus), cmp.Compare(a.Bound.Remainder, b.Bound.Remainder))
 	})
 	for i, p := range partitions {
+		l.places[p.OID] = i
 		for _, s := range spans[p] {
 			l.spans = append(l.spans, span{s.low, s.high, i})
 		}
@@ -81,14 +84,6 @@ func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error)
 func compareSpans(a, b span) int { return cmp.Compare(a.low, b.low) }
 
 func isNull(d catalog.Datum) bool { return d.Value == nil && d.Infinite == 0 }
-
-// Default returns the default partition, or nil.
-func (l *Level) Default() *catalog.Table {
-	if l.fallback == None {
-		return nil
-	}
-	return l.Partitions[l.fallback]
-}
 
 func (l *Level) partType(part int) *types.Type { return l.Table.PartitionKey.Parts[part].Value.Type }
 

@@ -24,7 +24,7 @@ func (t *Tree) Prune(request *scan.Request) []*Node {
 	for _, arm := range request.Alternatives {
 		wanted = t.Root.prune(request, slices.Concat(request.Filters, arm), wanted)
 	}
-	slices.SortFunc(wanted, func(a, b *Node) int { return a.Leaf - b.Leaf })
+	slices.SortFunc(wanted, CompareLeaves)
 	return slices.Compact(wanted)
 }
 

@@ -30,6 +30,9 @@ type Node struct {
 	children []*Node
 }
 
+// CompareLeaves orders leaves as Tree.Leaves does.
+func CompareLeaves(a, b *Node) int { return a.Leaf - b.Leaf }
+
 type treeKey catalog.OID
 
 // TreeOf returns the tree below a partitioned table.

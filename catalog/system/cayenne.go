@@ -48,7 +48,7 @@ func init() {
 		}
 		return p.segment.File.Name()
 	}}
-	definePieces("pimento_tables", wholeTable, sizes, sums, columns{"partitions": func(p piece) any { return len(p.version.Partitions) }})
+	definePieces("pimento_tables", wholeTable, sizes, sums, columns{"partitions": func(p piece) any { return p.version.PartitionCount() }})
 	definePieces("pimento_partitions", partitionsOf, sizes, sums, place, columns{"partition_value": partitionValue, "executor": partitionExecutor})
 	definePieces("pimento_files", segmentsOf, sizes, place, file, columns{
 		"is_buffer": func(p piece) any { return p.segment.File == nil },
@@ -115,9 +115,9 @@ func wholeTable(_ *Context, whole piece) []piece {
 }
 
 func partitionsOf(_ *Context, whole piece) (list []piece) {
-	for i, partition := range whole.version.Partitions {
+	for _, partition := range whole.version.Partitions {
 		p := whole
-		p.number, p.partition = i+1, partition
+		p.number, p.partition = len(list)+1, partition
 		for j := range partition.Segments {
 			p.size.Add(&partition.Segments[j])
 		}

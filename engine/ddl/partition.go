@@ -119,11 +119,11 @@ func (t *draft) join(parent *catalog.Table, spec *pg_query.PartitionBoundSpec, v
 	if t.Bound, err = t.newBound(parent, spec); err != nil {
 		return err
 	}
-	level, err := partition.LevelOf(t.mount.Catalog, parent)
-	if err != nil || level.Default() == nil {
+	fallback, err := partition.DefaultOf(t.mount.Catalog, parent)
+	if fallback == nil {
 		return err
 	}
-	return t.checkBoundsAfterwards(level.Default(), `updated partition constraint for default partition "%s" would be violated by some row`)
+	return t.checkBoundsAfterwards(fallback, `updated partition constraint for default partition "%s" would be violated by some row`)
 }
 
 // checkBoundsAfterwards locks a partition, and fails if a leaf's row is out of bounds once the statement's definitions are stored.
@@ -145,15 +145,15 @@ func (t *draft) checkBounds(oid catalog.OID, message string) error {
 		return err
 	}
 	leaf := m.Catalog.Object(oid).(*catalog.Table)
+	rows, err := t.Txn.Latest(leaf)
+	if err != nil || rows.Statistics().Rows == 0 {
+		return err
+	}
 	ancestors := m.Catalog.Lineage(leaf)[1:]
 	columns := slices.DeleteFunc(slices.Clone(leaf.Columns), func(column catalog.Column) bool {
 		return !slices.ContainsFunc(ancestors, func(a *catalog.Table) bool { return a.PartitionKey.Columns().Has(a.Column(column.Name).ID) })
 	})
 	guard, err := partition.NewGuard(m.Catalog, leaf, t.Env, columns)
-	if err != nil {
-		return err
-	}
-	rows, err := t.Txn.Latest(leaf)
 	if err != nil {
 		return err
 	}

@@ -186,12 +186,8 @@ func (t *draft) newBound(parent *catalog.Table, spec *pg_query.PartitionBoundSpe
 	if err != nil {
 		return nil, err
 	}
-	level, err := partition.LevelOf(t.mount.Catalog, parent)
-	if err != nil {
-		return nil, err
-	}
 	datums := [...][]catalog.Datum{b.In, b.From, b.To}
-	err = level.Admit(t.Env, t.Name, b, func(blamed *catalog.Datum) int32 {
+	err = partition.Admit(t.mount.Catalog, parent, t.Env, t.Name, b, func(blamed *catalog.Datum) int32 {
 		for list, nodes := range [...][]*pg_query.Node{spec.Listdatums, spec.Lowerdatums, spec.Upperdatums} {
 			for i := range datums[list] {
 				if blamed == &datums[list][i] {

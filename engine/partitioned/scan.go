@@ -13,17 +13,21 @@ import (
 // Scan implements scan.Table.
 func (t *Table) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
 	leaves := t.tree.Prune(&request)
-	s := &union{partitions: scan.Count{Read: int64(len(leaves)), Skipped: int64(len(t.leaves) - len(leaves))}}
+	s := &union{partitions: scan.Count{Read: int64(len(leaves)), Skipped: int64(len(t.tree.Leaves) - len(leaves))}}
 	for _, leaf := range leaves {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		own := scan.Request{Env: request.Env, Columns: t.columnsIn(leaf, request.Columns), Filters: t.filtersIn(leaf, request.Filters),
+		contents, columns, err := t.read(leaf, request.Columns)
+		if err != nil {
+			return nil, err
+		}
+		own := scan.Request{Env: request.Env, Columns: columns, Filters: t.filtersIn(leaf, request.Filters),
 			NoPruning: request.NoPruning, NoIndexes: request.NoIndexes, Counted: request.Counted}
 		for _, arm := range request.Alternatives {
 			own.Alternatives = append(own.Alternatives, t.filtersIn(leaf, arm))
 		}
-		part, err := t.Of(leaf).Scan(ctx, own)
+		part, err := contents.Scan(ctx, own)
 		if err != nil {
 			return nil, err
 		}

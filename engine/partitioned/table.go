@@ -2,6 +2,7 @@ package partitioned
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -11,41 +12,48 @@ import (
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne"
 	stored "pimento/storage/cayenne/table"
 )
 
 // Table is the contents of a partitioned table. It is a scan.Indexed.
 type Table struct {
-	tree *partition.Tree
-	// leaves pair up with the tree's.
-	leaves     []*stored.Version
+	tree       *partition.Tree
+	open       cayenne.Reader
 	statistics func() *scan.Statistics
 	noteRead   func(*catalog.Table)
 
 	mu sync.Mutex
+	// leaves has the contents of those that have been needed, so that a statement does not pay for the others.
+	leaves map[catalog.OID]*stored.Version
 	// owners has the leaf of each segment, for the leaves that have given out addresses.
 	owners map[int64]*partition.Node
 }
 
-// Open takes the contents of each leaf from open. It tells noteRead, unless that is nil, of each that is read.
-func Open(tree *partition.Tree, open func(*catalog.Table) (scan.Table, error), noteRead func(*catalog.Table)) (*Table, error) {
-	t := &Table{tree: tree, noteRead: noteRead, leaves: make([]*stored.Version, len(tree.Leaves)), owners: map[int64]*partition.Node{}}
+// Open takes the contents of leaves from open. It tells noteRead, unless that is nil, of each that is read.
+func Open(tree *partition.Tree, open cayenne.Reader, noteRead func(*catalog.Table)) *Table {
+	t := &Table{tree: tree, open: open, noteRead: noteRead, leaves: map[catalog.OID]*stored.Version{}, owners: map[int64]*partition.Node{}}
 	t.statistics = sync.OnceValue(t.estimate)
-	for i, leaf := range tree.Leaves {
-		contents, err := open(leaf.Table)
-		if err != nil {
-			return nil, err
-		}
-		t.leaves[i] = contents.(*stored.Version)
-	}
-	return t, nil
+	return t
 }
 
 // Tree returns the table's partitions.
 func (t *Table) Tree() *partition.Tree { return t.tree }
 
 // Of returns the contents of a leaf.
-func (t *Table) Of(leaf *partition.Node) scan.Table { return t.leaves[leaf.Leaf] }
+func (t *Table) Of(leaf *partition.Node) (*stored.Version, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.of(leaf)
+}
+
+func (t *Table) of(leaf *partition.Node) (_ *stored.Version, err error) {
+	oid := leaf.Table.OID
+	if t.leaves[oid] == nil {
+		t.leaves[oid], err = t.open(cayenne.TableID(oid))
+	}
+	return t.leaves[oid], err
+}
 
 // Statistics implements scan.Table.
 func (t *Table) Statistics() *scan.Statistics { return t.statistics() }
@@ -57,17 +65,18 @@ func (t *Table) estimate() *scan.Statistics {
 	root := t.tree.Root.Table
 	s := &scan.Statistics{Columns: make([]scan.ColumnStatistics, len(root.Columns))}
 	var filled []*partition.Node
-	for i, leaf := range t.leaves {
-		if rows := leaf.LiveRows(); rows > 0 {
-			s.Rows, filled = s.Rows+float64(rows), append(filled, t.tree.Leaves[i])
+	var versions []*stored.Version
+	for _, leaf := range t.tree.Leaves {
+		if v, err := t.open(cayenne.TableID(leaf.Table.OID)); err == nil && v.LiveRows() > 0 { // a scan reports the error
+			s.Rows, filled, versions = s.Rows+float64(v.LiveRows()), append(filled, leaf), append(versions, v)
 		}
 	}
 	samples, sampledRows := min(len(filled), maxSampledLeaves), 0.0
 	// A column whose values differ from leaf to leaf has the sum of their distinct values.
 	sums, apart := make([]float64, len(s.Columns)), make([]bool, len(s.Columns))
 	for i := range samples {
-		leaf := filled[i*(len(filled)-1)/max(samples-1, 1)]
-		own := t.Of(leaf).Statistics()
+		sample := i * (len(filled) - 1) / max(samples-1, 1)
+		leaf, own := filled[sample], versions[sample].Statistics()
 		sampledRows += own.Rows
 		for at, position := range leaf.Positions {
 			all, one := &s.Columns[at], own.Columns[position]
@@ -94,30 +103,36 @@ func widen(t *types.Type, all *scan.ColumnStatistics, one scan.ColumnStatistics)
 	}
 }
 
-// columnsIn returns a leaf's positions for some of the root's. They are about to be read.
-func (t *Table) columnsIn(leaf *partition.Node, columns []int) []int {
+// read returns a leaf's contents, and its positions for some of the root's columns, which are about to be read.
+func (t *Table) read(leaf *partition.Node, columns []int) (_ *stored.Version, own []int, err error) {
 	if t.noteRead != nil {
 		t.noteRead(leaf.Table)
 	}
-	own := slices.Clone(columns)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	own = slices.Clone(columns)
 	for i, position := range columns {
 		if position != scan.RowID {
 			own[i] = leaf.Positions[position]
-			continue
+		} else if err := t.register(leaf); err != nil {
+			return nil, nil, err
 		}
-		t.mu.Lock()
-		t.register(leaf)
-		t.mu.Unlock()
 	}
-	return own
+	contents, err := t.of(leaf)
+	return contents, own, err
 }
 
-func (t *Table) register(leaves ...*partition.Node) {
+func (t *Table) register(leaves ...*partition.Node) error {
 	for _, leaf := range leaves {
-		for segment := range t.leaves[leaf.Leaf].Segments {
+		contents, err := t.of(leaf)
+		if err != nil {
+			return err
+		}
+		for segment := range contents.Segments {
 			t.owners[segment.ID] = leaf
 		}
 	}
+	return nil
 }
 
 // Owners returns the leaf of each address, and nil for the address 0.
@@ -136,7 +151,9 @@ func (t *Table) Owners(addresses []int64) ([]*partition.Node, error) {
 			owners[i] = owners[i-1]
 			continue
 		} else if t.owners[segment] == nil { // the same rows have been opened twice
-			t.register(t.tree.Leaves...)
+			if err := t.register(t.tree.Leaves...); err != nil {
+				return nil, err
+			}
 		}
 		if owners[i] = t.owners[segment]; owners[i] == nil {
 			return nil, pgerror.Internal("no partition has a row at address %d", address)
@@ -165,7 +182,11 @@ func (t *Table) Fetch(addresses []int64, columns []int) (*vector.Batch, error) {
 		for j, row := range members[i] {
 			own[j], order[row] = addresses[row], uint32(fetched.Rows+j)
 		}
-		part, err := t.leaves[leaf.Leaf].Fetch(own, t.columnsIn(leaf, columns))
+		contents, positions, err := t.read(leaf, columns)
+		if err != nil {
+			return nil, err
+		}
+		part, err := contents.Fetch(own, positions)
 		if err != nil {
 			return nil, err
 		}
@@ -184,8 +205,12 @@ func (t *Table) Fetch(addresses []int64, columns []int) (*vector.Batch, error) {
 func (t *Table) Probe(ctx context.Context, probe scan.Probe, visit func(keys []uint32, rows *vector.Batch) error) error {
 	var numbers []uint32
 	return ByKey(ctx, t.tree, catalog.OID(probe.Index), probe.Keys, func(leaf *partition.Node, index *catalog.Index, keys *vector.Batch, chosen []uint32) error {
-		own := scan.Probe{Index: uint32(index.OID), Keys: keys, Columns: t.columnsIn(leaf, probe.Columns), Enough: probe.Enough}
-		return t.leaves[leaf.Leaf].Probe(ctx, own, func(found []uint32, rows *vector.Batch) error {
+		contents, columns, err := t.read(leaf, probe.Columns)
+		if err != nil {
+			return err
+		}
+		own := scan.Probe{Index: uint32(index.OID), Keys: keys, Columns: columns, Enough: probe.Enough}
+		return contents.Probe(ctx, own, func(found []uint32, rows *vector.Batch) error {
 			if chosen == nil {
 				return visit(found, rows)
 			}
@@ -207,11 +232,13 @@ func ByKey(ctx context.Context, tree *partition.Tree, index catalog.OID, keys *v
 	if err != nil {
 		return err
 	}
-	for _, leaf := range tree.Leaves {
+	leaves := tree.Leaves
+	if routed {
+		leaves = slices.SortedFunc(maps.Keys(chosen), partition.CompareLeaves)
+	}
+	for _, leaf := range leaves {
 		own := keys
-		if routed && len(chosen[leaf]) == 0 {
-			continue
-		} else if routed {
+		if routed {
 			own = &vector.Batch{}
 			own.Gather(keys, chosen[leaf])
 		}
@@ -246,6 +273,9 @@ func routeKeys(ctx context.Context, tree *partition.Tree, index *catalog.Index, 
 			return nil, false, err
 		}
 		for _, g := range groups {
+			if g.IsStray() {
+				continue
+			}
 			rows := chosen[g.Node]
 			for _, row := range g.Rows {
 				rows = append(rows, uint32(from)+row)

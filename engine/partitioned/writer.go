@@ -110,7 +110,7 @@ func (w *Writer) replace(g partition.Group, rows *vector.Batch, rowIDs []int64, 
 
 // Finish implements exec.Writer. It goes by the order of the leaves, so that writers take their locks alike.
 func (w *Writer) Finish() error {
-	for _, leaf := range slices.SortedFunc(maps.Keys(w.leaves), func(a, b *partition.Node) int { return a.Leaf - b.Leaf }) {
+	for _, leaf := range slices.SortedFunc(maps.Keys(w.leaves), partition.CompareLeaves) {
 		if err := w.leaves[leaf].Finish(); err != nil {
 			return err
 		}

@@ -35,7 +35,11 @@ func (t *Txn) HasDeleted(table *catalog.Table, contents scan.Table, addresses []
 		owners, err := whole.Owners(addresses)
 		leaves, members := partition.Split(owners, addresses)
 		for i, leaf := range leaves {
-			if gone, err := t.HasDeleted(leaf.Table, whole.Of(leaf), members[i]); gone || err != nil {
+			own, err := whole.Of(leaf)
+			if err != nil {
+				return false, err
+			}
+			if gone, err := t.HasDeleted(leaf.Table, own, members[i]); gone || err != nil {
 				return gone, err
 			}
 		}

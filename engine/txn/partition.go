@@ -9,6 +9,7 @@ import (
 	"pimento/engine/partitioned"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
+	"pimento/storage/cayenne"
 )
 
 func (t *Txn) tree(table *catalog.Table) (*partition.Tree, error) {
@@ -19,13 +20,13 @@ func (t *Txn) tree(table *catalog.Table) (*partition.Tree, error) {
 	return partition.TreeOf(c, table)
 }
 
-// openPartitioned takes the contents of each leaf from open. It tells noteRead, unless that is nil, of those that are read.
-func (t *Txn) openPartitioned(table *catalog.Table, open func(*catalog.Table) (scan.Table, error), noteRead func(*catalog.Table)) (scan.Table, error) {
+// openPartitioned takes the contents of leaves from the reader that open makes. It tells noteRead, unless that is nil, of those that are read.
+func (t *Txn) openPartitioned(table *catalog.Table, open func(*cayenne.Txn) cayenne.Reader, noteRead func(*catalog.Table)) (scan.Table, error) {
 	tree, err := t.tree(table)
 	if err != nil {
 		return nil, err
 	}
-	return partitioned.Open(tree, open, noteRead)
+	return partitioned.Open(tree, open(t.part(t.manager.storeOf(table.Database))), noteRead), nil
 }
 
 // LockLeaf locks a leaf, and the partitions above it, once a running statement
@@ -68,7 +69,11 @@ func (t *Txn) lockLeafRows(ctx context.Context, contents *partitioned.Table, add
 		if err := t.LockLeaf(ctx, leaf, lock.RowShare); err != nil {
 			return false, err
 		}
-		if locked, err := t.LockRows(ctx, leaf.Table, contents.Of(leaf), members[i], strength, wait); !locked {
+		own, err := contents.Of(leaf)
+		if err != nil {
+			return false, err
+		}
+		if locked, err := t.LockRows(ctx, leaf.Table, own, members[i], strength, wait); !locked {
 			return false, err
 		}
 	}

@@ -109,7 +109,7 @@ var errSkipped = errors.New("the row is locked")
 func (t *Txn) bounded(table *catalog.Table, claim stored.Claim) stored.Claim {
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	if h := t.holding(t.manager.tableTarget(tableTurnTarget, table)); h != nil && h.current().Bytes() > maxLockedKeyBytes {
+	if h := t.holdings.on[t.manager.tableTarget(tableTurnTarget, table)]; h != nil && h.current().Bytes() > maxLockedKeyBytes {
 		return claim.Widened()
 	}
 	return claim
@@ -138,6 +138,8 @@ type holding struct {
 	claim stored.Claim
 	// shrunk is made by the first to wait, and closed when the claim loses anything.
 	shrunk chan struct{}
+	// logged counts the log of its transaction's holdings up to its last entry there. Only that transaction uses it.
+	logged int
 }
 
 func (r *rowLocks) join(on target, owner *lock.Owner[target]) *holding {
@@ -218,22 +220,13 @@ func (h *holding) add(request *stored.Claim, s *store, keep bool) (*conflict, er
 	return nil, nil
 }
 
-func (t *Txn) holding(on target) *holding {
-	for _, h := range t.holdings {
-		if h.table.target == on {
-			return h
-		}
-	}
-	return nil
-}
-
 // claim takes locks on rows and keys. Those who wait for the same one queue for a turn, so only the first is woken.
 func (t *Txn) claim(ctx context.Context, table *catalog.Table, request stored.Claim, wait WaitPolicy) error {
 	t.asking.Lock()
 	defer t.asking.Unlock()
 	locks, on := &t.manager.locks, t.manager.tableTarget(tableTurnTarget, table)
 	t.contested = on
-	h := t.holding(on)
+	h := t.holdings.on[on]
 	if h == nil {
 		if wait == Block && locks.Holders(on) > 0 { // let a starving statement go first
 			if err := t.awaitTurn(ctx, on); err != nil {
@@ -242,8 +235,9 @@ func (t *Txn) claim(ctx context.Context, table *catalog.Table, request stored.Cl
 			locks.Unlock(&t.owner, on, lock.Turn)
 		}
 		h = t.manager.rows.join(on, &t.owner)
-		t.holdings = append(t.holdings, h)
+		t.holdings.add(h)
 	}
+	t.holdings.willChange(h)
 	var turn target
 	defer func() {
 		if turn.kind == rowTurnTarget {
@@ -302,28 +296,4 @@ func (t *Txn) giveUpTurn() {
 		t.hasTurn = false
 		t.manager.locks.UnlockAll(&t.owner, func(on target) bool { return on.kind == tableTurnTarget })
 	}
-}
-
-// claims returns what each of the holdings has.
-func (t *Txn) claims() []stored.Claim {
-	claims := make([]stored.Claim, len(t.holdings))
-	for i, h := range t.holdings {
-		claims[i] = h.current()
-	}
-	return claims
-}
-
-// restoreClaims goes back to what claims returned.
-func (t *Txn) restoreClaims(claims []stored.Claim) {
-	for i, h := range t.holdings {
-		if i >= len(claims) {
-			t.manager.rows.leave(h)
-			continue
-		}
-		h.table.mu.Lock()
-		h.claim = claims[i]
-		h.wakeWaiters()
-		h.table.mu.Unlock()
-	}
-	t.holdings = t.holdings[:len(claims)]
 }

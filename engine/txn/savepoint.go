@@ -55,26 +55,26 @@ func (t *Txn) returnTo(p point) {
 type Savepoint struct {
 	point
 	locks  int
-	claims []stored.Claim
+	rows   holdingsMark
 	remote int
 }
 
 // Savepoint returns the current point, for RollbackTo.
 func (t *Txn) Savepoint() Savepoint {
-	return Savepoint{t.point(), t.manager.locks.Count(&t.owner), t.claims(), t.markRemote()}
+	return Savepoint{t.point(), t.manager.locks.Count(&t.owner), t.holdings.mark(), t.markRemote()}
 }
 
 // RollbackTo undoes the work and releases the locks that came after a savepoint. Later savepoints become invalid.
 func (t *Txn) RollbackTo(s Savepoint) {
 	t.returnTo(s.point)
 	t.returnRemoteTo(s.remote)
-	t.restoreClaims(s.claims)
+	t.holdings.returnTo(s.rows, &t.manager.rows)
 	t.manager.locks.ReleaseTo(&t.owner, s.locks)
 }
 
 // Release says that there will be no RollbackTo a savepoint, or to any later one.
 func (t *Txn) Release(s Savepoint) {
-	if t.remote != nil {
+	if t.holdings.release(s.rows); t.remote != nil {
 		t.remote.Release(s.remote)
 	}
 }

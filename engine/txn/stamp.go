@@ -3,6 +3,7 @@ package txn
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"pimento/catalog"
 	"pimento/storage/cayenne"
@@ -13,9 +14,11 @@ type Stamp []version
 
 // version is that of a table's rows, or of its store's catalog if oid is 0.
 type version struct {
-	store  uint32
-	oid    catalog.OID
-	number uint64
+	store uint32
+	oid   catalog.OID
+	// isFamily is set if the rows are those of the table's partitions.
+	isFamily bool
+	number   uint64
 }
 
 // elsewhere is the store of a version that stands for the rows of all other systems.
@@ -29,8 +32,45 @@ func (s Stamp) IsRemote() bool {
 func (v version) in(snapshot *cayenne.Snapshot) uint64 {
 	if v.oid == 0 {
 		return snapshot.CatalogVersion()
+	} else if v.isFamily {
+		return familyIn(snapshot, v.oid).version(snapshot)
 	}
 	return snapshot.DataVersion(cayenne.TableID(v.oid))
+}
+
+// family is a partitioned table and all that is below it, in one catalog.
+type family struct {
+	members []*catalog.Table
+	// last spares a look at every partition until the next commit.
+	last atomic.Pointer[familyVersion]
+}
+
+type familyVersion struct{ sequence, number uint64 }
+
+type familyKey catalog.OID
+
+func familyIn(snapshot *cayenne.Snapshot, root catalog.OID) *family {
+	c := catalogOf(snapshot)
+	f, _ := catalog.Derived(c, familyKey(root), func() (*family, error) {
+		if table, ok := c.Object(root).(*catalog.Table); ok {
+			return &family{members: c.Family(table)}, nil
+		}
+		return &family{}, nil
+	})
+	return f
+}
+
+// version returns the latest of the members' versions and the catalog's, all of which count the same commits.
+func (f *family) version(snapshot *cayenne.Snapshot) uint64 {
+	if last := f.last.Load(); last != nil && last.sequence == snapshot.Sequence() {
+		return last.number
+	}
+	number := snapshot.CatalogVersion()
+	for _, table := range f.members {
+		number = max(number, snapshot.DataVersion(cayenne.TableID(table.OID)))
+	}
+	f.last.Store(&familyVersion{snapshot.Sequence(), number})
+	return number
 }
 
 // Validity is how a snapshot differs from a Stamp.
@@ -47,8 +87,8 @@ const (
 // The transaction must have no writes. It reports false if the stamp has one of them at another version.
 func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
 	agrees := true
-	add := func(store int, oid catalog.OID) {
-		v := version{store: uint32(store), oid: oid}
+	add := func(store int, oid catalog.OID, isFamily bool) {
+		v := version{store: uint32(store), oid: oid, isFamily: isFamily}
 		v.number = v.in(t.part(store).Snapshot())
 		for _, other := range *stamp {
 			if other.store == v.store && other.oid == v.oid {
@@ -60,7 +100,7 @@ func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
 	}
 	for store := range t.parts { // the first has the roles
 		if store == 0 || t.hasPart(store) {
-			add(store, 0)
+			add(store, 0, false)
 		}
 	}
 	for _, table := range tables {
@@ -68,16 +108,8 @@ func (t *Txn) AddToStamp(stamp *Stamp, tables []*catalog.Table) bool {
 		if (table.IsRemote() || table.FallsBack()) && !stamp.IsRemote() {
 			*stamp = append(*stamp, version{store: elsewhere, number: t.manager.sourceVersion.Load()})
 		}
-		if table.IsRemote() {
-			continue
-		} else if !table.IsPartitioned() {
-			add(store, table.OID)
-		} else if tree, err := t.tree(table); err != nil {
-			return false
-		} else {
-			for _, leaf := range tree.Leaves {
-				add(store, leaf.Table.OID)
-			}
+		if !table.IsRemote() {
+			add(store, table.OID, table.IsPartitioned())
 		}
 	}
 	return agrees
@@ -138,14 +170,13 @@ func (t *Txn) NoteReads(stamp Stamp) {
 	if !t.serializable {
 		return
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.read == nil {
-		t.read = map[target]uint64{}
-	}
 	for _, v := range stamp {
-		if v.oid != 0 {
-			t.read[target{store: int(v.store), oid: v.oid}] = v.number
+		if v.isFamily {
+			for _, table := range familyIn(t.part(int(v.store)).Snapshot(), v.oid).members {
+				t.noteRead(table)
+			}
+		} else if v.oid != 0 {
+			t.noteVersion(target{store: int(v.store), oid: v.oid}, v.number)
 		}
 	}
 }

@@ -37,7 +37,7 @@ type Txn struct {
 	remote Remote
 
 	// holdings has the row locks in each table, and contested is the table of the last request for some.
-	holdings  []*holding
+	holdings  holdings
 	contested target
 	hasTurn   bool
 	// undo and beforeCommit hold what OnUndo and BeforeCommit took.
@@ -130,7 +130,7 @@ func (t *Txn) Commit() error {
 		return err
 	}
 	part := t.part(t.scratch) // it does no I/O and can meet no conflict
-	part.Ending = func() { t.restoreClaims(nil) }
+	part.Ending = t.unlockRows
 	return part.Commit()
 }
 
@@ -143,7 +143,7 @@ func (t *Txn) commitWritten() error {
 		return nil
 	}
 	part := t.part(t.written)
-	part.Ending = func() { t.restoreClaims(nil) }
+	part.Ending = t.unlockRows
 	if t.serializable && part.HasWrites() {
 		part.Validate = t.checkReads
 		if len(t.parts) > 1 { // a store orders only its own commits
@@ -177,7 +177,7 @@ func (t *Txn) Rollback() {
 	}
 	t.ended = true
 	t.returnRemoteTo(0)
-	t.restoreClaims(nil)
+	t.unlockRows()
 	for _, part := range t.parts {
 		if part != nil {
 			part.Rollback()

@@ -136,7 +136,7 @@ func (t *Txn) Contents(table *catalog.Table) (scan.Table, error) {
 	if table.IsRemote() && (table.Remote != nil || !t.Maintains()) {
 		return t.remoteRows(table)
 	} else if table.IsPartitioned() {
-		return t.openPartitioned(table, t.storedRows, t.noteRead)
+		return t.openPartitioned(table, (*cayenne.Txn).Reader, t.noteRead)
 	}
 	t.noteRead(table)
 	return t.storedRows(table)
@@ -149,12 +149,15 @@ func (t *Txn) storedRows(table *catalog.Table) (scan.Table, error) {
 func (t *Txn) noteRead(table *catalog.Table) {
 	if t.serializable {
 		store := t.manager.storeOf(table.Database)
-		seen := t.part(store).Snapshot().DataVersion(cayenne.TableID(table.OID))
-		t.mu.Lock()
-		if t.read == nil {
-			t.read = map[target]uint64{}
-		}
-		t.read[target{store: store, oid: table.OID}] = seen
-		t.mu.Unlock()
+		t.noteVersion(target{store: store, oid: table.OID}, t.part(store).Snapshot().DataVersion(cayenne.TableID(table.OID)))
 	}
+}
+
+func (t *Txn) noteVersion(table target, seen uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.read == nil {
+		t.read = map[target]uint64{}
+	}
+	t.read[table] = seen
 }

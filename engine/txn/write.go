@@ -164,7 +164,7 @@ func (w *Writer) Insert(rows *vector.Batch) (err error) {
 func (t *Txn) Latest(table *catalog.Table) (scan.Table, error) {
 	t.flushInterleaved()
 	if table.IsPartitioned() {
-		return t.openPartitioned(table, t.Latest, nil)
+		return t.openPartitioned(table, (*cayenne.Txn).LatestReader, nil)
 	}
 	version, err := t.part(t.manager.storeOf(table.Database)).LatestTable(cayenne.TableID(table.OID))
 	if err != nil {

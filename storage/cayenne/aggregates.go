@@ -24,6 +24,10 @@ func (s *Store) defineAggregates(snapshot *Snapshot) (gained []TableID) {
 		return nil
 	}
 	wanted := s.options.Aggregates(snapshot.catalog)
+	if len(wanted) == 0 && !snapshot.hasAggregates {
+		return nil
+	}
+	snapshot.hasAggregates = len(wanted) > 0
 	for i, state := range snapshot.tables {
 		had := state.Aggregates()
 		if len(had) == 0 && len(wanted) == 0 {
@@ -52,15 +56,16 @@ func (s *Store) defineAggregates(snapshot *Snapshot) (gained []TableID) {
 
 // prepareUpkeep does the work of the commit's aggregates on the latest snapshot, so that others need not wait for it.
 func (t *Txn) prepareUpkeep() {
-	latest := t.store.Latest()
-	for id, change := range t.tables {
+	latest, tables := t.store.Latest(), t.tables
+	for id, change := range tables.All {
 		if state := latest.table(id); state == nil || len(state.Aggregates()) == 0 || change.outdated {
 			continue
 		}
 		if base, err := change.base(latest, id); err == nil { // the commit reports it
-			change.upkeep = change.delta.Upkeep(t.store.aggregateBytes())
-			change.upkeep.After(base)
-			t.tables[id] = change
+			prepared := *change
+			prepared.upkeep = change.delta.Upkeep(t.store.aggregateBytes())
+			prepared.upkeep.After(base)
+			t.put(id, &prepared)
 		}
 	}
 }

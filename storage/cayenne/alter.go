@@ -65,7 +65,7 @@ func (t *Txn) AlterTable(ctx context.Context, id TableID, definition *schema.Tab
 	if t.epoch == nil {
 		return errEnded()
 	}
-	change := t.tables[id]
+	change := t.change(id)
 	seen, err := change.base(t.snapshot, id)
 	if err != nil {
 		return err
@@ -110,12 +110,12 @@ func (t *Txn) AlterTable(ctx context.Context, id TableID, definition *schema.Tab
 }
 
 // over returns the table as it would be if the change were committed on a snapshot.
-func (c *tableChange) over(snapshot *Snapshot, id TableID) (*table.Version, error) {
+func (c tableChange) over(snapshot *Snapshot, id TableID) (*table.Version, error) {
 	base, err := c.base(snapshot, id)
 	if err != nil {
 		return nil, err
 	}
-	return c.delta.Over(base)
+	return c.viewOf(base)
 }
 
 func changesType(before, after *schema.Table) bool {

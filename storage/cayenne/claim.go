@@ -20,7 +20,7 @@ func (s *Snapshot) Version(id TableID) *table.Version {
 func (t *Txn) LatestTable(id TableID) (*table.Version, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	return change.over(t.store.Latest(), id)
 }
 
@@ -28,7 +28,7 @@ func (t *Txn) LatestTable(id TableID) (*table.Version, error) {
 func (t *Txn) CheckCurrent(id TableID, rows table.Deletions) (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	base, err := change.base(t.store.Latest(), id)
 	if err != nil {
 		return err
@@ -52,12 +52,12 @@ func (w *Writer) lock(deleted table.Deletions, added *table.Version) error {
 func (t *Txn) HasDeleted(id TableID, rows table.Deletions) (bool, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	committed, err := change.base(t.store.Latest(), id)
 	if err != nil {
 		return false, err
 	}
-	own, err := change.delta.Over(committed)
+	own, err := change.viewOf(committed)
 	if err != nil {
 		return false, err
 	}

@@ -51,9 +51,21 @@ func (d *draft) put(state *tableState) {
 		d.tables = slices.Insert(d.tables, i, state)
 	}
 	d.bufferBytes += bufferBytes(state.Version) - bufferBytes(before)
-	if j := d.journalOf(state.Version); len(j.AddedSegments)+len(j.RemovedSegments) > 0 || d.store.options.limits.deservesReview(before, state.Version) {
+	if d.reshapes(state) || d.store.options.limits.deservesReview(before, state.Version) {
 		d.store.commits.changed = append(d.store.commits.changed, state.id)
 	}
+}
+
+// reshapes reports whether the commit may have given a table segments to merge. A review looks at
+// every partition, so one new buffer in one of several, if that has few segments, does not count.
+func (d *draft) reshapes(state *tableState) bool {
+	j := d.journalOf(state.Version)
+	if len(j.AddedSegments) != 1 || len(j.RemovedSegments) > 0 {
+		return len(j.AddedSegments)+len(j.RemovedSegments) > 0
+	}
+	added := &j.AddedSegments[0]
+	p := state.Partition(added.Partition)
+	return added.File != nil || state.PartitionCount() < 2 || p == nil || len(p.Segments) >= d.store.options.limits.mergeFiles
 }
 
 // request is a commit that waits for its turn.

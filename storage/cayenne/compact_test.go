@@ -201,7 +201,7 @@ func TestLargeTransactionsStream(t *testing.T) {
 			mark = tx.Mark()
 		}
 		f.check(errors.Join(f.write(tx, nil, pairs(from, from+10)), tx.Relieve(t.Context())))
-		if rows, _ := tx.tables[testTable].delta.Own().Buffered(); rows >= tinyLimits.flushRows {
+		if rows, _ := tx.change(testTable).delta.Own().Buffered(); rows >= tinyLimits.flushRows {
 			t.Fatalf("the transaction holds %d rows in memory", rows)
 		}
 	}

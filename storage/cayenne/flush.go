@@ -129,7 +129,7 @@ func (s *Store) throttle(ctx context.Context, id TableID) error {
 	if _, err := s.flushLargest(ctx, l.bufferBytes); err != nil || state == nil {
 		return err
 	}
-	if backlog := stallFactor * l.mergeFiles; state.LooseFiles()-len(state.Partitions) >= backlog-1 {
+	if backlog := stallFactor * l.mergeFiles; state.LooseFiles()-state.PartitionCount() >= backlog-1 {
 		// A failure is the compactor's to report. On a full disk, the write may be the one that makes room.
 		_, _ = s.rewriteTable(ctx, id, policy{lanes: fileLane, inputs: func(v *table.Version) [][]table.Segment { return s.mergeable(v, backlog) }})
 		return context.Cause(ctx)
@@ -142,17 +142,12 @@ func (s *Store) throttle(ctx context.Context, id TableID) error {
 func (t *Txn) Relieve(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	l, rows, bytes := t.store.options.limits, 0, 0
-	for _, change := range t.tables {
-		if own := change.delta.Own(); own != nil && fitsFiles(own) {
-			ownRows, ownBytes := own.Buffered()
-			rows, bytes = rows+ownRows, bytes+ownBytes
-		}
-	}
-	if rows < l.flushRows && bytes < l.flushBytes || len(t.writers) > 0 {
+	l, tables := t.store.options.limits, t.tables
+	if t.heldRows < l.flushRows && t.heldBytes < l.flushBytes || len(t.writers) > 0 {
 		return nil
 	}
-	for id, change := range t.tables {
+	for id := range tables.All {
+		change := t.change(id)
 		own := change.delta.Own()
 		if own == nil || !fitsFiles(own) || change.outdated {
 			continue
@@ -171,7 +166,7 @@ func (t *Txn) Relieve(ctx context.Context) error {
 			}
 		})
 		change.view, change.viewBase = nil, nil
-		t.tables[id] = change
+		t.put(id, &change)
 	}
 	return nil
 }

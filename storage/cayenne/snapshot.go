@@ -21,6 +21,8 @@ type Snapshot struct {
 	epoch           *epoch
 	// bufferBytes is the size of all the write buffers.
 	bufferBytes int
+	// hasAggregates is false only if no table has any.
+	hasAggregates bool
 }
 
 // tableState is a table in a snapshot.
@@ -33,6 +35,9 @@ type tableState struct {
 
 // Catalog returns the value that Options.Fold made.
 func (s *Snapshot) Catalog() any { return s.catalog }
+
+// Sequence returns a number that rises with every commit.
+func (s *Snapshot) Sequence() uint64 { return s.sequence }
 
 // CatalogVersion returns a number that rises whenever the catalog changes.
 func (s *Snapshot) CatalogVersion() uint64 { return s.catalogSequence }

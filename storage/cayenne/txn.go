@@ -1,7 +1,6 @@
 package cayenne
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -45,50 +44,12 @@ type Txn struct {
 	gainedAggregates, keptAggregates []TableID
 }
 
-// pending is a transaction's writes.
-type pending struct {
-	records []Record
-	tables  map[TableID]tableChange
-}
-
 // folding caches the catalog that a transaction's first records make of a committed one.
 type folding struct {
 	catalog any
 	records int
 	// sequence is the catalogSequence of the committed catalog.
 	sequence uint64
-}
-
-// tableChange is the pending writes to one table.
-type tableChange struct {
-	// dropped removes the committed table. created, if set, is the empty version of a new one.
-	dropped bool
-	created *table.Version
-	// basis is the committed definition under which the writes were made.
-	basis *schema.Table
-	// altered is set if the transaction has changed that definition.
-	altered *alteration
-	// outdated is set while the rows are not of the definition's types.
-	outdated bool
-	delta    table.Delta
-	// view caches delta over viewBase.
-	view, viewBase *table.Version
-	// upkeep is set at commit if the table has aggregates.
-	upkeep *table.Upkeep
-}
-
-// base returns the version to which the delta applies in a snapshot.
-func (c *tableChange) base(snapshot *Snapshot, id TableID) (*table.Version, error) {
-	if c.created != nil {
-		return c.created, nil
-	}
-	if state := snapshot.table(id); state != nil && !c.dropped {
-		if c.basis != nil && c.basis != state.Schema {
-			return nil, errRedefined()
-		}
-		return c.altered.of(state.Version), nil
-	}
-	return nil, errNoTable()
 }
 
 // Begin starts a transaction at the latest snapshot. It is cheap and takes no
@@ -151,20 +112,17 @@ func (t *Txn) addRecord(key string, value []byte) {
 }
 
 func (t *Txn) setChange(id TableID, change tableChange) {
-	if t.tables == nil {
-		t.tables = map[TableID]tableChange{}
-	}
 	if state := t.snapshot.table(id); state != nil && change.basis == nil {
 		change.basis = state.Schema
 	}
-	t.tables[id] = change
+	t.put(id, &change)
 }
 
 // CreateTable adds an empty table. If it has a Site, that must have been through Attach.
 func (t *Txn) CreateTable(id TableID, definition *schema.Table) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	if _, err := change.base(t.snapshot, id); err == nil {
 		return errTableExists(id)
 	} else if err := t.store.checkAttached(definition); err != nil {
@@ -180,12 +138,12 @@ func errTableExists(id TableID) error { return pgerror.Internal("table %d exists
 func (t *Txn) DropTable(id TableID) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	if _, err := change.base(t.snapshot, id); err != nil {
 		return err
 	}
 	if change.created != nil && !change.dropped {
-		delete(t.tables, id)
+		t.put(id, nil)
 	} else {
 		t.setChange(id, tableChange{dropped: true})
 	}
@@ -196,7 +154,7 @@ func (t *Txn) DropTable(id TableID) error {
 func (t *Txn) TruncateTable(id TableID) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change := t.tables[id]
+	change := t.change(id)
 	if _, err := change.base(t.snapshot, id); err != nil {
 		return err
 	}
@@ -221,22 +179,40 @@ func (t *Txn) view(id TableID) (*table.Version, error) {
 	if t.epoch == nil {
 		return nil, errEnded()
 	}
-	change, changed := t.tables[id]
-	base, err := change.base(t.snapshot, id)
-	if err != nil || !changed {
-		return base, err
+	kept := t.tables.Get(id)
+	if kept == nil {
+		return new(tableChange).base(t.snapshot, id)
 	}
-	if change.outdated {
-		return nil, errOutdated(id)
+	change := *kept
+	view, err := change.seen(t.snapshot, id)
+	if err == nil && view != kept.view {
+		t.put(id, &change)
 	}
-	if change.viewBase != base {
-		if change.view, err = change.delta.Over(base); err != nil {
-			return nil, err
+	return view, err
+}
+
+// Reader gives the rows of any table as they were when it was made.
+type Reader func(TableID) (*table.Version, error)
+
+// Reader returns what Table would now, for tables that the caller does not know yet.
+func (t *Txn) Reader() Reader { return t.readerAt(t.Snapshot()) }
+
+// LatestReader is the same for LatestTable.
+func (t *Txn) LatestReader() Reader { return t.readerAt(t.store.Latest()) }
+
+func (t *Txn) readerAt(snapshot *Snapshot) Reader {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	writes := t.pending
+	return func(id TableID) (*table.Version, error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.epoch == nil {
+			return nil, errEnded()
 		}
-		change.viewBase = base
-		t.tables[id] = change
+		change := writes.change(id)
+		return change.seen(snapshot, id)
 	}
-	return change.view, nil
 }
 
 // newPrivateID names a buffer of the transaction's own.
@@ -256,7 +232,7 @@ type Mark struct {
 func (t *Txn) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Mark{pending{t.records, maps.Clone(t.tables)}, len(t.indexing.held), t.opened, t.folding}
+	return Mark{t.pending, len(t.indexing.held), t.opened, t.folding}
 }
 
 // RollbackTo undoes the writes since a mark, which stays usable, and abandons
@@ -266,7 +242,7 @@ func (t *Txn) RollbackTo(mark Mark) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.abandonWriters(mark.opened)
-	t.pending, t.folding = pending{mark.records, maps.Clone(mark.tables)}, mark.folding
+	t.pending, t.folding = mark.pending, mark.folding
 	t.releaseGates(mark.gates)
 }
 
@@ -283,7 +259,7 @@ func (t *Txn) abandonWriters(from int) {
 func (t *Txn) HasWrites() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return len(t.records)+len(t.tables) > 0
+	return len(t.records)+t.tables.Len() > 0
 }
 
 // Commit makes the writes durable and then visible, and ends the transaction
@@ -303,7 +279,7 @@ func (t *Txn) commit() error {
 		return errEnded()
 	}
 	defer t.end()
-	if len(t.records)+len(t.tables)+len(t.bookmarks) == 0 {
+	if len(t.records)+t.tables.Len()+len(t.bookmarks) == 0 {
 		return nil
 	}
 	t.prepareUpkeep()
@@ -348,7 +324,8 @@ func (t *Txn) apply(d *draft) (err error) {
 			d.Records = slices.DeleteFunc(slices.Clone(d.Records), func(r Record) bool { return isTransient(r.Key) })
 		}
 	}
-	for id, change := range t.tables {
+	for id := range t.tables.All {
+		change := t.change(id)
 		if err := change.apply(d, id); err != nil {
 			return err
 		} else if change.upkeep != nil {

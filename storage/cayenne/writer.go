@@ -164,26 +164,27 @@ func (w *Writer) Finish() error {
 	if t.mu.Lock(); err != nil {
 		return err
 	}
-	change := t.tables[w.id]
+	change := t.change(w.id)
 	if change.delta, err = change.delta.Deleting(deleted); err != nil {
 		return err
 	}
+	change.touch(deleted.Partitions())
 	latest, err := change.base(t.store.Latest(), w.id)
 	if err == nil && latest.Schema != w.view.Schema {
 		err = errRedefined()
 	}
 	if err == nil {
-		latest, err = change.delta.Over(latest)
+		latest, err = change.viewOf(latest)
 	}
 	if err == nil && added != nil {
 		if err = w.check(added, latest); err == nil {
 			change.delta, err = change.delta.Adding(added, t.newPrivateID)
+			change.touch(added.PartitionKeys())
 		}
 	}
 	if err != nil {
 		return err
 	}
-	change.viewBase = nil
 	t.setChange(w.id, change)
 	return nil
 }
@@ -219,7 +220,7 @@ func (w *Writer) added() (*table.Version, error) {
 
 // check reports why rows may not join those that exist.
 func (w *Writer) check(added, existing *table.Version) error {
-	partitions := len(existing.Partitions)
+	partitions := existing.PartitionCount()
 	for _, p := range added.Partitions {
 		if existing.Partition(p.Key) == nil {
 			partitions++

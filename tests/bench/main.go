@@ -40,6 +40,7 @@ var suites = []suite{
 	{"memory", benchMemory},
 	{"pgbench", benchTransactions},
 	{"ddl", benchDefinitions},
+	{"scaling", benchScaling},
 	{"cache", benchCache},
 	{"refresh", benchRefresh},
 	{"pushdown", benchPushdown},
@@ -114,11 +115,11 @@ func parseFlags() options {
 		return name, name == "duckdb" || slices.Contains(otherPeers, name)
 	})
 	flag.StringVar(&o.report, "report", "", "update the table of goals in this `page`, and draw it beside that")
-	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl, refresh: tens of millions of rows")
+	flag.Float64Var(&o.scale, "scale", 1, "TPC-H scale factor; ddl, refresh: tens of millions of rows; scaling: the share of each whole input")
 	flag.IntVar(&o.rounds, "rounds", 5, "tpch, pgbench, ddl: timed rounds; cache runs twice as many")
 	flag.IntVar(&o.seconds, "seconds", 10, "pgbench: length of a round")
 	flag.IntVar(&o.minutes, "minutes", 0, "pgbench: then run Pimento this long, and print its rate and size each minute; freshness: update this long in place of 10")
-	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh, backlog: timed rounds")
+	flag.IntVar(&o.loadRounds, "load-rounds", 3, "load, refresh, backlog, scaling: timed rounds")
 	flag.BoolVar(&o.primaryKeys, "keys", false, "tpch: give Pimento's tables primary keys")
 	flag.StringVar(&o.dataDir, "data-dir", "", "keep Pimento's data here, and load only what is not there yet")
 	flag.Parse()

@@ -1,101 +1,86 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"log"
 	"time"
 
 	"pimento/tests/tpc"
 )
 
-// coreQueries run on TPC-H's tables.
-var coreQueries = [][2]string{
-	{"scan", "SELECT count(*), sum(l_extendedprice * l_discount) FROM lineitem WHERE l_comment LIKE '%regular%' AND l_quantity < 40"},
-	{"join", "SELECT count(*), sum(l_quantity), sum(o_totalprice), max(c_acctbal) FROM lineitem JOIN orders ON l_orderkey = o_orderkey JOIN customer ON o_custkey = c_custkey"},
-	{"aggregate, few groups", "SELECT l_shipmode, l_returnflag, sum(l_extendedprice * (1 - l_discount)), avg(l_quantity), max(l_tax) FROM lineitem GROUP BY 1, 2 ORDER BY 1, 2"},
-	{"aggregate, many groups", "SELECT l_partkey, l_suppkey, sum(l_extendedprice) FROM lineitem GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 10"},
+// workload is steps on one server, whose input grows with n.
+type workload struct {
+	name  string
+	whole int
+	steps func(n int) []step
 }
 
-// benchCores sets a server that has two cores against one that has one for everything, its collector too.
-func benchCores(s *setup, o options) error {
-	data, err := tpc.H.Open(o.scale)
-	if err != nil {
-		return err
-	}
-	var systems []system
-	loaded := s.loaded(data, o)
-	for _, cores := range []string{"2", "1"} {
-		dir := filepath.Join(s.directory(), "data")
-		if s.err == nil {
-			s.err = errors.Join(os.CopyFS(dir, os.DirFS(loaded)), os.Setenv("GOMAXPROCS", cores))
+// step is statements that are sent one by one. It is timed if it has a name, and checked if it has a query.
+type step struct {
+	name       string
+	statements []string
+	query      string
+	want       int
+}
+
+// warmUp keeps what a server does only once out of the smaller input's time.
+var warmUp = step{statements: []string{"CREATE TABLE warm (id int PRIMARY KEY)", "INSERT INTO warm VALUES (1)", "SELECT sum(id) FROM warm", "DROP TABLE warm"}}
+
+// benchScaling sets the server's CPU time for each input against that for a tenth of it.
+func benchScaling(ctx context.Context, o options) error {
+	fmt.Printf("\n## Ten times the input\n\nThe server's CPU time. Medians of %d rounds, each on a new server.\n", o.loadRounds)
+	printHeader("Work", "A tenth", "The whole", "Ratio")
+	for _, w := range workloads {
+		tenth := max(int(o.scale*float64(w.whole))/10, 10)
+		var names []string
+		samples := map[string]*[2][]time.Duration{}
+		for round := range o.loadRounds {
+			log.Printf("scaling: %s, round %d of %d", w.name, round+1, o.loadRounds)
+			for size, n := range []int{tenth, 10 * tenth} {
+				s := &setup{ctx: ctx}
+				err := runSteps(s, w.steps(n), func(name string, used time.Duration) {
+					if samples[name] == nil {
+						names, samples[name] = append(names, name), new([2][]time.Duration)
+					}
+					samples[name][size] = append(samples[name][size], used)
+				})
+				if err = errors.Join(err, s.close()); err != nil {
+					return fmt.Errorf("%d %s: %w", n, w.name, err)
+				}
+			}
 		}
-		systems = append(systems, overWire(s.ctx, "Cores: "+cores, s.connect(s.pimento(dir).URL("postgres"))))
-	}
-	var races []race
-	for _, query := range coreQueries {
-		races = append(races, race{name: query[0], sql: query[1]})
-	}
-	if err := cmp.Or(s.err, os.Unsetenv("GOMAXPROCS")); err != nil {
-		return err
-	} else if err := runRaces(s.ctx, races, 4*o.rounds, systems...); err != nil {
-		return err
-	}
-	fmt.Printf("\n## Two cores against one\n\nMedians of %d rounds at TPC-H's scale factor %g.\n", 4*o.rounds, o.scale)
-	printRaces(races, systems...)
-	for _, r := range races {
-		o.scores.atLeast("Two cores: "+r.name, "one core's rate", median(r.times[1]).Seconds()/median(r.times[0]).Seconds(), 1.8)
+		for _, name := range names {
+			small, large := median(samples[name][0]), median(samples[name][1])
+			printRow(fmt.Sprintf("%d %s: %s", 10*tenth, w.name, name), milliseconds(small), milliseconds(large), times(large.Seconds()/small.Seconds()))
+		}
 	}
 	return nil
 }
 
-// benchGrowth runs TPC-H at two scale factors in turns, each beside the DuckDB that judges it.
-func benchGrowth(s *setup, o options) error {
-	var races [2][]race
-	var systems [2][]system
-	var peak func() (int64, error)
-	for i, scale := range []float64{o.scale, 10 * o.scale} {
-		data, err := tpc.H.Open(scale)
-		if err == nil {
-			races[i], err = newRaces(data, o.queries)
-		}
-		if err != nil {
-			return err
-		}
-		pimento := s.pimento(s.loaded(data, o), "--memory-limit", growthMemoryLimit)
-		systems[i], peak = []system{overWire(s.ctx, "Pimento", s.connect(pimento.URL("postgres"))), s.duckDB(data)}, func() (int64, error) {
-			err := pimento.Terminate()
-			return pimento.PeakRSS(), err
-		}
-	}
-	for round := 0; round <= o.rounds && s.err == nil; round++ {
-		for query := range races[0] {
-			for i := range races {
-				races[i][query].run(round > 0, systems[i])
-				s.err = cmp.Or(s.err, errors.Join(races[i][query].errs...))
-			}
-		}
-	}
-	if s.err != nil {
+func runSteps(s *setup, steps []step, report func(name string, used time.Duration)) error {
+	pimento := s.pimento(s.directory())
+	conn := s.connect(pimento.URL("postgres"))
+	if s.exec(conn, warmUp.statements...); s.err != nil {
 		return s.err
 	}
-	fmt.Printf("\n## Ten times the rows\n\nTPC-H under --memory-limit %s. Medians of %d warm rounds, every answer checked.\n", growthMemoryLimit, o.rounds)
-	printHeader("Query", fmt.Sprintf("Scale factor %g", o.scale), fmt.Sprintf("Scale factor %g", 10*o.scale), "Ratio", "DuckDB's ratio")
-	var totals [2]time.Duration
-	for query, small := range races[0] {
-		large := races[1][query]
-		ratio := func(of int) string {
-			return times(median(large.times[of]).Seconds() / median(small.times[of]).Seconds())
+	for _, step := range steps {
+		before, errBefore := pimento.CPUTime()
+		s.exec(conn, step.statements...)
+		after, errAfter := pimento.CPUTime()
+		if err := errors.Join(s.err, errBefore, errAfter); err != nil {
+			return err
+		} else if step.name != "" {
+			report(step.name, after-before)
 		}
-		totals[0], totals[1] = totals[0]+median(small.times[0]), totals[1]+median(large.times[0])
-		printRow(small.name, milliseconds(median(small.times[0])), milliseconds(median(large.times[0])), ratio(0), ratio(1))
+		if step.query == "" {
+			continue
+		} else if answer, err := tpc.Ask(s.ctx, conn, step.query); err != nil {
+			return err
+		} else if got := fmt.Sprint(answer.Rows); got != fmt.Sprintf("[[%d]]", step.want) {
+			return fmt.Errorf("%s: got %s, want %d", step.name, got, step.want)
+		}
 	}
-	memory, err := peak()
-	fmt.Printf("\nPeak memory: %s.\n", megabytes(memory))
-	o.scores.atMost("Ten times the rows: all of TPC-H", "the time", totals[1].Seconds()/totals[0].Seconds(), 11)
-	return err
+	return nil
 }
-
-const growthMemoryLimit = "4GB"

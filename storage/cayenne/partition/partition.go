@@ -168,18 +168,22 @@ func mayTellEqualsApart(e *expr.Expr) bool {
 }
 
 // Reachable returns a test of whether a partition, by its key, may hold rows that pass the predicates.
-func Reachable(ctx context.Context, table *schema.Table, predicates []*filter.Predicate) func(key string) bool {
+// Unless listed is nil, it has in order all the keys that pass.
+func Reachable(ctx context.Context, table *schema.Table, predicates []*filter.Predicate) (test func(key string) bool, listed []string) {
 	var tests []func(string) bool
 	parts := schema.PartitionParts(table.PartitionBy)
 	for i, part := range parts {
 		if keys, narrowed := reachableValues(ctx, table, part, predicates); narrowed {
+			if len(parts) == 1 {
+				listed = keys
+			}
 			tests = append(tests, func(key string) bool {
 				_, found := slices.BinarySearch(keys, partOf(key, i, len(parts)))
 				return found
 			})
 		}
 	}
-	return allOf(tests)
+	return allOf(tests), listed
 }
 
 // reachableValues returns the sorted keys of an expression's values in the rows

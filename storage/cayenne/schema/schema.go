@@ -78,6 +78,12 @@ type Index struct {
 
 // Position returns the place in Columns of the column with the given ID, or -1.
 func (t *Table) Position(id expr.ColumnID) int {
+	// IDs count up from 1, so the place is no later than that, unless the table is a projection.
+	for i := min(int(id), len(t.Columns)) - 1; i >= 0 && t.Columns[i].ID >= id; i-- {
+		if t.Columns[i].ID == id {
+			return i
+		}
+	}
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
 }
 

@@ -41,7 +41,7 @@ func (v *Version) Aggregated(ctx context.Context, d *aggregate.Definition, maxBy
 
 // removed returns the groups of the rows that d deletes from base.
 func (d Delta) removed(base *Version, definition *aggregate.Definition, maxBytes int) (*aggregate.State, error) {
-	if len(d.deleted) == 0 {
+	if d.deletedRows == 0 {
 		return &aggregate.State{}, nil
 	}
 	b, columns := aggregate.NewBuilder(definition, maxBytes), base.Schema.Project(definition.Columns())
@@ -150,9 +150,7 @@ const (
 )
 
 func (d Delta) changedRows() (rows int) {
-	for _, deleted := range d.deleted {
-		rows += deleted.Len()
-	}
+	rows = d.deletedRows
 	if d.added != nil {
 		rows += d.added.liveRows
 	}

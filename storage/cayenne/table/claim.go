@@ -188,20 +188,29 @@ func (c Claim) Union(other Claim) Claim {
 		}
 	}
 	for _, r := range other.rows {
-		if r.keyed {
-			continue
-		}
-		i := slices.IndexFunc(c.rows, func(own rowClaim) bool { return own.strength == r.strength })
-		if i < 0 {
-			c.rows = append(c.rows, r)
-			continue
-		}
-		c.rows[i].set = maps.Clone(c.rows[i].set)
-		for id, positions := range r.set {
-			c.rows[i].set[id] = c.rows[i].set[id].Union(positions)
+		if !r.keyed {
+			c.rows = addRows(c.rows, r)
 		}
 	}
 	return c
+}
+
+// addRows merges r only with claims of few or as few segments, so that each is copied a logarithmic number of times.
+func addRows(list []rowClaim, r rowClaim) []rowClaim {
+	const few = 8
+	for i := len(list) - 1; i >= 0; i-- {
+		if list[i].strength != r.strength {
+			continue
+		} else if len(list[i].set) > max(few, 2*len(r.set)) {
+			break
+		}
+		merged := maps.Clone(list[i].set)
+		for id, positions := range r.set {
+			merged[id] = merged[id].Union(positions)
+		}
+		r.set, list = merged, slices.Delete(list, i, i+1)
+	}
+	return append(list, r)
 }
 
 // Conflict reports whether c asks for something that held excludes, and returns

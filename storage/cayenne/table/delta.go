@@ -2,9 +2,11 @@ package table
 
 import (
 	"maps"
+	"slices"
 
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne/rowset"
+	"pimento/storage/cayenne/sorted"
 )
 
 // Deletions is rows to delete, by segment.
@@ -15,8 +17,9 @@ type Deletions map[*Identity]rowset.Set
 type Delta struct {
 	// cleared hides all the committed rows.
 	cleared bool
-	// deleted names committed rows by where they were in the snapshot that found them.
-	deleted Deletions
+	// deleted names committed rows by where they were in the snapshot that found them, for each partition.
+	deleted     sorted.Map[string, Deletions]
+	deletedRows int
 	// added holds the transaction's own segments, or is nil.
 	added *Version
 }
@@ -29,12 +32,17 @@ func (d Delta) Deleting(deletions Deletions) (Delta, error) {
 	if len(deletions) == 0 {
 		return d, nil
 	}
-	deleted := make(Deletions, len(d.deleted)+len(deletions))
-	maps.Copy(deleted, d.deleted)
+	changed := map[string]Deletions{}
 	var own *Editor
 	for id, rows := range deletions {
 		if d.added == nil || d.added.Partition(id.Partition).find(id) < 0 {
-			deleted[id] = deleted[id].Union(rows)
+			deleted := changed[id.Partition]
+			if deleted == nil {
+				deleted = Deletions{}
+				maps.Copy(deleted, d.deleted.Get(id.Partition))
+				changed[id.Partition] = deleted
+			}
+			deleted[id], d.deletedRows = deleted[id].Union(rows), d.deletedRows+rows.Len()
 			continue
 		}
 		if own == nil {
@@ -44,7 +52,11 @@ func (d Delta) Deleting(deletions Deletions) (Delta, error) {
 			return d, err
 		}
 	}
-	if d.deleted = deleted; own != nil {
+	d.deleted = d.deleted.Fork()
+	for key, deleted := range changed {
+		d.deleted.Set(key, deleted)
+	}
+	if own != nil {
 		d.added = own.Version()
 	}
 	return d, nil
@@ -79,7 +91,16 @@ func (d Delta) remove(e *Editor) error {
 	if d.cleared {
 		e.Clear()
 	}
-	for id, rows := range d.deleted {
+	for _, deleted := range d.deleted.All {
+		if err := e.deleteAll(deleted); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Editor) deleteAll(deleted Deletions) error {
+	for id, rows := range deleted {
 		if err := e.Delete(id, rows); err != nil {
 			return err
 		}
@@ -89,7 +110,7 @@ func (d Delta) remove(e *Editor) error {
 
 // Over returns what the transaction sees of a committed version.
 func (d Delta) Over(base *Version) (*Version, error) {
-	if !d.cleared && len(d.deleted) == 0 && d.added == nil {
+	if !d.cleared && d.deletedRows == 0 && d.added == nil {
 		return base, nil
 	}
 	e := base.Edit(nil)
@@ -101,10 +122,45 @@ func (d Delta) Over(base *Version) (*Version, error) {
 			e.Attach(*s)
 		}
 	}
-	if len(base.aggregates) > 0 {
+	return d.finishView(e, base), nil
+}
+
+// OverAgain is Over, given what that returned for the same base and for an earlier
+// delta, from which Deleting and Adding have made d by changing only some partitions.
+func (d Delta) OverAgain(base, earlier *Version, partitions []string) (*Version, error) {
+	e := earlier.Edit(nil)
+	for _, key := range partitions {
+		p := e.own(key)
+		p.Segments = p.Segments[:0]
+		if committed := base.Partition(key); committed != nil && !d.cleared {
+			p.Segments = append(p.Segments, committed.Segments...)
+		}
+		if err := e.deleteAll(d.deleted.Get(key)); err != nil {
+			return nil, err
+		}
+		if d.added != nil && d.added.Partition(key) != nil {
+			for _, s := range d.added.Partition(key).Segments {
+				e.Attach(s)
+			}
+		}
+	}
+	return d.finishView(e, base), nil
+}
+
+func (d Delta) finishView(e *Editor, base *Version) *Version {
+	if e.next.churn = base.churn + d.changedRows(); len(base.aggregates) > 0 {
 		e.next.aggregates, e.next.uncommitted = nil, &uncommitted{base: base, Upkeep: d.Upkeep(maxUncommittedBytes)}
 	}
-	return e.Version(), nil
+	return e.Version()
+}
+
+// Partitions returns the keys of the partitions that the rows are in.
+func (d Deletions) Partitions() (keys []string) {
+	for id := range d {
+		keys = append(keys, id.Partition)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // Apply makes the changes for good, on an editor of the latest version.
@@ -146,6 +202,11 @@ func (l *Locator) Add(address Address) error {
 
 func (l *Locator) locate(id int64) *located {
 	const linearSearches = 4
+	if p := l.version.lastScanned.Load(); p != nil && l.segments[id] == nil && len(l.segments) < linearSearches {
+		if at := slices.IndexFunc(p.Segments, func(s Segment) bool { return s.ID == id }); at >= 0 {
+			l.segments[id] = &located{Segment: &p.Segments[at]}
+		}
+	}
 	if l.segments[id] == nil && !l.indexed {
 		l.indexed = len(l.segments) >= linearSearches
 		for s := range l.version.Segments {

@@ -35,7 +35,7 @@ type Editor struct {
 
 // Edit starts a version that will not be committed. newID names its new buffers.
 func (v *Version) Edit(newID func() int64) *Editor {
-	next := &Version{Schema: v.Schema, Partitions: slices.Clone(v.Partitions), totals: v.totals, churn: v.churn, estimates: v.estimates, probes: v.probes,
+	next := &Version{Schema: v.Schema, partitions: v.partitions.Fork(), totals: v.totals, churn: v.churn, estimates: v.estimates, probes: v.probes,
 		aggregates: v.aggregates}
 	return &Editor{next: next, owned: map[*Partition]struct{}{}, newID: newID}
 }
@@ -48,20 +48,22 @@ func (e *Editor) Record(journal *Journal, table uint32) *Editor {
 
 // own returns a partition that the editor may change, which it creates if need be.
 func (e *Editor) own(key string) *Partition {
-	i, found := e.next.search(key)
-	if !found {
-		e.next.Partitions = slices.Insert(e.next.Partitions, i, &Partition{Key: key})
-	} else if _, owned := e.owned[e.next.Partitions[i]]; !owned {
-		e.next.add(e.next.Partitions[i], -1)
-		e.next.Partitions[i] = &Partition{Key: key, Segments: slices.Clone(e.next.Partitions[i].Segments)}
+	p := e.next.Partition(key)
+	if _, owned := e.owned[p]; owned {
+		return p
 	}
-	e.owned[e.next.Partitions[i]] = struct{}{}
-	return e.next.Partitions[i]
+	own := &Partition{Key: key}
+	if p != nil {
+		e.next.add(p, -1)
+		own.Segments = slices.Clone(p.Segments)
+	}
+	e.next.partitions.Set(key, own)
+	e.owned[own] = struct{}{}
+	return own
 }
 
 // Version ends the edit, after dropping the segments that have no visible row.
 func (e *Editor) Version() *Version {
-	emptied := false
 	for p := range e.owned {
 		p.Segments = slices.DeleteFunc(p.Segments, func(s Segment) bool {
 			if s.LiveRows() == 0 {
@@ -69,11 +71,9 @@ func (e *Editor) Version() *Version {
 			}
 			return s.LiveRows() == 0
 		})
-		e.next.add(p, 1)
-		emptied = emptied || len(p.Segments) == 0
-	}
-	if emptied {
-		e.next.Partitions = slices.DeleteFunc(e.next.Partitions, func(p *Partition) bool { return len(p.Segments) == 0 })
+		if e.next.add(p, 1); len(p.Segments) == 0 {
+			e.next.partitions.Delete(p.Key)
+		}
 	}
 	return e.next
 }

@@ -77,9 +77,9 @@ func (v *Version) newScanBuilder(request scan.Request) *scanBuilder {
 
 // PartitionKeys implements scan.Partitioned.
 func (v *Version) PartitionKeys() []string {
-	keys := make([]string, len(v.Partitions))
-	for i, p := range v.Partitions {
-		keys[i] = p.Key
+	keys := make([]string, 0, v.PartitionCount())
+	for key := range v.Partitions {
+		keys = append(keys, key)
 	}
 	return keys
 }
@@ -88,21 +88,8 @@ func (v *Version) PartitionKeys() []string {
 func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, error) {
 	b := v.newScanBuilder(request)
 	b.alternatives = v.newAlternatives(request)
-	partitions := v.Partitions
-	if request.Partition != nil {
-		i, found := slices.BinarySearchFunc(partitions, *request.Partition, func(p *Partition, key string) int { return strings.Compare(p.Key, key) })
-		if partitions = nil; found {
-			partitions = v.Partitions[i : i+1]
-		}
-	}
-	reachable := b.reachable(ctx)
-	for _, p := range partitions {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		if err := b.addPartition(p, reachable(p.Key)); err != nil {
-			return nil, err
-		}
+	if err := b.addPartitions(ctx); err != nil {
+		return nil, err
 	}
 	// Readers apply only the pending predicates, so these cost nothing.
 	for i, p := range b.predicates {
@@ -116,24 +103,60 @@ func (v *Version) Scan(ctx context.Context, request scan.Request) (scan.Scan, er
 	return b.tableScan, nil
 }
 
+func (b *scanBuilder) addPartitions(ctx context.Context) error {
+	v := b.version
+	reachable, listed := b.reachable(ctx)
+	add := func(p *Partition) error {
+		if p == nil {
+			return nil
+		} else if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return b.addPartition(p, reachable(p.Key))
+	}
+	if b.request.Partition != nil {
+		return add(v.Partition(*b.request.Partition))
+	} else if listed == nil {
+		for _, p := range v.Partitions {
+			if err := add(p); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, key := range listed {
+		if err := add(v.Partition(key)); err != nil {
+			return err
+		}
+	}
+	if len(listed) == 1 {
+		v.lastScanned.Store(v.Partition(listed[0]))
+	}
+	c := &b.counters
+	c.Partitions.Skipped = int64(v.PartitionCount()) - c.Partitions.Read
+	c.Files.Skipped, c.Zones.Skipped = int64(v.files)-c.Files.Read, int64(v.zones)-c.Zones.Read
+	return nil
+}
+
 // reachable returns a test of whether a partition, by its key, may have rows that the request wants.
-func (b *scanBuilder) reachable(ctx context.Context) func(key string) bool {
+// Unless listed is nil, it has in order all the keys that can pass.
+func (b *scanBuilder) reachable(ctx context.Context) (test func(key string) bool, listed []string) {
 	definition := b.version.Schema
 	if definition.PartitionBy == nil {
-		return func(string) bool { return true }
+		return func(string) bool { return true }, nil
 	}
 	passes := partition.Passes(definition, b.request.PartitionFilters)
 	if b.request.NoPruning {
-		return passes
+		return passes, nil
 	}
-	mayHold := partition.Reachable(ctx, definition, b.predicates)
-	return func(key string) bool { return (mayHold == nil || mayHold(key)) && passes(key) }
+	mayHold, listed := partition.Reachable(ctx, definition, b.predicates)
+	return func(key string) bool { return mayHold(key) && passes(key) }, listed
 }
 
 // ReachableKeys returns those of the partitions that a scan would look into. It reads no file.
 func (v *Version) ReachableKeys(ctx context.Context, request scan.Request) []string {
 	request.NoIndexes = true
-	reachable := v.newScanBuilder(request).reachable(ctx)
+	reachable, _ := v.newScanBuilder(request).reachable(ctx)
 	return slices.DeleteFunc(v.PartitionKeys(), func(key string) bool { return !reachable(key) })
 }
 
@@ -156,7 +179,7 @@ func (b *scanBuilder) addPartition(p *Partition, reachable bool) error {
 		}
 		if s.File != nil {
 			count(&b.counters.Files, len(b.spans) > spans)
-			b.counters.Zones.Skipped += int64((s.Rows()+datafile.ZoneRows-1)/datafile.ZoneRows) - (b.counters.Zones.Read - zones)
+			b.counters.Zones.Skipped += int64(s.zones()) - (b.counters.Zones.Read - zones)
 		}
 	}
 	if b.version.Schema.PartitionBy != nil {

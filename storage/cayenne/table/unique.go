@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"pimento/sql/pgerror"
@@ -19,19 +20,15 @@ func (v *Version) FindDuplicate(ctx context.Context, definition *schema.Index, a
 		return v.findDuplicate(ctx, definition, added.Partitions, v.Partitions)
 	}
 	// Equal keys share a partition.
-	for i, p := range added.Partitions {
-		var existing []*Partition
-		if at, found := v.search(p.Key); found {
-			existing = v.Partitions[at : at+1]
-		}
-		if key, err := v.findDuplicate(ctx, definition, added.Partitions[i:i+1], existing); key != nil || err != nil {
+	for _, p := range added.Partitions {
+		if key, err := v.findDuplicate(ctx, definition, p.only, v.Partition(p.Key).only); key != nil || err != nil {
 			return key, err
 		}
 	}
 	return nil, nil
 }
 
-func (v *Version) findDuplicate(ctx context.Context, definition *schema.Index, added, existing []*Partition) ([]vector.Value, error) {
+func (v *Version) findDuplicate(ctx context.Context, definition *schema.Index, added, existing iter.Seq2[string, *Partition]) ([]vector.Value, error) {
 	addedCursors, sources, err := cursorsOf(definition, added)
 	if err != nil {
 		return nil, err
@@ -57,7 +54,7 @@ func (v *Version) findDuplicate(ctx context.Context, definition *schema.Index, a
 	return key, nil
 }
 
-func cursorsOf(definition *schema.Index, partitions []*Partition) (cursors []index.Cursor, sources []*Segment, err error) {
+func cursorsOf(definition *schema.Index, partitions iter.Seq2[string, *Partition]) (cursors []index.Cursor, sources []*Segment, err error) {
 	for _, p := range partitions {
 		for i := range p.Segments {
 			var found bool

@@ -8,13 +8,14 @@ package table
 
 import (
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"pimento/sql/scan"
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/aggregate"
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
+	"pimento/storage/cayenne/sorted"
 )
 
 // blockRows is the length of a scan's blocks, of a buffer's, and of a page of deletions.
@@ -29,9 +30,8 @@ type Partition struct {
 
 // Version is a table's contents at one moment. It implements scan.Table.
 type Version struct {
-	Schema *schema.Table
-	// Partitions are in key order, and read-only.
-	Partitions []*Partition
+	Schema     *schema.Table
+	partitions sorted.Map[string, *Partition]
 	totals
 
 	// churn counts the rows ever inserted and deleted, to tell when estimates are stale.
@@ -39,6 +39,8 @@ type Version struct {
 	estimates  *atomic.Pointer[estimates] // shared with the versions before and after
 	statistics atomic.Pointer[scan.Statistics]
 	probes     *probeLog
+	// lastScanned is where a Locator looks first: the partition of the latest scan that read just one.
+	lastScanned atomic.Pointer[Partition]
 
 	// aggregates are those of a committed version. One with a transaction's changes has uncommitted instead.
 	aggregates  []*aggregate.Kept
@@ -47,7 +49,7 @@ type Version struct {
 
 // totals are sums over segments.
 type totals struct {
-	liveRows, bufferRows, bufferBytes, looseFiles int
+	liveRows, bufferRows, bufferBytes, files, looseFiles, zones int
 }
 
 func (t *totals) add(p *Partition, sign int) {
@@ -57,11 +59,16 @@ func (t *totals) add(p *Partition, sign int) {
 		if s.Buffer != nil {
 			t.bufferRows += sign * s.Buffer.Rows()
 			t.bufferBytes += sign * s.Buffer.Bytes()
-		} else if !s.File.Full {
+			continue
+		}
+		t.files, t.zones = t.files+sign, t.zones+sign*s.zones()
+		if !s.File.Full {
 			t.looseFiles += sign
 		}
 	}
 }
+
+func (s *Segment) zones() int { return (s.Rows() + datafile.ZoneRows - 1) / datafile.ZoneRows }
 
 // Empty returns the first version of a table.
 func Empty(definition *schema.Table) *Version {
@@ -72,10 +79,11 @@ func Empty(definition *schema.Table) *Version {
 func Restore(definition *schema.Table, segments []*Segment) *Version {
 	v := Empty(definition)
 	for _, s := range segments {
-		if n := len(v.Partitions); n == 0 || v.Partitions[n-1].Key != s.Partition {
-			v.Partitions = append(v.Partitions, &Partition{Key: s.Partition})
+		p := v.Partition(s.Partition)
+		if p == nil {
+			p = &Partition{Key: s.Partition}
+			v.partitions.Set(p.Key, p)
 		}
-		p := v.Partitions[len(v.Partitions)-1]
 		p.Segments = append(p.Segments, *s)
 	}
 	for _, p := range v.Partitions {
@@ -104,16 +112,20 @@ func (v *Version) Segments(yield func(*Segment) bool) {
 	}
 }
 
-func (v *Version) search(key string) (int, bool) {
-	return slices.BinarySearchFunc(v.Partitions, key, func(p *Partition, key string) int { return strings.Compare(p.Key, key) })
-}
+// Partitions yields every partition, in the order of their keys. They are read-only.
+func (v *Version) Partitions(yield func(string, *Partition) bool) { v.partitions.All(yield) }
+
+// PartitionCount returns the number of partitions that have rows.
+func (v *Version) PartitionCount() int { return v.partitions.Len() }
 
 // Partition returns the partition with a key, or nil.
-func (v *Version) Partition(key string) *Partition {
-	if i, found := v.search(key); found {
-		return v.Partitions[i]
+func (v *Version) Partition(key string) *Partition { return v.partitions.Get(key) }
+
+// only is like Version.Partitions for p alone, which may be nil.
+func (p *Partition) only(yield func(string, *Partition) bool) {
+	if p != nil {
+		yield(p.Key, p)
 	}
-	return nil
 }
 
 // find returns a segment's place in p, which may be nil, or -1.
