@@ -65,11 +65,10 @@ func (x *execution) declare(declare *pg_query.DeclareCursorStmt, st statement) e
 	} else if err := checkCursorQuery(st.query.plan, has); err != nil {
 		return err
 	}
-	switch {
-	case x.block == noBlock && !has(cursorHold):
+	if x.block == noBlock && !has(cursorHold) {
 		return pgerror.New(pgerror.NoActiveSQLTransaction, needsBlock, "DECLARE CURSOR")
-	case x.portals[declare.Portalname] != nil:
-		return duplicateCursor(declare.Portalname)
+	} else if err := x.checkNewPortal(declare.Portalname); err != nil {
+		return err
 	}
 	r, err := x.plan(st.query)
 	if err != nil {
@@ -111,10 +110,6 @@ func checkCursorQuery(s *plan.Statement, has func(options int32) bool) error {
 			WithDetail("Insensitive cursors must be READ ONLY.")
 	}
 	return nil
-}
-
-func duplicateCursor(name string) error {
-	return pgerror.New(pgerror.DuplicateCursor, `cursor "%s" already exists`, name)
 }
 
 // findCursor finds a portal by the name that SQL gives it.

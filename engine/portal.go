@@ -15,6 +15,9 @@ import (
 	"pimento/sql/vector"
 )
 
+// maxPortals bounds a session's named portals and cursors, each of which may hold a running query.
+const maxPortals = 10_000
+
 // Portal is a statement with its parameters, ready to run or partly run. SQL's cursors are portals too.
 type Portal struct {
 	Statement *Prepared
@@ -63,8 +66,8 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 	if err := s.checkUsable(statement.node()); err != nil {
 		return err
 	}
-	if name != "" && s.portals[name] != nil {
-		return duplicateCursor(name)
+	if err := s.checkNewPortal(name); err != nil {
+		return err
 	}
 	s.ClosePortal(name)
 	portal := &Portal{Statement: statement, Formats: formats, params: params, created: received}
@@ -79,6 +82,19 @@ func (s *Session) Bind(name string, statement *Prepared, params []vector.Value, 
 		portal.observed = *s.pause()
 	}
 	return err
+}
+
+// checkNewPortal fails unless the session can open a portal or a cursor of some name.
+func (s *Session) checkNewPortal(name string) error {
+	switch {
+	case name == "":
+	case s.portals[name] != nil:
+		return pgerror.New(pgerror.DuplicateCursor, `cursor "%s" already exists`, name)
+	case countNamed(s.portals) >= maxPortals:
+		return pgerror.New(pgerror.ProgramLimitExceeded, "a session can have at most %d open cursors and portals", maxPortals).
+			WithHint("CLOSE those that are no longer needed.")
+	}
+	return nil
 }
 
 // selectFor fixes the rows that a portal will return: those in the cache, or of the snapshot.

@@ -16,6 +16,9 @@ import (
 	"pimento/sql/vector"
 )
 
+// maxPrepared bounds a session's named statements, which a client that never closes any would fill the memory with.
+const maxPrepared = 100_000
+
 // Prepared is a parsed and described statement.
 type Prepared struct {
 	SQL         string
@@ -108,9 +111,20 @@ func (x *execution) prepare(name string, p *Prepared) error {
 func (s *Session) keepPrepared(name string, p *Prepared) error {
 	if name = parse.TruncateIdentifier(name); s.prepared[name] != nil {
 		return pgerror.New(pgerror.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	} else if name != "" && countNamed(s.prepared) >= maxPrepared {
+		return pgerror.New(pgerror.ProgramLimitExceeded, "a session can have at most %d prepared statements", maxPrepared).
+			WithHint("Close or DEALLOCATE those that are no longer needed, and use parameters for values that vary.")
 	}
 	s.prepared[name] = p
 	return nil
+}
+
+// countNamed leaves out the unnamed statement or portal, which a session needs in order to close the others.
+func countNamed[T any](byName map[string]*T) int {
+	if byName[""] != nil {
+		return len(byName) - 1
+	}
+	return len(byName)
 }
 
 func (s *Session) describe(p *Prepared) (err error) {

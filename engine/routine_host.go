@@ -206,8 +206,8 @@ func (h *host) OpenCursor(name string, s routine.Statement, frame routine.Frame,
 			name = ""
 		}
 	}
-	if h.portals[name] != nil {
-		return "", duplicateCursor(name)
+	if err := h.checkNewPortal(name); err != nil {
+		return "", err
 	}
 	source := s.(*routineStatement)
 	if len(source.statements) != 1 {

@@ -3,6 +3,7 @@ package pgwire
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"net"
@@ -193,4 +194,21 @@ func FuzzFraming(f *testing.F) {
 			t.Fatalf("ended with %v", in.err)
 		}
 	})
+}
+
+func TestMessageLimits(t *testing.T) {
+	for kind, limit := range map[byte]uint32{typeQuery: 256 << 20, typeParse: 256 << 20, typeBind: 256 << 20, typeCopyData: 1 << 30, typeExecute: 10_000} {
+		for _, length := range []uint32{limit, limit + 1} {
+			in := newInput(bytes.NewReader(binary.BigEndian.AppendUint32([]byte{kind}, length)))
+			if _, err := in.next(); pgerror.Is(err, pgerror.ProtocolViolation) != (length > limit) {
+				t.Errorf("%c of %d bytes: got %v", kind, length, err)
+			}
+		}
+	}
+	for _, length := range []uint32{10_000, 10_001} {
+		in := newInput(bytes.NewReader(append(binary.BigEndian.AppendUint32(nil, length), make([]byte, length)...)))
+		if _, err := in.startupPacket(); (err != nil) != (length > 10_000) {
+			t.Errorf("a startup packet of %d bytes: got %v", length, err)
+		}
+	}
 }

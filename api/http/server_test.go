@@ -102,6 +102,19 @@ func TestLargeAndSlowBodies(t *testing.T) {
 	s.want(200, `[{"a":1}]`, "SELECT 1 a FROM pg_sleep(0.3)") // the limit is not on the query
 }
 
+func TestRequestLimits(t *testing.T) {
+	s := start(t, nil)
+	const query = "SELECT 1 a"
+	largest := query + strings.Repeat(" ", maxBodyBytes-len(query))
+	s.want(200, `[{"a":1}]`, largest)
+	s.want(413, "", largest+" ")
+	s.want(200, `[{"a":1}]`, query, "Padding: "+strings.Repeat("x", maxHeaderBytes-1000))
+	s.want(431, "", query, "Padding: "+strings.Repeat("x", maxHeaderBytes+10_000))
+	parameters := `{"sql": "SELECT $65535 a", "parameters": [1` + strings.Repeat(",1", maxParameters-1)
+	s.want(200, `[{"a":1}]`, parameters+"]}", asJSON)
+	s.want(400, "at most 65535", parameters+",1]}", asJSON)
+}
+
 func TestLeavingCancelsAndHitsNeedNoSession(t *testing.T) {
 	s := start(t, func(s *Server) { s.sessions = make(chan struct{}, 1) })
 	for range 2 {

@@ -67,7 +67,7 @@ func (s *Splitter) Next(b *Block) bool {
 	used := 0
 	for len(b.records) == 0 && !s.finished {
 		// Doubling keeps the rescans of one long record linear.
-		readErr := s.fill(b, max(s.blockBytes, len(b.data)))
+		readErr := s.fill(b, min(max(s.blockBytes, len(b.data)), maxRecordBytes-(len(b.data)-used)))
 		if used, b.err = s.split(b, used); b.err == nil {
 			b.err = readErr
 		}

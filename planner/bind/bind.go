@@ -214,7 +214,10 @@ const maxParams = 65535
 func (b *binder) param(n *pg_query.ParamRef) value {
 	if b.Variables != nil {
 		return b.numberedVariable(n)
-	} else if !b.AllowParams || n.Number < 1 || n.Number > maxParams {
+	} else if b.AllowParams && n.Number > maxParams {
+		fail(pgerror.New(pgerror.UndefinedParameter, "there is no parameter $%d", n.Number).At(n.Location).
+			WithHint("A statement can have at most %d parameters. Pass a long list as one array.", maxParams))
+	} else if !b.AllowParams || n.Number < 1 {
 		failAt(n.Location, pgerror.UndefinedParameter, "there is no parameter $%d", n.Number)
 	}
 	s := b.statement

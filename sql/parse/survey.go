@@ -8,6 +8,9 @@ import (
 	"pimento/sql/types"
 )
 
+// maxTokens bounds the memory of a text's trees and plans, which take some hundred bytes for each token.
+const maxTokens = 10_000_000
+
 // survey is what the token pass learns about a text.
 type survey struct {
 	// mayUseDialect is false if the text surely has no clause of Cayenne's.
@@ -37,6 +40,7 @@ func (s *survey) run(text string) error {
 		guard    depthGuard
 		buf      [longestKeyword]byte
 		previous token
+		tokens   int
 	)
 	for t := lex.next(); t.kind != tokenEOF; previous, t = t, lex.next() {
 		switch t.kind {
@@ -58,6 +62,9 @@ func (s *survey) run(text string) error {
 		}
 		if guard.exceeded() {
 			return errTooDeep().At(int32(t.start))
+		} else if tokens++; tokens > maxTokens {
+			return pgerror.New(pgerror.ProgramLimitExceeded, "a query text can have at most %d tokens", maxTokens).
+				WithHint("Send fewer statements or rows at a time, pass a long list as one array parameter, or use COPY.")
 		}
 	}
 	if guard.finish(); guard.exceeded() {

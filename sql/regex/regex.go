@@ -75,8 +75,14 @@ func errInvalid(reason string) error {
 
 func errTooComplex() error { return errInvalid("regular expression is too complex") }
 
+// maxPatternBytes bounds the memory of compiling, which is some hundred times a pattern's length.
+const maxPatternBytes = 1 << 20
+
 // Compile translates a pattern.
 func Compile(pattern string, options Options) (*Regex, error) {
+	if len(pattern) > maxPatternBytes {
+		return nil, errInvalid("regular expression is longer than 1 MiB")
+	}
 	t := &translator{rest: pattern, Options: options}
 	whole := t.translate()
 	if t.err != nil {

@@ -297,6 +297,32 @@ func TestRecordsAreBounded(t *testing.T) {
 	}
 }
 
+func TestLargestRecord(t *testing.T) {
+	long := gzipped("a\n") + strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), 63) + gzipped(strings.Repeat("x", 1<<20-2)+"\n")
+	if got := read(t, "t.csv.gz", long, ""); len(got) < maxRecordBytes {
+		t.Errorf("got %s", clip(got, 200))
+	}
+}
+
+func TestZstdWindowIsBounded(t *testing.T) {
+	for log, want := range map[byte]string{27: "a text\nx", 28: "ERROR *window*"} {
+		// A frame's header and one raw block.
+		frame := "\x28\xb5\x2f\xfd\x00" + string([]byte{(log - 10) << 3}) + "\x21\x00\x00a\nx\n"
+		if got := read(t, "t.csv.zst", frame, ""); !matches(got, want) {
+			t.Errorf("a window of 2^%d bytes gives %s", log, got)
+		}
+	}
+}
+
+func TestColumnsAreBounded(t *testing.T) {
+	for _, columns := range []int{maxColumns, maxColumns + 1} {
+		got := read(t, "t.csv", strings.Repeat("1,", columns-1)+"1\n", "params: {csv_has_header: false}")
+		if matches(got, "ERROR *more than 1600 columns") != (columns > maxColumns) {
+			t.Errorf("%d columns give %s", columns, clip(got, 200))
+		}
+	}
+}
+
 // fuzz checks that nothing panics, and that every value fits the type that was inferred from it.
 func fuzz(f *testing.F, name string, keys ...string) {
 	for _, c := range cases {
