@@ -16,7 +16,7 @@ import (
 	"pimento/tests/server"
 )
 
-// pyiceberg is a process that runs Python with the names of testdata/iceberg_peer.py.
+// pyiceberg is a process that runs Python with the names of testdata/iceberg_peer.py and iceberg_writer.py.
 type pyiceberg struct {
 	dir      string
 	requests *json.Encoder
@@ -25,7 +25,7 @@ type pyiceberg struct {
 
 func startPyiceberg(t *testing.T) *pyiceberg {
 	python := filepath.Join(peers.Venv(t, "pyiceberg", "testdata/iceberg-requirements.txt"), "python")
-	cmd := exec.CommandContext(t.Context(), python, "-I", must(filepath.Abs("testdata/iceberg_peer.py")))
+	cmd := exec.CommandContext(t.Context(), python, "-B", must(filepath.Abs("testdata/iceberg_peer.py")))
 	cmd.Dir, cmd.Stderr = t.TempDir(), os.Stderr
 	cmd.Env = []string{"HOME=" + cmd.Dir, "AWS_EC2_METADATA_DISABLED=true"}
 	py := &pyiceberg{cmd.Dir, json.NewEncoder(must(cmd.StdinPipe())), json.NewDecoder(must(cmd.StdoutPipe()))}

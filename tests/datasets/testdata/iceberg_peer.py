@@ -1,35 +1,24 @@
-"""Writes and reads Iceberg tables with pyiceberg. Each line of input is a JSON string of Python, and is answered with what that prints."""
+"""Makes the tests' Iceberg tables. Each line of input is a JSON string of Python, and gets back what that prints."""
 
 import contextlib
 import datetime as dt
 import io
 import json
 import os
-import shutil
 import sys
 import traceback
 import uuid
-import warnings
 from decimal import Decimal
 
+import iceberg_writer
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyiceberg.catalog import load_catalog
-from pyiceberg.io.pyarrow import _dataframe_to_data_files, schema_to_pyarrow
+from iceberg_writer import append, as_hadoop, commit, create, data_files, delete_file, equalities, positions, table
 from pyiceberg.manifest import (
     DataFile,
     DataFileContent,
     FileFormat,
-    ManifestContent,
-    ManifestEntry,
-    ManifestEntryStatus,
-    ManifestWriterV2,
 )
-from pyiceberg.partitioning import PartitionField, PartitionSpec
-from pyiceberg.schema import Schema
-from pyiceberg.table import StaticTable
-from pyiceberg.table.snapshots import Operation
-from pyiceberg.table.update.snapshot import _FastAppendFiles
 from pyiceberg.transforms import parse_transform
 from pyiceberg.typedef import Record
 from pyiceberg.types import (
@@ -53,181 +42,7 @@ from pyiceberg.types import (
     UUIDType,
 )
 
-warnings.simplefilter("ignore")
-catalog = None
 INT, LONG, STRING, NAN = IntegerType(), LongType(), StringType(), float("nan")
-
-
-def use_folder():
-    global catalog
-    catalog = load_catalog("folder", type="sql", uri="sqlite:///:memory:", warehouse=f"file://{os.getcwd()}/lake")
-    catalog.create_namespace("db")
-
-
-def use_rest(uri, endpoint, key, secret):
-    import requests
-    from botocore.auth import SigV4Auth
-    from botocore.awsrequest import AWSRequest
-    from botocore.credentials import Credentials
-
-    global catalog
-    request = AWSRequest(
-        "PUT", endpoint + "/buckets", data='{"name": "lake"}', headers={"Content-Type": "application/x-amz-json-1.1"}
-    )
-    SigV4Auth(Credentials(key, secret), "s3tables", "us-east-1").add_auth(request)
-    answer = requests.put(request.url, data=request.data, headers=dict(request.headers))
-    assert answer.ok, answer.text
-    catalog = load_catalog(
-        "rest",
-        **{
-            "type": "rest",
-            "uri": uri,
-            "prefix": "lake",
-            "rest.sigv4-enabled": "true",
-            "rest.signing-name": "s3",
-            "rest.signing-region": "us-east-1",
-            "client.region": "us-east-1",
-            "client.access-key-id": key,
-            "client.secret-access-key": secret,
-            "s3.endpoint": endpoint,
-        },
-    )
-    catalog.create_namespace("db")
-
-
-def create(name, columns, partitions=(), required=(), **properties):
-    """A partition is a transform and a column."""
-    schema = Schema(
-        *[
-            NestedField(i + 1, column, kind, required=column in required)
-            for i, (column, kind) in enumerate(columns.items())
-        ]
-    )
-    spec = PartitionSpec(
-        *[
-            PartitionField(schema.find_field(column).field_id, 1000 + i, parse_transform(transform), f"p{i}")
-            for i, (transform, column) in enumerate(partitions)
-        ]
-    )
-    return catalog.create_table(("db", name), schema, partition_spec=spec, properties=properties)
-
-
-def table(name):
-    return catalog.load_table(("db", name))
-
-
-def arrow(schema, rows):
-    layout = schema_to_pyarrow(schema)
-    return pa.Table.from_arrays(
-        [pa.array([row[i] for row in rows], field.type) for i, field in enumerate(layout)], schema=layout
-    )
-
-
-def append(name, *rows):
-    t = table(name)
-    t.append(arrow(t.schema(), rows))
-
-
-def show(t, columns="*", where="true"):
-    rows = t.scan(row_filter=where, selected_fields=tuple(columns.split())).to_arrow().to_pylist()
-    for row in sorted(rows, key=lambda row: row["id"]):
-        print("|".join("NULL" if value is None else str(value) for value in row.values()))
-
-
-def assert_equal(got, want):
-    assert got == want, f"\n{got}\n{want}"
-
-
-def partitions_of(t):
-    return sorted(str(task.file.partition) for task in t.scan().plan_files())
-
-
-def as_hadoop(name):
-    """Makes it a table that any writer commits to in its folder."""
-    path = table(name).metadata_location.removeprefix("file://")
-    shutil.copy(path, os.path.dirname(path) + "/v1.metadata.json")
-    with open(os.path.dirname(path) + "/version-hint.text", "w") as hint:
-        hint.write("1")
-
-
-def hadoop(name):
-    return StaticTable.from_metadata(table(name).location())
-
-
-class DeleteManifest(ManifestWriterV2):
-    def content(self):
-        return ManifestContent.DELETES
-
-    @property
-    def _meta(self):
-        return {**super()._meta, "content": "deletes"}
-
-
-class RowDelta(_FastAppendFiles):
-    """pyiceberg only rewrites files. This commits delete files too, as Flink and Spark do."""
-
-    def _process_manifests(self, manifests):
-        for spec_id, file in self.deletes:
-            with DeleteManifest(
-                self.spec(spec_id), self.schema(), self.new_manifest_output(), self._snapshot_id, self._compression
-            ) as writer:
-                writer.add(
-                    ManifestEntry.from_args(
-                        status=ManifestEntryStatus.ADDED, snapshot_id=self._snapshot_id, data_file=file
-                    )
-                )
-            manifests.append(writer.to_manifest_file())
-        return manifests
-
-
-def delete_file(t, schema, rows, partition, spec_id, **details):
-    path = f"{t.location()}/data/{uuid.uuid4()}.parquet"
-    with t.io.new_output(path).create() as out:
-        pq.write_table(arrow(schema, rows), out)
-    file = DataFile.from_args(
-        file_path=path,
-        file_format=FileFormat.PARQUET,
-        partition=Record(*partition),
-        record_count=len(rows),
-        file_size_in_bytes=len(t.io.new_input(path)),
-        **details,
-    )
-    return t.spec().spec_id if spec_id is None else spec_id, file
-
-
-def equalities(t, columns, rows, partition=(), spec_id=None):
-    schema = Schema(*[t.schema().find_field(column) for column in columns.split()])
-    return delete_file(
-        t,
-        schema,
-        rows,
-        partition,
-        spec_id,
-        content=DataFileContent.EQUALITY_DELETES,
-        equality_ids=[field.field_id for field in schema.fields],
-    )
-
-
-def positions(t, rows, partition=()):
-    schema = Schema(
-        NestedField(2147483546, "file_path", STRING, required=True), NestedField(2147483545, "pos", LONG, required=True)
-    )
-    return delete_file(t, schema, sorted(rows), partition, None, content=DataFileContent.POSITION_DELETES)
-
-
-def data_files(t, *rows):
-    return list(_dataframe_to_data_files(t.metadata, arrow(t.schema(), rows), t.io))
-
-
-def commit(t, added=(), deletes=()):
-    with t.transaction() as transaction:
-        delta = RowDelta(Operation.OVERWRITE, transaction, t.io)
-        delta.deletes = deletes
-        for file in added:
-            delta.append_data_file(file)
-        delta.commit()
-
-
 EVERY_TYPE = dict(
     id=INT,
     flag=BooleanType(),
@@ -252,7 +67,7 @@ EVERY_TYPE = dict(
 )
 
 
-def make_types():
+def make_types() -> None:
     create("types", EVERY_TYPE, required=["id"])
     append(
         "types",
@@ -282,7 +97,7 @@ def make_types():
     as_hadoop("written")
 
 
-def make_evolved():
+def make_evolved() -> None:
     point = StructType(NestedField(101, "x", FloatType()), NestedField(102, "y", INT), NestedField(103, "gone", STRING))
     create(
         "evolved",
@@ -316,13 +131,13 @@ def make_evolved():
     append("evolved", (2**40, "c2", "a2", 0.1, Decimal("1" * 18 + ".25"), {"x": 1, "z": 3, "y": "new"}, [2**40], 8))
 
 
-def make_imported():
+def make_imported() -> None:
     """Its file has no field IDs, and its column has been renamed since."""
     t = create("imported", dict(id=LONG, name=STRING))
     pq.write_table(pa.table({"name": ["a", "b"], "id": pa.array([1, 2], pa.int32())}), "plain.parquet")
     t.add_files([f"file://{os.getcwd()}/plain.parquet"])
     t.update_schema().rename_column("name", "label").commit()
-    create("first_format", dict(id=INT), [("identity", "id")], **{"format-version": "1"})
+    create("first_format", dict(id=INT), [("identity", "id")], properties={"format-version": "1"})
     append("first_format", (1,), (2,))
     as_hadoop("first_format")
     create("empty", dict(id=INT))
@@ -340,7 +155,7 @@ SPECS = {
 }
 
 
-def make_pruned():
+def make_pruned() -> None:
     rows = [
         (1, -11, dt.datetime(1969, 12, 31, 12, 30), dt.date(1969, 12, 31), "", Decimal("-0.01"), NAN),
         (2, 0, dt.datetime(1970, 1, 1), dt.date(1970, 1, 1), "a/b=c", Decimal("0.00"), -0.0),
@@ -362,14 +177,14 @@ def make_pruned():
         append("by_statistics", *pair)
     for name, spec in SPECS.items():
         for prefix in ("", "our_"):
-            create(prefix + name, PRUNED, spec, **{"write.metadata.metrics.default": "none"})
+            create(prefix + name, PRUNED, spec, properties={"write.metadata.metrics.default": "none"})
         append(name, *rows[:2])
         append(name, *rows[2:])
         as_hadoop("our_" + name)
 
 
-def make_deletes():
-    t = create("by_position", dict(id=INT), **{"write.parquet.row-group-limit": "5000"})
+def make_deletes() -> None:
+    t = create("by_position", dict(id=INT), properties={"write.parquet.row-group-limit": "5000"})
     [first], [second], [third] = (
         data_files(t, *[(i,) for i in ids]) for ids in (range(20000), range(20000, 20003), range(30000, 30002))
     )
@@ -443,7 +258,7 @@ def make_deletes():
     )
 
 
-def make_writable():
+def make_writable() -> None:
     create(
         "by_everything",
         EVERY_TYPE,
@@ -452,11 +267,11 @@ def make_writable():
             for column, kind in EVERY_TYPE.items()
             if kind.is_primitive and column not in ("id", "huge")
         ],
-        **{"write.metadata.metrics.default": "none"},
+        properties={"write.metadata.metrics.default": "none"},
     )
     create("large", dict(id=INT, note=STRING))
     create("shared", dict(id=INT))
-    create("upgraded", dict(id=INT, part=INT), [("identity", "part")], **{"format-version": "1"})
+    create("upgraded", dict(id=INT, part=INT), [("identity", "part")], properties={"format-version": "1"})
     append("upgraded", (1, 5), (2, 5))
     table("upgraded").update_spec().remove_field("p0").commit()
     table("upgraded").transaction().upgrade_table_version(2).commit_transaction()
@@ -474,7 +289,7 @@ def make_writable():
 for line in sys.stdin:
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
-            exec(json.loads(line))
+            exec(json.loads(line), vars(iceberg_writer) | globals())
             failure = ""
         except Exception:
             failure = traceback.format_exc()
