@@ -30,6 +30,7 @@ failed, or 130 after Ctrl-C.`,
 			if options.SingleTransaction && len(options.Inputs) == 0 {
 				return errors.New("--single-transaction needs -c or -f; -f - reads standard input")
 			}
+			options.HasTimingFlag = cmd.Flags().Changed("timing")
 			return client.Run(options)
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -143,7 +144,7 @@ func (t trial) dataset(d *dataset) Verdict {
 		}
 	}
 	e := *pgerror.From(d.explain(err))
-	e.Message = e.Message[len(`dataset "`+d.FullName()+`": `):]
+	e.Message = strings.TrimPrefix(e.Message, `dataset "`+d.FullName()+`": `)
 	v.Text, v.HasFailed = describe(&e), true
 	v.LacksObject = d.SQL != "" && slices.Contains(missingObjectCodes, e.Code)
 	return v

@@ -32,6 +32,8 @@ type Options struct {
 	Inputs                           []Input
 	Format, History                  string
 	Timing, Quiet, SingleTransaction bool
+	// HasTimingFlag keeps the prompt from turning Timing on.
+	HasTimingFlag bool
 }
 
 // Input is a script, or the name of its file.
@@ -88,7 +90,7 @@ func Run(options Options) error {
 	s := &session{Options: options, out: bufio.NewWriter(os.Stdout), variables: map[string]string{}}
 	var err error
 	if s.link, err = s.dial(options.target(), ""); err != nil {
-		s.report(err, nil, "")
+		_ = s.report(err, nil, "") // the status is another
 		return statusNoServer
 	}
 	defer func() { s.close() }() // \c replaces the link

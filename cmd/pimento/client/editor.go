@@ -36,7 +36,7 @@ const minEditWidth = 40
 func (s *session) converse() error {
 	e := &editor{session: s, plain: bufio.NewReader(os.Stdin)}
 	e.in = &input{Scanner: script.New(e.read, s.variables)}
-	s.editor, s.Timing = e, true
+	s.editor, s.Timing = e, s.Timing || !s.HasTimingFlag
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width >= minEditWidth && liner.TerminalSupported() {
 		e.line = liner.NewLiner()
 		defer func() { _ = e.line.Close() }()
