@@ -58,7 +58,9 @@ func (s shuffler) isWorthShuffling(n plan.Node) bool {
 	case *plan.Gather:
 		return false
 	case *plan.Join:
-		held = min(s.estimator.rows(n.Left), s.estimator.rows(n.Right))
+		if shuffle.HasKey(n) {
+			held = min(s.estimator.rows(n.Left), s.estimator.rows(n.Right))
+		}
 	case *plan.Aggregate:
 		if len(n.Keys) > 0 {
 			held = s.estimator.rows(n)

@@ -68,9 +68,15 @@ func (t *translator) relation(n plan.Node) *relation {
 	return r
 }
 
+// HasKey reports whether a join has an equality to shuffle its rows by.
+func HasKey(n *plan.Join) bool {
+	keys, _ := plan.SplitEqualities(n.On, plan.ColumnSet(n.Left), plan.ColumnSet(n.Right))
+	return len(keys.Left) > 0 && !keys.NullsMatch
+}
+
 func (t *translator) join(r *relation, n *plan.Join) {
-	// Without an equality there is nothing to shuffle by.
-	if keys, _ := plan.SplitEqualities(n.On, plan.ColumnSet(n.Left), plan.ColumnSet(n.Right)); len(keys.Left) == 0 || keys.NullsMatch {
+	// A product, as of two small tables, must not keep the joins above it from Trino.
+	if !HasKey(n) && (n.Kind != plan.InnerJoin || len(n.On) > 0) {
 		t.fail()
 	}
 	pairs := &relation{node: &plan.Join{Left: n.Left, Right: n.Right}, inputs: r.inputs}

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,6 +44,7 @@ var shuffledQueries = []string{
 	"SELECT min(a.name), max(a.name), max(a.f), min(a.day), max(b.at), max(b.padded), max(a.free), count(DISTINCT a.span), bool_and(a.id < b.id) FROM a JOIN b USING (k)",
 	"SELECT count(*), sum(a.price), min(b.name) FROM a JOIN b ON a.k = b.id",
 	"SELECT a.id, b.id FROM a LEFT JOIN b USING (k) ORDER BY b.f DESC, a.name NULLS FIRST, 1, 2 LIMIT 5 OFFSET 1",
+	"SELECT a.id, b.id, c.id FROM a JOIN b USING (k), b c WHERE c.id > 16 ORDER BY 1, 2, 3",
 	"SELECT count(*) FROM (SELECT FROM a JOIN b USING (k) LIMIT 2) s",
 	"SELECT k, count(*) FROM a GROUP BY 1 HAVING sum(price) > (SELECT avg(price) / 1e9 FROM b) ORDER BY 1",
 	"SELECT o.name, n FROM outside o JOIN (SELECT k, count(*) AS n FROM a JOIN b USING (k) GROUP BY 1) s USING (k) ORDER BY 1",
@@ -101,4 +103,8 @@ func checkSemantics(t *testing.T, c *server.Cluster, alone *server.Server) {
 		t.Error("the failures are not logged once, as those of queries")
 	}
 	expectNoFallback(t, c)
+	must(0, c.Executors[0].Terminate())
+	if left := must(filepath.Glob(filepath.Join(c.Executors[0].DataDir, "trino-*"))); left != nil {
+		t.Errorf("an executor has left %s behind", left)
+	}
 }
