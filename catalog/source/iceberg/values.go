@@ -79,9 +79,10 @@ func valueOf(t iceberg.Type, r raw) vector.Value {
 			return vector.BoolValue(x)
 		}
 	case float64:
-		if s.Type == types.Float4 {
+		switch s.Type {
+		case types.Float4:
 			return vector.ValueOf(vector.Float32, float32(x))
-		} else if s.Type == types.Float8 {
+		case types.Float8:
 			return vector.ValueOf(vector.Float64, x)
 		}
 	case int64:

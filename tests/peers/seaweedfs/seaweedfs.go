@@ -85,9 +85,10 @@ func launch(ctx context.Context, dir string, hasCatalog bool, buckets []string) 
 			return nil, err
 		}
 		held, cmd.Args = append(held, listener), append(cmd.Args, fmt.Sprintf("-%s=%d", flag, listener.Addr().(*net.TCPAddr).Port))
-		if flag == "s3.port" {
+		switch flag {
+		case "s3.port":
 			s.Settings.Endpoint = "http://" + listener.Addr().String()
-		} else if flag == "s3.port.iceberg" {
+		case "s3.port.iceberg":
 			s.Catalog = "http://" + listener.Addr().String()
 		}
 	}
