@@ -20,6 +20,8 @@ import (
 func (x *execution) copy(statement *pg_query.CopyStmt, merge parse.MergeClauses) (tag string, err error) {
 	var rows int64
 	switch {
+	case isBackup(statement):
+		err = x.copyBackup(statement)
 	case statement.Filename != "" && !x.actor().Superuser:
 		err = errServerFile(statement.IsFrom, statement.IsProgram)
 	case statement.Relation != nil && x.view().Sequence(bind.TableName(statement.Relation)) != nil:

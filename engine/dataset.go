@@ -67,7 +67,7 @@ func (e *Engine) NoteSourceChange() { e.stores.NoteSourceChange() }
 // AttachSite takes the places in which a dataset is to be kept. remotes say how to reach those in object storage.
 func (e *Engine) AttachSite(site catalog.DatasetSite, remotes ...*objstore.Remote) error {
 	return e.stores.AttachSite(site, func(url string) (objstore.Store, error) {
-		return remotes[slices.IndexFunc(remotes, func(r *objstore.Remote) bool { return r != nil && r.String() == url })].Open(e.spillDir)
+		return remotes[slices.IndexFunc(remotes, func(r *objstore.Remote) bool { return r.String() == url })].Open(e.spillDir)
 	})
 }
 

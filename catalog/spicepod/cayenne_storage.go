@@ -28,6 +28,17 @@ type CayenneStorage struct {
 	Metastore string
 }
 
+// Remotes returns the places that are in object storage.
+func (s CayenneStorage) Remotes() (remotes []*objstore.Remote) {
+	if s.Remote != nil {
+		remotes = append(remotes, s.Remote)
+	}
+	if s.Datalake != nil {
+		remotes = append(remotes, &s.Datalake.Remote)
+	}
+	return remotes
+}
+
 // Files returns the directory or the URL of the files, or "".
 func (s CayenneStorage) Files() string {
 	if s.Remote != nil {

@@ -28,6 +28,16 @@ func (d *Dataset) ReadStorage(params *ParamReader) (s Storage) {
 	return s
 }
 
+// ReadEmbeddedFile reads the database that a copy in SQLite or DuckDB names, or returns "".
+func (d *Dataset) ReadEmbeddedFile(params *ParamReader) string {
+	if a := d.Acceleration; a.Engine == "sqlite" && a.Mode != "memory" {
+		return params.Path("sqlite_file")
+	} else if a.Engine == "duckdb" && a.Mode != "memory" {
+		return params.Path("duckdb_file")
+	}
+	return ""
+}
+
 // storedDataset is a dataset with its Storage.
 type storedDataset struct {
 	*Dataset

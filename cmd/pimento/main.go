@@ -30,7 +30,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand())
+	root.AddCommand(serveCommand(), backupCommand(), restoreCommand(), verifyCommand())
 	if err := execute(root); err != nil {
 		if status, ok := errors.AsType[client.Status](err); ok { // it has said why
 			os.Exit(int(status))

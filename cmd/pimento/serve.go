@@ -21,6 +21,7 @@ import (
 	"pimento/api/metrics"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/engine/backup"
 	"pimento/engine/refresh"
 	"pimento/pgwire"
 	"pimento/sql/cores"
@@ -212,6 +213,8 @@ func printPsqlLine(_ context.Context, _ *engine.Engine, pg *net.TCPAddr, _ net.A
 func openEngine(config engine.Config) (*engine.Engine, error) {
 	if config.DataDir == "" {
 		return nil, errors.New("--data-dir: the path is empty")
+	} else if backup.IsBackup(config.DataDir) {
+		return nil, fmt.Errorf("--data-dir: %s is a backup; make a data directory of it with `pimento restore`", config.DataDir)
 	} else if err := useTempDirectory(config.SpillDir); err != nil {
 		return nil, err
 	}

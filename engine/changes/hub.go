@@ -29,7 +29,9 @@ type Hub struct {
 // NewHub takes the absolute path of the data directory.
 func NewHub(stores *txn.Manager, dataDir string) *Hub {
 	return &Hub{stores: stores, instance: sync.OnceValues(func() (string, error) {
-		if given := os.Getenv("SPICE_INSTANCE_ID"); given != "" {
+		if stores.Restored().AvoidsStreams { // the original may have the same variable, host and path
+			return stores.InstanceName(shortName(stores.Identity()))
+		} else if given := os.Getenv("SPICE_INSTANCE_ID"); given != "" {
 			return shortName(given), nil
 		}
 		// A server whose data is wiped so finds its slots again, and leaves none behind.

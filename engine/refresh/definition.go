@@ -13,6 +13,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
+	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -209,7 +210,7 @@ func (d *dataset) state(t *definition) *catalog.DatasetState {
 	if a := d.Acceleration; a != nil {
 		state.InMemory = a.Engine == "arrow" || a.Mode == "memory"
 		contents = append(contents, a.RefreshSQL, state.InMemory, d.copy.unsupportedTypeAction)
-		state.Site, state.Tier = d.site()
+		state.Site, state.Tier = txn.SiteOf(d.copy.storage)
 		state.TargetFileBytes = d.copy.storage.TargetFileSize
 		state.FallsBack, state.Aggregates = a.UsesSource && !d.replays(), d.aggregatesDigest()
 		// An append keeps its history, which its source may no longer have.

@@ -46,11 +46,8 @@ func (d *dataset) readCopySettings(params *spicepod.ParamReader, goals spicepod.
 	if _, ok := d.source.(source.Watched); d.copy.watchesFiles && !ok {
 		params.Fail("file_watcher", "only a file source can be watched")
 	}
-	d.copy.storage = d.ReadStorage(params)
-	if a.Engine == "sqlite" && a.Mode != "memory" {
-		d.copy.file = params.Path("sqlite_file")
-	} else if a.Engine == "duckdb" && a.Mode != "memory" {
-		d.copy.file = params.Path("duckdb_file")
+	if d.copy.storage, d.copy.file = d.ReadStorage(params), d.ReadEmbeddedFile(params); d.manager.engine.Stores().Restored().IgnoresPlaces {
+		d.copy.storage, d.copy.file = spicepod.Storage{TargetFileSize: d.copy.storage.TargetFileSize}, ""
 	}
 	params.Ignore("cayenne_compression_strategy", "cayenne_footer_cache_mb", "cayenne_segment_cache_mb")
 	_, followsStream := d.source.(source.OnlyStreaming)

@@ -1,29 +1,32 @@
 package refresh
 
 import (
+	"path/filepath"
+
 	"pimento/catalog"
-	"pimento/storage/objstore"
+	"pimento/engine/txn"
+	"pimento/sql/pgerror"
 )
 
-// site returns where the dataset's rows are to be kept.
-func (d *dataset) site() (site catalog.DatasetSite, tier catalog.DatasetTier) {
-	s := d.copy.storage
-	site = catalog.DatasetSite{Files: s.Files(), MetadataDir: s.MetadataDir, Metastore: s.Metastore}
-	if lake := s.Datalake; lake != nil {
-		site.Cold = lake.Remote.String()
-		tier = catalog.DatasetTier{WarmMaxBytes: lake.WarmMaxBytes, Interval: lake.PromotionInterval, FileBytes: lake.TargetFileSize}
-	}
-	return site, tier
-}
-
 func (d *dataset) attachSite() error {
-	site, _ := d.site()
+	site, _ := txn.SiteOf(d.copy.storage)
 	if site == (catalog.DatasetSite{}) || d.isLoaded {
 		return nil
 	}
-	var cold *objstore.Remote
-	if lake := d.copy.storage.Datalake; lake != nil {
-		cold = &lake.Remote
+	return d.manager.engine.AttachSite(site, d.copy.storage.Remotes()...)
+}
+
+// exclusiveStreams are the parameters that name a stream which only one server may read.
+var exclusiveStreams = []string{"pg_replication_slot", "mysql_replication_server_id", "s3_changes_queue_url"}
+
+// checkOwnsStream keeps a server that has been restored from a backup off the streams of the original.
+func (d *dataset) checkOwnsStream() error {
+	for _, key := range exclusiveStreams {
+		if d.manager.engine.Stores().Restored().AvoidsStreams && d.Params.Has(key) {
+			dataDir, _ := d.manager.engine.Dirs()
+			return pgerror.New(pgerror.ObjectInUse, "this server has been restored from a backup, and the original may use the same %s", key).
+				WithHint("Remove that parameter; or, if no other server has its value, set avoids_streams to false in %s and restart.", filepath.Join(dataDir, txn.RestoredName))
+		}
 	}
-	return d.manager.engine.AttachSite(site, d.copy.storage.Remote, cold)
+	return nil
 }

@@ -34,7 +34,7 @@ func (d *dataset) readStreamSettings() (*source.StreamInfo, error) {
 		return nil, pgerror.Unsupported(`refresh_mode "changes" on %s`, cmp.Or(d.Connector, "a view")).WithHint("It has no change stream. Use full or append.")
 	}
 	info, err := d.manager.hub.Describe(streaming)
-	switch {
+	switch err := cmp.Or(err, d.checkOwnsStream()); {
 	case err != nil:
 		return nil, err
 	case info.Appends && a.RefreshMode != "append":

@@ -1,15 +1,13 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +17,8 @@ import (
 	"pimento/engine/sequence"
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
-	"pimento/storage/objstore"
 )
 
 // Manager holds a server's stores and starts transactions on them.
@@ -36,7 +34,8 @@ type Manager struct {
 	// sourceVersion rises when the rows of another system are known to have changed.
 	sourceVersion atomic.Uint64
 	// serial orders the commits of SERIALIZABLE transactions across stores.
-	serial sync.Mutex
+	serial   sync.Mutex
+	restored Restored
 }
 
 type store struct {
@@ -55,9 +54,15 @@ func Open(config Config) (*Manager, error) {
 	return m, nil
 }
 
-func (m *Manager) open(config *Config) error {
+func (m *Manager) open(config *Config) (err error) {
+	if m.restored, err = ReadRestored(config.DataDir); err != nil {
+		return err
+	} else if m.restored.IgnoresPlaces {
+		config.Log.Info().Str("see", filepath.Join(config.DataDir, RestoredName)).
+			Msg("the data directory has been restored, and keeps all catalogs and datasets, whatever places a spicepod names")
+	}
 	declared, caches := config.Catalogs, *config.sharedCaches()
-	if err := m.addStore(config.storeOptions(config.DataDir, spicepod.Catalog{}, caches), nil, config.sharedPlace("")); err != nil {
+	if err := m.addStore(config, nil, caches); err != nil {
 		return err
 	}
 	for i := range declared {
@@ -65,8 +70,10 @@ func (m *Manager) open(config *Config) error {
 		if name == catalog.DefaultDatabase || name == catalog.DefaultDatabaseAlias || catalogOf(m.stores[0].Latest()).Database(name) != nil {
 			return fmt.Errorf("catalog %q has the name of a database; give it another name in the spicepod", name)
 		}
-		dir := path.Join("catalogs", strings.ReplaceAll(url.PathEscape(name), ".", "%2E"))
-		if err := m.addStore(config.storeOptions(filepath.Join(config.DataDir, dir), declared[i], caches), &declared[i], config.sharedPlace(dir)); err != nil {
+		if err = m.addStore(config, &declared[i], caches); err == nil {
+			err = config.NoteCatalog(name)
+		}
+		if err != nil {
 			return fmt.Errorf("catalog %q: %w", name, err)
 		}
 	}
@@ -81,8 +88,13 @@ func (m *Manager) open(config *Config) error {
 	return m.bootstrapTemplates()
 }
 
-func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalog, shared objstore.Address) error {
-	if err := openRemotes(&options, declaration, shared); err != nil {
+func (m *Manager) addStore(config *Config, declaration *spicepod.Catalog, caches datafile.Caches) error {
+	var name string
+	if declaration != nil {
+		name = declaration.Name
+	}
+	options, err := config.placedOptions(name, m.restored, caches)
+	if err != nil {
 		return err
 	}
 	opened, err := cayenne.Open(options)
@@ -94,11 +106,7 @@ func (m *Manager) addStore(options cayenne.Options, declaration *spicepod.Catalo
 		return errors.Join(err, opened.Close())
 	}
 	m.stores = append(m.stores, &store{Store: opened, declaration: declaration, counters: counters})
-	name := catalog.DefaultDatabase
-	if declaration != nil {
-		name = declaration.Name
-	}
-	m.names = append(m.names, name)
+	m.names = append(m.names, cmp.Or(name, catalog.DefaultDatabase))
 	m.lastOID.Store(max(m.lastOID.Load(), uint64(catalogOf(opened.Latest()).LastOID())))
 	return nil
 }

@@ -101,18 +101,18 @@ func (c *Config) sharedPlace(dir string) (place objstore.Address) {
 	return place
 }
 
-// openRemotes connects to the object storage that a catalog names, or else to the shared place. declared may be nil.
+// openRemotes connects to the object storage that a catalog names, or else to the shared place.
 func openRemotes(options *cayenne.Options, declared *spicepod.Catalog, shared objstore.Address) (err error) {
-	if declared != nil && declared.Datalake != nil {
+	if declared.Datalake != nil {
 		lake := declared.Datalake
 		options.Tier = schema.Tier{WarmMaxBytes: lake.WarmMaxBytes, Interval: lake.PromotionInterval, FileBytes: lake.TargetFileSize}
 		if options.Cold, err = lake.Remote.Open(options.MetadataDir); err != nil {
 			return err
 		}
 	}
-	if declared != nil && declared.Remote != nil {
+	if declared.Remote != nil {
 		shared = objstore.Address{Remote: *declared.Remote}
-	} else if declared != nil && declared.DataDir != "" {
+	} else if declared.DataDir != "" {
 		return nil
 	}
 	if options.DataDir = cmp.Or(shared.Dir, options.DataDir); shared.Remote.URLs != nil {

@@ -35,6 +35,12 @@
 // Another process reads a version through a Share, and writes files for a
 // Writer under a Lease. Only this one commits, and removes committed files.
 //
+// # Images
+//
+// An Image is a snapshot with the records of the same moment, of a running store
+// or of a stopped one, which it does not change. It can be verified, exported to
+// one directory, and restored as a new store in other places.
+//
 // # Moves
 //
 // A flush or a compaction replaces segments through the same path, without

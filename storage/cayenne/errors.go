@@ -15,6 +15,9 @@ import (
 // ErrInUse is wrapped by Open's error if another Store has one of the directories.
 var ErrInUse = errors.New("directory is in use by another server")
 
+// ErrOccupied is wrapped by the error for a place that a restore may not use.
+var ErrOccupied = errors.New("holds the data of another server")
+
 // DuplicateKeyError reports a write that breaks a unique index.
 type DuplicateKeyError struct {
 	Index *schema.Index

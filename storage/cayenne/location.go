@@ -24,9 +24,6 @@ const (
 
 // lock keeps other stores out of a directory until the process ends or the store closes.
 func (s *Store) lock(dir string) error {
-	if err := objstore.MakeDir(dir); err != nil {
-		return err
-	}
 	path := filepath.Join(dir, lockName)
 	if info, err := os.Stat(path); err == nil && slices.ContainsFunc(s.locks, func(held *os.File) bool {
 		heldInfo, err := held.Stat()
@@ -34,12 +31,20 @@ func (s *Store) lock(dir string) error {
 	}) {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	flags, mode := os.O_RDWR|os.O_CREATE, syscall.LOCK_EX
+	if s.isReadOnly && isMissing(path) {
+		return nil
+	} else if s.isReadOnly {
+		flags, mode = os.O_RDONLY, syscall.LOCK_SH
+	} else if err := objstore.MakeDir(dir); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil {
 		return err
 	}
 	s.locks = append(s.locks, file)
-	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	err = syscall.Flock(int(file.Fd()), mode|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		err = ErrInUse
 	}

@@ -1,10 +1,7 @@
 package cayenne
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"pimento/sql/vector"
@@ -20,46 +17,63 @@ import (
 
 // start takes the directories and brings the store to its last commit.
 func (s *Store) start() error {
-	if err := s.lock(s.options.MetadataDir); err != nil {
+	if err := s.lockOwnDirs(); err != nil {
 		return err
-	}
-	if s.options.Objects == nil {
-		if err := s.lock(s.options.DataDir); err != nil {
-			return err
-		}
-		s.options.Objects = objstore.NewLocal(s.options.DataDir)
 	}
 	data, err := inspect(s.options.Objects)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(s.options.MetadataDir, metastoreName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && data.isUsed() {
+	if isMissing(path) && data.isUsed() {
 		return fmt.Errorf("%q holds data, but its metastore %q is missing", s.options.Objects.Path("."), path)
 	}
-	db, err := metastore.Open(s.options.Metastore, path)
+	sites, err := s.load()
 	if err != nil {
 		return err
-	}
-	s.meta = db
-	state, err := db.Load()
-	if err != nil {
-		return fmt.Errorf("could not read metastore %q: %w", path, err)
-	}
-	sites := s.recoverSites(db.Identity(), state)
-	snapshot, err := s.recover(db, state, sites)
-	if err != nil {
-		return fmt.Errorf("could not read metastore %q: %w", path, err)
-	}
-	s.latest.Store(snapshot)
-	if err := data.claim(db.Identity(), path, snapshot.hasFilesIn(data.objects)); err != nil {
+	} else if err := data.claim(s.Identity(), path, s.Latest().hasFilesIn(data.objects)); err != nil {
 		return err
-	} else if err := s.claimColdTier(db.Identity(), path); err != nil {
+	} else if err := s.claimColdTier(s.Identity(), path); err != nil {
 		return err
 	} else if err := sites.finish(); err != nil {
 		return err
 	}
 	return data.sweep(s.Latest())
+}
+
+func (s *Store) lockOwnDirs() error {
+	if err := s.lock(s.options.MetadataDir); err != nil || s.options.Objects != nil {
+		return err
+	}
+	s.options.Objects = objstore.NewLocal(s.options.DataDir)
+	return s.lock(s.options.DataDir)
+}
+
+func (s *Store) openMetastore(engine, dir string) (*metastore.DB, error) {
+	if s.isReadOnly {
+		return metastore.OpenCopy(engine, filepath.Join(dir, metastoreName))
+	}
+	return metastore.Open(engine, filepath.Join(dir, metastoreName))
+}
+
+// load makes the latest snapshot from the metastores.
+func (s *Store) load() (*siteRecovery, error) {
+	db, err := s.openMetastore(s.options.Metastore, s.options.MetadataDir)
+	if err != nil {
+		return nil, err
+	}
+	s.meta = db
+	state, err := db.Load()
+	if err != nil {
+		return nil, fmt.Errorf("could not read metastore %q: %w", db.Path(), err)
+	}
+	sites := s.recoverSites(db.Identity(), state)
+	snapshot, err := s.recover(db, state, sites)
+	if err != nil {
+		return nil, fmt.Errorf("could not read metastore %q: %w", db.Path(), err)
+	}
+	s.latest.Store(snapshot)
+	return sites, nil
 }
 
 // recovering is a segment whose log is being replayed.
@@ -98,7 +112,9 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State, sites *siteRec
 			}
 			return nil
 		})
-		if err != nil {
+		if err != nil && log != db {
+			return nil, fmt.Errorf("it has tables in %q: %w", log.Path(), err)
+		} else if err != nil {
 			return nil, err
 		}
 	}

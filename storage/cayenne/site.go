@@ -10,7 +10,6 @@ import (
 
 	"pimento/sql/pgerror"
 	"pimento/storage/cayenne/schema"
-	"pimento/storage/metastore"
 	"pimento/storage/objstore"
 )
 
@@ -147,7 +146,7 @@ func (s *Store) openAnnex(dir, engine string) (*annex, error) {
 	if err := s.lock(dir); err != nil {
 		return nil, err
 	}
-	db, err := metastore.Open(engine, filepath.Join(dir, metastoreName))
+	db, err := s.openMetastore(engine, dir)
 	return &annex{dir: dir, engine: engine, key: s.annexKey(dir), db: db}, err
 }
 

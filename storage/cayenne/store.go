@@ -74,16 +74,19 @@ type Options struct {
 // durableLog is the part of the metastore that a running store uses.
 type durableLog interface {
 	Commit(changes []*metastore.Change) error
+	Records() ([]Record, error)
 	Close() error
 }
 
 // Store is one metastore and its data location. It is safe for concurrent use.
 type Store struct {
 	options Options
-	locks   []*os.File
-	meta    durableLog
-	latest  atomic.Pointer[Snapshot]
-	notes   []Record
+	// isReadOnly is set in a store that only holds an Image.
+	isReadOnly bool
+	locks      []*os.File
+	meta       durableLog
+	latest     atomic.Pointer[Snapshot]
+	notes      []Record
 	// bookmarks has the text of each by its key.
 	bookmarks sync.Map
 	sites     sites

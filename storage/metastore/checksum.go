@@ -18,8 +18,12 @@ func (db *DB) checkPages(format int) error {
 	if format < 0 {
 		return fmt.Errorf("%w: its format is %d", ErrCorrupt, format)
 	}
+	return db.check("quick_check")
+}
+
+func (db *DB) check(pragma string) error {
 	var verdict string
-	err := db.conn.QueryRowContext(context.Background(), "PRAGMA quick_check(1)").Scan(&verdict)
+	err := db.conn.QueryRowContext(context.Background(), "PRAGMA "+pragma+"(1)").Scan(&verdict)
 	if err == nil && verdict != "ok" {
 		return fmt.Errorf("%w: %s", ErrCorrupt, verdict)
 	}

@@ -83,7 +83,7 @@ func TestFirstFormatIsUpgraded(t *testing.T) {
 }
 
 func TestOnlyRemovalsUseTheReserve(t *testing.T) {
-	db := open(t)
+	db := openNew(t)
 	_, err := db.conn.ExecContext(t.Context(), "PRAGMA max_page_count = 20")
 	check(t, err)
 	tooLarge := []Entry{{1, Rows, make([]byte, 1<<20)}}

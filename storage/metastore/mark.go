@@ -70,7 +70,8 @@ func (m *mark) close() (err error) {
 }
 
 // checkMark fails if SQLite would drop frames that have been synced. It changes neither the database nor its WAL.
-func checkMark(path string) (err error) {
+// original is the path of the database of which this one is a copy, or its own.
+func checkMark(path, original string) (err error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
@@ -90,7 +91,7 @@ func checkMark(path string) (err error) {
 	frames, err := countFrames(conn)
 	if synced := binary.LittleEndian.Uint32(marked[saltBytes:]); err == nil && frames < synced {
 		err = fmt.Errorf("%w: only %d of the %d frames that were synced to its WAL can be read; restore a backup, or remove %q to start without the later commits",
-			ErrCorrupt, frames, synced, path+markSuffix)
+			ErrCorrupt, frames, synced, original+markSuffix)
 	}
 	return errors.Join(err, conn.Close())
 }

@@ -48,9 +48,11 @@ ALTER TABLE log ADD checksum INTEGER;`}
 
 // DB is an open metastore.
 type DB struct {
-	engine Engine
-	pool   *sql.DB
-	conn   *sql.Conn
+	// copyDir, if set, has the copy of path that is open, and goes at Close.
+	path, copyDir string
+	engine        Engine
+	pool          *sql.DB
+	conn          *sql.Conn
 	// syncsItself is set for an engine other than SQLite. Otherwise Commit syncs wal.
 	syncsItself bool
 	wal         *os.File
@@ -64,8 +66,11 @@ type DB struct {
 }
 
 // Open opens the metastore in a file, or creates it. engine is "" for SQLite.
-func Open(engine, path string) (*DB, error) {
-	absolute, err := filepath.Abs(path)
+func Open(engine, path string) (*DB, error) { return open(engine, path, path) }
+
+// open takes the path that messages give.
+func open(engine, file, path string) (*DB, error) {
+	absolute, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +78,7 @@ func Open(engine, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{engine: engines[engine], syncsItself: engine != "", pool: pool, statements: map[string]*sql.Stmt{}, entries: map[int64][]int64{}}
+	db := &DB{path: path, engine: engines[engine], syncsItself: engine != "", pool: pool, statements: map[string]*sql.Stmt{}, entries: map[int64][]int64{}}
 	if err := db.start(context.Background(), absolute); err != nil {
 		return nil, errors.Join(fmt.Errorf("could not open metastore %q: %w", path, err), db.Close())
 	}
@@ -81,7 +86,7 @@ func Open(engine, path string) (*DB, error) {
 }
 
 func (db *DB) start(ctx context.Context, path string) (err error) {
-	if err := checkMark(path); err != nil {
+	if err := checkMark(path, db.path); err != nil {
 		return err
 	} else if db.conn, err = db.pool.Conn(ctx); err != nil {
 		return err
@@ -133,7 +138,7 @@ func (db *DB) openLog(ctx context.Context) (err error) {
 		return err
 	}
 	// The file lasts as long as the connection, and SQLite holds no lock on it that a close could drop.
-	if db.wal, err = os.OpenFile(path+"-wal", os.O_WRONLY, 0); err != nil {
+	if db.wal, err = os.OpenFile(path+walSuffix, os.O_WRONLY, 0); err != nil {
 		return err
 	}
 	if db.mark, err = openMark(path); err != nil {
@@ -145,6 +150,19 @@ func (db *DB) openLog(ctx context.Context) (err error) {
 
 // Identity is a random name that the metastore got when it was created.
 func (db *DB) Identity() string { return db.identity }
+
+// Path names the metastore in messages.
+func (db *DB) Path() string { return db.path }
+
+// Checkpoint moves all of SQLite's WAL into the main file. Close does so too, but does not report a failure.
+func (db *DB) Checkpoint() error {
+	var isBusy, frames, moved int
+	err := db.conn.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&isBusy, &frames, &moved)
+	if err == nil && isBusy != 0 {
+		return fmt.Errorf("metastore %q is in use", db.path)
+	}
+	return err
+}
 
 // Close releases the file.
 func (db *DB) Close() error {
@@ -158,5 +176,5 @@ func (db *DB) Close() error {
 	if db.conn != nil {
 		err = errors.Join(err, db.conn.Close())
 	}
-	return errors.Join(err, db.pool.Close())
+	return errors.Join(err, db.pool.Close(), os.RemoveAll(db.copyDir))
 }

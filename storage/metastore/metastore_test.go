@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func open(t *testing.T) *DB {
+func openNew(t *testing.T) *DB {
 	// The name has characters that mean something in a URI.
 	db, err := Open("", filepath.Join(t.TempDir(), "a b?c#d%20.db"))
 	if err != nil {
@@ -26,7 +26,7 @@ func open(t *testing.T) *DB {
 func TestCommitsAreFullySynced(t *testing.T) {
 	var journal string
 	var synchronous, format int
-	db := open(t)
+	db := openNew(t)
 	err := db.conn.QueryRowContext(context.Background(),
 		"SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_user_version").Scan(&journal, &synchronous, &format)
 	if err != nil || journal != "wal" || synchronous != 1 || format != 2 {
@@ -42,7 +42,7 @@ func TestCommitsAreFullySynced(t *testing.T) {
 }
 
 func TestFullDiskFailsOnlyItsGroup(t *testing.T) {
-	db := open(t)
+	db := openNew(t)
 	if _, err := db.conn.ExecContext(context.Background(), "PRAGMA max_page_count = 20"); err != nil {
 		t.Fatal(err)
 	}

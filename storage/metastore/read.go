@@ -16,20 +16,27 @@ type State struct {
 	Segments []Segment
 }
 
+// Records reads those of the state.
+func (db *DB) Records() (records []Record, err error) {
+	err = db.each("SELECT key, value, checksum FROM records ORDER BY key", func(rows *sql.Rows) error {
+		var r Record
+		var stored sql.NullInt64
+		err := rows.Scan(&r.Key, &r.Value, &stored)
+		if r.Value == nil {
+			r.Value = []byte{}
+		}
+		records = append(records, r)
+		return cmp.Or(err, verify("records", stored, r.checksum()))
+	})
+	return records, err
+}
+
 // Load reads the state.
 func (db *DB) Load() (*State, error) {
-	state := &State{}
+	records, err := db.Records()
+	state := &State{Records: records}
 	var stored sql.NullInt64
-	return state, errors.Join(
-		db.each("SELECT key, value, checksum FROM records ORDER BY key", func(rows *sql.Rows) error {
-			var r Record
-			err := rows.Scan(&r.Key, &r.Value, &stored)
-			if r.Value == nil {
-				r.Value = []byte{}
-			}
-			state.Records = append(state.Records, r)
-			return cmp.Or(err, verify("records", stored, r.checksum()))
-		}),
+	return state, errors.Join(err,
 		db.each("SELECT id FROM tables ORDER BY id", func(rows *sql.Rows) error {
 			var id uint32
 			err := rows.Scan(&id)

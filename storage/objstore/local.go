@@ -61,6 +61,23 @@ func (l *Local) SyncNames(dir string) error {
 	}
 }
 
+// Replace durably gives an object new contents, all at once.
+func (l *Local) Replace(name string, contents []byte) error {
+	draft := name + ".new"
+	w, err := l.Create(draft)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(contents)
+	if err = errors.Join(err, Seal(w)); err == nil {
+		err = os.Rename(l.Path(draft), l.Path(name))
+	}
+	if err != nil {
+		return errors.Join(err, l.Remove(draft))
+	}
+	return l.SyncNames(path.Dir(name))
+}
+
 // ReadAt implements Store.
 func (l *Local) ReadAt(name string, p []byte, offset int64) (int, error) {
 	file, err := os.Open(l.Path(name))

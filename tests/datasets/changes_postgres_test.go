@@ -98,6 +98,7 @@ func TestPostgresChanges(t *testing.T) {
 		"write through": testWriteThrough, "write back": testWriteBack, "edited catalog": testEditedCatalog, "one name": testSlotsOfOneName,
 		"end of write back": testEndOfWriteBack, "no first snapshot": testWithoutFirstSnapshot, "column list": testColumnList,
 		"write back before a snapshot": testWriteBackBeforeASnapshot, "write back, a crash and a snapshot": testWriteBackBeforeACrash,
+		"restored":                testRestoredStreams,
 		"write back and triggers": testWriteBackMeetsTriggers, "write through a catalog": testWriteThroughACatalog, "first snapshot": testFirstSnapshot,
 	} {
 		t.Run(name, func(t *testing.T) {

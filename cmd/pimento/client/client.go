@@ -71,6 +71,8 @@ type session struct {
 	// restriction is the key of \restrict, with which a dump turns off backslash commands.
 	restriction string
 	fileDepth   int
+	// addressFlag is set if another command's flag names the server.
+	addressFlag string
 }
 
 // input is a script that is being run.

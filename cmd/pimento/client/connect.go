@@ -1,6 +1,8 @@
 package client
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,6 +79,16 @@ type link struct {
 	conn, side *pgconn.PgConn
 }
 
+// Connect is for another command, whose flag gives a database, a URL or a connection string.
+func Connect(database, flag string) (*pgconn.PgConn, error) {
+	s := &session{Options: Options{Database: database}, out: bufio.NewWriter(os.Stdout), addressFlag: flag}
+	l, err := s.dial(s.target(), "")
+	if err != nil {
+		return nil, err
+	}
+	return l.conn, nil
+}
+
 // dial connects. password is tried if the target has none, and the user is asked if that is refused.
 func (s *session) dial(t target, password string) (*link, error) {
 	for name, value := range defaults {
@@ -109,7 +121,7 @@ func (s *session) dial(t target, password string) (*link, error) {
 		}
 	}
 	if _, address := pgconn.NetworkAddress(config.Host, config.Port); errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOENT) {
-		return nil, fmt.Errorf("no server listens at %s; start one with `pimento serve`, or name another with -h and -p", address)
+		return nil, fmt.Errorf("no server listens at %s; start one with `pimento serve`, or name another with %s", address, cmp.Or(s.addressFlag, "-h and -p"))
 	} else if err != nil {
 		return nil, err
 	}

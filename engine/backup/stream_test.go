@@ -1,0 +1,70 @@
+package backup
+
+import (
+	"archive/tar"
+	"bytes"
+	"io"
+	"os"
+	"strings"
+	"testing"
+)
+
+// streamOf returns a backup's stream, with one file in its store.
+func streamOf(t testing.TB, name string) []byte {
+	t.Helper()
+	var stream bytes.Buffer
+	var sent sums
+	archive := tar.NewWriter(&stream)
+	put := func(name, text string) {
+		if err := archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(text))}); err != nil {
+			t.Fatal(err)
+		} else if err := sent.copy(name, archive, strings.NewReader(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	put(name, "some rows")
+	put(manifestName, `{"format": 1}`)
+	put(sumsName, sent.String())
+	return stream.Bytes()
+}
+
+// receive reports whether a stream is taken. What it leaves must be a backup whose checksums hold, or nothing.
+func receive(t *testing.T, stream []byte) bool {
+	t.Helper()
+	dir := t.TempDir()
+	_, err := Receive(dir, func(w io.Writer) error {
+		_, err := w.Write(stream)
+		return err
+	})
+	if left, _ := os.ReadDir(dir); len(left) > 0 && checkSums(t.Context(), dir) != nil {
+		t.Errorf("Receive gave %v, and left %v", err, left)
+	}
+	return err == nil
+}
+
+func TestOnlyAWholeStreamIsTaken(t *testing.T) {
+	stream := streamOf(t, "stores/0/rows")
+	if !receive(t, stream) {
+		t.Fatal("a whole stream was refused")
+	}
+	for size := 0; size < len(stream); size += 128 {
+		if receive(t, stream[:size]) {
+			t.Errorf("%d of its %d bytes were taken", size, len(stream))
+		}
+	}
+	for what, bad := range map[string][]byte{"a changed byte": bytes.Replace(stream, []byte("some"), []byte("same"), 1), "a path outside": streamOf(t, "stores/../../rows")} {
+		if receive(t, bad) {
+			t.Errorf("a stream with %s was taken", what)
+		}
+	}
+}
+
+func FuzzReceive(f *testing.F) {
+	f.Add(streamOf(f, "stores/0/rows"))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		if names, ok := listedNames(string(stream)); ok && len(names) != bytes.Count(stream, []byte("\n")) {
+			t.Errorf("a list has the names %q", names)
+		}
+		receive(t, stream)
+	})
+}
