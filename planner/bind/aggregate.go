@@ -60,14 +60,29 @@ func (b *binder) addAggregate(a *aggregate, result *types.Type, series int, at i
 	if !owner.clause.aggregates {
 		failAt(at, pgerror.GroupingError, misplacedAggregate, owner.clause.name)
 	}
-	if i := slices.IndexFunc(owner.aggregates, func(other *aggregate) bool { return b.sameAggregate(a, other) }); i >= 0 {
-		a = owner.aggregates[i]
+	first := firstColumn(a.inputs)
+	alike := owner.aggregatesOf[first]
+	if i := slices.IndexFunc(alike, func(other *aggregate) bool { return b.sameAggregate(a, other) }); i >= 0 {
+		a = alike[i]
 	} else {
 		a.output = b.derivedColumn(a.def.Name, result, a.inputs[:a.arity]...)
 		b.columns[a.output.Column] = columnInfo{depth: owner.depth, aggregate: true}
-		owner.aggregates = append(owner.aggregates, a)
+		if owner.aggregatesOf == nil {
+			owner.aggregatesOf = map[expr.ColumnID][]*aggregate{}
+		}
+		owner.aggregates, owner.aggregatesOf[first] = append(owner.aggregates, a), append(alike, a)
 	}
 	return b.use(field{value: computed(a.output, nowhere)}, at).value
+}
+
+// firstColumn returns the column with which some expressions begin, or 0. Equal ones have the same.
+func firstColumn(list []*expr.Expr) expr.ColumnID {
+	for ; len(list) > 0; list = list[0].Args {
+		if list[0].Op == expr.OpColumn {
+			return list[0].Column
+		}
+	}
+	return 0
 }
 
 // ownerOf returns the level of an aggregate with these inputs: the innermost

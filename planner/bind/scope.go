@@ -34,8 +34,10 @@ type scope struct {
 	assignedRows []assignedRow
 
 	aggregates []*aggregate
-	groupings  []groupingCall
-	windows    windowing
+	// aggregatesOf has them by their firstColumn.
+	aggregatesOf map[expr.ColumnID][]*aggregate
+	groupings    []groupingCall
+	windows      windowing
 	// series holds the location of each set-returning call.
 	series []int32
 

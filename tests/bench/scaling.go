@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"pimento/tests/tpc"
 )
@@ -17,7 +21,7 @@ type workload struct {
 	steps func(n int) []step
 }
 
-// step is statements that are sent one by one. It is timed if it has a name, and checked if it has a query.
+// step is statements that are sent as a query each. It is timed if it has a name, and checked if it has a query.
 type step struct {
 	name       string
 	statements []string
@@ -67,9 +71,9 @@ func runSteps(s *setup, steps []step, report func(name string, used time.Duratio
 	}
 	for _, step := range steps {
 		before, errBefore := pimento.CPUTime()
-		s.exec(conn, step.statements...)
+		err := sendAhead(s.ctx, conn, step.statements)
 		after, errAfter := pimento.CPUTime()
-		if err := errors.Join(s.err, errBefore, errAfter); err != nil {
+		if err := errors.Join(err, errBefore, errAfter); err != nil {
 			return err
 		} else if step.name != "" {
 			report(step.name, after-before)
@@ -80,6 +84,31 @@ func runSteps(s *setup, steps []step, report func(name string, used time.Duratio
 			return err
 		} else if got := fmt.Sprint(answer.Rows); got != fmt.Sprintf("[[%d]]", step.want) {
 			return fmt.Errorf("%s: got %s, want %d", step.name, got, step.want)
+		}
+	}
+	return nil
+}
+
+// sendAhead does not wait for each answer, so that the cost of waking the server does not hide that of the statements.
+func sendAhead(ctx context.Context, conn *pgconn.PgConn, statements []string) error {
+	for some := range slices.Chunk(statements, 500) {
+		for _, statement := range some {
+			conn.Frontend().SendQuery(&pgproto3.Query{String: statement})
+		}
+		if err := conn.Frontend().Flush(); err != nil {
+			return err
+		}
+		for len(some) > 0 {
+			message, err := conn.ReceiveMessage(ctx)
+			if err != nil {
+				return err
+			}
+			switch message := message.(type) {
+			case *pgproto3.ErrorResponse:
+				return fmt.Errorf("%.100s: %w", some[0], pgconn.ErrorResponseToPgError(message))
+			case *pgproto3.ReadyForQuery:
+				some = some[1:]
+			}
 		}
 	}
 	return nil
