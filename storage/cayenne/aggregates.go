@@ -28,7 +28,7 @@ func (s *Store) defineAggregates(snapshot *Snapshot) (gained []TableID) {
 		return nil
 	}
 	snapshot.hasAggregates = len(wanted) > 0
-	for i, state := range snapshot.tables {
+	for id, state := range snapshot.tables {
 		had := state.Aggregates()
 		if len(had) == 0 && len(wanted) == 0 {
 			continue
@@ -48,7 +48,7 @@ func (s *Store) defineAggregates(snapshot *Snapshot) (gained []TableID) {
 		if !slices.Equal(list, had) {
 			e := state.Edit(nil)
 			e.SetAggregates(list)
-			snapshot.tables[i] = &tableState{state.id, e.Version(), state.dataVersion}
+			snapshot.states.Set(id, &tableState{id, e.Version(), state.dataVersion})
 		}
 	}
 	return gained

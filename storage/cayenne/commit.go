@@ -1,7 +1,6 @@
 package cayenne
 
 import (
-	"slices"
 	"sync"
 
 	"pimento/sql/pgerror"
@@ -45,11 +44,10 @@ func (d *draft) edit(id TableID, version *table.Version) *table.Editor {
 // put adds or replaces a table.
 func (d *draft) put(state *tableState) {
 	var before *table.Version
-	if i, found := d.search(state.id); found {
-		before, d.tables[i] = d.tables[i].Version, state
-	} else {
-		d.tables = slices.Insert(d.tables, i, state)
+	if old := d.table(state.id); old != nil {
+		before = old.Version
 	}
+	d.states.Set(state.id, state)
 	d.bufferBytes += bufferBytes(state.Version) - bufferBytes(before)
 	if d.reshapes(state) || d.store.options.limits.deservesReview(before, state.Version) {
 		d.store.commits.changed = append(d.store.commits.changed, state.id)
@@ -128,7 +126,7 @@ func (s *Store) commitGroup(group []*request) *epoch {
 	annexed, commits := annexChanges{}, uint64(0)
 	for _, r := range group {
 		d := &draft{Snapshot: *next, store: s}
-		d.tables, d.sequence = slices.Clone(d.tables), d.sequence+1
+		d.states, d.sequence = d.states.Fork(), d.sequence+1
 		if r.err = s.writable(); r.err == nil {
 			r.err = guard(func() error { return r.apply(d) })
 		}

@@ -79,7 +79,11 @@ func (s *Store) flushLargest(ctx context.Context, bytes int) (done bool, err err
 	if !due(nil) {
 		return false, nil
 	}
-	tables := slices.SortedFunc(slices.Values(s.Latest().tables), func(a, b *tableState) int { return bufferBytes(b.Version) - bufferBytes(a.Version) })
+	var tables []*tableState
+	for _, state := range s.Latest().tables {
+		tables = append(tables, state)
+	}
+	slices.SortFunc(tables, func(a, b *tableState) int { return bufferBytes(b.Version) - bufferBytes(a.Version) })
 	for i := 0; i < len(tables) && !done && err == nil; i++ {
 		done, err = s.flush(ctx, tables[i].id, due)
 	}

@@ -128,7 +128,7 @@ func (s *Store) recover(db *metastore.DB, state *metastore.State, sites *siteRec
 	snapshot := &Snapshot{catalog: catalog, sequence: 1, epoch: newEpoch(1)}
 	for _, id := range state.Tables {
 		version := table.Restore(schemas[id], byTable[id])
-		snapshot.tables = append(snapshot.tables, &tableState{TableID(id), version, snapshot.sequence})
+		snapshot.states.Set(TableID(id), &tableState{TableID(id), version, snapshot.sequence})
 		snapshot.bufferBytes += bufferBytes(version)
 	}
 	s.defineAggregates(snapshot)

@@ -1,19 +1,17 @@
 package cayenne
 
 import (
-	"cmp"
-	"slices"
 	"sync/atomic"
 
 	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/sorted"
 	"pimento/storage/cayenne/table"
 )
 
 // Snapshot is the committed state at one moment. It is immutable.
 type Snapshot struct {
 	catalog any
-	// tables are in the order of their IDs.
-	tables []*tableState
+	states  sorted.Map[TableID, *tableState]
 	// sequence counts commits since Open, from 1.
 	sequence uint64
 	// catalogSequence is the sequence of the last commit that changed catalog.
@@ -51,16 +49,11 @@ func (s *Snapshot) DataVersion(id TableID) uint64 {
 	return 0
 }
 
-func (s *Snapshot) search(id TableID) (int, bool) {
-	return slices.BinarySearchFunc(s.tables, id, func(t *tableState, id TableID) int { return cmp.Compare(t.id, id) })
-}
+// tables yields them all in the order of their IDs.
+func (s *Snapshot) tables(yield func(TableID, *tableState) bool) { s.states.All(yield) }
 
-func (s *Snapshot) table(id TableID) *tableState {
-	if i, found := s.search(id); found {
-		return s.tables[i]
-	}
-	return nil
-}
+// table returns nil if there is none.
+func (s *Snapshot) table(id TableID) *tableState { return s.states.Get(id) }
 
 // epoch is a run of snapshots during which no file was dropped.
 type epoch struct {

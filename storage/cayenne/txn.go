@@ -343,12 +343,13 @@ func (t *Txn) apply(d *draft) (err error) {
 }
 
 func (c *tableChange) apply(d *draft, id TableID) error {
-	if at, found := d.search(id); found && c.dropped {
-		d.edit(id, d.tables[at].Version).Clear()
-		d.bufferBytes -= bufferBytes(d.tables[at].Version)
-		j := d.journalOf(d.tables[at].Version)
-		d.tables, j.DroppedTables = slices.Delete(d.tables, at, at+1), append(j.DroppedTables, uint32(id))
-	} else if found && c.created != nil {
+	if old := d.table(id); old != nil && c.dropped {
+		d.edit(id, old.Version).Clear()
+		d.bufferBytes -= bufferBytes(old.Version)
+		j := d.journalOf(old.Version)
+		j.DroppedTables = append(j.DroppedTables, uint32(id))
+		d.states.Delete(id)
+	} else if old != nil && c.created != nil {
 		return errTableExists(id)
 	}
 	if c.created != nil {
