@@ -26,7 +26,7 @@ func (t *Txn) Databases() (mounts []catalog.Mount) {
 // StoredTables yields the tables of every database that have rows of their own.
 func (t *Txn) StoredTables(yield func(*catalog.Table) bool) {
 	for _, database := range t.Databases() {
-		for schema := range database.Catalog.Children(database.Database.OID) {
+		for schema := range database.Catalog.Children(database.OID) {
 			oid, _ := schema.Identity()
 			for object := range database.Catalog.Children(oid) {
 				if table, ok := object.(*catalog.Table); ok && !table.IsView() && !yield(table) {
