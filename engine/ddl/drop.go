@@ -163,8 +163,10 @@ func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
 	if err := c.fireTruncating(tables, true); err != nil {
 		return err
 	}
-	for i, table := range tables {
-		if !slices.Contains(tables[:i], table) {
+	emptied := map[*catalog.Table]bool{}
+	for _, table := range tables {
+		if !emptied[table] {
+			emptied[table] = true
 			if err := c.Txn.Truncate(table); err != nil {
 				return err
 			}

@@ -35,7 +35,7 @@ type Txn struct {
 	bookmarks []Record
 
 	// writers are open, of all that have been opened, and staged lists every file that a writer finished.
-	writers     []*Writer
+	writers     map[*Writer]bool
 	opened      int
 	staged      []*datafile.File
 	privateUsed int64
@@ -247,12 +247,12 @@ func (t *Txn) RollbackTo(mark Mark) {
 }
 
 func (t *Txn) abandonWriters(from int) {
-	t.writers = slices.DeleteFunc(t.writers, func(w *Writer) bool {
+	for w := range t.writers {
 		if w.number >= from {
 			w.abandon()
+			delete(t.writers, w)
 		}
-		return w.closed
-	})
+	}
 }
 
 // HasWrites reports whether there is anything to commit.

@@ -2,7 +2,6 @@ package cayenne
 
 import (
 	"context"
-	"slices"
 
 	"pimento/sql/vector"
 	"pimento/storage/cayenne/codec"
@@ -57,8 +56,10 @@ func (t *Txn) OpenWriterOn(ctx context.Context, id TableID, view *table.Version)
 		}
 	}
 	w := &Writer{txn: t, ctx: ctx, id: id, view: view, number: t.opened}
-	t.opened++
-	t.writers = append(t.writers, w)
+	if t.opened++; t.writers == nil {
+		t.writers = map[*Writer]bool{}
+	}
+	t.writers[w] = true
 	return w, nil
 }
 
@@ -149,7 +150,7 @@ func (w *Writer) Finish() error {
 	if w.closed {
 		return errEnded()
 	}
-	t.writers = slices.DeleteFunc(t.writers, func(open *Writer) bool { return open == w })
+	delete(t.writers, w)
 	defer w.abandon()
 	added, err := w.added()
 	if err != nil || added == nil && w.deleted == nil {
