@@ -24,7 +24,11 @@ func readOneRow(t *testing.T, repetition parquet.Repetition, values []parquet.By
 	var data bytes.Buffer
 	w := file.NewParquetWriter(&data, schema.MustGroup(schema.NewGroupNode("t", parquet.Repetitions.Required, schema.FieldList{column}, -1)),
 		file.WithWriterProps(parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false), parquet.WithDictionaryDefault(len(values) > 1))))
-	chunk, err := w.AppendRowGroup().NextColumn()
+	group, err := w.AppendRowGroupChecked()
+	if err != nil {
+		t.Fatal(err)
+	}
+	chunk, err := group.NextColumn()
 	if err != nil {
 		t.Fatal(err)
 	}
