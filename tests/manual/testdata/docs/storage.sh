@@ -1,0 +1,2 @@
+#!/bin/sh
+pimento sql -c CHECKPOINT
