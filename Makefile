@@ -9,7 +9,7 @@ export CGO_CFLAGS := $(shell $(GO) env CGO_CFLAGS) -DHAVE_STRCHRNUL -Wno-unguard
 endif
 endif
 
-.PHONY: build run cluster install dist test test-integration test-race test-changes test-superset rewrite regress bench lint clean
+.PHONY: build run cluster install dist test test-integration test-race test-race-all soak fuzz test-changes test-superset rewrite regress bench lint clean
 
 build:
 	$(GO) build -o bin/pimento ./cmd/pimento
@@ -41,6 +41,20 @@ test-integration:
 # The tests that run transactions, flushes and compactions in their own process.
 test-race:
 	$(GO) test -race $(ARGS) -run 'TestHistories|TestAgainstModel|TestConcurrentCommits|TestCachedAnswers' ./tests/isolation ./storage/cayenne ./engine
+
+# Every test, and a server that stops at its first race.
+test-race-all:
+	$(GO) build -race -o bin/pimento-race ./cmd/pimento
+	PIMENTO_BIN='$(CURDIR)/bin/pimento-race' GORACE='halt_on_error=1 atexit_sleep_ms=0' PIMENTO_TPCH_SCALE=0.1 \
+		$(GO) test -race -tags integration -timeout 1h $(ARGS) ./...
+
+# The integration tests soak a server for seconds. This does so for an hour, and checks that nothing grows.
+soak:
+	$(GO) test -tags integration -timeout 0 -count 1 -v ./tests/soak -duration $(or $(TIME),1h)
+
+# make fuzz TIME=10m ARGS='pgwire sql/parse'
+fuzz:
+	GO='$(GO)' scripts/fuzz $(or $(TIME),1m) $(ARGS)
 
 # The integration tests run a few rounds of each change stream's random workload. This runs many.
 test-changes:
