@@ -43,6 +43,9 @@ func commandName(node *pg_query.Node) string {
 	case *pg_query.Node_AlterObjectSchemaStmt:
 		return "ALTER " + objectName(n.AlterObjectSchemaStmt.ObjectType)
 	case *pg_query.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg_query.ObjectType_OBJECT_TYPE {
+			return "CREATE TYPE of a base or shell type"
+		}
 		return "CREATE " + objectName(n.DefineStmt.Kind)
 	case *pg_query.Node_AlterTableStmt:
 		return "ALTER " + objectName(n.AlterTableStmt.Objtype)

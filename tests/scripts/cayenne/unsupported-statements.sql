@@ -11,3 +11,5 @@ ALTER TABLE whole ATTACH PARTITION part DEFAULT;
 CREATE TYPE pair AS (a int, b int);
 CREATE TABLE pairs (p pair) PARTITION BY LIST (p);
 ALTER TYPE pair ADD ATTRIBUTE c int;
+CREATE TYPE shell;
+SELECT pg_stat_reset();
