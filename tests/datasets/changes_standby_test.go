@@ -92,6 +92,18 @@ func TestPostgresChangesThroughFailuresOfTheSource(t *testing.T) {
 	if !strings.Contains(p.Output(), "has been invalidated; see max_slot_wal_keep_size") {
 		t.Errorf("the log does not say why the copy was replaced:\n%s", p.Output())
 	}
+
+	// A copy of the source's files has the slot too.
+	restore := cluster.Save(t)
+	s.conn = server.Connect(t, cluster.URL(s.database)).PgConn()
+	s.query("SELECT pg_switch_wal()")
+	s.expect("INSERT INTO t VALUES (0, 'lost')", "")
+	s.expectEqual(p, "t")
+	restore()
+	s.conn = server.Connect(t, cluster.URL(s.database)).PgConn()
+	s.expect("INSERT INTO t VALUES (0, 'restored')", "")
+	p.expectSnapshots("t", 3)
+	s.expectEqual(p, "t")
 }
 
 func TestPostgresChangesOfGeneratedColumns(t *testing.T) {
@@ -99,10 +111,15 @@ func TestPostgresChangesOfGeneratedColumns(t *testing.T) {
 	s := followedDatabase(t, peers.Installation(t, peers.SpeedPeer).StartForTest(t, "wal_level=logical"), `
 		CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (n * 2) STORED, n int); INSERT INTO t (id, n) VALUES (1, 1), (2, 2);
 		CREATE TABLE keyless (n int, twice int GENERATED ALWAYS AS (n * 2) STORED); ALTER TABLE keyless REPLICA IDENTITY FULL; INSERT INTO keyless VALUES (1), (1), (2);
-		CREATE TABLE computed (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) VIRTUAL); CREATE PUBLICATION plain FOR TABLE t`)
+		CREATE TABLE computed (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) VIRTUAL); CREATE PUBLICATION plain FOR TABLE t;
+		CREATE TABLE whole (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) VIRTUAL); ALTER TABLE whole REPLICA IDENTITY FULL`)
 	text := "datasets:\n" + s.dataset("t", "t", onCayenne) + s.dataset("keyless", "keyless", onCayenne) + s.dataset("computed", "computed", onCayenne)
+	text += s.dataset("whole", "whole", "acceleration: {refresh_mode: changes, refresh_sql: SELECT id FROM whole}")
 	s.params += ", pg_publication: plain, pg_replication_slot: plain"
-	p := startPod(t, text+s.dataset("t", "plain", onCayenne), nil)
+	p := startPod(t, text+s.dataset("t", "plain", onCayenne)+s.dataset("keyless", "unpublished", onCayenne), nil)
+	p.awaitError("whole", "REPLICA IDENTITY DEFAULT")
+	p.awaitError("unpublished", "SET (publish_generated_columns = stored)")
+	s.expect("DELETE FROM whole; UPDATE keyless SET n = n", "") // which publishing them would have forbidden
 	p.awaitError("computed", `the generated column "twice", which PostgreSQL does not send`)
 	p.awaitError("plain", "SET (publish_generated_columns = stored)")
 	s.expect("ALTER PUBLICATION plain SET (publish_generated_columns = stored)", "")

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -120,6 +121,19 @@ func (c *Cluster) Restart() error {
 func (c *Cluster) Crash() error {
 	c.process.Kill()
 	return c.serve()
+}
+
+// Save copies the server's files during a Restart. restore is another, which puts them back.
+func (c *Cluster) Save(t testing.TB) (restore func()) {
+	saved := filepath.Join(t.TempDir(), "data")
+	replace := func(to, from string) {
+		t.Helper()
+		if err := errors.Join(c.process.Stop(syscall.SIGINT), os.RemoveAll(to), process.Run(exec.Command("cp", "-a", from, to)), c.serve()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	replace(saved, c.dataDir)
+	return func() { replace(c.dataDir, saved) }
 }
 
 // URL returns the connection string of one of the cluster's databases.

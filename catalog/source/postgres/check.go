@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (st *stream) Check(ctx context.Context, table source.Followed) (string, err
 	f, err := st.readFacts(ctx, s)
 	if err == nil {
 		err = f.checkTable(s, table)
+	}
+	if err == nil {
+		err = f.checkStaysWritable(st.publicationOf(s))
 	}
 	if err == nil && table.IsTrial {
 		return "", st.try(ctx, s, f, table)
@@ -175,6 +179,33 @@ func (f *facts) checkTable(s *Source, table source.Followed) error {
 	return nil
 }
 
+// checkStaysWritable also comes before a table is published. From version 18 on, the source refuses to update or delete
+// the rows of one whose replica identity has a generated column that is not, even if no copy has that column.
+func (f *facts) checkStaysWritable(publication string) error {
+	if f.Version < generatedVersion {
+		return nil
+	}
+	omitsStored := f.Publication != nil && !f.Publication.Generated && !f.isPublished()
+	for _, name := range slices.Sorted(maps.Keys(f.Columns)) {
+		for _, leaf := range f.Leaves {
+			switch kind := f.Columns[name].Generated; {
+			case kind == "" || !leaf.Full && !slices.Contains(leaf.Identity, name):
+			case kind != "s":
+				return errUnfit(`PostgreSQL refuses UPDATE and DELETE on a published table whose replica identity has a virtual column, as that of %s has "%s"`, leaf.Name, name).
+					WithHint("Give the table a primary key, and at the source run: ALTER TABLE %s REPLICA IDENTITY DEFAULT; or use refresh_mode: full.", leaf.Name)
+			case omitsStored:
+				return errOmitsGenerated(publication)
+			}
+		}
+	}
+	return nil
+}
+
+func errOmitsGenerated(publication string) error {
+	return errUnfit(`publication "%s" leaves out generated columns`, publication).
+		WithHint("At the source, run: ALTER PUBLICATION %s SET (publish_generated_columns = stored);", Quote(publication))
+}
+
 func (f *facts) checkPublication(name string, table source.Followed) error {
 	p := f.Publication
 	switch {
@@ -186,8 +217,7 @@ func (f *facts) checkPublication(name string, table source.Followed) error {
 	case p.Filtered:
 		return errUnfit(`publication "%s" filters the table's rows`, name).WithHint("Remove the filter, or give another pg_publication.")
 	case !p.Generated && slices.ContainsFunc(table.Columns, func(c source.Column) bool { return f.Columns[c.Name].Generated != "" }):
-		return errUnfit(`publication "%s" leaves out generated columns`, name).
-			WithHint("At the source, run: ALTER PUBLICATION %s SET (publish_generated_columns = stored);", Quote(name))
+		return errOmitsGenerated(name)
 	}
 	for _, c := range table.Columns {
 		if slices.Contains(p.Omitted, c.Name) {

@@ -216,7 +216,7 @@ func (f *follower) receive(ctx context.Context, d *logDecoder) error {
 				err = f.keepAlive(d, data[1:])
 			}
 		case *pgproto3.ErrorResponse:
-			if err = translate(pgconn.ErrorResponseToPgError(message), f.conn); message.Severity == "FATAL" {
+			if err = translate(pgconn.ErrorResponseToPgError(message), f.conn); message.SeverityUnlocalized == "FATAL" {
 				err = errLost(err)
 			} else if pgerror.Is(err, pgerror.UndefinedObject) { // the publication did not exist at some point of the log
 				err = source.Reload(err)

@@ -17,7 +17,9 @@ import (
 const configurationLimitExceeded pgerror.Code = "53400"
 
 // slotJSON is a subquery for the slot named by a parameter. Its columns differ between versions.
-const slotJSON = "SELECT to_json(s) FROM pg_replication_slots s WHERE slot_name = "
+// The end of a standby's log is left out, as that goes back for a while when it restarts.
+const slotJSON = `SELECT to_json(s) FROM (SELECT *, CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() END AS log_end
+	FROM pg_replication_slots) s WHERE slot_name = `
 
 // slotState is a row of pg_replication_slots.
 type slotState struct {
@@ -28,6 +30,7 @@ type slotState struct {
 	Status           string `json:"wal_status"`
 	Conflicting      bool
 	Invalidation     string `json:"invalidation_reason"`
+	LogEnd           string `json:"log_end"`
 }
 
 func (s *slotState) isLost() bool {
@@ -51,9 +54,11 @@ func (st *stream) checkSlot(slot *slotState, position source.Position) error {
 	if slot == nil {
 		return lost("does not exist any more")
 	} else if slot.isLost() {
-		return lost("has been invalidated; see max_slot_wal_keep_size, and hot_standby_feedback on a standby")
+		return lost("has been invalidated; see max_slot_wal_keep_size, idle_replication_slot_timeout, and hot_standby_feedback on a standby")
 	} else if isKept, _ := st.Reached(position, source.Position(slot.Confirmed)); !isKept { // one that is being made has no position
 		return lost("has moved past the copy's position " + string(position))
+	} else if hasReached, err := st.Reached(source.Position(slot.LogEnd), position); err == nil && !hasReached { // it would skip all up to there
+		return lost("is in a log that ends before the copy's position " + string(position) + ", as after a restore or a failover")
 	}
 	return nil
 }
