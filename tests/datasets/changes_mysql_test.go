@@ -202,6 +202,7 @@ func (m *binlogServer) testRefusals(t *testing.T) {
 	s.exec("INSERT INTO parent VALUES (7); INSERT INTO keyless VALUES (1), (2); DELETE FROM keyless WHERE n = 1")
 	s.expectEqual(p, "parent")
 	p.eventually("TABLE keyed", "2")
+	p.await("a warning of the log's filter", func() bool { return strings.Contains(p.Output(), "misses a TRUNCATE") })
 }
 
 func (m *binlogServer) testSettings(t *testing.T) {

@@ -50,7 +50,8 @@ type mysqlFixture struct {
 func TestMySQL(t *testing.T) {
 	t.Parallel()
 	// Each of these defaults would change an answer.
-	m := &mysqlFixture{MySQL: peers.StartMySQL(t, "--default-time-zone=+05:30", "--autocommit=0", "--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH")}
+	m := &mysqlFixture{MySQL: peers.StartMySQL(t, "--default-time-zone=+05:30", "--autocommit=0", "--transaction-isolation=READ-UNCOMMITTED", "--max-sort-length=4",
+		"--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH")}
 	m.root = mysqlRoot(t, m.MySQL)
 	m.exec(t, "CREATE USER reader IDENTIFIED BY '"+mysqlPassword+"'; GRANT SELECT ON shop.* TO reader; SET GLOBAL sql_select_limit = 2; CREATE DATABASE shop")
 	m.exec(t, `CREATE TABLE big (id int PRIMARY KEY, pad varchar(500));
@@ -63,6 +64,7 @@ func TestMySQL(t *testing.T) {
 		mysqlPod(t, m.dataset("t", "big", "", ", "+onCayenne)).awaitError("t", "--log-bin")
 	})
 	t.Run("changed columns", m.testChangedColumns)
+	t.Run("the server's defaults", m.testServerDefaults)
 	t.Run("one connection", m.testOneConnection)
 	t.Run("cancellation", m.testCancellation)
 	t.Run("other certificates", m.testOtherCertificates)
@@ -372,6 +374,16 @@ func (m *mysqlFixture) testChangedColumns(t *testing.T) {
 	p.expect("SELECT name FROM changing WHERE name = 'é'", "é")
 	expectMySQLParts(t, p.query("SELECT price FROM changing"), "ERROR 42804", `"price" has changed`)
 	expectMySQLParts(t, p.query("SELECT name FROM changing WHERE gone = 1"), "ERROR 42703", `"gone"`)
+}
+
+func (m *mysqlFixture) testServerDefaults(t *testing.T) {
+	m.exec(t, "CREATE TABLE names (name varchar(200)); INSERT INTO names VALUES ('a long prefix 2'), ('a long prefix 1'), ('a long prefix 3')")
+	p := mysqlPod(t, m.dataset("names", "names", "", ""))
+	p.expect("SELECT name FROM names ORDER BY name LIMIT 1", "a long prefix 1")
+	open := must(m.root.BeginTx(t.Context(), nil))
+	must(open.ExecContext(t.Context(), "INSERT INTO shop.names VALUES ('never committed')"))
+	p.expect("SELECT count(*) FROM names", "3")
+	must(0, open.Rollback())
 }
 
 func (m *mysqlFixture) testOneConnection(t *testing.T) {

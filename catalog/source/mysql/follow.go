@@ -107,7 +107,19 @@ func (f *follower) prepare(ctx context.Context, s *session, tables []source.Foll
 		f.tables, f.named[t.name] = append(f.tables, t), append(f.named[t.name], t)
 	}
 	f.end.Store(&f.server.end)
+	f.warnOfFilter()
 	return nil
+}
+
+// warnOfFilter is needed as MySQL filters rows by their own database, but a statement by its session's.
+func (f *follower) warnOfFilter() {
+	sink, ok := f.sink.(source.WarningSink)
+	for _, t := range f.tables {
+		if ok && f.server.onlyLogged+f.server.neverLogged != "" && !t.knowsOfFilter.Swap(true) {
+			sink.Warn(t.index, errUnfit("the source has --binlog-do-db or --binlog-ignore-db, so the copy misses a TRUNCATE or other DDL of %s unless its session has run USE %s",
+				t.quotedTable(), quoteName(t.database)))
+		}
+	}
 }
 
 // watch asks how far the log goes, also while the reader waits for room.

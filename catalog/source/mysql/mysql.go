@@ -20,6 +20,8 @@ type connector struct {
 	last atomic.Pointer[table]
 	// checked is the layout that Check has last accepted.
 	checked atomic.Pointer[layout]
+	// knowsOfFilter is set once its user has been warned that the log leaves out databases.
+	knowsOfFilter atomic.Bool
 }
 
 func open(dataset *spicepod.Dataset, params *spicepod.ParamReader) (source.Source, error) {

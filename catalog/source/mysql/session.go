@@ -18,7 +18,10 @@ import (
 )
 
 // pinned undoes the server's defaults that would change an answer. The write timeout is how long a cursor may rest.
-const pinned = "SET sql_mode = '', sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, autocommit = 1, net_write_timeout = 3600, time_zone = "
+const pinned = "SET sql_mode = '', sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, max_sort_length = 1024, autocommit = 1, net_write_timeout = 3600, time_zone = "
+
+// isolation keeps out of a copy the rows that will be rolled back, of which the log never tells.
+const isolation = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
 type connection interface {
 	driver.Conn
@@ -54,7 +57,7 @@ func (c *config) connect(ctx context.Context) (*session, error) {
 	if s.conn, ok = conn.(connection); !ok {
 		return nil, errors.Join(pgerror.Internal("the MySQL driver cannot run queries"), conn.Close())
 	}
-	for _, sql := range []string{"SET NAMES utf8mb4", pinned + quoteText(c.timeZone), "SET SESSION TRANSACTION READ ONLY"} {
+	for _, sql := range []string{"SET NAMES utf8mb4", pinned + quoteText(c.timeZone), isolation} {
 		if _, err := s.collect(ctx, sql); err != nil {
 			s.close()
 			return nil, err

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxSortedLength keeps a text's bytes within the default max_sort_length, past which MySQL ignores them.
+	// maxSortedLength keeps a text's bytes within the pinned max_sort_length, past which MySQL ignores them.
 	maxSortedLength = 255
 	// maxSummedDigits leaves a sum room under a DECIMAL's 65 digits.
 	maxSummedDigits = 40
