@@ -84,6 +84,7 @@ const (
 	cappedPositionLost   = 136
 	snapshotTooOld       = 239
 	snapshotUnavailable  = 246
+	staleChunkHistory    = 250
 	changeStreamFatal    = 280
 	historyLost          = 286
 )

@@ -1,9 +1,13 @@
 package mongodb
 
 import (
+	"context"
+	"net"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"pimento/catalog/source"
 	"pimento/catalog/source/document"
@@ -23,6 +27,33 @@ func TestDatabaseOf(t *testing.T) {
 	for uri, want := range map[string]string{"mongodb://a,b:1/my%20db?x=/y": "my db", "mongodb://a?tlsCAFile=/ca": "", "mongodb+srv://u:p@a/": ""} {
 		if got := databaseOf(uri, ""); got != want {
 			t.Errorf("%s names %q, want %q", uri, got, want)
+		}
+	}
+}
+
+func TestAStateThatIsGoneIsReadLater(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0") // a session needs no answer
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, err := mongo.Connect(options.Client().SetHosts([]string{silent.Addr().String()}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { closeSoon(t.Context(), client.Disconnect); _ = silent.Close() }) // nothing has been accepted
+	for code, want := range map[int32]struct {
+		reads     int
+		wasTooOld bool
+	}{snapshotTooOld: {2, true}, staleChunkHistory: {2, true}, snapshotUnavailable: {2, false}, unauthorized: {1, false}} {
+		reads := 0
+		wasTooOld, err := (&connector{collection: "c"}).readAt(t.Context(), client.Database("d"), 1<<32, func(context.Context, *mongo.Collection) error {
+			if reads++; reads == 1 {
+				return mongo.CommandError{Code: code}
+			}
+			return nil
+		})
+		if reads != want.reads || wasTooOld != want.wasTooOld || (err == nil) != (reads == 2) {
+			t.Errorf("code %d: %d reads gave %v, %v", code, reads, wasTooOld, err)
 		}
 	}
 }

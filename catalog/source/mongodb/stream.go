@@ -125,10 +125,10 @@ func (c *connector) readAt(ctx context.Context, db *mongo.Database, at clusterTi
 	}
 	defer past.EndSession(ctx)
 	err = read(mongo.NewSessionContext(ctx, past), db.Collection(c.collection))
-	if !hasCode(err, snapshotTooOld, snapshotUnavailable, invalidOptions) {
+	// mongos also forgets which shard had a document.
+	if wasTooOld = hasCode(err, snapshotTooOld, staleChunkHistory); !wasTooOld && !hasCode(err, snapshotUnavailable, invalidOptions) {
 		return false, err
 	}
-	wasTooOld = hasCode(err, snapshotTooOld)
 	later, err := db.Client().StartSession(options.Session().SetCausalConsistency(true))
 	if err != nil {
 		return false, err
