@@ -128,6 +128,9 @@ func (f *follower) findShards(ctx context.Context) (err error) {
 			f.readers[id] = &reader{stream: f.stream, arn: f.arn, shard: id, sequence: sequence, start: types.ShardIteratorTypeTrimHorizon, freshAt: f.time}
 		}
 	}
+	for id, r := range f.readers {
+		r.isClosed = f.listed[id].last != ""
+	}
 	return nil
 }
 
@@ -142,7 +145,7 @@ func (f *follower) take(r *reader) error {
 	if r.isFinished || r.sequence != "" && r.sequence == f.listed[r.shard].last {
 		f.shards[r.shard], f.endedAt, f.listedAt = finished, time.Now(), time.Time{}
 		delete(f.readers, r.shard)
-	} else if r.isDrained() && f.listed[r.shard].last == "" {
+	} else if r.isDrained() {
 		r.dueAt = r.askedAt.Add(max(idleInterval, f.table.pollInterval))
 	} else if r.empties > 100*emptyPages { // a closed shard that never ends
 		r.dueAt = r.askedAt.Add(idleInterval)
@@ -181,7 +184,7 @@ func (f *follower) commit(hasChanges bool) error {
 	awaitsChildren := time.Since(f.endedAt) < childTime && slices.Contains(slices.Collect(maps.Values(f.shards)), finished)
 	isCaughtUp, fresh := !awaitsChildren && len(f.readers) > 0, time.Now()
 	for _, r := range f.readers {
-		if isCaughtUp = isCaughtUp && r.isDrained() && f.listed[r.shard].last == ""; r.freshAt.Before(fresh) {
+		if isCaughtUp = isCaughtUp && r.isDrained(); r.freshAt.Before(fresh) {
 			fresh = r.freshAt
 		}
 	}

@@ -25,14 +25,18 @@ type reader struct {
 	// empties counts the pages that have had no records. hasArrived is set once it has been at the end.
 	empties    int
 	hasArrived bool
-	isFinished bool
+	// isClosed is set once a list has shown that the shard takes no more records.
+	isClosed, isFinished bool
 	// page is the latest, which was asked for at askedAt. All changes before freshAt have been read.
 	page                    []types.Record
 	askedAt, freshAt, dueAt time.Time
 }
 
-// isDrained reports whether the shard had nothing more when it was last asked.
-func (r *reader) isDrained() bool { return r.isFinished || r.hasArrived && r.empties > 0 }
+// isDrained reports whether the shard had nothing more when it was last asked. A closed one says where it ends,
+// and may give any number of empty pages before that.
+func (r *reader) isDrained() bool {
+	return r.isFinished || !r.isClosed && r.hasArrived && r.empties > 0
+}
 
 // read gets the next page.
 func (r *reader) read(ctx context.Context) error {
