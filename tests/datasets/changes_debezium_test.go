@@ -138,7 +138,7 @@ func TestDebeziumChaos(t *testing.T) {
 		for int64(len(again)) < end {
 			again = append(again, client.PollFetches(t.Context()).Records()...)
 		}
-		bag := &testTopic{t, "json.public.bag", c.Linked, c.Client, c.Admin}
+		bag := &testTopic{t: t, name: "json.public.bag", address: c.Linked, client: c.Client, admin: c.Admin}
 		for _, record := range again[end/2:] {
 			bag.send(0, "", string(record.Value))
 		}

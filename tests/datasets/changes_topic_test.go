@@ -19,11 +19,13 @@ type testTopic struct {
 	name, address string
 	client        *kgo.Client
 	admin         *kadm.Client
+	// fake is nil on a real broker.
+	fake *kfake.Cluster
 }
 
 func newTestTopic(t *testing.T, client *kgo.Client, address, name string, partitions int32) *testTopic {
 	t.Helper()
-	k := &testTopic{t, name, address, client, kadm.NewClient(client)}
+	k := &testTopic{t: t, name: name, address: address, client: client, admin: kadm.NewClient(client)}
 	k.create(partitions)
 	return k
 }
@@ -35,7 +37,9 @@ func fakeTopic(t *testing.T, partitions int32) *testTopic {
 	address := cluster.ListenAddrs()[0]
 	client := must(kgo.NewClient(kgo.SeedBrokers(address), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0), kgo.MetadataMinAge(50*time.Millisecond)))
 	t.Cleanup(client.Close)
-	return newTestTopic(t, client, address, "events", partitions)
+	k := newTestTopic(t, client, address, "events", partitions)
+	k.fake = cluster
+	return k
 }
 
 func (k *testTopic) create(partitions int32) {
@@ -227,6 +231,33 @@ func TestTopicOfEventsThatHasLostItsStart(t *testing.T) {
 	p.expect("TABLE rest", "2")
 	must(k.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, k.name))
 	p.eventually("TABLE t", "2")
+}
+
+func TestTopicOfEventsThatHasLostItsTombstones(t *testing.T) {
+	const warning = "may keep rows whose deletes compaction has removed"
+	k := fakeTopic(t, 1)
+	k.send(0, `{"id":0}`, `{"op":"r","after":{"id":0}}`) // which keeps the topic's start in place
+	k.send(0, `{"id":1}`, `{"op":"r","after":{"id":1}}`)
+	p := startPod(t, "datasets:\n"+k.dataset("debezium", "t", "", "acceleration: {engine: cayenne, mode: file}"), nil)
+	p.eventually("SELECT durable_position FROM pimento_replication", "0:2")
+	replaceUnseen := func(id int, tombstoneMillis string) {
+		p.Kill()
+		key := fmt.Sprintf(`{"id":%d}`, id)
+		k.send(0, key, `{"op":"d","before":`+key+`}`)
+		k.send(0, key, "")
+		key = fmt.Sprintf(`{"id":%d}`, id+1)
+		k.send(0, key, `{"op":"c","after":`+key+`}`)
+		must(k.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}, {Name: "delete.retention.ms", Value: &tombstoneMillis}}, k.name))
+		k.fake.Compact()
+		p.kill()
+	}
+	replaceUnseen(1, "86400000")
+	p.eventually("SELECT id, durable_position FROM t, pimento_replication WHERE id > 0", "2|0:5")
+	if strings.Contains(p.Output(), warning) {
+		t.Errorf("a copy that has had the tombstone is warned:\n%s", p.Output())
+	}
+	replaceUnseen(2, "0")
+	p.await("the warning", func() bool { return strings.Contains(p.Output(), warning) })
 }
 
 // The first partition must wait, with more than is queued for one, until the second has been read.

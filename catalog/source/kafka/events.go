@@ -3,11 +3,9 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"pimento/catalog/source"
@@ -185,29 +183,6 @@ func (s *events) latestColumns(ctx context.Context, latest event) ([]source.Colu
 		return nil, err
 	}
 	return s.reader.Columns(latest.Event)
-}
-
-// checkStart refuses a topic whose oldest events have expired, and with them perhaps the only ones of some rows.
-func (s *events) checkStart(ctx context.Context, e *extent) error {
-	if s.options.InitialSnapshot == "disabled" || (offsets{}).before(e.starts) == 0 {
-		return nil
-	}
-	client, err := s.connect()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	described, err := kadm.NewClient(client).DescribeTopicConfigs(ctx, s.name)
-	for _, topic := range described {
-		if slices.ContainsFunc(topic.Configs, func(c kadm.Config) bool { return c.Key == "cleanup.policy" && c.MaybeValue() == "compact" }) {
-			return nil
-		}
-	}
-	if _, isDenied := errors.AsType[*kadm.AuthError](err); err != nil && !isDenied {
-		return s.explain(err)
-	}
-	return pgerror.New(pgerror.ObjectNotInPrerequisiteState, `Kafka has removed the first events of "%s", so a copy of it could lack rows`, s.name).
-		WithHint("Have Debezium take a new snapshot, and set debezium_replication_initial_snapshot to disabled to start from what the topic has. cleanup.policy=compact keeps every row.")
 }
 
 // startsWhole looks for Debezium's snapshot. Without one, the topic has only the rows that have changed since.

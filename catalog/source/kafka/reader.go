@@ -31,6 +31,8 @@ type reader struct {
 	lookedAt            time.Time
 	// stalled has the partitions that were short of their ends at the last look, with their next offsets.
 	stalled offsets
+	// oldestGap is the earliest time of a message that has followed missing ones, or zero.
+	oldestGap time.Time
 }
 
 // read starts at the offsets that from chooses, or at the earliest for nil.
@@ -139,6 +141,9 @@ func (r *reader) take(ctx context.Context, records []*kgo.Record, p *kgo.FetchPa
 		return nil, r.errRemoved(p.Partition, next, p.LogStartOffset)
 	}
 	for _, record := range p.Records {
+		if record.Offset > next && (r.oldestGap.IsZero() || record.Timestamp.Before(r.oldestGap)) {
+			r.oldestGap = record.Timestamp
+		}
 		if next = max(next, record.Offset+1); !record.Attrs.IsControl() {
 			records = append(records, record)
 		}

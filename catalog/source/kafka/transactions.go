@@ -61,7 +61,9 @@ func (s *events) follow(ctx context.Context, r *reader, table source.Followed, s
 		t.resends = debezium.ParseResends(resends)
 	}
 	defer t.ends.close()
+	tombstones := tombstoneWatch{isOff: table.Position == atStart}
 	for {
+		tombstones.check(ctx, r, sink)
 		wait, err := t.drain(ctx)
 		if err == nil {
 			wait, err = t.settle(ctx, wait)
