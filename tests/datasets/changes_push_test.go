@@ -63,6 +63,22 @@ func TestPushedChanges(t *testing.T) {
 	}
 }
 
+func TestPushedNoticesChangeNothing(t *testing.T) {
+	t.Parallel()
+	p := startPod(t, pushPod(pushColumns, "engine: arrow"), nil)
+	for _, notice := range []string{
+		`{"schema":{"type":"struct","name":"io.debezium.connector.common.Heartbeat","fields":[{"type":"int64","field":"ts_ms"}]},"payload":{"ts_ms":1767225600000}}`,
+		`{"status":"BEGIN","id":"571:53195829","event_count":null,"data_collections":null,"ts_ms":1767225600000}`,
+		`{"source":{"connector":"mysql"},"ts_ms":1767225600000,"databaseName":"shop","schemaName":null,"ddl":"USE shop","tableChanges":[]}`,
+	} {
+		p.expectPush(notice, 200, `"applied":0`)
+	}
+	for _, flattened := range []string{`{"id":1,"ts_ms":1767225600000}`, `{"id":1,"status":"END"}`} {
+		p.expectPush(flattened, 400, "not a change event")
+	}
+	p.expect("SELECT count(*) FROM orders", "0")
+}
+
 func TestPushedRowsOutliveEdits(t *testing.T) {
 	for _, engine := range []string{"engine: arrow", "engine: cayenne, mode: file", "engine: duckdb, mode: file", "engine: sqlite"} {
 		t.Run(engine, func(t *testing.T) {

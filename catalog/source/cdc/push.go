@@ -59,6 +59,10 @@ func (p *pushed) parse(ctx context.Context, body []byte, isAvro bool, avroSchema
 		messages, err = p.reader.AvroMessages(ctx, body, avroSchema)
 	}
 	for i, m := range messages {
+		if m.IsNotice() {
+			events = append(events, &debezium.Event{Op: debezium.Note})
+			continue
+		}
 		e, err := m.Event()
 		if events = append(events, e); err != nil {
 			return nil, debezium.Within(err, "event %d", i+1)

@@ -73,6 +73,13 @@ func (m Message) Names() (names []string) {
 	return names
 }
 
+// IsNotice reports whether a message is a heartbeat, a transaction's boundary or a change of schema.
+// In Kafka those have topics of their own, but Debezium Server sends all to one URL.
+func (m Message) IsNotice() bool {
+	has := func(name string) bool { return slices.Contains(m.value.Keys, name) }
+	return !has("op") && (len(m.value.Keys) == 1 && has("ts_ms") || has("event_count") && m.Boundary("").ID != "" || has("source") && has("tableChanges"))
+}
+
 // Event reads a message's value as one.
 func (m Message) Event() (*Event, error) {
 	if m.value.Kind == document.Null {
