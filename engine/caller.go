@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/binary"
 	"io"
 	"strconv"
 	"sync"
@@ -123,21 +122,6 @@ func (c *Caller) answerFromCache(r *Request, results Results) (answered bool, _ 
 		return true, err
 	}
 	return true, results.Complete(countTag("SELECT", e.Rows))
-}
-
-func (r *Request) appendKey(key []byte) []byte {
-	key = binary.AppendUvarint(appendText(appendText(key, r.Control.Key), r.SQL), uint64(len(r.ParamOIDs)))
-	for _, oid := range r.ParamOIDs {
-		key = binary.AppendUvarint(key, uint64(oid))
-	}
-	for _, text := range r.Params {
-		if text == nil {
-			key = append(key, 0)
-		} else {
-			key = appendText(append(key, 1), text)
-		}
-	}
-	return key
 }
 
 // Run answers a request in the session. Outside a transaction block, what it does is committed before the last Complete.

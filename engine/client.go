@@ -3,9 +3,9 @@ package engine
 import (
 	"context"
 	"crypto/tls"
-	"io"
 	"net"
 
+	"pimento/engine/bulk"
 	"pimento/engine/observe"
 	"pimento/planner/plan"
 	"pimento/sql/pgerror"
@@ -44,10 +44,7 @@ type Link struct {
 // session's own calls, from one goroutine at a time.
 type Client interface {
 	Notice(notice *pgerror.Error)
-	// CopyIn starts COPY FROM STDIN. The reader ends at CopyDone and fails at CopyFail.
-	CopyIn(binary bool, columns int) (io.Reader, error)
-	// CopyOut starts COPY TO STDOUT. Each Write is one message, and Close ends the copy.
-	CopyOut(binary bool, columns int) (io.WriteCloser, error)
+	bulk.Client
 }
 
 // Field describes a column of a result.

@@ -1,17 +1,17 @@
 package engine
 
 import (
-	"bufio"
-	"io"
-	"os"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/engine/activity"
+	"pimento/engine/bulk"
 	"pimento/engine/copyformat"
+	"pimento/engine/exec"
+	"pimento/engine/keys"
 	"pimento/planner/bind"
+	"pimento/planner/plan"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -40,138 +40,51 @@ func (x *execution) copy(statement *pg_query.CopyStmt, merge parse.MergeClauses)
 	return countTag("COPY", rows), err
 }
 
-// copyColumns is the columns that a COPY can name.
-type copyColumns struct {
-	all []copyformat.Column
-	// table is nil for a query's columns.
-	table *catalog.Table
+func (x *execution) bulk() bulk.Context {
+	return bulk.Context{Env: x.env, Client: x.client, Encoding: x.ClientEncoding(), Backend: x.backend,
+		DataDir: x.engine.dataDir, SpillDir: x.engine.spillDir, Workers: x.workers()}
 }
 
-func tableCopyColumns(table *catalog.Table) copyColumns {
-	columns := copyColumns{table: table}
-	for _, c := range table.Columns {
-		columns.all = append(columns.all, copyformat.Column{Name: c.Name, Type: c.Type, Mod: c.Mod, HasDefault: !c.DefaultOrNull().IsNullConst() || c.Default != nil})
+func (x *execution) copyFrom(statement *pg_query.CopyStmt) (rows int64, err error) {
+	table, err := x.tableToLoad("COPY FROM", statement.Relation)
+	if err != nil {
+		return 0, err
 	}
-	return columns
-}
-
-func (c copyColumns) isGenerated(position int) bool {
-	return c.table != nil && c.table.Columns[position].Generated != nil
-}
-
-// positions resolves a list of names.
-func (c copyColumns) positions(names []string) (positions []int, err error) {
-	for _, name := range names {
-		position := slices.IndexFunc(c.all, func(column copyformat.Column) bool { return column.Name == name })
-		switch {
-		case position < 0 && c.table == nil:
-			return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" does not exist`, name)
-		case position < 0:
-			return nil, pgerror.New(pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.table.Name)
-		case c.isGenerated(position):
-			return nil, pgerror.New(pgerror.InvalidColumnReference, `column "%s" is a generated column`, name).
-				WithDetail("Generated columns cannot be used in COPY.")
-		case slices.Contains(positions, position):
-			return nil, pgerror.New(pgerror.DuplicateColumn, `column "%s" specified more than once`, name)
+	load, err := x.bulk().NewLoad(statement, table)
+	if err != nil {
+		return 0, err
+	}
+	need := plan.Need{Table: table, Privilege: catalog.Insert}
+	for _, position := range load.Positions {
+		need.Columns = append(need.Columns, table.Columns[position].ID)
+	}
+	if err := x.authorize(&[]plan.Need{need}); err != nil {
+		return 0, err
+	}
+	return load.Run(bulk.Target{NewChecker: x.newRowChecker, Open: func(count *int64) (bulk.Writer, error) {
+		if table.IsRemoteTarget() {
+			return x.openRemoteLoad(table, load.Layout, count)
 		}
-		positions = append(positions, position)
-	}
-	return positions, nil
+		return x.openLoad(table, count)
+	}})
 }
-
-// copyLayout is how the data of one COPY is laid out.
-type copyLayout struct {
-	options *copyformat.Options
-	columns []copyformat.Column
-	// positions gives each column's place in the table or query.
-	positions []int
-}
-
-func (x *execution) newCopyLayout(statement *pg_query.CopyStmt, available copyColumns) (layout copyLayout, err error) {
-	if layout.options, err = copyformat.ParseOptions(statement.Options, statement.IsFrom); err != nil {
-		return layout, err
-	}
-	if err := layout.options.AssumeEncoding(x.ClientEncoding()); err != nil {
-		return layout, err
-	}
-	var names []string
-	for _, name := range statement.Attlist {
-		names = append(names, name.GetString_().GetSval())
-	}
-	if layout.positions, err = available.positions(names); err != nil {
-		return layout, err
-	}
-	for i := 0; names == nil && i < len(available.all); i++ {
-		if !available.isGenerated(i) {
-			layout.positions = append(layout.positions, i)
-		}
-	}
-	for _, position := range layout.positions {
-		layout.columns = append(layout.columns, available.all[position])
-	}
-	return layout, layout.options.CheckColumns(layout.columns, func(names []string) error {
-		_, err := available.positions(names)
-		return err
-	})
-}
-
-func (l copyLayout) isBinary() bool { return l.options.Format == copyformat.Binary }
 
 func (x *execution) copyTo(statement *pg_query.CopyStmt, merge parse.MergeClauses) (rows int64, err error) {
 	source, layout, err := x.planCopyTo(statement, merge)
 	if err != nil {
 		return 0, err
 	}
-	progress := &activity.Copy{IsFile: statement.Filename != ""}
+	var table catalog.OID
 	if statement.Query == nil && len(source.Reads) > 0 {
-		progress.Table = source.Reads[0].OID
+		table = source.Reads[0].OID
 	}
-	defer x.backend.ShowCopy(progress)()
-	var out io.WriteCloser
-	if statement.Filename == "" {
-		out, err = x.client.CopyOut(layout.isBinary(), len(layout.columns))
-	} else {
-		var file *os.File
-		if file, err = createCopyFile(statement.Filename); err == nil {
-			defer func() { _ = file.Close() }() // matters only if the COPY has failed
-			out = copyFileWriter{bufio.NewWriterSize(file, copyFileBufferBytes), file}
-		}
-	}
-	if err != nil {
-		return 0, err
-	}
-	writer, err := x.newRowWriter(layout, progress.Writer(out), x.execContext(source.view).Workers)
-	if err != nil {
-		return 0, err
-	}
-	if _, err := x.execute(source, func(batch *vector.Batch) error {
-		rows += int64(batch.Rows)
-		defer progress.Rows.Store(rows)
-		return writer.WriteRows(batch)
-	}); err != nil {
-		return 0, err
-	}
-	if err := writer.Finish(); err != nil {
-		return 0, err
-	}
-	return rows, out.Close()
+	return x.bulk().Unload(layout, statement.Filename, table, func(emit func(*vector.Batch) error) error {
+		_, err := x.execute(source, emit)
+		return err
+	})
 }
 
-// rowWriter encodes the rows of a COPY TO.
-type rowWriter interface {
-	WriteRows(*vector.Batch) error
-	Finish() error
-}
-
-func (x *execution) newRowWriter(layout copyLayout, out io.Writer, workers int) (rowWriter, error) {
-	if layout.options.Columnar != nil {
-		return newColumnarWriter(x.env, layout, out)
-	}
-	writer := copyformat.NewWriter(x.env, layout.options, layout.columns, out, workers)
-	return writer, writer.Start()
-}
-
-func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeClauses) (source runnable, layout copyLayout, err error) {
+func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeClauses) (source runnable, layout bulk.Layout, err error) {
 	if statement.Query == nil {
 		table, err := x.view().Table(bind.TableName(statement.Relation))
 		if err == nil && table.View != nil {
@@ -179,10 +92,10 @@ func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeCl
 		} else if err == nil && table.IsPartitioned() {
 			err = pgerror.New(pgerror.WrongObjectType, `cannot copy from partitioned table "%s"`, table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 		} else if err == nil {
-			layout, err = x.newCopyLayout(statement, tableCopyColumns(table))
+			layout, err = x.bulk().TableLayout(statement, table)
 		}
 		if err == nil {
-			source, err = x.plan(&query{node: selectColumns(statement.Relation, layout.columns)})
+			source, err = x.plan(&query{node: selectColumns(statement.Relation, layout.Columns)})
 		}
 		return source, layout, err
 	}
@@ -195,11 +108,7 @@ func (x *execution) planCopyTo(statement *pg_query.CopyStmt, merge parse.MergeCl
 	if !source.ReturnsRows {
 		return source, layout, pgerror.New(pgerror.FeatureNotSupported, "COPY query must have a RETURNING clause")
 	}
-	var available copyColumns
-	for _, field := range source.Fields {
-		available.all = append(available.all, copyformat.Column{Name: field.Name, Type: field.Type, Mod: field.Mod})
-	}
-	layout, err = x.newCopyLayout(statement, available)
+	layout, err = x.bulk().QueryLayout(statement, source.Fields)
 	return source, layout, err
 }
 
@@ -216,4 +125,46 @@ func selectColumns(table *pg_query.RangeVar, columns []copyformat.Column) *pg_qu
 		query.TargetList = append(query.TargetList, pg_query.MakeResTargetNodeWithVal(ref, nowhere))
 	}
 	return &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: query}}
+}
+
+func errServerFile(isFrom, isProgram bool) error {
+	what := "COPY to a file"
+	if isProgram {
+		what = "COPY to or from an external program"
+	} else if isFrom {
+		what = "COPY from a file"
+	}
+	return pgerror.New(pgerror.InsufficientPrivilege, "permission denied to %s", what).
+		WithDetail("Only roles with the SUPERUSER attribute may %s.", what).
+		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
+}
+
+// openLoad starts COPY's inserts. The caller counts the rows, and the writer takes those that triggers skip off the count.
+func (x *execution) openLoad(table *catalog.Table, count *int64) (exec.Writer, error) {
+	if !table.HasTriggers() {
+		return x.openLoadWriter(table)
+	}
+	checker := x.keys()
+	checker.Hold()
+	w, err := checker.Triggers().Open(exec.Target{Table: table, Operations: catalog.OnInsert})
+	return &triggeredLoad{w, checker, count}, err
+}
+
+type triggeredLoad struct {
+	exec.Triggered
+	checker *keys.Checker
+	count   *int64
+}
+
+func (l *triggeredLoad) Insert(rows *vector.Batch) error {
+	made, _, err := l.Apply(exec.Changes{Actions: slices.Repeat([]plan.Action{plan.Insert}, rows.Rows), RowIDs: make([]int64, rows.Rows), New: rows})
+	*l.count -= int64(rows.Rows - len(made))
+	return err
+}
+
+func (l *triggeredLoad) Finish() error {
+	if err := l.Triggered.Finish(); err != nil {
+		return err
+	}
+	return l.checker.Resume()
 }

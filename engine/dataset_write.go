@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"pimento/catalog"
 	"pimento/catalog/source"
+	"pimento/engine/bulk"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -29,16 +31,16 @@ type remoteLoad struct {
 	count *int64
 }
 
-func (x *execution) openRemoteLoad(l *load, count *int64) (loadWriter, error) {
-	if l.options.HasDefaultMarker {
+func (x *execution) openRemoteLoad(table *catalog.Table, layout bulk.Layout, count *int64) (bulk.Writer, error) {
+	if layout.Options.HasDefaultMarker {
 		return nil, pgerror.Unsupported("COPY with DEFAULT into a dataset")
 	}
-	contents, err := x.view().Contents(l.table)
+	contents, err := x.view().Contents(table)
 	if err != nil {
 		return nil, err
 	}
-	mask := slices.Repeat([]byte{source.Defaulted}, len(l.table.Columns))
-	for _, position := range l.positions {
+	mask := slices.Repeat([]byte{source.Defaulted}, len(table.Columns))
+	for _, position := range layout.Positions {
 		mask[position] = source.Forced // as COPY does to an identity column
 	}
 	return &remoteLoad{x.env.Context, contents.(*source.Table), string(mask), count}, nil

@@ -205,9 +205,7 @@ func (x *execution) executeSQL(execute *pg_query.ExecuteStmt) (tag string, err e
 		x.observed.Executes, x.observed.QueryID = p.SQL, p.queryID
 	}
 	if tag, err = x.dispatch(p.statement); err != nil {
-		moved := *pgerror.From(err)
-		moved.Offset = 0 // it is a place in the text of PREPARE
-		return "", &moved
+		return "", unplaced(err) // its place is in the text of PREPARE
 	}
 	return tag, nil
 }

@@ -174,18 +174,6 @@ func (x *execution) checkpoint() error {
 	return x.engine.stores.Checkpoint(x.env.Context)
 }
 
-func errServerFile(isFrom, isProgram bool) error {
-	what := "COPY to a file"
-	if isProgram {
-		what = "COPY to or from an external program"
-	} else if isFrom {
-		what = "COPY from a file"
-	}
-	return pgerror.New(pgerror.InsufficientPrivilege, "permission denied to %s", what).
-		WithDetail("Only roles with the SUPERUSER attribute may %s.", what).
-		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
-}
-
 func (s functionSession) User() string { return s.actor().Name }
 
 func (s functionSession) SessionUser() string {

@@ -225,13 +225,15 @@ func scans(statement *plan.Statement) (count int) {
 func (x *execution) execContext(view catalog.View) *exec.Context {
 	v := x.settings.Values()
 	c := &exec.Context{Env: x.env, Params: x.params, Catalog: view, OpenWriter: x.openWriter, GroupWrites: x.groupWrites, FindHolders: x.findHolders, LockRows: x.lockRows,
-		Workers: cmp.Or(v.Workers, cores.Count()), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown, NoShortcuts: v.NoShortcuts,
+		Workers: x.workers(), NoPruning: v.NoPruning, NoIndexes: v.NoIndexes, NoPushdown: v.NoPushdown, NoShortcuts: v.NoShortcuts,
 		Memory: x.engine.memory, SpillDir: x.engine.spillDir, MaxSortBytes: x.maxSortBytes}
 	if x.engine.scheduler != nil {
 		c.Cluster = x.engine.scheduler
 	}
 	return c
 }
+
+func (s *Session) workers() int { return cmp.Or(s.settings.Values().Workers, cores.Count()) }
 
 // execute runs a plan, again if its targets change under it, and returns the count for its command tag.
 func (x *execution) execute(r runnable, emit func(*vector.Batch) error) (count int64, err error) {

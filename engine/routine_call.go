@@ -9,7 +9,6 @@ import (
 	"pimento/engine/cursor"
 	"pimento/engine/routine"
 	"pimento/engine/txn"
-	"pimento/planner/bind/overload"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -33,17 +32,6 @@ type calls struct {
 	// turns has a channel for each statement that is in a call, which is closed when that ends.
 	turns     map[*types.Env]chan struct{}
 	turnsLock sync.Mutex
-}
-
-// program is a routine compiled for some types.
-type program struct {
-	routine.Function
-	routine.Program
-	// argTypes and result are what the calls have.
-	argTypes []*types.Type
-	result   *types.Type
-	// tableRow is the row type of a trigger's Table.
-	tableRow *types.Type
 }
 
 // takeTurn keeps apart the calls that the workers of a statement make. A plan that names a
@@ -84,101 +72,6 @@ func (s functionSession) RecordShapes() *types.RecordShapes { return &s.recordSh
 
 // NameScope implements catalog.Scoped.
 func (s functionSession) NameScope() *catalog.Scope { return &s.view().Scope }
-
-// program returns a routine as it is now defined, compiled for a call. result is nil if the call does not decide it.
-func (s *Session) program(env *types.Env, oid catalog.OID, argTypes []*types.Type, result *types.Type, table *catalog.Table) (*program, error) {
-	if s.programs == nil || !s.txn.Sees(s.programsVersion) {
-		if _, err := s.txn.Mount(s.connection.Database); err != nil {
-			return nil, err
-		}
-		s.programs, s.conversions, s.programsVersion = map[catalog.OID][]*program{}, nil, s.txn.Version()
-	}
-	for _, p := range s.programs[oid] {
-		if p.result == result && slices.Equal(p.argTypes, argTypes) && (p.Table == table || p.Table != nil && table != nil && p.Table.OID == table.OID) {
-			return p, nil
-		}
-	}
-	view := s.view()
-	signature, err := view.Signature(oid)
-	if err != nil {
-		return nil, err
-	}
-	p := &program{Function: describeFunction(&view.Scope, signature), argTypes: slices.Clone(argTypes), result: result}
-	p.Table = table
-	if err := p.resolveTypes(signature); err != nil {
-		return nil, err
-	}
-	return p, s.compile(env, p)
-}
-
-func describeFunction(scope *catalog.Scope, s *catalog.Signature) routine.Function {
-	return routine.Function{Routine: s.Routine, Signature: scope.RoutineSignature(s.Routine), Types: s.Types, Returns: s.Def.Result}
-}
-
-// resolveTypes replaces the types that each call decides.
-func (p *program) resolveTypes(s *catalog.Signature) error {
-	if len(p.argTypes) != len(s.Def.Args) {
-		return pgerror.Internal("function %s is called with %d arguments", p.Signature, len(p.argTypes))
-	}
-	deduced, _ := overload.Deduce(s.Def, p.argTypes)
-	input := 0
-	for i, t := range p.Types {
-		actual, err := deduced.Actual(t)
-		if err != nil {
-			return err
-		}
-		if p.Types[i] = actual; p.Parameters[i].Mode.IsInput() {
-			if input++; t == types.Record {
-				p.Types[i] = p.argTypes[input-1]
-			}
-		}
-	}
-	returns, err := deduced.Actual(s.ResultOf(p.Types))
-	if err != nil {
-		return err
-	} else if p.Returns = returns; returns == types.Record && p.result != nil && p.result != types.OpenRecord {
-		p.Returns = p.result
-	}
-	return nil
-}
-
-func findLanguage(name string) (routine.Language, error) {
-	if language := routine.Find(name); language != nil {
-		return language, nil
-	}
-	return nil, routine.NoSuchLanguage(name)
-}
-
-func (s *Session) compile(env *types.Env, p *program) error {
-	language, err := findLanguage(p.Language)
-	if err != nil {
-		return err
-	}
-	err = s.within(&host{Session: s, caller: env, function: &p.Function}, func(h *host) (err error) {
-		p.Program, err = language.Compile(h, &p.Function)
-		return err
-	})
-	if err == nil && p.OID != 0 {
-		s.programs[p.OID] = append(s.programs[p.OID], p)
-	}
-	return err
-}
-
-// validateRoutine checks the body of a routine that has just been stored.
-func (x *execution) validateRoutine(r *catalog.Routine) error {
-	view := x.view()
-	signature, err := view.Signature(r.OID)
-	if err != nil {
-		return err
-	}
-	f := describeFunction(&view.Scope, signature)
-	language, err := findLanguage(f.Language)
-	if err != nil {
-		return err
-	}
-	err = x.within(&host{Session: x.Session, caller: x.env, function: &f}, func(h *host) error { return language.Validate(h, &f) })
-	return routine.PlaceInStatement(err, r.Body, x.backend.Status().Query, x.host == nil)
-}
 
 // within does some work with h as the innermost call, under its routine's user and settings.
 func (s *Session) within(h *host, work func(*host) error) error {
@@ -322,78 +215,15 @@ func (s functionSession) StartRoutine(oid uint32, call *function.Call, args []ve
 	if err != nil {
 		return nil, err
 	}
-	rows := &keptSeries{ctx: call.Env.Context, spillDir: s.engine.spillDir, last: vector.NewBatch([]vector.Kind{call.Result.Kind})}
+	rows := cursor.NewSeries(call.Env.Context, call.Result.Kind, s.engine.spillDir)
 	h, inputs := &host{caller: call.Env}, make([]vector.Value, len(args))
-	h.returnTo(call.Result, rows.add)
+	h.returnTo(call.Result, rows.Add)
 	for i, arg := range args {
 		inputs[i] = arg.Clone()
 	}
 	if err := s.invoke(h, p, inputs); err != nil {
-		rows.close()
+		rows.Close()
 		return nil, err
 	}
 	return rows, nil
-}
-
-// keptSeries holds the rows of a set-returning function, in a file if they are many.
-type keptSeries struct {
-	ctx      context.Context
-	spillDir string
-	// earlier has the rows before those in last, of which sent have been taken.
-	earlier *cursor.Cursor
-	last    *vector.Batch
-	sent    int
-	// unwatch keeps the end of the statement from closing earlier.
-	unwatch func() bool
-	lock    sync.Mutex
-}
-
-func (k *keptSeries) add(v vector.Value) error {
-	k.last.Columns[0].PushValue(v)
-	if k.last.Rows++; k.last.Rows < vector.BatchRows {
-		return nil
-	}
-	k.lock.Lock()
-	defer k.lock.Unlock()
-	if k.ctx.Err() != nil {
-		return context.Cause(k.ctx)
-	} else if k.earlier == nil {
-		k.earlier, k.unwatch = cursor.New(false, k.spillDir), context.AfterFunc(k.ctx, k.close)
-	}
-	defer k.last.Reset()
-	return k.earlier.Append(k.last)
-}
-
-func (k *keptSeries) close() {
-	k.lock.Lock()
-	defer k.lock.Unlock()
-	if k.earlier != nil {
-		k.unwatch()
-		k.earlier.Close()
-		k.earlier = nil
-	}
-}
-
-func (k *keptSeries) nextEarlier(out *vector.Vector, limit int) (int64, error) {
-	k.lock.Lock()
-	defer k.lock.Unlock()
-	if k.earlier == nil {
-		return 0, context.Cause(k.ctx)
-	}
-	return k.earlier.Fetch(k.ctx, cursor.Forward, int64(limit), func(batch *vector.Batch) error {
-		out.Append(batch.Columns[0])
-		return nil
-	})
-}
-
-// Next implements function.Series.
-func (k *keptSeries) Next(out *vector.Vector, limit int) error {
-	if count, err := k.nextEarlier(out, limit); count > 0 || err != nil {
-		return err
-	}
-	k.close()
-	for end := min(k.sent+limit, k.last.Rows); k.sent < end; k.sent++ {
-		out.PushValue(k.last.Columns[0].Get(k.sent))
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/engine/keys"
+	"pimento/engine/rowcheck"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/planner/plan"
@@ -66,7 +67,7 @@ func (x *execution) openWriter(view catalog.View, table *catalog.Table) (exec.Wr
 	return x.watchKeys(w)
 }
 
-// openLoadWriter is openWriter for rows that have passed a rowChecker.
+// openLoadWriter is openWriter for rows that have passed a rowcheck.Interface.
 func (x *execution) openLoadWriter(table *catalog.Table) (exec.Writer, error) {
 	if table.IsPartitioned() {
 		return x.openRoutedWriter(table, routing{keys: x.keys(), isChecked: true})
@@ -97,7 +98,7 @@ type checkedWriter struct {
 	*txn.Writer
 	table   *catalog.Table
 	env     *types.Env
-	checker rowChecker
+	checker rowcheck.Interface
 }
 
 func (w *checkedWriter) Insert(rows *vector.Batch) error {

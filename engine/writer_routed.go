@@ -9,15 +9,9 @@ import (
 	"pimento/engine/partitioned"
 	"pimento/engine/rowcheck"
 	"pimento/sql/scan"
-	"pimento/sql/vector"
 )
 
-// rowChecker returns the first of some whole rows that a table cannot hold, with its error.
-type rowChecker interface {
-	Check(rows *vector.Batch) (int, error)
-}
-
-func (x *execution) newRowChecker(table *catalog.Table) (rowChecker, error) {
+func (x *execution) newRowChecker(table *catalog.Table) (rowcheck.Interface, error) {
 	if table.Bound == nil && !table.IsPartitioned() {
 		return rowcheck.New(table, x.env), nil
 	}
@@ -29,7 +23,7 @@ type routing struct {
 	// contents has the rows that it may change. It is nil for the statement's snapshot.
 	contents scan.Table
 	keys     *keys.Checker
-	// isChecked says that the new rows have passed a rowChecker.
+	// isChecked says that the new rows have passed a rowcheck.Interface.
 	isChecked bool
 }
 

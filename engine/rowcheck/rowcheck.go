@@ -159,3 +159,9 @@ func ValueText(t *types.Type, value vector.Value, env *types.Env) string {
 	}
 	return t.Text(env, value)
 }
+
+// Interface is a Checker, or what stands for one in a table that has partitions or is one.
+type Interface interface {
+	// Check returns the first of some whole rows that the table cannot hold, with its error.
+	Check(rows *vector.Batch) (int, error)
+}

@@ -1,4 +1,4 @@
-package engine
+package bulk
 
 import (
 	"bufio"
@@ -27,10 +27,10 @@ type copyFiles struct {
 }
 
 // findCopyFiles takes a name as a pattern only if no file has it. A relative one is in the data directory.
-func (e *Engine) findCopyFiles(name string) (found copyFiles, err error) {
+func findCopyFiles(dataDir, name string) (found copyFiles, err error) {
 	path := name
 	if !filepath.IsAbs(name) {
-		path = filepath.Join(e.dataDir, name)
+		path = filepath.Join(dataDir, name)
 	}
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {

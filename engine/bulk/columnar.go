@@ -1,4 +1,4 @@
-package engine
+package bulk
 
 import (
 	"bufio"
@@ -17,44 +17,6 @@ import (
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
-
-// copyMessageBytes is the most of a columnar file that goes in one CopyData message.
-const copyMessageBytes = 64 << 10
-
-// columnarWriter is a rowWriter.
-type columnarWriter struct {
-	*columnar.Writer
-	out *bufio.Writer
-}
-
-func newColumnarWriter(env *types.Env, layout copyLayout, out io.Writer) (_ rowWriter, err error) {
-	fields := make([]types.Field, len(layout.columns))
-	for i, column := range layout.columns {
-		fields[i] = types.Field{Name: column.Name, Type: column.Type, Mod: column.Mod}
-	}
-	w := columnarWriter{out: bufio.NewWriterSize(pieceWriter{out}, copyMessageBytes)}
-	w.Writer, err = layout.options.Columnar.NewWriter(env, w.out, fields)
-	return w, err
-}
-
-func (w columnarWriter) Finish() error {
-	if err := w.Writer.Finish(); err != nil {
-		return err
-	}
-	return w.out.Flush()
-}
-
-type pieceWriter struct{ out io.Writer }
-
-func (w pieceWriter) Write(p []byte) (n int, err error) {
-	for piece := range slices.Chunk(p, copyMessageBytes) {
-		if _, err := w.out.Write(piece); err != nil {
-			return n, err
-		}
-		n += len(piece)
-	}
-	return n, nil
-}
 
 // spool copies a stream to a file without a name, because a columnar file is read from its end.
 func spool(dir string, input io.Reader) (_ *os.File, size int64, err error) {
@@ -76,7 +38,7 @@ func spool(dir string, input io.Reader) (_ *os.File, size int64, err error) {
 
 // columnarLoad is what the workers that load one columnar file share.
 type columnarLoad struct {
-	*load
+	*Load
 	file  *columnar.File
 	input io.ReaderAt
 	// wanted are the file's columns that are read.
@@ -87,25 +49,26 @@ type columnarLoad struct {
 }
 
 // loadColumnar passes the checked rows of a Parquet or Vortex file to insert.
-func (l *load) loadColumnar(input io.Reader, spillDir string, workers int, insert func(*vector.Batch) error) (err error) {
+func (l *Load) loadColumnar(input io.Reader, insert func(*vector.Batch) error) (err error) {
 	file, size := seekable(input)
 	if file != nil {
 		defer l.progress.Bytes.Add(size)
-	} else if file, size, err = spool(spillDir, l.progress.Reader(copyInput{l.env.Context, input})); err != nil {
+	} else if file, size, err = spool(l.SpillDir, l.progress.Reader(copyInput{l.Env.Context, input})); err != nil {
 		return err
 	} else {
 		defer func() { _ = file.Close() }() // it is deleted
 	}
-	c := &columnarLoad{load: l, input: file}
-	if c.file, err = l.options.Columnar.Open(file, size); err != nil {
+	c := &columnarLoad{Load: l, input: file}
+	if c.file, err = l.Options.Columnar.Open(file, size); err != nil {
 		return err
 	} else if err := c.bindColumns(); err != nil {
 		return err
 	}
+	workers := l.Workers
 	if slices.ContainsFunc(l.row, (*expr.Expr).NeedsRowOrder) {
 		workers = 1
 	}
-	return parallel.Produce(l.env.Context, workers, func() parallel.Producer {
+	return parallel.Produce(l.Env.Context, workers, func() parallel.Producer {
 		w := &columnarWorker{columnarLoad: c}
 		w.finisher = l.newFinisher(w)
 		return w
@@ -126,7 +89,7 @@ func seekable(input io.Reader) (_ *os.File, size int64) {
 func (c *columnarLoad) matchColumns() (from []int, err error) {
 	names := c.file.Names()
 	var copied []string
-	for _, column := range c.columns {
+	for _, column := range c.Columns {
 		copied = append(copied, column.Name)
 	}
 	for _, name := range copied {
@@ -167,8 +130,8 @@ func (c *columnarLoad) bindColumns() error {
 	}
 	c.parsed = nil
 	for i, at := range from {
-		target := &c.table.Columns[c.positions[i]]
-		if c.row[c.positions[i]] = target.DefaultOrNull(); at < 0 {
+		target := &c.table.Columns[c.Positions[i]]
+		if c.row[c.Positions[i]] = target.DefaultOrNull(); at < 0 {
 			continue
 		}
 		value, has := expr.Null(target.Type), c.file.Columns[at]
@@ -177,17 +140,17 @@ func (c *columnarLoad) bindColumns() error {
 			c.wanted, c.parsed = append(c.wanted, at), append(c.parsed, value.Column)
 			// Strings are also read as any type's text, which is how the types that the formats lack are written.
 			if has.Type != types.Text && has.Type != types.Text.Array {
-				if _, err := bind.Assigned(c.env, value, target); err != nil {
+				if _, err := bind.Assigned(c.Env, value, target); err != nil {
 					e := *pgerror.From(err)
 					e.Hint = "Load it into a table with the file's types, and cast from there."
 					return &e
 				}
 			}
-			if value, err = bind.Convert(c.env, value, target.Type, target.Mod); err != nil {
+			if value, err = bind.Convert(c.Env, value, target.Type, target.Mod); err != nil {
 				return columnar.InColumn(target.Name, err)
 			}
 		}
-		c.row[c.positions[i]] = catalog.InDomain(value, target.Domain)
+		c.row[c.Positions[i]] = catalog.InDomain(value, target.Domain)
 	}
 	return nil
 }
@@ -210,7 +173,7 @@ func (w *columnarWorker) Claim() (bool, error) {
 }
 
 func (w *columnarWorker) Make(emit func(*vector.Batch) error) error {
-	return w.file.Read(w.env.Context, w.input, w.part, w.wanted, nil, func(batch *vector.Batch) error {
+	return w.file.Read(w.Env.Context, w.input, w.part, w.wanted, nil, func(batch *vector.Batch) error {
 		err := w.finisher.finish(batch, emit)
 		w.first += int64(batch.Rows)
 		return err

@@ -1,4 +1,4 @@
-package engine
+package bulk
 
 import (
 	"errors"
@@ -10,7 +10,6 @@ import (
 	"pimento/engine/exec/hashtable"
 	"pimento/engine/exec/spill"
 	"pimento/engine/indexkey"
-	"pimento/sql/expr"
 	"pimento/sql/memory"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -118,18 +117,4 @@ func (k *keyLines) locate(err error) error {
 		return err
 	}
 	return copyformat.LineError(err, k.table.Name, lines[len(lines)-1])
-}
-
-// locate gives the error of some expressions the line of the first row on which
-// one fails. The batch has the kept rows of the parser's. Volatile ones cannot be tried again.
-func (w *rowFinisher) locate(err error, list []*expr.Expr, columns []expr.ColumnID, batch *vector.Batch, kept []uint32) error {
-	repeatable := expr.CompileList(slices.DeleteFunc(slices.Clone(list), (*expr.Expr).IsVolatile), &expr.Scope{Env: w.env, Columns: columns})
-	var one vector.Batch
-	for row := 0; row < batch.Rows && w.env.Context.Err() == nil; row++ {
-		one.Slice(batch, row, row+1)
-		if _, rowErr := repeatable.Eval(&one); rowErr != nil {
-			return w.places.RowError(rowErr, int(kept[row]))
-		}
-	}
-	return err
 }

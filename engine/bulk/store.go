@@ -1,4 +1,4 @@
-package engine
+package bulk
 
 import (
 	"context"
@@ -9,9 +9,9 @@ import (
 	"pimento/sql/pgerror"
 )
 
-// copyFromStore loads the objects that a URL names, such as s3://bucket/*.csv.
-func (x *execution) copyFromStore(l *load, scheme, location string) (rows int64, err error) {
-	ctx := x.env.Context
+// fromStore loads the objects that a URL names, such as s3://bucket/*.csv.
+func (l *Load) fromStore(scheme, location string) (rows int64, err error) {
+	ctx := l.Env.Context
 	store, err := files.FindStore(scheme)(location)
 	if err != nil {
 		return 0, pgerror.New(pgerror.InvalidParameterValue, "%v", err)
@@ -24,7 +24,7 @@ func (x *execution) copyFromStore(l *load, scheme, location string) (rows int64,
 	for _, object := range objects {
 		l.progress.TotalBytes += object.Size
 	}
-	return x.runLoad(l, func(read func(io.Reader) error) error {
+	return l.from(func(read func(io.Reader) error) error {
 		for _, object := range objects {
 			if err := readObject(ctx, store, object, read); err != nil {
 				e := *pgerror.From(err)
