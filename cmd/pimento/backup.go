@@ -15,6 +15,7 @@ import (
 
 	"pimento/catalog/spicepod"
 	"pimento/cmd/pimento/client"
+	"pimento/cmd/pimento/server"
 	"pimento/engine"
 	"pimento/engine/backup"
 	"pimento/storage/cayenne"
@@ -25,7 +26,7 @@ const stoppedPodUsage = "`file` that says where the data directory's catalogs an
 // interruptible makes a command that gets to clean up after SIGTERM or Ctrl-C, and whose files are private.
 func interruptible(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		keepFilesPrivate()
+		server.KeepFilesPrivate()
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 		defer stop()
 		context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
@@ -82,7 +83,7 @@ func sendRunning(ctx context.Context, url string, to io.Writer) error {
 }
 
 func sendStopped(ctx context.Context, dataDir, podFile string, to io.Writer) error {
-	pod, err := loadPod(podFile, zerolog.Nop())
+	pod, err := server.LoadPod(podFile, zerolog.Nop())
 	if err != nil {
 		return err
 	}
@@ -149,7 +150,7 @@ It changes nothing. It names each damaged file, and then exits with status 1.`,
 		Args: cobra.ExactArgs(1),
 		RunE: interruptible(func(ctx context.Context, args []string) error {
 			faults := 0
-			totals, err := backup.Verify(ctx, args[0], func() (*spicepod.Pod, error) { return loadPod(podFile, zerolog.Nop()) }, func(fault error) {
+			totals, err := backup.Verify(ctx, args[0], func() (*spicepod.Pod, error) { return server.LoadPod(podFile, zerolog.Nop()) }, func(fault error) {
 				faults++
 				fmt.Println(fault)
 			})

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pimento/catalog/spicepod"
+	"pimento/cmd/pimento/server"
 	"pimento/engine"
 	"pimento/engine/refresh"
 )
@@ -55,7 +56,7 @@ func check(ctx context.Context, options checkOptions, out io.Writer) error {
 		return errors.New("--timeout: the time must be positive")
 	}
 	log := zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}}).Level(zerolog.WarnLevel)
-	pod, err := loadPod(options.spicepod, log)
+	pod, err := server.LoadPod(options.spicepod, log)
 	if err != nil {
 		return err
 	} else if pod.Files == nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pimento/catalog"
+	"pimento/cmd/pimento/server"
 	"pimento/engine"
 )
 
@@ -64,7 +65,7 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 		args = append(args, "--"+name, address)
 	}
 	var failure error
-	server := serveCommandWith(serveOptions{welcome: func(ctx context.Context, db *engine.Engine, pg *net.TCPAddr, http net.Addr) {
+	serve := server.Command(func(ctx context.Context, db *engine.Engine, pg *net.TCPAddr, http net.Addr) {
 		fmt.Println("Generating 1,000,000 orders in", dir)
 		if err := loadDemo(ctx, db); err == nil {
 			fmt.Printf("\nConnect from another terminal, with one of:\n\n  %s sql -h %s -p %d\n  psql -h %[2]s -p %[3]d -U postgres\n", os.Args[0], pg.IP, pg.Port)
@@ -73,10 +74,10 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 			failure = fmt.Errorf("could not generate the sample data: %w", err)
 			stop()
 		}
-	}})
-	server.SilenceErrors, server.SilenceUsage = true, true
-	server.SetArgs(args)
-	err = server.ExecuteContext(ctx)
+	})
+	serve.SilenceErrors, serve.SilenceUsage = true, true
+	serve.SetArgs(args)
+	err = serve.ExecuteContext(ctx)
 	return errors.Join(failure, err)
 }
 

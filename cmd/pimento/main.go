@@ -1,21 +1,17 @@
-// Pimento is a database server that speaks PostgreSQL and keeps its tables in
-// Cayenne. This package holds its flags and wires its parts together.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
-	"github.com/mattn/go-isatty"
-	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"pimento/cmd/pimento/client"
+	"pimento/cmd/pimento/server"
+	"pimento/engine"
 )
 
 func main() {
@@ -30,7 +26,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), backupCommand(), restoreCommand(), verifyCommand())
+	root.AddCommand(server.Command(printPsqlLine), backupCommand(), restoreCommand(), verifyCommand())
 	if err := execute(root); err != nil {
 		if status, ok := errors.AsType[client.Status](err); ok { // it has said why
 			os.Exit(int(status))
@@ -40,59 +36,6 @@ func main() {
 	}
 }
 
-func serveCommand() *cobra.Command { return serveCommandWith(serveOptions{welcome: printPsqlLine}) }
-
-func serveCommandWith(options serveOptions) *cobra.Command {
-	var level string
-	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the server until SIGTERM or Ctrl-C",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			log, err := newLogger(level)
-			if err != nil {
-				return err
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
-			defer stop()
-			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-			options.hasFlightFlag, options.hasLevelFlag = cmd.Flags().Changed("flight"), cmd.Flags().Changed("log-level")
-			if err := options.cluster.check(cmd.Flags()); err != nil {
-				return err
-			} else if options.hasHTTPFlag = cmd.Flags().Changed("http"); options.cluster.role == executorRole {
-				return serveExecutor(ctx, options, log)
-			}
-			return serve(ctx, options, log)
-		},
-	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&options.dataDir, "data-dir", "pimento-data", "`directory` of the databases, created if missing")
-	flags.StringVar(&options.pgAddress, "pg", "127.0.0.1:5432", "`address` for PostgreSQL clients; beyond loopback it needs a password; port 0 picks a free one")
-	flags.StringVar(&options.httpAddress, "http", "127.0.0.1:8090", "`address` of the HTTP API; port 0 picks a free one")
-	flags.StringVar(&options.flightAddress, "flight", "127.0.0.1:50051", "`address` of Arrow Flight SQL; port 0 picks a free one")
-	flags.StringVar(&options.metrics, "metrics", "", "`address` that serves /metrics, in place of the HTTP API's")
-	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file` that declares catalogs (default ./spicepod.yaml or .yml, if there is one)")
-	flags.StringVar(&options.memoryLimit, "memory-limit", "", "`size` of the memory for statements and caches, such as 4GB (default 60% of the machine's or the cgroup's)")
-	options.access.declare(flags)
-	options.cluster.declare(flags)
-	options.async.declare(flags)
-	options.shutdown.declare(flags)
-	flags.StringVar(&level, "log-level", "info", "least `level` to log: debug, info, warn or error")
-	flags.DurationVar(&options.logMinDuration, "log-min-duration", -time.Millisecond, "log each statement that takes this `time` or longer, such as 250ms; negative for none")
-	flags.BoolVar(&options.pprof, "pprof", false, "serve Go's profiles at /debug/pprof/ on the HTTP address")
-	return cmd
-}
-
-// newLogger writes for people on a terminal, and JSON anywhere else.
-func newLogger(levelName string) (zerolog.Logger, error) {
-	level, err := zerolog.ParseLevel(levelName)
-	if err != nil || level < zerolog.DebugLevel || level > zerolog.ErrorLevel {
-		return zerolog.Nop(), fmt.Errorf("--log-level: %q is not debug, info, warn or error", levelName)
-	}
-	log := zerolog.New(os.Stderr)
-	if isatty.IsTerminal(os.Stderr.Fd()) {
-		log = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly})
-	}
-	return log.Level(level).With().Timestamp().Logger(), nil
+func printPsqlLine(_ context.Context, _ *engine.Engine, pg *net.TCPAddr, _ net.Addr) {
+	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", pg.IP, pg.Port)
 }

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 
 // listenFlight returns nil if the default address is taken, so that a second server needs only --pg and --http.
 func listenFlight(options serveOptions, log zerolog.Logger) (net.Listener, error) {
-	listener, err := listen("--flight", options.flightAddress, func(*net.TCPAddr) error { return nil })
+	listener, err := listen("--flight", options.flightAddress)
 	if errors.Is(err, syscall.EADDRINUSE) && !options.hasFlightFlag {
 		log.Warn().Err(err).Msg("running without Flight SQL")
 		return nil, nil

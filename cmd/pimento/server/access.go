@@ -1,15 +1,12 @@
-package main
+package server
 
 import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -94,24 +91,4 @@ func checkReach(address *net.TCPAddr, hasPassword bool) error {
 		return nil
 	}
 	return fmt.Errorf("--pg: %s is not a loopback address, so postgres needs a password; set %s or give --password-file", address, passwordVariable)
-}
-
-// listenUnix opens the socket that clients look for in dir, in place of one that a killed server has left.
-func listenUnix(dir string, port int) (net.Listener, error) {
-	path := filepath.Join(dir, fmt.Sprintf(".s.PGSQL.%d", port))
-	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
-		if live, err := net.Dial("unix", path); err == nil {
-			_ = live.Close()
-			return nil, fmt.Errorf("--socket-dir: %s is in use by another program", path)
-		} else if errors.Is(err, syscall.ECONNREFUSED) {
-			_ = os.Remove(path) // if it stays, Listen says so
-		}
-	}
-	// The socket is never open to others, even for a moment. Nothing else creates files yet.
-	defer syscall.Umask(syscall.Umask(0o777 &^ socketMode))
-	listener, err := net.Listen("unix", path)
-	if err != nil {
-		return nil, fmt.Errorf("--socket-dir: %w", err)
-	}
-	return listener, nil
 }

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -73,11 +73,11 @@ func reloadPod(path string, log zerolog.Logger) (*spicepod.Pod, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
-	return loadPod(path, log)
+	return LoadPod(path, log)
 }
 
-// loadPod looks in the working directory if path is empty.
-func loadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
+// LoadPod looks in the working directory if path is empty.
+func LoadPod(path string, log zerolog.Logger) (pod *spicepod.Pod, err error) {
 	if path == "" {
 		if path, err = spicepod.Find("."); path == "" || err != nil {
 			return &spicepod.Pod{}, err

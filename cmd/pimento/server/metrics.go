@@ -1,10 +1,9 @@
-package main
+package server
 
 import (
 	"crypto/tls"
 	"errors"
 	stdlog "log"
-	"net"
 	"net/http"
 	"time"
 
@@ -20,7 +19,7 @@ func serveMetrics(address string, exporter http.Handler, tlsConfig *tls.Config, 
 	if address == "" {
 		return exporter, func() {}, nil
 	}
-	listener, err := listen("--metrics", address, func(*net.TCPAddr) error { return nil })
+	listener, err := listen("--metrics", address)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"fmt"
@@ -14,8 +14,8 @@ import (
 // othersAccess is all that a mode can give to the group and to others.
 const othersAccess = 0o077
 
-// keepFilesPrivate also covers the files that SQLite, Turso and DuckDB create.
-func keepFilesPrivate() { syscall.Umask(othersAccess) }
+// KeepFilesPrivate also covers the files that SQLite, Turso and DuckDB create.
+func KeepFilesPrivate() { syscall.Umask(othersAccess) }
 
 // makePrivate shuts others out of a directory that was there already, unless it is one for all, as /tmp is.
 func makePrivate(dir string) error {

@@ -1,15 +1,16 @@
-package main
+package server
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -21,16 +22,13 @@ import (
 	"pimento/api/metrics"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
-	"pimento/engine/backup"
 	"pimento/engine/refresh"
 	"pimento/pgwire"
 	"pimento/sql/cores"
-	"pimento/storage/cayenne"
 )
 
 type serveOptions struct {
-	// welcome runs once the databases are open. PostgreSQL clients wait for it.
-	welcome func(ctx context.Context, db *engine.Engine, pg *net.TCPAddr, http net.Addr)
+	welcome Welcome
 
 	dataDir     string
 	pgAddress   string
@@ -55,9 +53,9 @@ type serveOptions struct {
 // serve runs the server until ctx ends. The data is opened last, so that a
 // mistake in a flag or the spicepod leaves nothing behind.
 func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error {
-	keepFilesPrivate()
+	KeepFilesPrivate()
 	warnOfOpenSecrets(log, options.access.passwordFile, options.access.keyFile, options.cluster.key)
-	pod, err := loadPod(options.spicepod, log)
+	pod, err := LoadPod(options.spicepod, log)
 	if err != nil {
 		return err
 	} else if pod.Runtime.Verbose && !options.hasLevelFlag {
@@ -87,7 +85,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	defer shutDown()
 	// As in Spice, runtime.tls leaves HTTP and Flight SQL no way in but TLS.
 	tlsConfig, requiresTLS := apiTLS(wire.Certificate), wire.RequireTLS || pod.Certificate != nil
-	pgListener, err := listen("--pg", options.pgAddress, func(address *net.TCPAddr) error { return checkReach(address, password != "") })
+	pgListener, err := listenIf("--pg", options.pgAddress, func(address *net.TCPAddr) error { return checkReach(address, password != "") })
 	if err != nil {
 		return err
 	}
@@ -124,7 +122,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	} else if flightListener != nil {
 		defer func() { _ = flightListener.Close() }()
 	}
-	httpListener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })
+	httpListener, err := listen("--http", options.httpAddress)
 	if err != nil {
 		return err
 	}
@@ -206,48 +204,7 @@ func serve(ctx context.Context, options serveOptions, log zerolog.Logger) error 
 	return errors.Join(err, db.Close())
 }
 
-func printPsqlLine(_ context.Context, _ *engine.Engine, pg *net.TCPAddr, _ net.Addr) {
-	fmt.Printf("Connect with: psql -h %s -p %d -U postgres\n", pg.IP, pg.Port)
-}
-
-func openEngine(config engine.Config) (*engine.Engine, error) {
-	if config.DataDir == "" {
-		return nil, errors.New("--data-dir: the path is empty")
-	} else if backup.IsBackup(config.DataDir) {
-		return nil, fmt.Errorf("--data-dir: %s is a backup; make a data directory of it with `pimento restore`", config.DataDir)
-	} else if err := useTempDirectory(config.SpillDir); err != nil {
-		return nil, err
-	}
-	db, err := engine.Open(config)
-	switch {
-	case errors.Is(err, cayenne.ErrInUse):
-		return nil, fmt.Errorf("%w; stop that server, or choose another directory with --data-dir or in the spicepod", err)
-	case err != nil:
-		return nil, fmt.Errorf("cannot open the databases (--data-dir %s): %w", config.DataDir, err)
-	}
-	if err := makePrivate(config.DataDir); err != nil {
-		config.Log.Warn().Err(err).Msg("could not make the data directory private to this user")
-	}
-	return db, nil
-}
-
-func listen(flag, address string, allow func(*net.TCPAddr) error) (net.Listener, error) {
-	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
-		return nil, fmt.Errorf("%s: %q does not have the form HOST:PORT", flag, address)
-	}
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	}
-	if err := allow(resolved); err != nil {
-		return nil, err
-	}
-	listener, err := net.ListenTCP("tcp", resolved)
-	switch {
-	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("%s: %w; stop the program that has it, or choose another address with %s", address, syscall.EADDRINUSE, flag)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	}
-	return listener, nil
+// inMilliseconds writes a duration as the value of a setting.
+func inMilliseconds(d time.Duration) string {
+	return strconv.FormatInt(min(d.Milliseconds(), math.MaxInt32), 10)
 }

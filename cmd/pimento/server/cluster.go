@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -98,7 +98,7 @@ type node struct {
 
 func (o *clusterOptions) listen() (n node, err error) {
 	if n.tls, err = o.tlsConfig(); err == nil {
-		n.listener, err = listen("--node-bind-address", o.bind, func(*net.TCPAddr) error { return nil })
+		n.listener, err = listen("--node-bind-address", o.bind)
 	}
 	return n, err
 }

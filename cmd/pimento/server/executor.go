@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ import (
 
 // serveExecutor runs an executor until ctx ends. It reads no spicepod: each task brings all that it needs.
 func serveExecutor(ctx context.Context, options serveOptions, log zerolog.Logger) error {
-	keepFilesPrivate()
+	KeepFilesPrivate()
 	warnOfOpenSecrets(log, options.cluster.key)
 	limit, err := memoryLimit(options.memoryLimit, 0)
 	if err != nil {
@@ -40,7 +40,7 @@ func serveExecutor(ctx context.Context, options serveOptions, log zerolog.Logger
 		OpenForTrino: openForTrino, Log: log})
 	ready := log.Info().Stringer("node", n.listener.Addr())
 	if options.hasHTTPFlag { // several nodes on one machine would collide at the default
-		listener, err := listen("--http", options.httpAddress, func(*net.TCPAddr) error { return nil })
+		listener, err := listen("--http", options.httpAddress)
 		if err != nil {
 			return err
 		}

@@ -1,3 +1,0 @@
-package main
-
-import _ "pimento/catalog/source/iceberg"

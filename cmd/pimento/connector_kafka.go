@@ -1,3 +1,0 @@
-package main
-
-import _ "pimento/catalog/source/kafka" // registers the connectors kafka and debezium

@@ -1,3 +1,0 @@
-package main
-
-import _ "pimento/storage/metastore/turso" // registers the engine
