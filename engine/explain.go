@@ -10,7 +10,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/ddl"
 	"pimento/engine/exec"
-	"pimento/engine/settings"
 	"pimento/planner/explain"
 	"pimento/planner/optimize"
 	"pimento/sql/pgerror"
@@ -51,7 +50,7 @@ func readExplainOptions(nodes []*pg_query.Node) (o explainOptions, _ error) {
 		default:
 			return o, pgerror.New(pgerror.SyntaxError, `unrecognized EXPLAIN option "%s"`, name).At(option.Location)
 		}
-		on, isBool := settings.ParseBool(value)
+		on, isBool := types.ParseBool(value)
 		if !isBool {
 			return o, pgerror.New(pgerror.SyntaxError, "%s requires a Boolean value", name)
 		}

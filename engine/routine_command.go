@@ -22,13 +22,9 @@ func (x *execution) commandHost(r *catalog.Routine) *host {
 }
 
 func (x *execution) doBlock(statement *pg_query.DoStmt) error {
-	options := map[string]string{}
-	for _, node := range statement.Args {
-		option := node.GetDefElem()
-		if _, repeated := options[option.Defname]; repeated {
-			return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
-		}
-		options[option.Defname] = ddl.OptionText(option)
+	options, err := ddl.OptionTexts(statement.Args)
+	if err != nil {
+		return err
 	}
 	body, hasBody := options["as"]
 	block := &catalog.Routine{Name: routine.BlockName, RoutineDefinition: catalog.RoutineDefinition{Kind: catalog.FunctionKind,

@@ -1,8 +1,3 @@
-// Package gate decides who a request over HTTP or Flight SQL comes from.
-//
-// A request shows an API key, a role's name and password, or nothing. A read-write key acts as the
-// bootstrap role, and a read-only one as pg_read_all_data in transactions that cannot write. Nothing is
-// enough only where the PostgreSQL port would ask for nothing too, and no API key is declared.
 package gate
 
 import (

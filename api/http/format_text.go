@@ -3,9 +3,8 @@ package http
 import (
 	"bytes"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/mattn/go-runewidth"
 
 	"pimento/engine"
 	"pimento/sql/function/builtin/jsonfn"
@@ -177,16 +176,5 @@ func appendRepeated(dst []byte, c byte, count int) []byte {
 	return dst
 }
 
-// displayWidth is in the columns of a terminal.
-func displayWidth(text string) (columns int) {
-	for _, r := range text {
-		if r <= unicode.MaxASCII {
-			columns++
-		} else if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			columns += 2
-		} else if !unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-			columns++
-		}
-	}
-	return columns
-}
+// displayWidth is in the columns of a terminal, whatever the server's locale.
+var displayWidth = (&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth

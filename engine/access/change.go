@@ -168,17 +168,7 @@ func (c *change) roles(specs []*pg_query.Node) (roles []*catalog.Role, _ error) 
 // optionSet holds a statement's options by name.
 type optionSet map[string]*pg_query.DefElem
 
-func readOptions(nodes []*pg_query.Node) (optionSet, error) {
-	options := optionSet{}
-	for _, node := range nodes {
-		option := node.GetDefElem()
-		if options[option.Defname] != nil {
-			return nil, pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
-		}
-		options[option.Defname] = option
-	}
-	return options, nil
-}
+func readOptions(nodes []*pg_query.Node) (optionSet, error) { return ddl.ReadOptions(nodes) }
 
 func (o optionSet) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return o[name] != nil })

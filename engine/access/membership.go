@@ -8,9 +8,9 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/ddl"
-	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // memberChange is a grant or a revoke of membership.
@@ -38,7 +38,7 @@ func (c *change) grantRoles(statement *pg_query.GrantRoleStmt) (err error) {
 		if !slices.Contains([]string{"admin", "inherit", "set"}, option.Defname) {
 			return pgerror.New(pgerror.SyntaxError, `unrecognized role option "%s"`, option.Defname).At(option.Location)
 		}
-		change.options[option.Defname], _ = settings.ParseBool(ddl.OptionText(option)) // the grammar allows only Booleans
+		change.options[option.Defname], _ = types.ParseBool(ddl.OptionText(option)) // the grammar allows only Booleans
 	}
 	if statement.Grantor != nil {
 		if change.grantor, err = c.role(statement.Grantor); err != nil {

@@ -39,7 +39,7 @@ func (st *stream) deliver(to source.Receiver) {
 		if isNews {
 			seats[0].Log.Error().Str("error", seats[0].Explain(err).Error()).Msg("could not write back to a source")
 		}
-		if !sleep(st.ctx, wait) {
+		if !parallel.Sleep(st.ctx, wait) {
 			return
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog/source"
+	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 )
 
@@ -130,7 +131,7 @@ func (st *stream) run() {
 
 // round fails only if the whole stream has.
 func (st *stream) round(ctx context.Context, delay time.Duration) error {
-	if !sleep(ctx, delay) {
+	if !parallel.Sleep(ctx, delay) {
 		return nil
 	}
 	s := st.gather(ctx)
@@ -193,19 +194,9 @@ func (st *stream) prune(pruner source.Pruner) {
 		ctx, cancel := context.WithTimeout(st.ctx, pruneTime)
 		err := pruner.Keep(ctx, kept)
 		cancel()
-		if st.settingUp.Unlock(); err != nil && sleep(st.ctx, lastRetry) {
+		if st.settingUp.Unlock(); err != nil && parallel.Sleep(st.ctx, lastRetry) {
 			st.update(func() { st.needsPrune = true })
 		}
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -61,8 +61,7 @@ func (c *Context) dropAbsent(statement *pg_query.DropStmt) error {
 	}
 	switch view := c.describeRelation(table); {
 	case kind == "rule" && part == "_RETURN" && table.View != nil:
-		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop rule _RETURN on %s because %s requires it", view, view).
-			WithHint("You can drop %s instead.", view)
+		return requiredBy("rule _RETURN on "+view, view)
 	case statement.MissingOk:
 		return c.skipAbsent(noSuchPart(kind, part, "relation", strings.Join(relation, ".")), true)
 	}

@@ -70,14 +70,6 @@ func (a *aggregateDraft) takeOptions(options []*pg_query.Node) (err error) {
 	return nil
 }
 
-// optionName returns the type or the function that an option names, which may be written as a string.
-func optionName(option *pg_query.DefElem) *pg_query.TypeName {
-	if name := option.Arg.GetTypeName(); name != nil {
-		return name
-	}
-	return &pg_query.TypeName{Names: []*pg_query.Node{pg_query.MakeStrNode(OptionText(option))}, Location: -1}
-}
-
 func (a *aggregateDraft) takeArguments(statement *pg_query.DefineStmt) error {
 	switch base := a.options["basetype"]; {
 	case !statement.Oldstyle && base != nil:

@@ -152,16 +152,6 @@ func (t *draft) bindDefault(column *catalog.Column, node *pg_query.Node) (err er
 	return nil
 }
 
-// unplaced removes the position from an error, for the clauses in which PostgreSQL gives none.
-func unplaced(err error) error {
-	if err == nil {
-		return nil
-	}
-	e := *pgerror.From(err)
-	e.Offset = 0
-	return &e
-}
-
 func (t *draft) setNotNull(cmd *pg_query.AlterTableCmd) error {
 	column, err := t.existingColumn(cmd.Name, "alter")
 	if err == nil {

@@ -54,11 +54,9 @@ func (t *draft) addCheck(check catalog.Check) (err error) {
 		return err
 	}
 	t.Checks = append(t.Checks, check)
-	t.sortChecks()
+	sortChecks(t.Table)
 	return nil
 }
-
-func (t *draft) sortChecks() { sortChecks(t.Table) }
 
 func sortChecks(t *catalog.Table) {
 	slices.SortFunc(t.Checks, func(a, b catalog.Check) int { return strings.Compare(a.Name, b.Name) })

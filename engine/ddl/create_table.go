@@ -124,10 +124,6 @@ func (t *draft) chooseSchema(name catalog.Name) (schema *catalog.Schema, err err
 	return schema, nil
 }
 
-func duplicateRelation(name string) *pgerror.Error {
-	return pgerror.New(pgerror.DuplicateTable, `relation "%s" already exists`, name)
-}
-
 func (t *draft) finish(clauses parse.TableClauses) error {
 	t.scheduleKeys()
 	if err := t.runPasses(); err != nil {
@@ -158,20 +154,6 @@ func (t *draft) warnIfHidden() {
 	}
 }
 
-func systemSchemaDenied(schema *catalog.Schema, relation string) error {
-	return pgerror.New(pgerror.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, relation).
-		WithDetail("System catalog modifications are currently disallowed.")
-}
-
 func checkTableOptions(into *pg_query.IntoClause) error {
 	return cmp.Or(checkTablespace(into.TableSpaceName), checkTableMethod(into.AccessMethod))
-}
-
-func parametersOf(nodes []*pg_query.Node) []parameter.Option {
-	options := make([]parameter.Option, len(nodes))
-	for i, node := range nodes {
-		option := node.GetDefElem()
-		options[i] = parameter.Option{Namespace: option.Defnamespace, Name: option.Defname, Value: OptionText(option)}
-	}
-	return options
 }

@@ -8,9 +8,9 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/lock"
-	"pimento/engine/settings"
 	"pimento/engine/txn"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
@@ -18,7 +18,7 @@ func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
 	for _, node := range statement.Options {
 		option := node.GetDefElem()
 		if options[option.Defname] != nil {
-			return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
+			return redundantOption(option)
 		}
 		options[option.Defname] = option
 		known, err := SetDatabaseOption(&database.DatabaseOptions, option)
@@ -62,7 +62,7 @@ func (c *Context) createDatabase(statement *pg_query.CreatedbStmt) error {
 
 // SetDatabaseOption applies an option of CREATE or ALTER DATABASE, if it is one that can be altered.
 func SetDatabaseOption(options *catalog.DatabaseOptions, option *pg_query.DefElem) (known bool, _ error) {
-	on, isBool := settings.ParseBool(OptionText(option))
+	on, isBool := types.ParseBool(OptionText(option))
 	switch option.Defname {
 	case "connection_limit":
 		limit := option.Arg.GetInteger()

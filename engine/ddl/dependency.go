@@ -109,11 +109,6 @@ func (c *Context) dropDoomedObjects() error {
 	return nil
 }
 
-// describeRelation is describe after the word for the relation's kind.
-func (c *Context) describeRelation(table *catalog.Table) string {
-	return table.Kind() + " " + c.describe(table)
-}
-
 // checkRetypable refuses a new type for a column that another object refers to.
 func (t *draft) checkRetypable(column *catalog.Column) error {
 	for _, object := range t.mount.Catalog.Dependents(t.OID, column.ID) {

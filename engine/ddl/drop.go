@@ -9,8 +9,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
-	"pimento/planner/bind"
-	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
 
@@ -132,72 +130,4 @@ func (c *Context) dropDoomed() error {
 		}
 	}
 	return nil
-}
-
-func (c *Context) truncate(statement *pg_query.TruncateStmt) error {
-	var tables []*catalog.Table
-	for _, node := range statement.Relations {
-		name := bind.TableName(node.GetRangeVar())
-		table, err := c.findRelation(name, "relation")
-		if err != nil {
-			return err
-		} else if table.Name != name.Object || table.View != nil {
-			return notTable(name)
-		} else if table.Dataset != nil && table.Dataset.Writable && !c.Txn.Maintains() {
-			return pgerror.Unsupported("TRUNCATE of a dataset").WithHint("Use DELETE.")
-		} else if table.IsPartitioned() && !node.GetRangeVar().Inh {
-			return wrongObject("cannot truncate only a partitioned table").
-				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
-		}
-		tables = append(tables, table)
-	}
-	tables, err := c.lockToTruncate(tables, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE)
-	if err != nil {
-		return err
-	}
-	for i := 0; i < len(tables) && statement.RestartSeqs; i++ {
-		if err := c.editOwned(tables[i], anyOwner, func(s *sequenceDraft) error { return cmp.Or(c.CheckOwner("sequence", s.old), s.restart()) }); err != nil {
-			return err
-		}
-	}
-	if err := c.fireTruncating(tables, true); err != nil {
-		return err
-	}
-	emptied := map[*catalog.Table]bool{}
-	for _, table := range tables {
-		if !emptied[table] {
-			emptied[table] = true
-			if err := c.Txn.Truncate(table); err != nil {
-				return err
-			}
-		}
-	}
-	if err := c.storeSequences(); err != nil {
-		return err
-	}
-	return c.fireTruncating(tables, false)
-}
-
-// findRelation is catalog.Scope.Relation with the errors of DDL, which tell a
-// missing schema from a missing relation, and call that a noun.
-func (c *Context) findRelation(name catalog.Name, noun string) (*catalog.Table, error) {
-	m, err := c.Scope.Mount(name)
-	if err != nil {
-		return nil, err
-	}
-	if name.Schema != "" && m.Schema(name.Schema) == nil {
-		return nil, catalog.NoSuchSchema(name.Schema)
-	}
-	table, err := c.Scope.Relation(name)
-	if table == nil && err == nil {
-		if noun != "relation" {
-			name = catalog.Name{Object: name.Object}
-		}
-		return nil, pgerror.New(pgerror.UndefinedTable, `%s "%s" does not exist`, noun, name)
-	}
-	return table, err
-}
-
-func notTable(name catalog.Name) *pgerror.Error {
-	return pgerror.New(pgerror.WrongObjectType, `"%s" is not a table`, name.Object)
 }

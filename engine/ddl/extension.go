@@ -33,18 +33,6 @@ func extensionCommand(node *pg_query.Node) *Command {
 	return nil
 }
 
-func extensionOptions(nodes []*pg_query.Node) (map[string]string, error) {
-	options := map[string]string{}
-	for _, node := range nodes {
-		option := node.GetDefElem()
-		if _, given := options[option.Defname]; given {
-			return nil, pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
-		}
-		options[option.Defname] = OptionText(option)
-	}
-	return options, nil
-}
-
 func unavailableExtension(name string) error {
 	available := []string{catalog.ProceduralLanguage}
 	for _, e := range extension.All() {
@@ -66,7 +54,7 @@ func (c *Context) createExtension(statement *pg_query.CreateExtensionStmt) error
 	} else if members == nil {
 		return unavailableExtension(name)
 	}
-	options, err := extensionOptions(statement.Options)
+	options, err := OptionTexts(statement.Options)
 	if err != nil {
 		return err
 	}
@@ -140,7 +128,7 @@ func (c *Context) moveExtension(statement *pg_query.AlterObjectSchemaStmt) error
 }
 
 func (c *Context) updateExtension(statement *pg_query.AlterExtensionStmt) error {
-	options, err := extensionOptions(statement.Options)
+	options, err := OptionTexts(statement.Options)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (t *draft) makeIdentity(column *catalog.Column, clause *pg_query.Constraint
 }
 
 func readIdentityOptions(nodes []*pg_query.Node) (sequenceOptions, error) {
-	options, err := readSequenceOptions(nodes)
+	options, err := ReadOptions(nodes)
 	if as := options["as"]; as != nil { // the column's type says it
 		return nil, redundantOption(as)
 	} else if ownedBy := options["owned_by"]; ownedBy != nil {

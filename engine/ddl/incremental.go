@@ -7,11 +7,11 @@ import (
 
 	"pimento/catalog"
 	"pimento/engine/ddl/parameter"
-	"pimento/engine/settings"
 	"pimento/planner/bind"
 	"pimento/planner/optimize"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 	"pimento/storage/cayenne/aggregate"
 )
 
@@ -30,7 +30,7 @@ func (t *draft) takeIncremental(options []*pg_query.Node, query *catalog.ViewQue
 	own := parametersOf(slices.DeleteFunc(slices.Clone(options), func(n *pg_query.Node) bool { return !isIncrementalOption(n) }))
 	if t.Parameters, err = parameter.Set(t.Parameters, parameter.MaterializedView, own); err != nil || len(own) == 0 {
 		return err
-	} else if isOn, _ := settings.ParseBool(own[0].Value); !isOn {
+	} else if isOn, _ := types.ParseBool(own[0].Value); !isOn {
 		return nil
 	}
 	n, err := query.Select()

@@ -238,7 +238,3 @@ func (t *draft) chooseIndexName(index *catalog.Index, isConstraint bool) string 
 	}
 	return t.chooseName(columns, "idx", t.isFree)
 }
-
-func notIndex(name string) *pgerror.Error {
-	return pgerror.New(pgerror.WrongObjectType, `"%s" is not an index`, name)
-}

@@ -150,3 +150,8 @@ func (t *draft) copyTable(from *pg_query.RangeVar, options uint32) (copier, erro
 	}
 	return c, nil
 }
+
+// byName returns the ID of the target's column that is called as one of the source's is.
+func (c copier) byName(id expr.ColumnID) expr.ColumnID {
+	return c.target.Column(c.source.Columns[c.source.Position(id)].Name).ID
+}

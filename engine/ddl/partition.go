@@ -6,7 +6,6 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/catalog/form"
 	"pimento/catalog/partition"
 	"pimento/engine/exec"
 	"pimento/engine/lock"
@@ -212,57 +211,6 @@ func (t *draft) attachPartition(cmd *pg_query.AlterTableCmd) error {
 	})
 }
 
-// checkFits fails unless a table has the columns and the checks of the parent that it is to join.
-func (t *draft) checkFits(parent *catalog.Table) error {
-	mismatch := func(format string, args ...any) *pgerror.Error {
-		return pgerror.New(pgerror.DatatypeMismatch, format, args...)
-	}
-	for _, column := range t.Columns {
-		if parent.Column(column.Name) == nil {
-			return mismatch(`table "%s" contains column "%s" not found in parent "%s"`, t.Name, column.Name, parent.Name).
-				WithDetail("The new partition may contain only the columns present in parent.")
-		}
-	}
-	for _, wanted := range parent.Columns {
-		switch own := t.Column(wanted.Name); {
-		case own == nil:
-			return mismatch(`child table is missing column "%s"`, wanted.Name)
-		case own.DeclaredType().OID != wanted.DeclaredType().OID || own.Mod != wanted.Mod:
-			return mismatch(`child table "%s" has different type for column "%s"`, t.Name, own.Name)
-		case own.Collation != wanted.Collation:
-			return pgerror.New(pgerror.CollationMismatch, `child table "%s" has different collation for column "%s"`, t.Name, own.Name)
-		case wanted.NotNull && !own.NotNull:
-			return mismatch(`column "%s" in child table must be marked NOT NULL`, own.Name)
-		case wanted.Generated != nil && own.Generated == nil:
-			return mismatch(`column "%s" in child table must be a generated column`, own.Name)
-		case wanted.Generated == nil && own.Generated != nil:
-			return mismatch(`column "%s" in child table must not be a generated column`, own.Name)
-		}
-	}
-	for _, wanted := range parent.Checks {
-		switch own := t.Check(wanted.Name); {
-		case own == nil:
-			return mismatch(`child table is missing constraint "%s"`, wanted.Name)
-		case !t.isSameCheck(own, parent, &wanted):
-			return mismatch(`child table "%s" has different definition for check constraint "%s"`, t.Name, own.Name)
-		case own.NotValid && !wanted.NotValid:
-			return invalidDefinition(`constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, own.Name, t.Name)
-		}
-	}
-	return nil
-}
-
-// checkGeneratesAlike refuses a generation expression of a partition's own, since a write through the parent computes the parent's.
-func (t *draft) checkGeneratesAlike(parent *catalog.Table) error {
-	for _, wanted := range parent.Columns {
-		if own := t.Column(wanted.Name); wanted.Generated != nil &&
-			t.Scope.Show(t.Env, own.Form, t.Table, form.Style{}) != t.Scope.Show(t.Env, wanted.Form, parent, form.Style{}) {
-			return pgerror.Unsupported(`generating column "%s" of a partition by another expression than its parent's`, own.Name)
-		}
-	}
-	return nil
-}
-
 func (t *draft) detachPartition(cmd *pg_query.AlterTableCmd) error {
 	child, err := t.namedPartition(cmd, "DETACH")
 	if err != nil {
@@ -308,67 +256,6 @@ func (t *draft) checkUnreferencedAfterwards(leaving *catalog.Table) error {
 // detachesConcurrently reports whether a statement is ALTER TABLE ... DETACH PARTITION ... CONCURRENTLY.
 func detachesConcurrently(statement *pg_query.AlterTableStmt) bool {
 	return len(statement.Cmds) == 1 && statement.Cmds[0].GetAlterTableCmd().GetDef().GetPartitionCmd().GetConcurrent()
-}
-
-// attachIndex is ALTER INDEX ... ATTACH PARTITION.
-func (c *Context) attachIndex(table *catalog.Table, name string, cmd *pg_query.AlterTableCmd) error {
-	if !table.IsPartitioned() {
-		return invalidDefinition(`index "%s" is not partitioned`, name)
-	}
-	childName := bind.TableName(cmd.Def.GetPartitionCmd().Name)
-	holder, err := c.findRelation(childName, "relation")
-	if err != nil {
-		return err
-	} else if holder.Name == childName.Object {
-		return invalidDefinition(`"%s" is not an index`, holder.Name)
-	}
-	parent, err := c.edit(table, indexingMode)
-	if err != nil {
-		return err
-	}
-	child, err := c.edit(holder, indexingMode)
-	if err != nil {
-		return err
-	}
-	whole, part := parent.Index(name), child.Index(childName.Object)
-	refuse := func(code pgerror.Code) *pgerror.Error {
-		return pgerror.New(code, `cannot attach index "%s" as a partition of index "%s"`, part.Name, whole.Name)
-	}
-	switch {
-	case part.Parent == whole.OID:
-	case child.IndexUnder(whole.OID) != nil:
-		return refuse(pgerror.ObjectNotInPrerequisiteState).WithDetail(`Another index is already attached for partition "%s".`, child.Name)
-	case part.Parent != 0:
-		return refuse(pgerror.ObjectNotInPrerequisiteState).WithDetail(`Index "%s" is already attached to another index.`, part.Name)
-	case child.Bound == nil || child.Bound.Parent != parent.OID:
-		return refuse(pgerror.ObjectNotInPrerequisiteState).WithDetail(`Index "%s" is not an index on any partition of table "%s".`, part.Name, parent.Name)
-	case !child.isSameIndex(part, parent.Table, whole):
-		return refuse(pgerror.InvalidObjectDefinition).WithDetail("The index definitions do not match.")
-	case whole.IsConstraint() && !part.IsConstraint():
-		return refuse(pgerror.InvalidObjectDefinition).
-			WithDetail(`The index "%s" belongs to a constraint in table "%s" but no constraint exists for index "%s".`, whole.Name, parent.Name, part.Name)
-	}
-	part.Parent = whole.OID
-	return parent.complete(whole)
-}
-
-// complete notes that an index covers every partition, if it does now, and so on upwards.
-func (t *draft) complete(index *catalog.Index) error {
-	if slices.ContainsFunc(t.mount.Catalog.Partitions(t.OID), func(p *catalog.Table) bool {
-		part := t.edited(p).IndexUnder(index.OID)
-		return part == nil || part.Incomplete
-	}) {
-		return nil
-	}
-	if index.Incomplete = false; index.Parent == 0 {
-		return nil
-	}
-	table, above := t.mount.Catalog.IndexByOID(index.Parent)
-	parent, err := t.edit(table, indexingMode)
-	if err != nil {
-		return err
-	}
-	return parent.complete(parent.Index(above.Name))
 }
 
 // withPartitions returns some tables, each followed by all that is below it.

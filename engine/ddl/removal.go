@@ -2,12 +2,9 @@ package ddl
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"pimento/catalog"
-	"pimento/engine/lock"
-	"pimento/engine/txn"
 	"pimento/sql/pgerror"
 )
 
@@ -58,36 +55,4 @@ func (r removal) list(line func(dependent) string) string {
 
 func (c *Context) describeConstraint(table *catalog.Table, name string) string {
 	return "constraint " + name + " on table " + c.describe(table)
-}
-
-// removeReferences takes out the foreign keys, of any table, that need a part of this one, which on describes.
-func (t *draft) removeReferences(gone *removal, on string, needs func(*catalog.ForeignKey) bool) error {
-	return t.removeReferencesFrom(t.mount.Catalog.Referencing(t.OID), gone, on, func(key *catalog.ForeignKey) bool { return key.Table == t.OID && needs(key) })
-}
-
-// removeReferencesFrom takes the foreign keys that need what on describes out of some tables.
-func (c *Context) removeReferencesFrom(tables []*catalog.Table, gone *removal, on string, needs func(*catalog.ForeignKey) bool) error {
-	for _, table := range tables {
-		for _, key := range table.ForeignKeys {
-			if !needs(&key) || key.Parent != 0 { // a partition's copy goes with the original
-				continue
-			}
-			holder, err := c.edit(table, lock.AccessExclusive)
-			if err != nil {
-				return err
-			}
-			if holder.ForeignKey(key.Name) != nil {
-				gone.dependents = append(gone.dependents, dependent{c.describeConstraint(table, key.Name), on})
-				if err := holder.removeForeignKey(key); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (t *draft) removeForeignKey(key catalog.ForeignKey) error {
-	t.ForeignKeys = slices.DeleteFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return k.OID == key.OID })
-	return t.lock(t.Database, txn.Object(key.Table, lock.AccessExclusive))
 }

@@ -91,7 +91,7 @@ func (t *draft) renameConstraint(from, to string) error {
 		key.Name = to
 	default:
 		check.Name = to
-		t.sortChecks()
+		sortChecks(t.Table)
 	}
 	return nil
 }

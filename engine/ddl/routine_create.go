@@ -123,9 +123,7 @@ func (c *Context) declaredType(name *pg_query.TypeName) (t *types.Type, err erro
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "type reference %s converted to %s", writtenType(name), t))
 	}
 	if err != nil {
-		e := *pgerror.From(err)
-		e.Offset = 0
-		return nil, &e
+		return nil, unplaced(err)
 	}
 	return t, nil
 }

@@ -164,8 +164,3 @@ func (c *Context) removeWithSchema(gone *removal, object catalog.Object) error {
 	gone.dependents = append(gone.dependents, dependent{s.describe(), "schema " + s.Schema})
 	return s.remove(gone)
 }
-
-// describe names a table, with its schema unless the search path finds it.
-func (c *Context) describe(table *catalog.Table) string {
-	return c.Scope.Shorten(catalog.Name{Database: table.Database, Schema: table.Schema, Object: table.Name}).Quoted()
-}

@@ -87,7 +87,7 @@ func (c *Context) alterSequence(old *catalog.Sequence, options []*pg_query.Node)
 
 // apply takes the options of CREATE or ALTER SEQUENCE.
 func (s *sequenceDraft) apply(nodes []*pg_query.Node) error {
-	options, err := readSequenceOptions(nodes)
+	options, err := ReadOptions(nodes)
 	if err == nil {
 		err = s.configure(options, nil)
 	}
@@ -268,6 +268,5 @@ func (s *sequenceDraft) refuseAsIdentity() error {
 		return err
 	}
 	column := "column " + table.Columns[table.Position(s.Owner.Column)].Name + " of table " + s.Context.describe(table)
-	return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", s.describe(), column).
-		WithHint("You can drop %s instead.", column)
+	return requiredBy(s.describe(), column)
 }

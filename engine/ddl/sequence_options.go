@@ -17,26 +17,6 @@ var sequenceTypes = map[*types.Type]int64{types.Int2: math.MaxInt16, types.Int4:
 // sequenceOptions is the options of one statement, by name. Their nodes are shared between runs.
 type sequenceOptions map[string]*pg_query.DefElem
 
-func readSequenceOptions(nodes []*pg_query.Node) (sequenceOptions, error) {
-	options := sequenceOptions{}
-	for _, node := range nodes {
-		option := node.GetDefElem()
-		if options[option.Defname] != nil {
-			return nil, redundantOption(option)
-		}
-		options[option.Defname] = option
-	}
-	return options, nil
-}
-
-func redundantOption(option *pg_query.DefElem) error {
-	return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
-}
-
-func invalidValue(format string, args ...any) error {
-	return pgerror.New(pgerror.InvalidParameterValue, format, args...)
-}
-
 // number stores an option's value, if it is given with one, or else fallback if that is due.
 func (o sequenceOptions) number(name string, into *int64, fallback int64, isDue bool) error {
 	if option := o[name]; option.GetArg() != nil {

@@ -52,8 +52,7 @@ func (c *Context) dropTrigger(statement *pg_query.DropStmt) error {
 	}
 	if trigger.Parent != 0 {
 		original := c.describeTrigger(t.originalOf(trigger), name)
-		return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describeTrigger(table, name), original).
-			WithHint("You can drop %s instead.", original)
+		return requiredBy(c.describeTrigger(table, name), original)
 	}
 	t.removeTrigger(trigger.OID)
 	return c.save()
@@ -145,14 +144,4 @@ func (t *draft) checkNotInTrigger(column *catalog.Column) error {
 		}
 	}
 	return nil
-}
-
-// fireTruncating runs the TRUNCATE triggers of some tables that come before, or else after.
-func (c *Context) fireTruncating(tables []*catalog.Table, before bool) (err error) {
-	for i := 0; i < len(tables) && err == nil; i++ {
-		if len(tables[i].Triggers) > 0 && !slices.Contains(tables[:i], tables[i]) {
-			err = c.Keys.Triggers().Truncating(tables[i], before)
-		}
-	}
-	return err
 }

@@ -1,13 +1,9 @@
 package ddl
 
 import (
-	"maps"
-	"slices"
-
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
-	"pimento/engine/lock"
 	"pimento/sql/pgerror"
 )
 
@@ -61,42 +57,4 @@ func (t *draft) switchTriggers(cmd *pg_query.AlterTableCmd, isBelow bool) error 
 
 func noSuchTrigger(name, table string) *pgerror.Error {
 	return pgerror.New(pgerror.UndefinedObject, `trigger "%s" for table "%s" does not exist`, name, table)
-}
-
-// SetValidity marks constraints NOT VALID, or validates them.
-func (c *Context) SetValidity(database string, valid map[catalog.OID]bool) error {
-	m, err := c.Scope.Open(database)
-	if err != nil {
-		return err
-	}
-	for _, oid := range slices.Sorted(maps.Keys(valid)) {
-		table, found := m.Catalog.TableWithConstraint(oid), false
-		if table != nil {
-			t, err := c.edit(table, lock.ShareUpdateExclusive)
-			if err != nil {
-				return err
-			} else if found, err = t.setValidity(oid, valid[oid]); err != nil {
-				return err
-			}
-		}
-		if !found && !valid[oid] {
-			return pgerror.Unsupported("clearing convalidated of a constraint that is not a table's foreign key or check")
-		}
-	}
-	return c.save()
-}
-
-func (t *draft) setValidity(oid catalog.OID, valid bool) (found bool, _ error) {
-	if i := slices.IndexFunc(t.Checks, func(check catalog.Check) bool { return check.OID == oid }); i >= 0 {
-		t.Checks[i].NotValid = !valid
-		return true, nil
-	}
-	i := slices.IndexFunc(t.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == oid })
-	if i < 0 {
-		return false, nil
-	} else if valid {
-		return true, t.validateForeignKey(&t.ForeignKeys[i])
-	}
-	t.ForeignKeys[i].NotValid = true
-	return true, nil
 }

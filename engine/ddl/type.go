@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"slices"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -9,8 +8,6 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
-	"pimento/sql/expr"
-	"pimento/sql/extension"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -237,116 +234,6 @@ func (c *Context) moveType(statement *pg_query.AlterObjectSchemaStmt) error {
 	}
 }
 
-func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
-	var doomed []*catalog.Type
-	for _, node := range statement.Objects {
-		name := node.GetTypeName()
-		switch found, err := c.findType(name.Names, len(name.ArrayBounds) > 0); {
-		case pgerror.Is(err, pgerror.UndefinedObject) || pgerror.Is(err, pgerror.InvalidSchemaName):
-			if err := c.skipAbsent(pgerror.From(err), statement.MissingOk); err != nil {
-				return err
-			}
-		case err != nil:
-			return err
-		case statement.RemoveType == pg_query.ObjectType_OBJECT_DOMAIN && catalog.DomainOf(found.sql) == nil:
-			return pgerror.New(pgerror.WrongObjectType, `"%s" is not a domain`, strings.Join(names(name.Names), ".")+strings.Repeat("[]", len(name.ArrayBounds)))
-		case found.table != nil:
-			return requiredBy(found.name, "table "+found.name)
-		case extension.OfType(found.sql) != nil:
-			return requiredBy(found.name, "extension "+extension.OfType(found.sql).Name)
-		case found.defined == nil:
-			return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop type %s because it is required by the database system", found.name)
-		case found.sql != found.defined.SQL:
-			return requiredBy(found.name, c.describeType(found.defined.SQL))
-		case !slices.Contains(doomed, found.defined):
-			if err := c.CheckOwner("type", found.defined); err != nil && !c.ownsSchemaOf(found.defined) {
-				return err
-			}
-			doomed = append(doomed, found.defined)
-		}
-	}
-	var gone removal
-	c.doomedTypes = slices.Clone(doomed)
-	for _, t := range slices.Backward(doomed) { // PostgreSQL's order in messages
-		gone.objects = append(gone.objects, c.describeType(t.SQL))
-		if err := c.removeType(&gone, t); err != nil {
-			return err
-		}
-	}
-	if err := c.permit(gone, statement.Behavior == pg_query.DropBehavior_DROP_CASCADE); err != nil {
-		return err
-	}
-	return c.save()
-}
-
-func requiredBy(typeName, owner string) error {
-	return pgerror.New(pgerror.DependentObjectsStillExist, "cannot drop type %s because %s requires it", typeName, owner).
-		WithHint("You can drop %s instead.", owner)
-}
-
-func (c *Context) describeType(t *types.Type) string {
-	return "type " + c.Scope.TypeName(t, types.NoMod)
-}
-
-// removeType locks a type for save to drop, and takes out all that uses it.
-func (c *Context) removeType(gone *removal, t *catalog.Type) error {
-	if err := c.lock(t.Database, txn.Object(t.OID, lock.AccessExclusive)); err != nil {
-		return err
-	}
-	if !c.isDoomedType(t.OID) {
-		c.doomedTypes = append(c.doomedTypes, t)
-	}
-	if err := c.removeTypeUsers(gone, t.Database, t.Variants()); err != nil {
-		return err
-	}
-	return c.removeNeeding(gone, t.Database, t.OID, 0, c.describeType(t.SQL))
-}
-
-// removeUses takes out the columns, defaults and checks that need a type.
-func (t *draft) removeUses(gone *removal, sql *types.Type) error {
-	return t.removeMatching(gone, t.describeType(sql), sql, func(n *expr.Expr) bool { return n.Type == sql })
-}
-
-// removeMatching takes out the columns of a type, which may be nil, and all that has an expression with a node that matches.
-func (t *draft) removeMatching(gone *removal, on string, sql *types.Type, matches func(*expr.Expr) bool) error {
-	uses := func(e *expr.Expr) bool { return e != nil && e.Any(matches) }
-	for _, column := range slices.Backward(slices.Clone(t.Columns)) {
-		switch {
-		case t.Position(column.ID) < 0: // it was generated from one that is gone
-		case column.DeclaredType() == sql || uses(column.Generated):
-			gone.dependents = append(gone.dependents, dependent{t.describeColumn(&column), on})
-			if err := t.removeColumn(column, gone); err != nil {
-				return err
-			}
-		case uses(column.Default) && (sql == nil || column.DeclaredType().Element != sql && column.DeclaredType().Array != sql && column.Type != sql):
-			gone.dependents = append(gone.dependents, dependent{"default value for " + t.describeColumn(&column), on})
-			t.columnByID(column.ID).Default = nil
-		}
-	}
-	t.Checks = slices.DeleteFunc(t.Checks, func(check catalog.Check) bool {
-		if uses(check.Condition) {
-			gone.dependents = append(gone.dependents, dependent{t.describeConstraint(t.old, check.Name), on})
-		}
-		return uses(check.Condition)
-	})
-	if err := t.removeIndexesUsing(gone, on, uses); err != nil {
-		return err
-	}
-	if uses(t.PartitionBy) {
-		return pgerror.New(pgerror.InvalidTableDefinition, `cannot drop %s because it is part of the partition key of relation "%s"`, on, t.Name)
-	}
-	return nil
-}
-
-func (c *Context) dropDoomedTypes() error {
-	for _, t := range c.doomedTypes {
-		if err := c.Txn.Drop(t.Database, t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // holdTypes checks the table's own row type and the types that it uses, and keeps those from being dropped before it commits.
 func (t *draft) holdTypes() error {
 	var had []catalog.OID
@@ -364,4 +251,8 @@ func (t *draft) holdTypes() error {
 		return err
 	}
 	return t.checkRowTypeName()
+}
+
+func (c *Context) describeType(t *types.Type) string {
+	return "type " + c.Scope.TypeName(t, types.NoMod)
 }

@@ -26,14 +26,11 @@ func (c *Context) createRange(statement *pg_query.CreateRangeStmt) error {
 			case !slices.Contains(rangeOptions, name):
 				return pgerror.New(pgerror.SyntaxError, `type attribute "%s" not recognized`, name)
 			case options[name] != nil:
-				return pgerror.New(pgerror.SyntaxError, "conflicting or redundant options").At(option.Location)
+				return redundantOption(option)
 			case option.Arg == nil:
 				return pgerror.New(pgerror.SyntaxError, "%s requires a parameter", name)
-			case option.Arg.GetTypeName() != nil:
-				options[name] = option.Arg.GetTypeName()
-			default:
-				options[name] = &pg_query.TypeName{Names: []*pg_query.Node{pg_query.MakeStrNode(OptionText(option))}, Location: -1}
 			}
+			options[option.Defname] = optionName(option)
 		}
 		t.Kind, t.Range = catalog.RangeKind, &catalog.RangeDefinition{}
 		if err := c.defineRange(t, options); err != nil {

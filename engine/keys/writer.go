@@ -214,21 +214,21 @@ func differences(a, b *vector.Batch) []bool {
 			continue
 		}
 		for row := range differ {
-			differ[row] = differ[row] || !identical(x, y, row)
+			differ[row] = differ[row] || !Identical(x.Get(row), y.Get(row))
 		}
 	}
 	return differ
 }
 
-func identical(x, y *vector.Vector, row int) bool {
-	if x.Kind == y.Kind || x.IsNull(row) || y.IsNull(row) {
-		return x.Get(row).Identical(y.Get(row))
+// Identical is Value.Identical, but takes one numeric in any of its forms.
+func Identical(a, b vector.Value) bool {
+	if a.Kind == b.Kind || !a.Kind.IsDecimal() || !b.Kind.IsDecimal() {
+		return a.Identical(b)
 	}
-	// Two forms of numeric.
-	a, b := vector.New(vector.Decimal64), vector.New(vector.Decimal64)
-	a.PushNumber(x.Number(row))
-	b.PushNumber(y.Number(row))
-	return a.Get(0).Identical(b.Get(0))
+	x, y := vector.New(vector.Decimal64), vector.New(vector.Decimal64)
+	x.PushNumber(a.Number())
+	y.PushNumber(b.Number())
+	return x.Get(0).Identical(y.Get(0))
 }
 
 // note adds the rows that matter to a watch's event. changed is nil if all did.

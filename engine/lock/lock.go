@@ -1,8 +1,3 @@
-// Package lock is the table of locks that transactions wait for.
-//
-// Locks have PostgreSQL's eight modes and are granted in order of arrival. A
-// cycle of waits can only be closed by a new wait, so deadlocks are looked for
-// then, with no timer, and the owner that would close the cycle fails.
 package lock
 
 import (

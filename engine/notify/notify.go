@@ -1,9 +1,3 @@
-// Package notify carries the messages of NOTIFY to the sessions that LISTEN.
-//
-// A transaction collects its messages and its LISTENs in a Pending. Just before
-// it commits, its messages take their place in each listener's queue, and delivery
-// stops there until the outcome is known. So a transaction that has seen another's
-// commit is heard after it, and no lock is held while a commit syncs.
 package notify
 
 import (

@@ -1,5 +1,3 @@
-// Package parallel runs one statement's work on several goroutines. No call
-// leaves a goroutine behind, and a panic in any becomes the call's error.
 package parallel
 
 import (

@@ -11,6 +11,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 )
 
@@ -142,7 +143,7 @@ func (r *mirror) run(ctx context.Context, hasTried func()) {
 				wait = followedListInterval
 			}
 		}
-		if !sleep(ctx, wait) {
+		if !parallel.Sleep(ctx, wait) {
 			return
 		}
 	}

@@ -3,6 +3,7 @@ package refresh
 import (
 	"fmt"
 
+	"pimento/engine/parallel"
 	"pimento/sql/parse"
 )
 
@@ -39,7 +40,7 @@ func (j *job) retain(column timeColumn) error {
 
 // keepRetention applies it at each retention_check_interval, whether or not the source can be reached.
 func (d *dataset) keepRetention() {
-	for sleep(d.ctx, d.Acceleration.RetentionInterval) {
+	for parallel.Sleep(d.ctx, d.Acceleration.RetentionInterval) {
 		err := d.work(Override{}, (*job).checkRetention)
 		if err != nil && d.ctx.Err() == nil {
 			d.log.Error().Str("error", describe(d.explain(err))).Msg("could not apply a dataset's retention")

@@ -1,7 +1,6 @@
 package refresh
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -197,7 +196,7 @@ func (d *dataset) await(at time.Time) *request {
 	for {
 		if r := d.nextRequest(); r != nil {
 			r.patches = r.patches && (at.IsZero() || time.Now().Before(at))
-			sleep(d.ctx, jitter(r.Jitter))
+			parallel.Sleep(d.ctx, jitter(r.Jitter))
 			return r
 		}
 		select {
@@ -207,16 +206,6 @@ func (d *dataset) await(at time.Time) *request {
 		case <-d.ctx.Done():
 			return &request{}
 		}
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 
@@ -308,7 +297,7 @@ func (d *dataset) tellChildren(reloaded bool) {
 
 // watch asks for a refresh when the source has changed and then stayed the same for a moment, as a file does once it is written.
 func (d *dataset) watch(watched source.Watched, loaded string) {
-	for last := loaded; sleep(d.ctx, watchInterval); {
+	for last := loaded; parallel.Sleep(d.ctx, watchInterval); {
 		version, err := watched.Version(d.ctx)
 		if err == nil && version == last && version != loaded {
 			loaded = version

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // normalize checks text against p's type and returns the form in which it is
@@ -16,7 +17,7 @@ import (
 func (p *parameter) normalize(text string) (string, error) {
 	switch p.kind {
 	case "bool":
-		if b, ok := ParseBool(text); ok {
+		if b, ok := types.ParseBool(text); ok {
 			return onOff(b), nil
 		}
 		return "", pgerror.New(pgerror.InvalidParameterValue, `parameter "%s" requires a Boolean value`, p.name)
@@ -28,16 +29,6 @@ func (p *parameter) normalize(text string) (string, error) {
 	return text, nil
 }
 
-// ParseBool reads a Boolean as PostgreSQL's settings and options spell it.
-func ParseBool(text string) (value, ok bool) {
-	text = strings.ToLower(text)
-	abbreviates := func(word string, least int) bool { return len(text) >= least && strings.HasPrefix(word, text) }
-	if abbreviates("true", 1) || abbreviates("yes", 1) || text == "on" || text == "1" {
-		return true, true
-	}
-	return false, abbreviates("false", 1) || abbreviates("no", 1) || abbreviates("off", 2) || text == "0"
-}
-
 func onOff(b bool) string {
 	if b {
 		return "on"
@@ -47,7 +38,7 @@ func onOff(b bool) string {
 
 func (p *parameter) normalizeChoice(text string) (string, error) {
 	choice := strings.ToLower(text)
-	if b, ok := ParseBool(choice); ok && slices.Contains(p.choices, "on") {
+	if b, ok := types.ParseBool(choice); ok && slices.Contains(p.choices, "on") {
 		choice = onOff(b)
 	}
 	if slices.Contains(p.choices, "debug2") {

@@ -78,23 +78,12 @@ func suppressRedundant(e *Event) (Row, error) {
 		demand = "before update"
 	case !kind.Has(catalog.ForEachRow):
 		demand = "for each row"
-	case slices.EqualFunc(e.Old, e.New, identical):
+	case slices.EqualFunc(e.Old, e.New, keys.Identical):
 		return nil, nil
 	default:
 		return e.New, nil
 	}
 	return nil, pgerror.New(pgerror.TriggerProtocolViolated, "suppress_redundant_updates_trigger: must be called %s", demand)
-}
-
-// identical is Value.Identical, but takes one numeric in any of its forms.
-func identical(a, b vector.Value) bool {
-	if a.Kind == b.Kind || !a.Kind.IsDecimal() || !b.Kind.IsDecimal() {
-		return a.Identical(b)
-	}
-	x, y := vector.New(vector.Decimal64), vector.New(vector.Decimal64)
-	x.PushNumber(a.Number())
-	y.PushNumber(b.Number())
-	return x.Get(0).Identical(y.Get(0))
 }
 
 const timingAndLevel = catalog.Before | catalog.Instead | catalog.ForEachRow

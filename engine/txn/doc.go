@@ -37,4 +37,13 @@
 // or a definition that a later commit has changed. A SERIALIZABLE transaction that
 // wrote also fails if any table that it read has changed. The committer checks
 // that, so the order of commits is an order in which they could have run.
+//
+// # Files
+//
+//	manager, storage, places, restored, template, usage   the stores, and where they lie
+//	txn, savepoint, snapshot, temporary                   a transaction's life
+//	view, access, survey, stamp                           what it reads, and whether that has changed
+//	write, alter, interleave, partition, sequence         what it writes
+//	locks, rows, holdings, advisory, list                 its locks
+//	dataset, stream, remote                               datasets, their bookmarks, and writes to their sources
 package txn

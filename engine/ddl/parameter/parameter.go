@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pimento/engine/settings"
 	"pimento/sql/pgerror"
+	"pimento/sql/types"
 )
 
 // Option is an entry of WITH, SET or RESET.
@@ -94,7 +94,7 @@ func Set(held []string, kind Kind, options []Option) ([]string, error) {
 	held = Reset(held, options)
 	for i, option := range options {
 		if kind == Table && option.key() == "oids" {
-			if with, ok := settings.ParseBool(option.Value); with || !ok {
+			if with, ok := types.ParseBool(option.Value); with || !ok {
 				return nil, pgerror.New(pgerror.FeatureNotSupported, "tables declared WITH OIDS are not supported")
 			}
 			continue
@@ -137,7 +137,7 @@ func (o Option) outOfBounds() *pgerror.Error {
 }
 
 func boolean(o Option) error {
-	if _, ok := settings.ParseBool(o.Value); !ok {
+	if _, ok := types.ParseBool(o.Value); !ok {
 		return o.malformed("boolean")
 	}
 	return nil

@@ -1,6 +1,3 @@
-// Package spill keeps rows that do not fit in memory in temporary files, as Arrow IPC streams.
-//
-// A file is unlinked as soon as it is made, so no crash leaves one behind.
 package spill
 
 import (

@@ -6,12 +6,9 @@ import (
 	"pimento/sql/vector"
 )
 
-// The two ends of a frame. A frame stops before its end, so the bound that
-// starts at a row or group ends at the next one.
-const (
-	frameStart = 0
-	frameEnd   = 1
-)
+// frameStart is side 0 of a frame, and its end is side 1. A frame stops before its end,
+// so the bound that starts at a row or group ends at the next one.
+const frameStart = 0
 
 // CheckOffsets refuses the offsets that are wrong even if there are no rows.
 func (c *Call) CheckOffsets() error {
