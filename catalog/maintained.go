@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/storage/cayenne/aggregate"
 )
 
@@ -98,23 +99,16 @@ type measureRecord struct {
 	Arg  storedExpr     `json:"arg"`
 }
 
-func mapped[A, B any](list []A, f func(A) B) (result []B) {
-	for _, item := range list {
-		result = append(result, f(item))
-	}
-	return result
-}
-
 func storeAggregates(list []MaintainedAggregate, store func(*expr.Expr) storedExpr) []aggregateRecord {
-	return mapped(list, func(a MaintainedAggregate) aggregateRecord {
-		return aggregateRecord{a.Name, mapped(a.Filter, store), mapped(a.Keys, store),
-			mapped(a.Measures, func(m aggregate.Measure) measureRecord { return measureRecord{m.Kind, store(m.Arg)} })}
+	return lists.MapOrNil(list, func(a MaintainedAggregate) aggregateRecord {
+		return aggregateRecord{a.Name, lists.MapOrNil(a.Filter, store), lists.MapOrNil(a.Keys, store),
+			lists.MapOrNil(a.Measures, func(m aggregate.Measure) measureRecord { return measureRecord{m.Kind, store(m.Arg)} })}
 	})
 }
 
 func loadAggregates(records []aggregateRecord, load func(storedExpr) *expr.Expr) []MaintainedAggregate {
-	return mapped(records, func(r aggregateRecord) MaintainedAggregate {
-		return MaintainedAggregate{r.Name, &aggregate.Definition{Filter: mapped(r.Filter, load), Keys: mapped(r.Keys, load),
-			Measures: mapped(r.Measures, func(m measureRecord) aggregate.Measure { return aggregate.Measure{Kind: m.Kind, Arg: load(m.Arg)} })}}
+	return lists.MapOrNil(records, func(r aggregateRecord) MaintainedAggregate {
+		return MaintainedAggregate{r.Name, &aggregate.Definition{Filter: lists.MapOrNil(r.Filter, load), Keys: lists.MapOrNil(r.Keys, load),
+			Measures: lists.MapOrNil(r.Measures, func(m measureRecord) aggregate.Measure { return aggregate.Measure{Kind: m.Kind, Arg: load(m.Arg)} })}}
 	})
 }

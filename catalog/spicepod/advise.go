@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"pimento/sql/pgerror"
 )
 
 // advise names the choice that a wrong word is nearest to, or lists the valid
@@ -12,7 +14,7 @@ func advise(word string, valid, unsupported []string) string {
 	word = strings.ToLower(word)
 	nearest, least := "", len(word)/3+2
 	for _, name := range slices.Concat(valid, unsupported) {
-		distance := editDistance(word, strings.ToLower(name))
+		distance := pgerror.EditDistance(word, strings.ToLower(name))
 		if strings.HasSuffix(name, "_"+word) { // a parameter without its prefix
 			distance = 1
 		}
@@ -28,23 +30,4 @@ func advise(word string, valid, unsupported []string) string {
 	default:
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
-}
-
-// editDistance counts the insertions, deletions and substitutions between a and b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"pimento/sql/pgerror"
 )
 
 // MinMemoryLimit is the least memory with which a server can work.
@@ -91,7 +93,7 @@ func (d *decoder) runtimeParams(v value, pod *Pod) {
 	}
 	own := slices.Collect(maps.Keys(readers))
 	for _, e := range v.entries {
-		if !slices.ContainsFunc(own, func(key string) bool { return editDistance(e.key, key) <= typo || key == "cayenne_"+e.key }) {
+		if !slices.ContainsFunc(own, func(key string) bool { return pgerror.EditDistance(e.key, key) <= typo || key == "cayenne_"+e.key }) {
 			d.ignoring(readers, e.key)
 		}
 	}

@@ -7,13 +7,14 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
 // databases returns the server's databases, oldest first.
 func (c *Context) databases() []*catalog.Database {
-	list := mapList(c.Session.Databases(), func(m catalog.Mount) *catalog.Database { return m.Database })
+	list := lists.Map(c.Session.Databases(), func(m catalog.Mount) *catalog.Database { return m.Database })
 	slices.SortFunc(list, func(a, b *catalog.Database) int { return cmp.Compare(a.OID, b.OID) })
 	return list
 }

@@ -9,6 +9,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -75,7 +76,7 @@ func (c *Context) spelling(table *catalog.Table, mayShorten bool) string {
 }
 
 func columnList(table *catalog.Table, ids []expr.ColumnID) string {
-	return "(" + form.List(mapList(ids, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name })) + ")"
+	return "(" + form.List(lists.Map(ids, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name })) + ")"
 }
 
 // words joins those of some parts that are not empty.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -35,5 +36,5 @@ func labelsOf(object catalog.Object) []enumRow {
 	if !ok {
 		return nil
 	}
-	return mapList(t.Labels, func(label types.EnumLabel) enumRow { return enumRow{label, t.OID} })
+	return lists.Map(t.Labels, func(label types.EnumLabel) enumRow { return enumRow{label, t.OID} })
 }

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 )
@@ -112,7 +113,7 @@ func init() {
 	show("pg_get_statisticsobjdef", types.Text, (*Context).statisticsDefinition)
 	show("pg_get_statisticsobjdef_columns", types.Text, func(c *Context, s object, table *catalog.Table) any { return c.statisticsColumns(s, table) })
 	show("pg_get_statisticsobjdef_expressions", types.Text.Array, func(c *Context, s object, table *catalog.Table) any {
-		return choose[any](len(s.Expressions) > 0, mapList(s.Expressions, func(key catalog.IndexExpr) string { return c.Scope.Show(c.Env, key.Form, table, form.Style{}) }), nil)
+		return choose[any](len(s.Expressions) > 0, lists.Map(s.Expressions, func(key catalog.IndexExpr) string { return c.Scope.Show(c.Env, key.Form, table, form.Style{}) }), nil)
 	})
 	show("pg_statistics_obj_is_visible", types.Bool, func(c *Context, s object, _ *catalog.Table) any {
 		found, _, _ := c.Scope.Statistics(catalog.Name{Object: s.Name})

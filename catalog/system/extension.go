@@ -6,14 +6,13 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/extension"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
 // The catalogs that list the members of extensions.
 const (
-	castClass           catalog.OID = 2605
 	operatorClassClass  catalog.OID = 2616
-	operatorsClass      catalog.OID = 2617
 	operatorFamilyClass catalog.OID = 2753
 )
 
@@ -31,7 +30,7 @@ func (c *Context) extensions() []*catalog.Extension {
 
 func init() {
 	defineRows("pg_extension", func(c *Context) []Row {
-		return mapList(c.extensions(), func(e *catalog.Extension) Row {
+		return lists.Map(c.extensions(), func(e *catalog.Extension) Row {
 			return Row{"oid": e.OID, "extname": e.Members.Name, "extowner": e.OwnerRole, "extnamespace": e.Namespace,
 				"extrelocatable": e != languageExtension, "extversion": e.Version}
 		})
@@ -48,7 +47,7 @@ func extensionVersions(c *Context) []Row {
 	return flatMap(slices.Concat(extension.All(), []*extension.Extension{languageExtension.Members}), func(e *extension.Extension) []Row {
 		isLanguage := e == languageExtension.Members
 		installed := choose(isLanguage, languageExtension, cmp.Or(c.Extension(e), &catalog.Extension{})).Version
-		return mapList(e.Versions, func(version string) Row {
+		return lists.Map(e.Versions, func(version string) Row {
 			return Row{"name": e.Name, "default_version": e.DefaultVersion(), "installed_version": orNull(installed), "version": version,
 				"installed": version == installed, "superuser": true, "trusted": true, "relocatable": !isLanguage,
 				"schema": choose[any](isLanguage, catalog.PgCatalog.Name, nil), "comment": e.Comment}

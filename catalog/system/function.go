@@ -11,6 +11,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -72,7 +73,7 @@ func (f *routine) parameters() []parameter {
 	if f.defined != nil {
 		return f.declared
 	}
-	list := mapList(f.args, func(t catalog.OID) parameter { return parameter{mode: "i", of: t} })
+	list := lists.Map(f.args, func(t catalog.OID) parameter { return parameter{mode: "i", of: t} })
 	if f.def == nil {
 		return list
 	}
@@ -109,7 +110,7 @@ func splitSchema(name string) (*catalog.Schema, string) {
 }
 
 func routineOf(d *function.Def) *routine {
-	f := &routine{def: d, args: mapList(d.Args, typeOID), result: typeOID(d.Result), strict: d.Strict && d.NewAggregate == nil,
+	f := &routine{def: d, args: lists.Map(d.Args, typeOID), result: typeOID(d.Result), strict: d.Strict && d.NewAggregate == nil,
 		volatility: volatilityLetters[d.Volatility]}
 	f.schema, f.name = splitSchema(d.Name)
 	if last := len(d.Args) - 1; d.Variadic {
@@ -180,7 +181,7 @@ func (taken spareOIDs) take(signature string) catalog.OID {
 func ofParameters[V any](isPlain func(parameter) bool, value func(parameter) V) func(*routine) any {
 	return func(f *routine) any {
 		if list := f.parameters(); len(where(list, isPlain)) < len(list) {
-			return mapList(list, value)
+			return lists.Map(list, value)
 		}
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -46,7 +47,7 @@ func init() {
 
 func (c *Context) arguments(f *routine, withDefaults bool) string {
 	modes := map[string]string{"i": choose(f.kind() == "p", "IN ", ""), "o": "OUT ", "b": "INOUT ", "v": "VARIADIC "}
-	return strings.Join(mapList(where(f.parameters(), func(p parameter) bool { return p.mode != "t" }), func(p parameter) string {
+	return strings.Join(lists.Map(where(f.parameters(), func(p parameter) bool { return p.mode != "t" }), func(p parameter) string {
 		return modes[p.mode] + c.declaration(p) + choose(withDefaults && p.initial != "", " DEFAULT "+p.initial, "")
 	}), ", ")
 }
@@ -60,7 +61,7 @@ func (c *Context) declaration(p parameter) string {
 
 func (c *Context) result(f *routine) string {
 	if columns := where(f.declared, func(p parameter) bool { return p.mode == "t" }); len(columns) > 0 {
-		return "TABLE(" + strings.Join(mapList(columns, c.declaration), ", ") + ")"
+		return "TABLE(" + strings.Join(lists.Map(columns, c.declaration), ", ") + ")"
 	}
 	return choose(f.returnsSet(), "SETOF ", "") + c.typeName(f.result)
 }
@@ -79,7 +80,7 @@ func functionDefinition(c *Context, f *routine) any {
 	if options := f.options(); options != "" {
 		lines = append(lines, options)
 	}
-	lines = append(lines, mapList(r.Settings, setClause)...)
+	lines = append(lines, lists.Map(r.Settings, setClause)...)
 	body, isSQLBody := c.sqlBody(f).(string)
 	if !isSQLBody {
 		quote := "$" + noun
@@ -111,11 +112,11 @@ func setClause(pair string) string {
 	name, value, _ := strings.Cut(pair, "=")
 	values := []string{value}
 	if slices.Contains(nameLists, name) && value != "" {
-		values = mapList(listedName.FindAllStringSubmatch(value, -1), func(match []string) string {
+		values = lists.Map(listedName.FindAllStringSubmatch(value, -1), func(match []string) string {
 			return choose(match[0][0] == '"', strings.ReplaceAll(match[1], `""`, `"`), match[0])
 		})
 	}
-	return " SET " + parse.QuoteIdentifier(name) + " TO " + strings.Join(mapList(values, form.Quote), ", ")
+	return " SET " + parse.QuoteIdentifier(name) + " TO " + strings.Join(lists.Map(values, form.Quote), ", ")
 }
 
 // literal returns a parameter's default as SQL spells it.

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -23,7 +24,7 @@ func indexesOf(_ *Context, r class) (list []class) {
 // indexKeys makes a column that has a value for each of an index's keys.
 func indexKeys[V any](value func(*Context, class, attribute, catalog.KeyOrder) V) func(*Context, class) any {
 	return func(c *Context, r class) any {
-		return mapList(attributes(c, r)[:len(r.index.Columns)], func(a attribute) V {
+		return lists.Map(attributes(c, r)[:len(r.index.Columns)], func(a attribute) V {
 			return value(c, r, a, r.index.OrderAt(a.number-1))
 		})
 	}

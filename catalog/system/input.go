@@ -1,6 +1,7 @@
 package system
 
 import (
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -75,7 +76,7 @@ func inputErrorInfo(c *Context, args Args) any {
 	} else if fault == nil {
 		fault = &pgerror.Error{}
 	}
-	parts := mapList([]string{fault.Message, fault.Detail, fault.Hint, string(fault.Code)}, func(text string) *vector.Vector {
+	parts := lists.Map([]string{fault.Message, fault.Detail, fault.Hint, string(fault.Code)}, func(text string) *vector.Vector {
 		field := vector.New(vector.Bytes)
 		if field.PushString(text); text == "" {
 			field.SetNull(0)

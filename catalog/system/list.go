@@ -17,14 +17,6 @@ func flatMap[A, B any](list []A, f func(A) []B) (flat []B) {
 	return flat
 }
 
-func mapList[A, B any](list []A, f func(A) B) []B {
-	mapped := make([]B, len(list))
-	for i, item := range list {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
-
 // where returns the items that pass a test, in a new list.
 func where[T any](list []T, test func(T) bool) (kept []T) {
 	for _, item := range list {

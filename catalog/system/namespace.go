@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -22,7 +23,7 @@ func init() {
 		if args.Bool(0) {
 			path = c.path()
 		}
-		return mapList(path, func(s *catalog.Schema) string { return s.Name })
+		return lists.Map(path, func(s *catalog.Schema) string { return s.Name })
 	}, types.Bool)
 }
 

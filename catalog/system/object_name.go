@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
@@ -256,7 +257,7 @@ func (c *Context) functionName(oid catalog.OID, withSignature bool) string {
 	}
 	visible := c.isRoutineVisible(f)
 	if withSignature {
-		return qualified(f.schema, f.name, visible) + "(" + strings.Join(mapList(f.args, c.typeName), ",") + ")"
+		return qualified(f.schema, f.name, visible) + "(" + strings.Join(lists.Map(f.args, c.typeName), ",") + ")"
 	}
 	return qualified(f.schema, f.name, visible && len(c.visibleRoutines(f.name)) == 1)
 }

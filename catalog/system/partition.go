@@ -10,6 +10,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/catalog/partition"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -107,7 +108,7 @@ func (list *dependencies) addPartitioning(c *Context, r class) {
 // keyParts makes a column that has a value for each part of a key.
 func keyParts[V any](value func(*Context, class, catalog.KeyPart) V) func(*Context, class) any {
 	return func(c *Context, r class) any {
-		return mapList(r.PartitionKey.Parts, func(part catalog.KeyPart) V { return value(c, r, part) })
+		return lists.Map(r.PartitionKey.Parts, func(part catalog.KeyPart) V { return value(c, r, part) })
 	}
 }
 
@@ -159,7 +160,7 @@ func init() {
 		return nil
 	}, types.Regclass)
 	declareRows("pg_partition_ancestors", types.Regclass, func(c *Context, args []vector.Value) []Row {
-		return mapList(c.ancestry(catalog.OID(args[0].Int())), func(r class) Row { return Row{"": r.oid()} })
+		return lists.Map(c.ancestry(catalog.OID(args[0].Int())), func(r class) Row { return Row{"": r.oid()} })
 	}, types.Regclass).WithArgNames("partitionid").ResultName = "relid"
 	declareRows("pg_partition_tree", fields("relid", types.Regclass, "parentrelid", types.Regclass, "isleaf", types.Bool, "level", types.Int4),
 		partitionTree, types.Regclass).WithArgNames("rootrelid")
@@ -190,7 +191,7 @@ func keyDefinition(c *Context, r class) any {
 	if r.kind() != "p" {
 		return nil
 	}
-	parts := mapList(r.PartitionKey.Parts, func(part catalog.KeyPart) string {
+	parts := lists.Map(r.PartitionKey.Parts, func(part catalog.KeyPart) string {
 		own := c.ownCollation(r.Table, part)
 		return words(c.Scope.ShowKeyPart(c.Env, &part, r.Table, form.Style{}),
 			choose(collationOr(part.Collation, own) != own, "COLLATE "+parse.QuoteIdentifier(part.Collation), ""), part.OperatorClass)
@@ -282,7 +283,7 @@ func (w boundWriter) terms(b *catalog.Bound) []string {
 }
 
 func (w boundWriter) listTerms(datums []catalog.Datum) []string {
-	values := mapList(where(datums, func(d catalog.Datum) bool { return d.Value != nil }), func(d catalog.Datum) string { return w.constant(0, d) })
+	values := lists.Map(where(datums, func(d catalog.Datum) bool { return d.Value != nil }), func(d catalog.Datum) string { return w.constant(0, d) })
 	var test []string
 	if len(values) == 1 {
 		test = []string{"(" + w.operand(0) + " = " + values[0] + ")"}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/vector"
 )
 
@@ -40,7 +41,7 @@ func validUntil(r *catalog.Role) any {
 }
 
 func assignments(values [][2]string) any {
-	return choose[any](values == nil, nil, mapList(values, func(pair [2]string) string { return pair[0] + "=" + pair[1] }))
+	return choose[any](values == nil, nil, lists.Map(values, func(pair [2]string) string { return pair[0] + "=" + pair[1] }))
 }
 
 func roleConfig(r *catalog.Role) any { return assignments(r.SettingsIn(0, false)) }
@@ -68,27 +69,27 @@ func init() {
 	defineRows("pg_group", func(c *Context) (rows []Row) {
 		all := c.memberships()
 		for _, group := range where(c.roles(), func(r *catalog.Role) bool { return !r.Login }) {
-			members := mapList(where(all, func(m membership) bool { return m.Role == group.OID }), func(m membership) catalog.OID { return m.member })
+			members := lists.Map(where(all, func(m membership) bool { return m.Role == group.OID }), func(m membership) catalog.OID { return m.member })
 			rows = append(rows, Row{"groname": group.Name, "grosysid": group.OID, "grolist": members})
 		}
 		return rows
 	})
 	defineRows("pg_auth_members", func(c *Context) []Row {
-		return mapList(c.memberships(), func(m membership) Row {
+		return lists.Map(c.memberships(), func(m membership) Row {
 			return Row{"oid": m.OID, "roleid": m.Role, "member": m.member, "grantor": m.Grantor,
 				"admin_option": m.Admin, "inherit_option": m.Inherit, "set_option": m.Set}
 		})
 	})
 	defineRows("pg_db_role_setting", func(c *Context) []Row {
 		return flatMap(c.roles(), func(r *catalog.Role) []Row {
-			return mapList(r.Settings, func(s catalog.Settings) Row {
+			return lists.Map(r.Settings, func(s catalog.Settings) Row {
 				return Row{"setdatabase": s.Database, "setrole": choose(s.AllRoles, 0, r.OID), "setconfig": assignments(s.Values)}
 			})
 		})
 	})
 	defineRows("pg_default_acl", func(c *Context) []Row {
 		rowsOf := func(schema catalog.OID, defaults []catalog.DefaultACL) []Row {
-			return mapList(defaults, func(d catalog.DefaultACL) Row {
+			return lists.Map(defaults, func(d catalog.DefaultACL) Row {
 				return Row{"oid": d.OID, "defaclrole": d.Role, "defaclnamespace": schema,
 					"defaclobjtype": choose(d.Class == catalog.SequenceACL, "S", d.Class), "defaclacl": aclItems(append(catalog.ACL{}, d.ACL...))}
 			})
@@ -97,7 +98,7 @@ func init() {
 	})
 
 	defineRows("information_schema.enabled_roles", func(c *Context) []Row {
-		return mapList(where(c.roles(), func(r *catalog.Role) bool { return c.actor().HasPrivilegesOf(r.OID) }),
+		return lists.Map(where(c.roles(), func(r *catalog.Role) bool { return c.actor().HasPrivilegesOf(r.OID) }),
 			func(r *catalog.Role) Row { return Row{"role_name": r.Name} })
 	})
 	defineRows("information_schema.applicable_roles", func(c *Context) []Row { return c.applicableRoles(false) })
@@ -111,7 +112,7 @@ type membership struct {
 
 func (c *Context) memberships() []membership {
 	list := flatMap(c.roles(), func(r *catalog.Role) []membership {
-		return mapList(r.MemberOf, func(m catalog.Membership) membership { return membership{m, r.OID} })
+		return lists.Map(r.MemberOf, func(m catalog.Membership) membership { return membership{m, r.OID} })
 	})
 	slices.SortFunc(list, func(a, b membership) int { return cmp.Compare(a.OID, b.OID) })
 	return list

@@ -6,6 +6,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/datetime"
+	"pimento/sql/lists"
 	"pimento/sql/textsearch"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -21,7 +22,7 @@ var accessMethods = []method{{heapMethod, 3, "heap"}, {btreeMethod, 330, "btree"
 
 func init() {
 	defineRows("pg_am", func(*Context) []Row {
-		return mapList(accessMethods, func(m method) Row {
+		return lists.Map(accessMethods, func(m method) Row {
 			return Row{"oid": m.oid, "amname": m.name, "amhandler": m.handler, "amtype": choose(m.oid == heapMethod, "t", "i")}
 		})
 	})
@@ -35,7 +36,7 @@ func init() {
 
 	defineRows("pg_ts_config", func(*Context) []Row {
 		const defaultParser = 3722
-		return mapList(textsearch.Configurations, func(c *textsearch.Configuration) Row {
+		return lists.Map(textsearch.Configurations, func(c *textsearch.Configuration) Row {
 			return Row{"oid": c.OID, "cfgname": c.Name, "cfgnamespace": catalog.PgCatalog.OID, "cfgowner": catalog.BootstrapRole, "cfgparser": defaultParser}
 		})
 	})
@@ -50,11 +51,11 @@ func init() {
 }
 
 func timeZones(c *Context) []Row {
-	return mapList(datetime.ZoneNames(), func(name string) Row { return zoneRow(c, name, datetime.LoadZone) })
+	return lists.Map(datetime.ZoneNames(), func(name string) Row { return zoneRow(c, name, datetime.LoadZone) })
 }
 
 func timeZoneAbbreviations(c *Context) []Row {
-	return mapList(datetime.Abbreviations(), func(name string) Row {
+	return lists.Map(datetime.Abbreviations(), func(name string) Row {
 		row := zoneRow(c, name, datetime.ResolveZone)
 		row["abbrev"] = name
 		return row

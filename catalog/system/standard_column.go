@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 )
 
 func shownColumns(c *Context, r class) []attribute {
@@ -142,7 +143,7 @@ type descriptor struct {
 func (c *Context) descriptors() []descriptor {
 	elementOf := func(t *typeRow) catalog.OID { return choose(t.length == -1, t.element, 0) }
 	ofTables := flatMap(c.classes(), func(r class) []descriptor {
-		return mapList(shownColumns(c, r), func(a attribute) descriptor {
+		return lists.Map(shownColumns(c, r), func(a attribute) descriptor {
 			return descriptor{r.Schema, r.Name, "TABLE", a.number, elementOf(a.declaredType(c)), a.collation(c)}
 		})
 	})

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -170,7 +171,7 @@ func trueType(ofDomain, ofAttribute string) func(*Context, Args) any {
 // field returns a field of a record argument, or NULL if it has none such.
 func (a Args) field(i int, name string) vector.Value {
 	t := a.ArgTypes[i]
-	vectors := mapList(t.Fields, func(f types.Field) *vector.Vector { return vector.New(f.Type.Kind) })
+	vectors := lists.Map(t.Fields, func(f types.Field) *vector.Vector { return vector.New(f.Type.Kind) })
 	types.DecodeRecord(t, a.Args[i].Bytes(a.Row), vectors)
 	for at, f := range t.Fields {
 		if f.Name == name {

@@ -9,6 +9,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -28,14 +29,14 @@ func userTriggers(_ *Context, r class) []trigger {
 	if r.index != nil {
 		return nil
 	}
-	return mapList(r.Triggers, func(t catalog.Trigger) trigger { return trigger{catalog.KeyTrigger{Trigger: t}, r.Table} })
+	return lists.Map(r.Triggers, func(t catalog.Trigger) trigger { return trigger{catalog.KeyTrigger{Trigger: t}, r.Table} })
 }
 
 func triggersOf(c *Context, r class) []trigger {
 	if r.index != nil || r.System != nil {
 		return nil
 	}
-	return append(mapList(c.Catalog.KeyTriggers(r.Table), func(t catalog.KeyTrigger) trigger { return trigger{t, r.Table} }), userTriggers(c, r)...)
+	return append(lists.Map(c.Catalog.KeyTriggers(r.Table), func(t catalog.KeyTrigger) trigger { return trigger{t, r.Table} }), userTriggers(c, r)...)
 }
 
 func (c *Context) triggersWithOID(oid catalog.OID) []trigger {
@@ -126,7 +127,7 @@ func (c *Context) triggerDefinition(t trigger, style form.Style) string {
 }
 
 func (c *Context) triggerAction(t trigger) string {
-	return "EXECUTE FUNCTION " + c.functionName(t.Function, false) + "(" + strings.Join(mapList(t.Arguments, form.Quote), ", ") + ")"
+	return "EXECUTE FUNCTION " + c.functionName(t.Function, false) + "(" + strings.Join(lists.Map(t.Arguments, form.Quote), ", ") + ")"
 }
 
 func (c *Context) triggerNames(t trigger) Row {

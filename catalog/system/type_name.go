@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -22,7 +23,7 @@ func init() {
 		for i := range oids {
 			oids[i] = catalog.OID(list.Elements.Get(i).Int())
 		}
-		return strings.Join(mapList(oids, c.typeName), ", ")
+		return strings.Join(lists.Map(oids, c.typeName), ", ")
 	}, types.OIDVector)
 }
 
@@ -87,7 +88,7 @@ func (c *Context) parseType(text string) (catalog.OID, error) {
 	if err != nil {
 		return 0, err
 	}
-	name, err := catalog.NameOf(mapList(node.Names, func(n *pg_query.Node) string { return n.GetString_().GetSval() }))
+	name, err := catalog.NameOf(lists.Map(node.Names, func(n *pg_query.Node) string { return n.GetString_().GetSval() }))
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/form"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -46,13 +47,13 @@ func (c *Context) userRoutinesWithOID(oid catalog.OID) []*catalog.Routine {
 }
 
 func (c *Context) allRoutines() []*routine {
-	return slices.Concat(routines().list, mapList(c.userRoutines(), c.routineRow))
+	return slices.Concat(routines().list, lists.Map(c.userRoutines(), c.routineRow))
 }
 
 func (c *Context) routinesNamed(name string) []*routine {
 	own := flatMap(c.schemas(), func(s *catalog.Schema) []*catalog.Routine { return c.Catalog.Overloads(s.OID, name) })
 	slices.SortFunc(own, func(a, b *catalog.Routine) int { return cmp.Compare(a.OID, b.OID) })
-	return slices.Concat(routines().byName[name], mapList(own, c.routineRow))
+	return slices.Concat(routines().byName[name], lists.Map(own, c.routineRow))
 }
 
 // routine returns a built-in or a user's routine, or nil.
@@ -150,7 +151,7 @@ func (c *Context) sqlBody(f *routine) any {
 	if r.SQLBody == nil {
 		return nil
 	}
-	statements := mapList(r.SQLBody.Forms, func(statement form.Form) string {
+	statements := lists.Map(r.SQLBody.Forms, func(statement form.Form) string {
 		return c.Scope.Show(c.Env, statement, r.PinnedBody(), form.Style{Flat: !r.SQLBody.IsAtomic})
 	})
 	if !r.SQLBody.IsAtomic {
@@ -170,7 +171,7 @@ func routineDependencies(r *catalog.Routine) []dependency {
 	if r.Language == catalog.ProceduralLanguage { // it comes from an extension, and so is not pinned
 		list = append(list, dependency{self, address{class: languageClass, object: plpgsqlLanguage}, normal})
 	}
-	declared := append(mapList(r.Parameters, func(p catalog.Parameter) catalog.OID { return p.Type }), r.Result)
+	declared := append(lists.Map(r.Parameters, func(p catalog.Parameter) catalog.OID { return p.Type }), r.Result)
 	for _, t := range declared {
 		list.add(self, normal, address{class: typeClass, object: t})
 	}

@@ -3,6 +3,7 @@ package system
 import (
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -70,7 +71,7 @@ func domainConstraints(c *Context, t *typeRow) []constraint {
 	if t == nil || !t.isDomain() {
 		return nil
 	}
-	return mapList(constraintsOf(c, class{Table: t.defined.Members()}), func(k constraint) constraint {
+	return lists.Map(constraintsOf(c, class{Table: t.defined.Members()}), func(k constraint) constraint {
 		k.domain, k.columns = t.oid, nil
 		return k
 	})
@@ -101,7 +102,7 @@ func (list *dependencies) addDefinition(t *catalog.Type) {
 }
 
 func (c *Context) rangeRows() []Row {
-	return mapList(where(c.types(), func(t *typeRow) bool { return t.kind == "r" }), func(t *typeRow) Row {
+	return lists.Map(where(c.types(), func(t *typeRow) bool { return t.kind == "r" }), func(t *typeRow) Row {
 		r := c.Catalog.TypeByOID(uint32(t.oid)).Range
 		row := Row{"rngtypid": t.oid, "rngsubtype": typeOID(r.Subtype), "rngmultitypid": typeOID(r.Multi),
 			"rngsubopc": findOperatorClass(btreeMethod, "", r.Subtype.Base()).oid}

@@ -8,6 +8,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -40,7 +41,7 @@ func (b *binder) aggregateCall(n *pg_query.FuncCall, written []value, call *expr
 	if a.arity == 0 && !n.AggStar {
 		failAt(n.Location, pgerror.WrongObjectType, missingStar, a.def.Name)
 	}
-	s := newSelection(nil, mapSlice(written, func(v value) field { return field{value: v} }))
+	s := newSelection(nil, lists.Map(written, func(v value) field { return field{value: v} }))
 	for _, node := range n.AggOrder {
 		v := b.exprIn(inOrderBy, node.GetSortBy().Node)
 		b.addOrderKey(s, b.targetFor(s, v), node.GetSortBy(), v.at)
@@ -133,14 +134,14 @@ func (a *aggregate) plan(below *projection) plan.AggregateCall {
 	if !a.filter.IsTrue() {
 		call.Filter = below.share("filter", a.filter).Column
 	}
-	inputs := mapSlice(a.inputs, func(input *expr.Expr) *expr.Expr {
+	inputs := lists.Map(a.inputs, func(input *expr.Expr) *expr.Expr {
 		if call.Filter != 0 && len(input.Args) > 0 {
 			// A row that the filter rejects must not raise an error.
 			input = expr.Case(a.filter, input, expr.Null(input.Type))
 		}
 		return input
 	})
-	columns := mapSlice(inputs, func(input *expr.Expr) expr.ColumnID { return below.share(anonymous, input).Column })
+	columns := lists.Map(inputs, func(input *expr.Expr) expr.ColumnID { return below.share(anonymous, input).Column })
 	call.Args = columns[:a.arity:a.arity]
 	for _, key := range a.order {
 		column := columns[key.target]

@@ -11,6 +11,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/function/nested"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -35,7 +36,7 @@ func arrayOf(t *types.Type, at int32) *types.Type {
 // arrayExpr binds ARRAY[…]. If it is cast to an array type, that is wanted, and its elements are cast one by one.
 func (b *binder) arrayExpr(n *pg_query.A_ArrayExpr, wanted *types.Type, mod int32) value {
 	stacked := false
-	items := mapSlice(n.Elements, func(node *pg_query.Node) (item value) {
+	items := lists.Map(n.Elements, func(node *pg_query.Node) (item value) {
 		if inner := node.GetAArrayExpr(); inner != nil {
 			item = b.arrayExpr(inner, wanted, mod)
 		} else {
@@ -55,7 +56,7 @@ func (b *binder) arrayExpr(n *pg_query.A_ArrayExpr, wanted *types.Type, mod int3
 		if !stacked {
 			t = wanted.Element
 		}
-		items = mapSlice(items, func(item value) value { return b.explicitCast(item, t, mod, item.at) })
+		items = lists.Map(items, func(item value) value { return b.explicitCast(item, t, mod, item.at) })
 	case len(items) == 0:
 		fail(pgerror.New(pgerror.IndeterminateDatatype, "cannot determine type of empty array").
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(n.Location))
@@ -91,7 +92,7 @@ func (b *binder) quantified(n *pg_query.A_Expr, symbol string) value {
 
 func (b *binder) overArray(symbol string, isAll bool, at int32, left, array value) value {
 	if array.Func == nested.Array && len(array.Args) > 0 && !hasSeries(array.Expr) {
-		list := mapSlice(array.Args, func(e *expr.Expr) value { return computed(e, array.at) })
+		list := lists.Map(array.Args, func(e *expr.Expr) value { return computed(e, array.at) })
 		return computed(b.compareWithList(symbol, isAll, at, left, list), left.at)
 	}
 	element := computed(expr.Null(types.Unknown), array.at)

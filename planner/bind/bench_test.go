@@ -21,7 +21,7 @@ func BenchmarkStatement(b *testing.B) {
 			cfg := bind.Config{Catalog: oneTable{}, Env: types.DefaultEnv()}
 			b.ReportAllocs()
 			for err == nil && b.Loop() {
-				_, err = bind.Statement(cfg, statements[0])
+				_, err = bind.Query(cfg, statements[0].Node, statements[0].Merge)
 			}
 			if err != nil {
 				b.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -35,13 +36,8 @@ type Config struct {
 	Pinned    *catalog.Table
 }
 
-// Statement binds a SELECT, VALUES, TABLE, INSERT, UPDATE, DELETE or MERGE.
-func Statement(cfg Config, s *parse.Statement) (*plan.Statement, error) {
-	return Query(cfg, s.Node, s.Merge)
-}
-
-// Query is Statement for a node inside another statement, such as EXPLAIN,
-// PREPARE, COPY or CREATE TABLE AS. merge is that statement's.
+// Query binds a SELECT, VALUES, TABLE, INSERT, UPDATE, DELETE or MERGE. The node may be inside another
+// statement, such as EXPLAIN, PREPARE, COPY or CREATE TABLE AS. merge is that of the whole parse.Statement.
 func Query(cfg Config, node *pg_query.Node, merge parse.MergeClauses) (_ *plan.Statement, err error) {
 	defer catch(&err)
 	for b := newBinder(cfg); ; {
@@ -193,7 +189,7 @@ func newBinder(cfg Config) *binder {
 	if cfg.Pinned != nil {
 		b.views.open = []*catalog.Table{cfg.Pinned}
 	}
-	b.statement.Params = mapSlice(cfg.Params, func(t *types.Type) *types.Type {
+	b.statement.Params = lists.Map(cfg.Params, func(t *types.Type) *types.Type {
 		if t == nil {
 			return types.Unknown
 		}
@@ -284,31 +280,18 @@ func catch(err *error) {
 	}
 }
 
-func mapSlice[A, B any](list []A, f func(A) B) []B {
-	mapped := make([]B, len(list))
-	for i, item := range list {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
-
 func exprsOf(values []value) []*expr.Expr {
-	return mapSlice(values, func(v value) *expr.Expr { return v.Expr })
+	return lists.Map(values, func(v value) *expr.Expr { return v.Expr })
 }
 
 func typesOf(values []value) []*types.Type {
-	return mapSlice(values, func(v value) *types.Type { return v.Type })
+	return lists.Map(values, func(v value) *types.Type { return v.Type })
 }
 
 func valuesOf(fields []field) []value {
-	return mapSlice(fields, func(f field) value { return f.value })
+	return lists.Map(fields, func(f field) value { return f.value })
 }
 
 func columnsOf(fields []field) []expr.ColumnID {
-	return mapSlice(fields, func(f field) expr.ColumnID { return f.Column })
-}
-
-// namesOf reads a list of String nodes.
-func namesOf(nodes []*pg_query.Node) []string {
-	return mapSlice(nodes, func(n *pg_query.Node) string { return n.GetString_().GetSval() })
+	return lists.Map(fields, func(f field) expr.ColumnID { return f.Column })
 }

@@ -43,7 +43,7 @@ func bindText(sql string, params ...*types.Type) (*plan.Statement, error) {
 	if len(statements) != 1 {
 		return nil, fmt.Errorf("%d statements", len(statements))
 	}
-	return bind.Statement(bind.Config{Catalog: oneTable{}, Env: types.DefaultEnv(), AllowParams: true, Params: params}, statements[0])
+	return bind.Query(bind.Config{Catalog: oneTable{}, Env: types.DefaultEnv(), AllowParams: true, Params: params}, statements[0].Node, statements[0].Merge)
 }
 
 func mustBind(t *testing.T, sql string, params ...*types.Type) *plan.Statement {

@@ -13,6 +13,8 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	_ "pimento/sql/function/builtin" // the functions that names resolve to
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -32,7 +34,7 @@ var typeOf = &function.Def{Name: "pg_typeof", Args: function.Args(types.Any), Re
 
 func init() { function.Register(typeOf) }
 
-func dotted(name []*pg_query.Node) string { return strings.Join(namesOf(name), ".") }
+func dotted(name []*pg_query.Node) string { return strings.Join(parse.Names(name), ".") }
 
 // builtinName returns the last part of a name, and whether the rest allows it to be in pg_catalog.
 func builtinName(nodes []*pg_query.Node, at int32) (string, bool) {
@@ -51,7 +53,7 @@ func (b *binder) checkSchema(nodes []*pg_query.Node, at int32) {
 	if len(nodes) == 1 || len(nodes) > 3 || b.Catalog == nil || b.views.current() != nil {
 		return
 	}
-	parts := append(make([]string, 3-len(nodes)), namesOf(nodes)...)
+	parts := append(make([]string, 3-len(nodes)), parse.Names(nodes)...)
 	if parts[0] == "" && parts[1] == "pg_catalog" {
 		return
 	}
@@ -96,7 +98,7 @@ func (b *binder) functionCall(n *pg_query.FuncCall) value {
 	}
 	filter := expr.And(b.conditions(inFilter, "FILTER", n.AggFilter)...)
 	defs = overload.Shaped(defs, names)
-	chosen := cmp.Or(overload.Exact(defs, mapSlice(args, value.declared)), overload.Exact(defs, typesOf(args)))
+	chosen := cmp.Or(overload.Exact(defs, lists.Map(args, value.declared)), overload.Exact(defs, typesOf(args)))
 	if chosen == nil && slices.Equal(names, []string{""}) {
 		t := types.ByName(name)
 		if len(defs) == 0 {

@@ -11,6 +11,7 @@ import (
 	"pimento/sql/collation"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -210,7 +211,7 @@ func (b *binder) collatedCall(call *expr.Expr, at int32) *expr.Expr {
 		}
 	case strings.HasSuffix(def.Symbol, "~~*"):
 		if c := b.requireCollation("ILIKE", call.Args...); c.HasOwnCase() {
-			return expr.Call(function.FindOperator(strings.TrimSuffix(def.Symbol, "*"), types.Text, types.Text), mapSlice(call.Args, func(e *expr.Expr) *expr.Expr {
+			return expr.Call(function.FindOperator(strings.TrimSuffix(def.Symbol, "*"), types.Text, types.Text), lists.Map(call.Args, func(e *expr.Expr) *expr.Expr {
 				return expr.Call(collation.CaseFunctions["lower"], relabel(e, types.Text), textConst(c.Name))
 			})...)
 		}
@@ -232,7 +233,7 @@ func (b *binder) collatedExtreme(e *expr.Expr) *expr.Expr {
 	if !c.Linguistic {
 		return e
 	}
-	key := e.WithArgs(mapSlice(e.Args, func(arg *expr.Expr) *expr.Expr { return b.wholeKeyOf(arg, c) }))
+	key := e.WithArgs(lists.Map(e.Args, func(arg *expr.Expr) *expr.Expr { return b.wholeKeyOf(arg, c) }))
 	key.Type = types.Bytea
 	chosen := b.newColumn(anonymous, types.Bytea)
 	b.noteCollation(chosen.Column, b.collationOf(e.Args...))

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/sql/parse"
 )
 
 // anonymous is the name of a column that nothing else names.
@@ -22,11 +24,11 @@ func (b *binder) ownName(node *pg_query.Node) string {
 	switch n := node.GetNode().(type) {
 	case *pg_query.Node_ColumnRef:
 		if isStar(n.ColumnRef) {
-			return lastName(n.ColumnRef.Fields[:len(n.ColumnRef.Fields)-1])
+			return parse.LastName(n.ColumnRef.Fields[:len(n.ColumnRef.Fields)-1])
 		}
-		return lastName(n.ColumnRef.Fields)
+		return parse.LastName(n.ColumnRef.Fields)
 	case *pg_query.Node_FuncCall:
-		return lastName(n.FuncCall.Funcname)
+		return parse.LastName(n.FuncCall.Funcname)
 	case *pg_query.Node_TypeCast:
 		return b.ownName(n.TypeCast.Arg)
 	case *pg_query.Node_CollateClause:
@@ -74,7 +76,7 @@ func (b *binder) ownName(node *pg_query.Node) string {
 func fallbackName(node *pg_query.Node) string {
 	switch n := node.Node.(type) {
 	case *pg_query.Node_TypeCast:
-		return lastName(n.TypeCast.TypeName.Names)
+		return parse.LastName(n.TypeCast.TypeName.Names)
 	case *pg_query.Node_CollateClause:
 		return fallbackName(n.CollateClause.Arg)
 	case *pg_query.Node_AIndirection:
@@ -84,5 +86,3 @@ func fallbackName(node *pg_query.Node) string {
 	}
 	return anonymous
 }
-
-func lastName(names []*pg_query.Node) string { return names[len(names)-1].GetString_().Sval }

@@ -13,6 +13,8 @@ import (
 	"pimento/sql/collation"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -54,7 +56,7 @@ func (b *binder) onConflict(write *plan.Write, target *fromItem, n *pg_query.OnC
 	if target.table.IsView() { // its trigger takes every row
 		return
 	}
-	node.Values = mapSlice(target.fields, func(f field) expr.ColumnID { return b.newColumn(f.name, f.Type).Column })
+	node.Values = lists.Map(target.fields, func(f field) expr.ColumnID { return b.newColumn(f.name, f.Type).Column })
 	node.Action, node.RowID = b.newColumn("action", types.Int2).Column, b.newColumn("rowid", types.Int8).Column
 	write.Input, write.Values, write.ActionColumn, write.RowID = node, node.Values, node.Action, node.RowID
 }
@@ -72,7 +74,7 @@ func (b *binder) arbiters(target *fromItem, n *pg_query.InferClause) (indexes []
 		}
 		failAt(nowhere, pgerror.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	wanted := mapSlice(n.GetIndexElems(), func(element *pg_query.Node) inferredKey { return b.inferredKey(element.GetIndexElem(), n.Location) })
+	wanted := lists.Map(n.GetIndexElems(), func(element *pg_query.Node) inferredKey { return b.inferredKey(element.GetIndexElem(), n.Location) })
 	known := expr.True
 	if predicate := n.GetWhereClause(); predicate != nil {
 		known = b.exprIn(inIndexFilter, predicate).Expr
@@ -139,7 +141,7 @@ func (b *binder) inferredKey(n *pg_query.IndexElem, at int32) inferredKey {
 		key.collation = findCollation(n.Collation, types.Text, at).Name
 	}
 	if len(n.Opclass) > 0 {
-		key.class = lastName(n.Opclass)
+		key.class = parse.LastName(n.Opclass)
 		if _, err := system.OperatorClass("btree", key.class, key.value.Type); pgerror.Is(err, pgerror.UndefinedObject) {
 			fail(pgerror.From(err))
 		}

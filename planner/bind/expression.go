@@ -9,6 +9,7 @@ import (
 
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -136,7 +137,7 @@ func (b *binder) boolExpr(n *pg_query.BoolExpr) value {
 		construct, connect = "OR", expr.Or
 	}
 	at := n.Location
-	args := mapSlice(n.Args, func(node *pg_query.Node) *expr.Expr {
+	args := lists.Map(n.Args, func(node *pg_query.Node) *expr.Expr {
 		v := b.expr(node)
 		at = leftmost(at, v.at)
 		return b.boolean(v, construct)
@@ -150,9 +151,9 @@ func negate(e *expr.Expr) *expr.Expr {
 	case expr.OpCompare:
 		return expr.Compare(e.Comparison.Negated(), e.Args[0], e.Args[1])
 	case expr.OpAnd:
-		return expr.Or(mapSlice(e.Args, negate)...)
+		return expr.Or(lists.Map(e.Args, negate)...)
 	case expr.OpOr:
-		return expr.And(mapSlice(e.Args, negate)...)
+		return expr.And(lists.Map(e.Args, negate)...)
 	}
 	return expr.Not(e)
 }
@@ -166,7 +167,7 @@ func notIf(negated bool, e *expr.Expr) *expr.Expr {
 
 func (b *binder) nullTest(n *pg_query.NullTest) value {
 	arg, negated := b.operand(n.Arg), n.Nulltesttype == pg_query.NullTestType_IS_NOT_NULL
-	tests := mapSlice(arg.values, func(v value) *expr.Expr {
+	tests := lists.Map(arg.values, func(v value) *expr.Expr {
 		if arg.isRow {
 			return notIf(negated, expr.IsNull(b.anyType(v).Expr))
 		}
@@ -257,7 +258,7 @@ func (b *binder) extreme(n *pg_query.MinMaxExpr) value {
 
 // choice binds a construct that returns one of its arguments.
 func (b *binder) choice(op expr.Op, construct string, nodes []*pg_query.Node, at int32) value {
-	args := mapSlice(nodes, b.expr)
+	args := lists.Map(nodes, b.expr)
 	t, mod := b.unify(construct, args)
 	return value{Expr: &expr.Expr{Op: op, Type: t, Args: exprsOf(args)}, mod: mod, domain: commonDomain(args), at: at}
 }

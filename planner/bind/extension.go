@@ -12,6 +12,8 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/extension"
 	"pimento/sql/function"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -31,7 +33,7 @@ func (b *binder) extensionsFor(name catalog.Name, at int32) []*extension.Extensi
 	if resolver == nil || name.Schema == catalog.PgCatalog.Name || !extension.IsSpelling(name.Object) {
 		return nil
 	} else if view := b.views.current(); view != nil {
-		return mapSlice(view.View.Pins.Extensions[name.Quoted()], extension.Named)
+		return lists.Map(view.View.Pins.Extensions[name.Quoted()], extension.Named)
 	}
 	found, err := resolver.Extensions(name)
 	if err != nil {
@@ -41,14 +43,14 @@ func (b *binder) extensionsFor(name catalog.Name, at int32) []*extension.Extensi
 		if n.view.Pins.Extensions == nil {
 			n.view.Pins.Extensions = map[string][]string{}
 		}
-		n.view.Pins.Extensions[name.Quoted()] = mapSlice(found, func(e *catalog.Extension) string { return e.Members.Name })
+		n.view.Pins.Extensions[name.Quoted()] = lists.Map(found, func(e *catalog.Extension) string { return e.Members.Name })
 	}
-	return mapSlice(found, func(e *catalog.Extension) *extension.Extension { return e.Members })
+	return lists.Map(found, func(e *catalog.Extension) *extension.Extension { return e.Members })
 }
 
 // extensionFunctions returns the overloads that extensions add to a function's name.
 func (b *binder) extensionFunctions(nodes []*pg_query.Node, at int32) (defs []*function.Def) {
-	name, _ := catalog.NameOf(namesOf(nodes)) // builtinName has counted the parts
+	name, _ := catalog.NameOf(parse.Names(nodes)) // builtinName has counted the parts
 	for _, e := range b.extensionsFor(name, at) {
 		if slices.Contains(e.Unbuilt, name.Object) {
 			unsupported(at, "function %s of extension %s", name.Object, e.Name)

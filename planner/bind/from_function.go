@@ -9,6 +9,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function/nested"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -99,7 +100,7 @@ func separateUnnests(node *pg_query.Node, definitions []*pg_query.Node) []*pg_qu
 		n.AggOrder != nil || n.AggFilter != nil || n.Over != nil || n.AggDistinct || n.FuncVariadic {
 		return []*pg_query.Node{node}
 	}
-	return mapSlice(n.Args, func(arg *pg_query.Node) *pg_query.Node {
+	return lists.Map(n.Args, func(arg *pg_query.Node) *pg_query.Node {
 		return pg_query.MakeFuncCallNode(n.Funcname, []*pg_query.Node{arg}, n.Location)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -41,13 +42,13 @@ func (b *binder) group(s *selection, c groupClause, having []*expr.Expr) {
 		s.targets[i].Expr = rewrite(s.targets[i].Expr)
 	}
 	b.scope.windows.rewrite(rewrite)
-	having = mapSlice(having, rewrite)
+	having = lists.Map(having, rewrite)
 	node := &plan.Aggregate{Keys: g.inputs}
 	for _, a := range aggregates {
 		node.Calls = append(node.Calls, a.plan(g.below))
 	}
 	node.Input = g.below.node()
-	s.input = filter(g.withLabels(node, labels), having)
+	s.input = plan.Filtered(g.withLabels(node, labels), having)
 }
 
 func (g *grouping) addKey(name string, key *expr.Expr) *expr.Expr {

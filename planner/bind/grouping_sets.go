@@ -7,6 +7,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -75,7 +76,7 @@ func (b *binder) groupingSets(s *selection, c *groupClause, node *pg_query.Node)
 		}
 		return sets
 	}
-	elements := mapSlice(n.Content, func(item *pg_query.Node) []int { return b.groupKeys(s, c, item) })
+	elements := lists.Map(n.Content, func(item *pg_query.Node) []int { return b.groupKeys(s, c, item) })
 	if n.Kind != pg_query.GroupingSetKind_GROUPING_SET_CUBE {
 		checkSetCount(len(elements) + 1)
 		for length := len(elements); length >= 0; length-- {
@@ -88,7 +89,7 @@ func (b *binder) groupingSets(s *selection, c *groupClause, node *pg_query.Node)
 	}
 	sets = [][]int{nil}
 	for _, element := range slices.Backward(elements) {
-		sets = append(mapSlice(sets, func(set []int) []int { return slices.Concat(element, set) }), sets...)
+		sets = append(lists.Map(sets, func(set []int) []int { return slices.Concat(element, set) }), sets...)
 	}
 	return sets
 }
@@ -96,7 +97,7 @@ func (b *binder) groupingSets(s *selection, c *groupClause, node *pg_query.Node)
 // groupKeys returns the numbers of the keys in an expression, or in a list of them.
 func (b *binder) groupKeys(s *selection, c *groupClause, node *pg_query.Node) []int {
 	if row := node.GetRowExpr(); row.GetRowFormat() == pg_query.CoercionForm_COERCE_IMPLICIT_CAST {
-		return slices.Concat(mapSlice(row.Args, func(arg *pg_query.Node) []int { return b.groupKeys(s, c, arg) })...)
+		return slices.Concat(lists.Map(row.Args, func(arg *pg_query.Node) []int { return b.groupKeys(s, c, arg) })...)
 	}
 	before := len(s.targets)
 	target, at := b.findTarget(s, inGroupBy, node)
@@ -128,7 +129,7 @@ func (b *binder) groupingFunction(n *pg_query.GroupingFunc) value {
 	if len(n.Args) > maxGroupingArguments {
 		failAt(n.Location, pgerror.TooManyArguments, "GROUPING must have fewer than %d arguments", maxGroupingArguments+1)
 	}
-	call := groupingCall{args: mapSlice(n.Args, b.expr)}
+	call := groupingCall{args: lists.Map(n.Args, b.expr)}
 	owner := b.ownerOf(exprsOf(call.args))
 	if !owner.clause.aggregates {
 		failAt(n.Location, pgerror.GroupingError, "grouping operations are not allowed in %s", owner.clause.name)
@@ -147,7 +148,7 @@ func (b *binder) groupingFunction(n *pg_query.GroupingFunc) value {
 
 // groupingLabels returns the value of each GROUPING in each of the sets.
 func (g *grouping) groupingLabels(sets [][]int) []plan.SetLabel {
-	return mapSlice(g.scope.groupings, func(call groupingCall) plan.SetLabel {
+	return lists.Map(g.scope.groupings, func(call groupingCall) plan.SetLabel {
 		label := plan.SetLabel{Output: call.output.Column, Values: make([]int32, len(sets))}
 		for _, arg := range call.args {
 			key := g.keyNumber(arg.Expr)
@@ -172,7 +173,7 @@ func (g *grouping) withLabels(node *plan.Aggregate, labels []plan.SetLabel) plan
 			number.Values = append(number.Values, int32(i))
 		}
 		return &plan.GroupingSets{Input: node.Input, Keys: node.Keys, Calls: node.Calls, Sets: g.sets,
-			Output: mapSlice(g.outputs, func(e *expr.Expr) expr.ColumnID { return e.Column }), Labels: append([]plan.SetLabel{number}, labels...)}
+			Output: lists.Map(g.outputs, func(e *expr.Expr) expr.ColumnID { return e.Column }), Labels: append([]plan.SetLabel{number}, labels...)}
 	}
 	if len(labels) == 0 {
 		return node

@@ -10,6 +10,7 @@ import (
 	remote "pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -92,19 +93,19 @@ func (c *insertColumns) target(i int) *pg_query.ResTarget {
 }
 
 // insertValues returns a VALUES list's rows, and the expression for each of its columns.
-func (b *binder) insertValues(c *insertColumns, lists []*pg_query.Node) (plan.Node, []*expr.Expr) {
-	if len(lists) == 1 {
+func (b *binder) insertValues(c *insertColumns, written []*pg_query.Node) (plan.Node, []*expr.Expr) {
+	if len(written) == 1 {
 		defer b.enter(inInsertRow)()
-		return oneRow(), b.assignRow(c, b.exprList(lists[0].GetList().Items, b.exprOrDefault))
+		return oneRow(), b.assignRow(c, b.exprList(written[0].GetList().Items, b.exprOrDefault))
 	}
 	defer b.enter(inValues)()
-	node := &plan.Values{Rows: make([][]*expr.Expr, len(lists))}
-	for i, list := range lists {
+	node := &plan.Values{Rows: make([][]*expr.Expr, len(written))}
+	for i, list := range written {
 		row := b.exprList(list.GetList().Items, b.exprOrDefault)
 		if i > 0 {
 			checkRowLength(row, len(node.Rows[0]))
 		}
-		node.Rows[i] = mapSlice(b.assignRow(c, row), withoutAssignedModifier)
+		node.Rows[i] = lists.Map(b.assignRow(c, row), withoutAssignedModifier)
 	}
 	// A modifier is applied to the whole column, which is much faster than to each value.
 	given := make([]*expr.Expr, len(node.Rows[0]))

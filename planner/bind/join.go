@@ -7,6 +7,8 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -38,7 +40,7 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 		item.nullable = item.nullable || isLeft && kind.KeepsUnmatchedRight() || !isLeft && kind.KeepsUnmatchedLeft()
 	}
 
-	using := namesOf(n.UsingClause)
+	using := parse.Names(n.UsingClause)
 	if n.IsNatural {
 		using = commonNames(left.item.fields, right.item.fields)
 	}
@@ -67,7 +69,7 @@ func (b *binder) join(n *pg_query.JoinExpr) source {
 
 // unmerged returns the fields of one side that USING does not name.
 func unmerged(fields []field, using []string) []field {
-	spelled := mapSlice(using, func(name string) string { return respell(fields, name) })
+	spelled := lists.Map(using, func(name string) string { return respell(fields, name) })
 	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return slices.Contains(spelled, f.name) })
 }
 

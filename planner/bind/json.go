@@ -12,6 +12,7 @@ import (
 	"pimento/sql/function"
 	"pimento/sql/function/builtin/jsonfn"
 	"pimento/sql/json"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -29,7 +30,7 @@ func (b *binder) sqlJSON(node *pg_query.Node) value {
 		return b.jsonConstructor(jsonfn.Container{Kind: json.Object, SkipNulls: c.AbsentOnNull, UniqueKeys: c.Unique}, args, c.Output, c.Location)
 	case *pg_query.Node_JsonArrayConstructor:
 		c := n.JsonArrayConstructor
-		args := mapSlice(c.Exprs, func(element *pg_query.Node) value { return b.jsonValue(element.GetJsonValueExpr()) })
+		args := lists.Map(c.Exprs, func(element *pg_query.Node) value { return b.jsonValue(element.GetJsonValueExpr()) })
 		return b.jsonConstructor(jsonfn.Container{Kind: json.Array, SkipNulls: c.AbsentOnNull}, args, c.Output, c.Location)
 	case *pg_query.Node_JsonObjectAgg:
 		c, series := n.JsonObjectAgg, len(b.scope.series)

@@ -65,7 +65,7 @@ func (b *binder) merge(n *pg_query.MergeStmt, dialect parse.MergeClauses) query 
 	choice := b.chooseArm(join, rowID, arms)
 	numbered := b.extend(join)
 	arm := numbered.add("arm", choice)
-	p := b.extend(filter(numbered.node(), []*expr.Expr{expr.Not(expr.IsNull(arm))}))
+	p := b.extend(plan.Filtered(numbered.node(), []*expr.Expr{expr.Not(expr.IsNull(arm))}))
 	action := p.add("action", byArm(arm, arms, actionConst(plan.Delete), func(a mergeArm) *expr.Expr { return actionConst(a.action) }))
 	row := exprsOf(valuesOf(target.fields))
 	for i, old := range row {

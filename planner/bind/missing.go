@@ -70,10 +70,10 @@ func (b *binder) missingColumn(qualifier, name string) *pgerror.Error {
 		}
 		penalty := 0
 		if qualifier != "" {
-			penalty = editDistance(qualifier, item.name)
+			penalty = pgerror.EditDistance(qualifier, item.name)
 		}
 		for _, f := range item.fields {
-			distance := editDistance(f.name, name)
+			distance := pgerror.EditDistance(f.name, name)
 			switch total := distance + penalty; {
 			case distance > len(name)/2 || total > best:
 			case total == 0:
@@ -105,24 +105,4 @@ func (b *binder) missingColumn(qualifier, name string) *pgerror.Error {
 		return err.WithHint(`Perhaps you meant to reference the column "%s" or the column "%s".`, similar[0], similar[1])
 	}
 	return err
-}
-
-// editDistance is the Levenshtein distance, in characters.
-func editDistance(a, b string) int {
-	target := []rune(b)
-	row := make([]int, len(target)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for _, from := range a {
-		diagonal := row[0]
-		row[0]++
-		for j, to := range target {
-			if from != to {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(target)]
 }

@@ -11,6 +11,7 @@ import (
 	"pimento/planner/deparse"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -47,13 +48,13 @@ func (b *binder) formOf(node *pg_query.Node, t *types.Type) form.Form {
 }
 
 func (b *binder) operandTypes(symbol string, args ...*types.Type) []*types.Type {
-	args = mapSlice(args, (*types.Type).Base)
+	args = lists.Map(args, (*types.Type).Base)
 	def, _ := overload.Operator(function.Operators(symbol), args)
 	if def = cmp.Or(b.notes.MemberOperators[deparse.OperatorUseOf(symbol, args...)], def); def == nil {
 		return nil
 	}
 	deduced, _ := overload.Deduce(def, args)
-	return mapSlice(def.Args, func(declared *types.Type) *types.Type {
+	return lists.Map(def.Args, func(declared *types.Type) *types.Type {
 		if overload.IsPolymorphic(declared) {
 			if actual, err := deduced.Actual(declared); err == nil {
 				return actual
@@ -80,7 +81,7 @@ func (n *notes) conversion(v value, t *types.Type) {
 }
 
 func notedFields(fields []field) []deparse.Field {
-	return mapSlice(fields, func(f field) deparse.Field {
+	return lists.Map(fields, func(f field) deparse.Field {
 		return deparse.Field{Value: deparse.Value{Expr: f.Expr, Mod: f.mod, Domain: f.declaredDomain()}, Name: f.name, Number: expr.ColumnID(f.number)}
 	})
 }

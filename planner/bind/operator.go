@@ -8,6 +8,7 @@ import (
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -216,7 +217,7 @@ func (b *binder) nullIf(n *pg_query.A_Expr) value {
 // PostgreSQL, the items that read no column of this level take a common type if
 // they have one, and the others are compared one by one.
 func (b *binder) inList(n *pg_query.A_Expr, symbol string) value {
-	left, items := b.operand(n.Lexpr), mapSlice(n.Rexpr.GetList().Items, b.operand)
+	left, items := b.operand(n.Lexpr), lists.Map(n.Rexpr.GetList().Items, b.operand)
 	readsRow := func(item operand) bool {
 		return left.isRow || item.isRow ||
 			b.findUse(item.values[0].Expr, func(info columnInfo) bool { return info.depth == b.scope.depth }) != nil
@@ -232,7 +233,7 @@ func (b *binder) inList(n *pg_query.A_Expr, symbol string) value {
 	}
 	var list []value
 	if t := overload.SharedType(typesOf(fixed)); t != nil && !left.isRow && len(fixed) > 2 {
-		list = mapSlice(fixed[1:], func(v value) value { return b.toCommon("IN", v, t) })
+		list = lists.Map(fixed[1:], func(v value) value { return b.toCommon("IN", v, t) })
 	} else {
 		others = items
 	}
@@ -277,6 +278,6 @@ func (b *binder) compareWithList(symbol string, isAll bool, at int32, left value
 		return notIf(isAll, expr.Predicate(expr.OpIn, args...))
 	}
 	return b.share([]value{left}, func(left []value) *expr.Expr {
-		return quantify(isAll, mapSlice(list, func(item value) *expr.Expr { return b.call(def, []value{left[0], item}, at).Expr }))
+		return quantify(isAll, lists.Map(list, func(item value) *expr.Expr { return b.call(def, []value{left[0], item}, at).Expr }))
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -152,7 +153,7 @@ func (b *binder) distinctOn(s *selection, list []*pg_query.Node) {
 	if other < 0 {
 		return
 	}
-	sorted := mapSlice(s.order, func(k orderKey) int { return k.target })
+	sorted := lists.Map(s.order, func(k orderKey) int { return k.target })
 	for _, target := range slices.Concat(sorted[other:], s.distinct) {
 		if at, isDistinct := places[target]; isDistinct && !slices.Contains(sorted[:other], target) {
 			failAt(at, pgerror.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")

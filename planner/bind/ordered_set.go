@@ -8,6 +8,7 @@ import (
 
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -18,7 +19,7 @@ func argumentNodes(n *pg_query.FuncCall) []*pg_query.Node {
 	if !n.AggWithinGroup {
 		return n.Args
 	}
-	return slices.Concat(n.Args, mapSlice(n.AggOrder, func(node *pg_query.Node) *pg_query.Node { return node.GetSortBy().Node }))
+	return slices.Concat(n.Args, lists.Map(n.AggOrder, func(node *pg_query.Node) *pg_query.Node { return node.GetSortBy().Node }))
 }
 
 // orderedSetCall binds a call that has WITHIN GROUP or needs it. An aggregate
@@ -39,7 +40,7 @@ func (b *binder) orderedSetCall(n *pg_query.FuncCall, def *function.Def, args []
 		args = b.declaredArguments(def, args)
 		result = resultType(def, args)
 	}
-	s := newSelection(nil, mapSlice(args[direct:], func(v value) field { return field{value: v} }))
+	s := newSelection(nil, lists.Map(args[direct:], func(v value) field { return field{value: v} }))
 	for i, node := range n.AggOrder {
 		b.addOrderKey(s, i, node.GetSortBy(), args[direct+i].at)
 	}
@@ -58,7 +59,7 @@ func (b *binder) orderedSetCall(n *pg_query.FuncCall, def *function.Def, args []
 			failAt(b.locate(use), pgerror.GroupingError, nestedAggregates)
 		}
 	}
-	flags := expr.Const(types.Bytea, vector.Value{Kind: vector.Bytes, Data: mapSlice(s.order, orderKey.flags)})
+	flags := expr.Const(types.Bytea, vector.Value{Kind: vector.Bytes, Data: lists.Map(s.order, orderKey.flags)})
 	e := expr.Call(def.OrderedSet.Final, append([]*expr.Expr{sorted.Expr, flags}, exprsOf(args[:direct])...)...)
 	e.Type = result
 	if c := b.collationOf(a.inputs...).Collation; c != nil && isCollatable(result) {
@@ -80,7 +81,7 @@ func (k orderKey) flags() (flags function.SortFlags) {
 func checkOrderedSet(n *pg_query.FuncCall, def *function.Def, args []value) {
 	name, set, direct := dotted(n.Funcname), def.OrderedSet, len(n.Args)
 	missing := func() *pgerror.Error {
-		signature := strings.Join(mapSlice(typesOf(args), (*types.Type).String), ", ")
+		signature := strings.Join(lists.Map(typesOf(args), (*types.Type).String), ", ")
 		return pgerror.New(pgerror.UndefinedFunction, "function %s(%s) does not exist", name, signature).At(n.Location)
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -48,7 +49,7 @@ func BoundValue(env *types.Env, node *pg_query.Node, column *catalog.Column) (_ 
 // ownRows applies ONLY. A partitioned table has no rows of its own.
 func ownRows(node plan.Node, item *fromItem) plan.Node {
 	if item.isOnly && item.table.IsPartitioned() {
-		return filter(node, []*expr.Expr{expr.False})
+		return plan.Filtered(node, []*expr.Expr{expr.False})
 	}
 	return node
 }
@@ -63,5 +64,5 @@ func (b *binder) tableOID(item *fromItem, own *expr.Expr) *expr.Expr {
 		fail(located(err, nowhere))
 	}
 	tree := contents.(interface{ Tree() *partition.Tree }).Tree()
-	return expr.Call(tree.TableOID(), mapSlice(tree.KeyColumns, func(position int) *expr.Expr { return item.fields[position].Unlabelled() })...)
+	return expr.Call(tree.TableOID(), lists.Map(tree.KeyColumns, func(position int) *expr.Expr { return item.fields[position].Unlabelled() })...)
 }

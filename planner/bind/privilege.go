@@ -6,6 +6,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // privileges collects what a statement needs. Which columns it reads is known only at the end.
@@ -64,7 +65,7 @@ func (b *binder) needOf(target *fromItem, privilege catalog.Privilege, columns .
 
 // needToInsert notes the first count columns of an INSERT's list.
 func (b *binder) needToInsert(c *insertColumns, count int) {
-	b.needOf(c.into, catalog.Insert, mapSlice(c.positions[:count], func(position int) expr.ColumnID { return c.table.Columns[position].ID })...)
+	b.needOf(c.into, catalog.Insert, lists.Map(c.positions[:count], func(position int) expr.ColumnID { return c.table.Columns[position].ID })...)
 }
 
 // finishNeeds adds the SELECT privileges.

@@ -5,6 +5,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // projection builds a Project.
@@ -83,7 +84,7 @@ func (p *projection) expandInnermostSeries() {
 		expand.Calls, expand.Output = append(expand.Calls, e), append(expand.Output, column.Column)
 		return column
 	}
-	p.input, p.exprs = expand, mapSlice(p.exprs, extract)
+	p.input, p.exprs = expand, lists.Map(p.exprs, extract)
 }
 
 // materialize computes fields over input.

@@ -12,6 +12,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/extension"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -124,7 +125,7 @@ func (r retyper) retype(e *expr.Expr) value {
 		r.unify("IN", list[1:])
 		return computed(r.compareWithList("=", false, nowhere, list[0], list[1:]), nowhere)
 	}
-	args := mapSlice(e.Args, r.retype)
+	args := lists.Map(e.Args, r.retype)
 	if slices.EqualFunc(args, e.Args, func(v value, old *expr.Expr) bool { return v.Type == old.Type }) {
 		return computed(e.WithArgs(exprsOf(args)), nowhere)
 	}
@@ -134,7 +135,7 @@ func (r retyper) retype(e *expr.Expr) value {
 // operands retypes an operator's arguments. A widening cast there may stand in
 // for one of PostgreSQL's operators on two types, so it stays only while it widens.
 func (r retyper) operands(e *expr.Expr) []value {
-	return mapSlice(e.Args, func(arg *expr.Expr) value {
+	return lists.Map(e.Args, func(arg *expr.Expr) value {
 		if arg.Op != expr.OpCast || !widensInFamily(arg.Args[0].Type, arg.Type) {
 			return r.retype(arg)
 		}

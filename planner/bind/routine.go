@@ -13,6 +13,8 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/function/nested"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -35,7 +37,7 @@ func (b *binder) routinesNamed(n *pg_query.FuncCall) []catalog.Overload {
 	if scope == nil {
 		return nil
 	}
-	name, _ := catalog.NameOf(namesOf(n.Funcname)) // the caller has counted the parts
+	name, _ := catalog.NameOf(parse.Names(n.Funcname)) // the caller has counted the parts
 	var found []catalog.Overload
 	var err error
 	if view := b.views.current(); view == nil {
@@ -101,13 +103,13 @@ func chooseRoutine(n *pg_query.FuncCall, routines []catalog.Overload, builtins [
 			}
 		}
 	}
-	chosen, ambiguous := overload.Exact(standIns, mapSlice(args, value.declared)), false
+	chosen, ambiguous := overload.Exact(standIns, lists.Map(args, value.declared)), false
 	if chosen == nil {
 		chosen, ambiguous = overload.Function(standIns, typesOf(args))
 	}
 	if ambiguous || tied[chosen] {
 		noun := map[bool]string{false: "function", true: "procedure"}[isCall]
-		fail(pgerror.New(pgerror.AmbiguousFunction, "%s %s is not unique", noun, callSignature(n, mapSlice(args, value.declared), names)).
+		fail(pgerror.New(pgerror.AmbiguousFunction, "%s %s is not unique", noun, callSignature(n, lists.Map(args, value.declared), names)).
 			WithHint("Could not choose a best candidate %s. You might need to add explicit type casts.", noun).At(n.Location))
 	}
 	return owners[chosen]
@@ -115,7 +117,7 @@ func chooseRoutine(n *pg_query.FuncCall, routines []catalog.Overload, builtins [
 
 // callSignature spells a call with its arguments' types.
 func callSignature(n *pg_query.FuncCall, args []*types.Type, names []string) string {
-	written := mapSlice(args, (*types.Type).String)
+	written := lists.Map(args, (*types.Type).String)
 	for i, name := range names {
 		if name != "" {
 			written[i] = name + " => " + written[i]
@@ -144,7 +146,7 @@ func (b *binder) apply(c *candidate, n *pg_query.FuncCall, args []value, names [
 	for i, arg := range given {
 		converted[i] = b.cast(arg, actual(overload.ArgType(c.shape, i)))
 	}
-	parameters := mapSlice(c.Types, actual)
+	parameters := lists.Map(c.Types, actual)
 	noted := deparse.RoutineCall{OID: c.OID}
 	if last := len(c.places) - 1; c.shape.Variadic {
 		noted.Packed = len(args) - last

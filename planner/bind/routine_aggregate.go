@@ -7,6 +7,7 @@ import (
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -46,7 +47,7 @@ func (b *binder) fold(s *catalog.Signature, args []*types.Type) *expr.Fold {
 		}
 		f.Initial = initial
 	}
-	inputs := mapSlice(append([]*types.Type{state.Base()}, args...), func(t *types.Type) value { return computed(b.newColumn(anonymous, t), nowhere) })
+	inputs := lists.Map(append([]*types.Type{state.Base()}, args...), func(t *types.Type) value { return computed(b.newColumn(anonymous, t), nowhere) })
 	step, isStrict := b.supportCall(definition.Step, inputs)
 	f.Inputs, f.Step, f.Final, f.IsStrict = exprsOf(inputs), b.cast(step, state.Base()).Expr, inputs[0].Expr, isStrict
 	if isStrict && definition.Initial == nil && (len(args) == 0 || args[0].Kind != state.Kind) {

@@ -10,6 +10,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/function/nested"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -31,7 +32,7 @@ func (b *binder) rowOf(values []value, at int32) value {
 }
 
 func recordOf(fields []field) *types.Type {
-	return types.RecordOf(mapSlice(fields, func(f field) types.Field { return types.Field{Name: f.name, Type: f.Type, Mod: f.mod} }))
+	return types.RecordOf(lists.Map(fields, func(f field) types.Field { return types.Field{Name: f.name, Type: f.Type, Mod: f.mod} }))
 }
 
 // castRow converts each value of a row constructor for a record type, so that its literals and parameters get their types.
@@ -69,7 +70,7 @@ func (b *binder) wholeRow(item *fromItem, at int32) value {
 	} else if t == nil {
 		t = recordOf(item.fields)
 	}
-	row := callAs(t, nested.Row, mapSlice(item.columns(), func(f field) *expr.Expr { return b.use(f, at).Expr })...)
+	row := callAs(t, nested.Row, lists.Map(item.columns(), func(f field) *expr.Expr { return b.use(f, at).Expr })...)
 	if witness := b.witness(item); witness != nil {
 		row = expr.Case(expr.IsNull(b.use(*witness, at).Expr), expr.Null(t), row)
 	}

@@ -9,6 +9,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -147,7 +148,7 @@ func (b *binder) addItem(item *fromItem, alias *pg_query.Alias, kind string) *fr
 			failAt(nowhere, pgerror.InvalidColumnReference, `%s "%s" has %d columns available but %d columns specified`,
 				kind, item.name, len(item.fields), len(alias.Colnames))
 		}
-		for i, name := range namesOf(alias.Colnames) {
+		for i, name := range parse.Names(alias.Colnames) {
 			item.fields[i].name = name
 		}
 	}
@@ -223,7 +224,7 @@ func (b *binder) locate(use *expr.Expr) int32 {
 }
 
 func (b *binder) columnRef(n *pg_query.ColumnRef) value {
-	at, names := n.Location, namesOf(n.Fields)
+	at, names := n.Location, parse.Names(n.Fields)
 	if b.scope.clause == inDefault {
 		failAt(at, pgerror.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
 	}
@@ -367,7 +368,7 @@ func (b *binder) tableOrNil(names []string) *catalog.Table {
 // expandStar returns the columns that * or name.* stands for.
 func (b *binder) expandStar(n *pg_query.ColumnRef) (fields []field) {
 	items := slices.DeleteFunc(slices.Clone(b.scope.visible), func(item *fromItem) bool { return item.fieldsHidden })
-	if qualifier := namesOf(n.Fields[:len(n.Fields)-1]); len(qualifier) > 0 {
+	if qualifier := parse.Names(n.Fields[:len(n.Fields)-1]); len(qualifier) > 0 {
 		items = []*fromItem{b.qualifiedItem(qualifier, "", n.Location)}
 	} else if len(items) == 0 {
 		failAt(n.Location, pgerror.SyntaxError, "SELECT * with no tables specified is not valid")

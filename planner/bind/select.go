@@ -7,6 +7,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -129,14 +130,7 @@ func (b *binder) conditions(c *clause, construct string, n *pg_query.Node) []*ex
 }
 
 func (b *binder) where(input plan.Node, n *pg_query.Node) plan.Node {
-	return filter(input, b.conditions(inWhere, "WHERE", n))
-}
-
-func filter(input plan.Node, conditions []*expr.Expr) plan.Node {
-	if len(conditions) == 0 {
-		return input
-	}
-	return &plan.Filter{Input: input, Conditions: conditions}
+	return plan.Filtered(input, b.conditions(inWhere, "WHERE", n))
 }
 
 func (b *binder) limit(s *selection, n *pg_query.SelectStmt) {
@@ -257,17 +251,17 @@ func (s *selection) seriesWait() bool {
 func (s *selection) columnOf(target int) expr.ColumnID { return s.targets[target].Column }
 
 func (b *binder) sorted(s *selection, node plan.Node) plan.Node {
-	keys := mapSlice(s.order, func(k orderKey) plan.SortKey { return k.on(s.columnOf(k.target)) })
+	keys := lists.Map(s.order, func(k orderKey) plan.SortKey { return k.on(s.columnOf(k.target)) })
 	if s.distinctOn {
 		for _, target := range s.distinct {
 			if !s.sortsOn(target) {
 				keys = append(keys, plan.SortKey{Column: s.columnOf(target)})
 			}
 		}
-		return &plan.FirstOfRun{Input: b.sort(node, keys), Keys: mapSlice(s.distinct, s.columnOf)}
+		return &plan.FirstOfRun{Input: b.sort(node, keys), Keys: lists.Map(s.distinct, s.columnOf)}
 	}
 	if s.distinct != nil {
-		node = &plan.Aggregate{Input: node, Keys: mapSlice(s.distinct, s.columnOf)}
+		node = &plan.Aggregate{Input: node, Keys: lists.Map(s.distinct, s.columnOf)}
 	}
 	if len(keys) > 0 {
 		node = b.sort(node, keys)

@@ -8,6 +8,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -107,7 +108,7 @@ func (b *binder) valuesList(n *pg_query.SelectStmt) *selection {
 	checkWidth(len(rows[0]))
 	fields := make([]field, len(rows[0]))
 	for j := range fields {
-		column := mapSlice(rows, func(row []value) value { return row[j] })
+		column := lists.Map(rows, func(row []value) value { return row[j] })
 		t, mod := b.unify("VALUES", column)
 		for i, v := range column {
 			node.Rows[i][j] = v.Expr

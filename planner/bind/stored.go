@@ -9,6 +9,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -47,7 +48,7 @@ func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *
 		switch {
 		case e.Op == expr.OpLet:
 			renamed[e.Column] = b.newColumn(anonymous, e.Args[0].Type).Column
-			let := e.WithArgs(mapSlice(e.Args, adopt))
+			let := e.WithArgs(lists.Map(e.Args, adopt))
 			let.Column = renamed[e.Column]
 			return let
 		case e.IsRoutineCall():
@@ -121,7 +122,7 @@ func variesUnderFixedSettings(e *expr.Expr) bool {
 // newTableBinder returns a binder in which a table's columns are visible under their persistent IDs.
 func newTableBinder(env *types.Env, table *catalog.Table) *binder {
 	b := newBinder(Config{Env: env})
-	fields := mapSlice(table.Columns, func(c catalog.Column) field {
+	fields := lists.Map(table.Columns, func(c catalog.Column) field {
 		for len(b.columns) <= int(c.ID) {
 			b.newColumn(c.Name, c.Type)
 		}

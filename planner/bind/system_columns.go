@@ -108,7 +108,7 @@ func (b *binder) sampledSource(n *pg_query.RangeTableSample) source {
 	if n.Repeatable != nil {
 		args = append(args, b.sampleArgument(n.Repeatable, types.Float8, "REPEATABLE"))
 	}
-	s.node = filter(s.node, []*expr.Expr{expr.Call(sampler, args...)})
+	s.node = plan.Filtered(s.node, []*expr.Expr{expr.Call(sampler, args...)})
 	return s
 }
 

@@ -7,6 +7,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -18,7 +19,7 @@ func TriggerCondition(env *types.Env, node *pg_query.Node, table *catalog.Table,
 	defer catch(&err)
 	b := newBinder(Config{Env: env}).takeNotes()
 	row := func(name string, idOf func(expr.ColumnID) expr.ColumnID) *fromItem {
-		fields := mapSlice(table.Columns, func(c catalog.Column) field {
+		fields := lists.Map(table.Columns, func(c catalog.Column) field {
 			for len(b.columns) <= int(catalog.NewColumn(c.ID)) {
 				b.newColumn(c.Name, c.Type)
 			}

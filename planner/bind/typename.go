@@ -7,6 +7,8 @@ import (
 
 	"pimento/catalog"
 	"pimento/planner/bind/unbuilt"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -48,7 +50,7 @@ func (b *binder) elementType(n *pg_query.TypeName) (*types.Type, int32) {
 	case t.ParseMod == nil:
 		failAt(n.Location, pgerror.SyntaxError, `type modifier is not allowed for type "%s"`, dotted(n.Names))
 	}
-	args := mapSlice(n.Typmods, func(node *pg_query.Node) int32 { return modifierArgument(node, n.Location) })
+	args := lists.Map(n.Typmods, func(node *pg_query.Node) int32 { return modifierArgument(node, n.Location) })
 	return t, parseMod(t, args, n.Location)
 }
 
@@ -64,7 +66,7 @@ func (b *binder) findType(names []*pg_query.Node, at int32) *types.Type {
 	} else if resolver == nil {
 		return nil
 	}
-	name, _ := catalog.NameOf(namesOf(names)) // builtinName has counted the parts
+	name, _ := catalog.NameOf(parse.Names(names)) // builtinName has counted the parts
 	if view := b.views.current(); view != nil {
 		return b.pinnedType(view, name, resolver)
 	}

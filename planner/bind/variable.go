@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -90,7 +91,7 @@ func (b *binder) columnOrVariable(n *pg_query.ColumnRef) value {
 	if !b.seesVariables() {
 		return b.columnRef(n)
 	}
-	parts := namesOf(n.Fields)
+	parts := parse.Names(n.Fields)
 	if isStar(n) {
 		parts = parts[:len(parts)-1]
 	}
@@ -132,7 +133,7 @@ func (b *binder) namesColumn(parts []string, at int32) bool {
 
 // variableStar returns the fields of variable.*, unless the name is a FROM item's.
 func (b *binder) variableStar(n *pg_query.ColumnRef) ([]field, bool) {
-	parts := namesOf(n.Fields[:len(n.Fields)-1])
+	parts := parse.Names(n.Fields[:len(n.Fields)-1])
 	if !b.seesVariables() || len(parts) == 0 || len(parts) > 3 || b.Variables.Conflict != UseVariable && b.findItem(parts, n.Location) != nil {
 		return nil, false
 	}

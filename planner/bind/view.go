@@ -10,6 +10,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/extension"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -67,7 +68,7 @@ func ViewQuery(cfg Config, database string, n *pg_query.SelectStmt, names []stri
 	}
 	if view.ReadOnly = b.whyReadOnly(n, q.node); view.ReadOnly == "" {
 		view.Base = b.notes.Sources[n.FromClause[0]].Table.OID
-		view.BaseColumns = mapSlice(q.fields, func(f field) expr.ColumnID { return expr.ColumnID(f.number) })
+		view.BaseColumns = lists.Map(q.fields, func(f field) expr.ColumnID { return expr.ColumnID(f.number) })
 	}
 	// A relation is needed as a whole only if none of its columns is.
 	view.Needs = slices.DeleteFunc(slices.Clone(view.Needs), func(whole catalog.Reference) bool {
@@ -120,7 +121,7 @@ func (n *notes) pinRelation(name catalog.Name, table *catalog.Table) error {
 	}
 	if pins := &n.view.Pins; !slices.ContainsFunc(pins.Relations, func(p catalog.PinnedRelation) bool { return p.Name == name }) {
 		pins.Relations = append(pins.Relations, catalog.PinnedRelation{Name: name, OID: table.OID,
-			Columns: mapSlice(table.Columns, func(c catalog.Column) catalog.PinnedColumn { return catalog.PinnedColumn{ID: c.ID, Name: c.Name} })})
+			Columns: lists.Map(table.Columns, func(c catalog.Column) catalog.PinnedColumn { return catalog.PinnedColumn{ID: c.ID, Name: c.Name} })})
 	}
 	n.need(catalog.RelationClass, table.OID, 0)
 	return nil
@@ -164,7 +165,7 @@ func (b *binder) pinnedType(view *catalog.Table, name catalog.Name, resolver cat
 	if !isPinned {
 		return types.ByName(name.Object)
 	} else if table := b.Catalog.TableByOID(view.Database, oid); table != nil {
-		return table.RowTypeWith(mapSlice(pinnedRelation(view, oid).Columns, func(pinned catalog.PinnedColumn) types.Field {
+		return table.RowTypeWith(lists.Map(pinnedRelation(view, oid).Columns, func(pinned catalog.PinnedColumn) types.Field {
 			t, mod := table.Columns[table.Position(pinned.ID)].Declared()
 			return types.Field{Name: pinned.Name, Type: t, Mod: mod}
 		}))

@@ -10,6 +10,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
@@ -166,7 +167,7 @@ func (b *binder) shownRow(target *fromItem, row []field) []field {
 func (p *viewPath) visibleRows(node plan.Node) plan.Node {
 	if p != nil {
 		for i, view := range slices.Backward(p.views) {
-			node = behindBarrier(view, filter(node, p.conditions[i]))
+			node = behindBarrier(view, plan.Filtered(node, p.conditions[i]))
 		}
 	}
 	return node
@@ -198,7 +199,7 @@ func (p *viewPath) basePosition(position int, action plan.Action) (int, *pgerror
 func (item *fromItem) assigned(list []*pg_query.Node, action plan.Action) (*catalog.Table, []*pg_query.Node) {
 	p := item.through
 	if p == nil && item.stored != nil {
-		return item.table, mapSlice(list, item.asNamedNow)
+		return item.table, lists.Map(list, item.asNamedNow)
 	} else if p == nil {
 		return item.table, list
 	}
@@ -216,7 +217,7 @@ func (item *fromItem) assigned(list []*pg_query.Node, action plan.Action) (*cata
 			}
 		}
 	}
-	return table, mapSlice(list, func(node *pg_query.Node) *pg_query.Node {
+	return table, lists.Map(list, func(node *pg_query.Node) *pg_query.Node {
 		n := node.GetResTarget()
 		position, err := p.basePosition(targetPosition(p.views[0], &pg_query.ResTarget{Name: n.Name, Location: n.Location}), action)
 		if err != nil {
@@ -256,7 +257,7 @@ func (b *binder) checkOptions(write *plan.Write, target *fromItem) (node plan.No
 	for i, view := range slices.Backward(p.views) {
 		if len(conditions[i]) > 0 && (view.View.Option(catalog.CheckOption) != "" || cascaded >= 0 && cascaded < i) {
 			violation := expr.Call(checkOptionViolation(view.Name, p.table), exprsOf(valuesOf(row))...)
-			node = filter(node, []*expr.Expr{expr.Case(expr.And(conditions[i]...), expr.True, violation)})
+			node = plan.Filtered(node, []*expr.Expr{expr.Case(expr.And(conditions[i]...), expr.True, violation)})
 		}
 	}
 	return node

@@ -8,6 +8,7 @@ import (
 
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -123,7 +124,7 @@ func (b *binder) defineWindows(s *selection, groupKeys []field) {
 		return
 	}
 	// A key's number decides the order in which windows are computed.
-	ws.keys = newSelection(nil, slices.Concat(mapSlice(s.order, func(k orderKey) field { return s.targets[k.target] }), groupKeys))
+	ws.keys = newSelection(nil, slices.Concat(lists.Map(s.order, func(k orderKey) field { return s.targets[k.target] }), groupKeys))
 	for i, w := range ws.list {
 		n := w.syntax
 		if n.Name != "" && findWindow(ws.list, n.Name, n.Location) != w {
@@ -200,7 +201,7 @@ func (ws *windowing) rewrite(f func(*expr.Expr) *expr.Expr) {
 	done := map[int]bool{}
 	for _, w := range ws.list {
 		for _, a := range w.calls {
-			a.inputs, a.filter = mapSlice(a.inputs, f), f(a.filter)
+			a.inputs, a.filter = lists.Map(a.inputs, f), f(a.filter)
 		}
 		for _, key := range w.sortKeys() {
 			if target := &ws.keys.targets[key.target]; !done[key.target] {
@@ -246,7 +247,7 @@ func (b *binder) planWindows(s *selection) {
 	}
 	var nodes []*plan.Window
 	for _, w := range used {
-		keys := mapSlice(w.sortKeys(), planKey)
+		keys := lists.Map(w.sortKeys(), planKey)
 		if last := len(nodes) - 1; last < 0 || !slices.Equal(keys, nodes[last].Keys[:min(len(keys), len(nodes[last].Keys))]) {
 			nodes = append(nodes, &plan.Window{Keys: keys})
 		}

@@ -8,6 +8,7 @@ import (
 
 	"pimento/planner/bind/recursion"
 	"pimento/planner/plan"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -83,7 +84,7 @@ func nameColumns(n *pg_query.CommonTableExpr, fields []field) {
 		failAt(n.Location, pgerror.InvalidColumnReference, `WITH query "%s" has %d columns available but %d columns specified`,
 			n.Ctename, len(fields), len(n.Aliascolnames))
 	}
-	for i, name := range namesOf(n.Aliascolnames) {
+	for i, name := range parse.Names(n.Aliascolnames) {
 		fields[i].name = name
 	}
 }

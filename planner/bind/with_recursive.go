@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/planner/plan"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -19,7 +20,7 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 	b.readLocking(n)
 
 	seed := b.untypedQuery(n.Larg)
-	fields := mapSlice(seed.fields, func(f field) field {
+	fields := lists.Map(seed.fields, func(f field) field {
 		t := f.Type
 		if isUntyped(f.Expr) {
 			t = types.Text
@@ -28,7 +29,7 @@ func (b *binder) recursiveQuery(c *cte, item *pg_query.CommonTableExpr) query {
 	})
 	nameColumns(item, fields)
 	trail := b.newTrail(item, fields)
-	added := mapSlice(trail.columns(fields, nil), func(f field) field {
+	added := lists.Map(trail.columns(fields, nil), func(f field) field {
 		f.Expr = b.newColumn(f.name, f.Type)
 		return f
 	})

@@ -5,8 +5,11 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function/nested"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -23,7 +26,7 @@ type trail struct {
 
 // newTrail checks an item's clauses against its columns.
 func (b *binder) newTrail(item *pg_query.CommonTableExpr, fields []field) *trail {
-	t, names := &trail{binder: b, item: item}, mapSlice(fields, func(f field) string { return f.name })
+	t, names := &trail{binder: b, item: item}, lists.Map(fields, func(f field) string { return f.name })
 	search, cycle, n := item.SearchClause, item.CycleClause, item.Ctequery.GetSelectStmt()
 	if search == nil && cycle == nil {
 		return t
@@ -63,7 +66,7 @@ func (b *binder) newTrail(item *pg_query.CommonTableExpr, fields []field) *trail
 }
 
 func listedColumns(clause string, list []*pg_query.Node, names []string, at int32) (places []int) {
-	for _, name := range namesOf(list) {
+	for _, name := range parse.Names(list) {
 		place := slices.Index(names, name)
 		if place < 0 {
 			failAt(at, pgerror.SyntaxError, `%s column "%s" not in WITH query column list`, clause, name)
@@ -77,7 +80,7 @@ func listedColumns(clause string, list []*pg_query.Node, names []string, at int3
 
 // columns returns the added columns of a row, given those of the row that it came from, or nil in the first round.
 func (t *trail) columns(row, parent []field) (added []field) {
-	pick := func(places []int) []field { return mapSlice(places, func(i int) field { return row[i] }) }
+	pick := func(places []int) []field { return lists.Map(places, func(i int) field { return row[i] }) }
 	add := func(name string, e *expr.Expr) { added = append(added, field{name: name, value: computed(e, nowhere)}) }
 	extended := func(last value) *expr.Expr {
 		path := computed(callAs(arrayOf(last.Type, nowhere), nested.Array, last.Expr), nowhere)
@@ -114,7 +117,7 @@ func (t *trail) extend(q query, parent []field) query {
 	}
 	if t.marks != nil && parent != nil {
 		isOpen := t.operator("<>", nowhere, parent[len(parent)-2].value, t.marks[0])
-		q.node = filter(q.node, []*expr.Expr{t.require(isOpen, types.Bool, "CYCLE")})
+		q.node = plan.Filtered(q.node, []*expr.Expr{t.require(isOpen, types.Bool, "CYCLE")})
 	}
 	q = t.materialize(q.node, slices.Concat(q.fields, parent))
 	own := q.fields[:len(q.fields)-len(parent)]

@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog/form"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 )
@@ -15,7 +16,7 @@ func (d *deparser) functionCall(n *pg_query.FuncCall, v *Value) *term {
 	if t := d.userRange(n, v); t != nil {
 		return t
 	}
-	name := lastName(n.Funcname)
+	name := parse.LastName(n.Funcname)
 	if n.Funcformat == pg_query.CoercionForm_COERCE_SQL_SYNTAX {
 		if f := d.sqlSyntax(name, n.Args); f != nil {
 			return newTerm(call, nil, f)
@@ -57,8 +58,8 @@ func (d *deparser) closeCall(f form.Form, filter *pg_query.Node, over *pg_query.
 
 // sqlSyntax returns a call that SQL writes with keywords, or nil if it is printed as any other.
 func (d *deparser) sqlSyntax(name string, nodes []*pg_query.Node) form.Form {
-	terms := mapSlice(nodes, d.placed)
-	args := mapSlice(terms, (*term).withoutCasts)
+	terms := lists.Map(nodes, d.placed)
+	args := lists.Map(terms, (*term).withoutCasts)
 	optional := func(i int, before string) form.Form {
 		if i >= len(args) {
 			return nil
@@ -122,7 +123,7 @@ func (d *deparser) ownKey(node *pg_query.Node) form.Form { return d.orderingKey(
 
 // direction returns what follows the key in an item of ORDER BY, which may be nil.
 func direction(n *pg_query.SortBy) string {
-	if n.GetSortbyDir() == pg_query.SortByDir_SORTBY_DESC || n.GetSortbyDir() == pg_query.SortByDir_SORTBY_USING && lastName(n.UseOp) == ">" {
+	if n.GetSortbyDir() == pg_query.SortByDir_SORTBY_DESC || n.GetSortbyDir() == pg_query.SortByDir_SORTBY_USING && parse.LastName(n.UseOp) == ">" {
 		return " DESC" + when(n.SortbyNulls == pg_query.SortByNulls_SORTBY_NULLS_LAST, " NULLS LAST")
 	}
 	return when(n.GetSortbyNulls() == pg_query.SortByNulls_SORTBY_NULLS_FIRST, " NULLS FIRST")

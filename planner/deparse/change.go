@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog/form"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 )
 
@@ -32,7 +33,7 @@ func (d *deparser) change(node *pg_query.Node) form.Form {
 		d.readTargets(list, outputs{fields: d.Returned})
 		f = extend(f, clause(" RETURNING", 1), d.selectList(outputs{}))
 	}
-	return form.Form{{Kind: form.Query, Body: f, Items: mapSlice(l.items, func(i *item) form.Item { return i.Item })}}
+	return form.Form{{Kind: form.Query, Body: f, Items: lists.Map(l.items, func(i *item) form.Item { return i.Item })}}
 }
 
 func (d *deparser) targetField(assigned *pg_query.Node) Field {
@@ -52,7 +53,7 @@ func (d *deparser) insert(n *pg_query.InsertStmt) form.Form {
 	if alias := n.Relation.Alias; alias != nil {
 		f = extend(f, "AS ", parse.QuoteIdentifier(alias.Aliasname), " ")
 	}
-	source, columns := n.SelectStmt.GetSelectStmt(), mapSlice(n.Cols, d.targetField)
+	source, columns := n.SelectStmt.GetSelectStmt(), lists.Map(n.Cols, d.targetField)
 	if source == nil {
 		return extend(f, "DEFAULT VALUES")
 	}

@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/sql/parse"
 	"pimento/sql/types"
 )
 
@@ -30,7 +31,7 @@ func (d *deparser) typedRow(t *term, to *types.Type) *term {
 // userRange returns a call of the constructor of a user's range or multirange type, or nil if n is none.
 // The constructor goes by its type's name, and so needs a schema whenever the type does.
 func (d *deparser) userRange(n *pg_query.FuncCall, v *Value) *term {
-	if v == nil || !catalog.IsUserType(v.Type) || lastName(n.Funcname) != v.Type.Name || d.Routines[n].OID != 0 {
+	if v == nil || !catalog.IsUserType(v.Type) || parse.LastName(n.Funcname) != v.Type.Name || d.Routines[n].OID != 0 {
 		return nil
 	}
 	if isCast := len(n.Args) == 1 && !n.FuncVariadic && (d.Values[n.Args[0]] == nil || !d.Values[n.Args[0]].Type.IsRange()); isCast ||

@@ -204,17 +204,3 @@ func (d *deparser) typeName(t *types.Type, mod int32) form.Piece {
 func typeName(t *types.Type, mod int32) form.Piece {
 	return form.Piece{Kind: form.Type, OID: t.OID, Mod: mod}
 }
-
-func mapSlice[A, B any](items []A, f func(A) B) []B {
-	mapped := make([]B, len(items))
-	for i, item := range items {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
-
-func namesOf(nodes []*pg_query.Node) []string {
-	return mapSlice(nodes, func(n *pg_query.Node) string { return n.GetString_().GetSval() })
-}
-
-func lastName(nodes []*pg_query.Node) string { return nodes[len(nodes)-1].GetString_().GetSval() }

@@ -10,6 +10,7 @@ import (
 	"pimento/catalog/form"
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -50,7 +51,7 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 		}
 	case *pg_query.Node_ColumnRef:
 		if d.Parameters[n.ColumnRef] {
-			return d.namedParameter(namesOf(n.ColumnRef.Fields))
+			return d.namedParameter(parse.Names(n.ColumnRef.Fields))
 		}
 		return d.columnRef(n.ColumnRef, v)
 	case *pg_query.Node_ParamRef:
@@ -58,7 +59,7 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 	case *pg_query.Node_AExpr:
 		return d.operatorExpr(n.AExpr)
 	case *pg_query.Node_BoolExpr:
-		return connect(connectives[n.BoolExpr.Boolop], mapSlice(n.BoolExpr.Args, d.condition)...)
+		return connect(connectives[n.BoolExpr.Boolop], lists.Map(n.BoolExpr.Args, d.condition)...)
 	case *pg_query.Node_FuncCall:
 		return d.functionCall(n.FuncCall, v)
 	case *pg_query.Node_NamedArgExpr:
@@ -74,7 +75,7 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 	case *pg_query.Node_MinMaxExpr:
 		return d.choice(strings.TrimPrefix(n.MinMaxExpr.Op.String(), "IS_"), n.MinMaxExpr.Args, v.Type)
 	case *pg_query.Node_GroupingFunc:
-		return newTerm(bracketed, types.Int4, "GROUPING(", list(mapSlice(n.GroupingFunc.Args, d.term), ", ", shown), ")")
+		return newTerm(bracketed, types.Int4, "GROUPING(", list(lists.Map(n.GroupingFunc.Args, d.term), ", ", shown), ")")
 	case *pg_query.Node_NullTest:
 		return nullTest(d.term(n.NullTest.Arg), n.NullTest.Nulltesttype == pg_query.NullTestType_IS_NOT_NULL)
 	case *pg_query.Node_BooleanTest:
@@ -84,7 +85,7 @@ func (d *deparser) construct(node *pg_query.Node) *term {
 		keyword, hasPrecision := strings.CutSuffix(strings.TrimPrefix(n.SqlvalueFunction.Op.String(), "SVFOP_"), "_N")
 		return newTerm(bracketed, nil, keyword, when(hasPrecision, "("+strconv.Itoa(int(n.SqlvalueFunction.Typmod))+")"))
 	case *pg_query.Node_CollateClause:
-		return collate(d.term(n.CollateClause.Arg), parse.QuoteIdentifier(lastName(n.CollateClause.Collname)))
+		return collate(d.term(n.CollateClause.Arg), parse.QuoteIdentifier(parse.LastName(n.CollateClause.Collname)))
 	case *pg_query.Node_AArrayExpr:
 		return d.arrayExpr(n.AArrayExpr, v)
 	case *pg_query.Node_RowExpr:
@@ -113,7 +114,7 @@ func asWritten(node *pg_query.Node) *term {
 func (d *deparser) terms(nodes []*pg_query.Node) (terms []*term) {
 	for _, node := range nodes {
 		if fields, isStar := d.Stars[node.GetColumnRef()]; isStar {
-			terms = append(terms, mapSlice(fields, d.field)...)
+			terms = append(terms, lists.Map(fields, d.field)...)
 		} else {
 			terms = append(terms, d.term(node))
 		}
@@ -132,7 +133,7 @@ func nullTest(arg *term, negated bool) *term {
 }
 
 func (d *deparser) columnRef(n *pg_query.ColumnRef, v *Value) *term {
-	names := namesOf(n.Fields)
+	names := parse.Names(n.Fields)
 	name := names[len(names)-1]
 	if v != nil && v.Op == expr.OpColumn && (d.level == nil || d.columns[v.Column].level != nil) {
 		return d.field(Field{Value: *v, Name: name})
@@ -178,7 +179,7 @@ func (d *deparser) typeCast(n *pg_query.TypeCast) *term {
 
 // castArray casts an array constructor's elements.
 func (d *deparser) castArray(n *pg_query.A_ArrayExpr, to *types.Type, mod int32) *term {
-	t := array(to, mapSlice(n.Elements, func(element *pg_query.Node) *term {
+	t := array(to, lists.Map(n.Elements, func(element *pg_query.Node) *term {
 		if inner := element.GetAArrayExpr(); inner != nil {
 			return d.castArray(inner, to, mod)
 		} else if t := d.term(element); t.typ == nil || t.typ.Element == nil {
@@ -194,7 +195,7 @@ func (d *deparser) castArray(n *pg_query.A_ArrayExpr, to *types.Type, mod int32)
 }
 
 func (d *deparser) arrayExpr(n *pg_query.A_ArrayExpr, v *Value) *term {
-	elements := mapSlice(n.Elements, d.term)
+	elements := lists.Map(n.Elements, d.term)
 	common := sharedType(elements)
 	t := common
 	if v != nil {
@@ -218,21 +219,21 @@ func sharedType(terms []*term) *types.Type {
 	if slices.Contains(all, nil) {
 		return nil
 	} else if slices.ContainsFunc(all, func(t *types.Type) bool { return t != all[0] }) {
-		all = mapSlice(all, (*types.Type).Base)
+		all = lists.Map(all, (*types.Type).Base)
 	}
 	return overload.SharedType(all)
 }
 
 func typesOf(terms []*term) []*types.Type {
-	return mapSlice(terms, func(t *term) *types.Type { return t.typ })
+	return lists.Map(terms, func(t *term) *types.Type { return t.typ })
 }
 
 func (d *deparser) coerceAll(terms []*term, to *types.Type) []*term {
-	return mapSlice(terms, func(t *term) *term { return d.coerce(t, to) })
+	return lists.Map(terms, func(t *term) *term { return d.coerce(t, to) })
 }
 
 func (d *deparser) choice(keyword string, args []*pg_query.Node, t *types.Type) *term {
-	return newTerm(bracketed, t, keyword, "(", list(d.coerceAll(mapSlice(args, d.term), t), ", ", shown), ")")
+	return newTerm(bracketed, t, keyword, "(", list(d.coerceAll(lists.Map(args, d.term), t), ", ", shown), ")")
 }
 
 func (d *deparser) caseExpr(n *pg_query.CaseExpr, t *types.Type) *term {

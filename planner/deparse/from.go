@@ -105,7 +105,7 @@ func (d *deparser) source(node *pg_query.Node) form.Form {
 		return d.named(n.RangeVar, s)
 	case *pg_query.Node_RangeTableSample:
 		sample := n.RangeTableSample
-		f := cat(d.named(sample.Relation.GetRangeVar(), s), " TABLESAMPLE ", parse.QuoteIdentifier(lastName(sample.Method)),
+		f := cat(d.named(sample.Relation.GetRangeVar(), s), " TABLESAMPLE ", parse.QuoteIdentifier(parse.LastName(sample.Method)),
 			" (", list(sample.Args, ", ", d.withoutCasts), ")")
 		if sample.Repeatable != nil {
 			f = extend(f, " REPEATABLE (", d.withoutCasts(sample.Repeatable), ")")
@@ -170,7 +170,7 @@ func (d *deparser) columnDefinition(node *pg_query.Node) form.Form {
 }
 
 func (d *deparser) fromFunction(node *pg_query.Node) form.Form {
-	if n := node.GetFuncCall(); len(n.GetArgs()) > 1 && len(n.Funcname) == 1 && lastName(n.Funcname) == "unnest" {
+	if n := node.GetFuncCall(); len(n.GetArgs()) > 1 && len(n.Funcname) == 1 && parse.LastName(n.Funcname) == "unnest" {
 		return cat("UNNEST(", list(n.Args, ", ", d.withCasts), ")")
 	}
 	t := d.term(node)
@@ -190,7 +190,7 @@ func (d *deparser) join(n *pg_query.JoinExpr, s Source) form.Form {
 	if inner := n.Rarg.GetJoinExpr(); inner != nil && inner.Alias == nil {
 		right = enclosed(form.PrettyText, right)
 	}
-	using := namesOf(n.UsingClause)
+	using := parse.Names(n.UsingClause)
 	if n.IsNatural {
 		inRight := fieldNames(d.Sources[n.Rarg].Fields)
 		using = slices.DeleteFunc(fieldNames(d.Sources[n.Larg].Fields), func(name string) bool { return !slices.Contains(inRight, name) })

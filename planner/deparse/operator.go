@@ -6,11 +6,13 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog/form"
+	"pimento/sql/lists"
+	"pimento/sql/parse"
 	"pimento/sql/types"
 )
 
 func (d *deparser) operatorExpr(n *pg_query.A_Expr) *term {
-	symbol := lastName(n.Name)
+	symbol := parse.LastName(n.Name)
 	if n.Lexpr == nil {
 		given := d.term(n.Rexpr)
 		arg := d.converted(symbol, given)[0]
@@ -105,7 +107,7 @@ func quantifier(isAll bool) class {
 }
 
 func (d *deparser) between(n *pg_query.A_Expr) *term {
-	bounds := mapSlice(n.Rexpr.GetList().Items, d.side)
+	bounds := lists.Map(n.Rexpr.GetList().Items, d.side)
 	subject, from, to := d.side(n.Lexpr), ">=", "<="
 	inside := n.Kind == pg_query.A_Expr_Kind_AEXPR_BETWEEN || n.Kind == pg_query.A_Expr_Kind_AEXPR_BETWEEN_SYM
 	if !inside {
@@ -234,7 +236,7 @@ func (d *deparser) sublink(n *pg_query.SubLink) *term {
 	}
 	symbol, isAll := "=", n.SubLinkType == pg_query.SubLinkType_ALL_SUBLINK
 	if len(n.OperName) > 0 {
-		symbol = lastName(n.OperName)
+		symbol = parse.LastName(n.OperName)
 	}
 	if symbol == "=" && !isAll {
 		return d.subqueryTest(n.Testexpr, symbol, " IN ", n)

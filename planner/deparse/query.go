@@ -10,6 +10,7 @@ import (
 
 	"pimento/catalog/form"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 )
@@ -66,7 +67,7 @@ func (d *deparser) query(n *pg_query.SelectStmt, out outputs) form.Form {
 	}
 	f = extend(f, d.limit(n), d.locking(n.LockingClause))
 	l.qualifySorted(f)
-	return form.Form{{Kind: form.Query, Body: f, Items: mapSlice(l.items, func(i *item) form.Item { return i.Item })}}
+	return form.Form{{Kind: form.Query, Body: f, Items: lists.Map(l.items, func(i *item) form.Item { return i.Item })}}
 }
 
 // distinctKeys returns the items of GROUP BY, ORDER BY or PARTITION BY, without those that repeat an earlier one.
@@ -100,16 +101,16 @@ func (d *deparser) with(n *pg_query.WithClause) form.Form {
 
 func (d *deparser) cte(node *pg_query.Node) form.Form {
 	n := node.GetCommonTableExpr()
-	f := cat(parse.QuoteIdentifier(n.Ctename), when(len(n.Aliascolnames) > 0, "("+form.List(namesOf(n.Aliascolnames))+")"), " AS ",
+	f := cat(parse.QuoteIdentifier(n.Ctename), when(len(n.Aliascolnames) > 0, "("+form.List(parse.Names(n.Aliascolnames))+")"), " AS ",
 		when(n.Ctematerialized == pg_query.CTEMaterialize_CTEMaterializeNever, "NOT "),
 		when(n.Ctematerialized > pg_query.CTEMaterialize_CTEMaterializeDefault, "MATERIALIZED "),
 		"(", line("", 0, 0, 0), d.query(n.Ctequery.GetSelectStmt(), outputs{visible: true}), line(")", 0, 0, 0))
 	if s := n.SearchClause; s != nil {
 		f = extend(f, " SEARCH ", when(s.SearchBreadthFirst, "BREADTH"), when(!s.SearchBreadthFirst, "DEPTH"), " FIRST BY ",
-			form.List(namesOf(s.SearchColList)), " SET ", parse.QuoteIdentifier(s.SearchSeqColumn))
+			form.List(parse.Names(s.SearchColList)), " SET ", parse.QuoteIdentifier(s.SearchSeqColumn))
 	}
 	if c := n.CycleClause; c != nil {
-		f = extend(f, " CYCLE ", form.List(namesOf(c.CycleColList)), " SET ", parse.QuoteIdentifier(c.CycleMarkColumn))
+		f = extend(f, " CYCLE ", form.List(parse.Names(c.CycleColList)), " SET ", parse.QuoteIdentifier(c.CycleMarkColumn))
 		if !c.CycleMarkValue.GetAConst().GetBoolval().GetBoolval() {
 			f = extend(f, " TO ", d.withoutCasts(c.CycleMarkValue), " DEFAULT ", d.withoutCasts(c.CycleMarkDefault))
 		}
@@ -156,7 +157,7 @@ func (d *deparser) arm(n *pg_query.SelectStmt, out outputs) form.Form {
 // position returns an item of a set operation's ORDER BY.
 func position(node *pg_query.Node, fields []Field) form.Form {
 	if ref := node.GetColumnRef(); ref != nil {
-		return cat(strconv.Itoa(1 + slices.IndexFunc(fields, func(f Field) bool { return f.Name == lastName(ref.Fields) })))
+		return cat(strconv.Itoa(1 + slices.IndexFunc(fields, func(f Field) bool { return f.Name == parse.LastName(ref.Fields) })))
 	}
 	return cat(strconv.Itoa(int(node.GetAConst().GetIval().GetIval())))
 }
@@ -187,7 +188,7 @@ func (d *deparser) values(n *pg_query.SelectStmt, out outputs) form.Form {
 }
 
 func fieldNames(fields []Field) []string {
-	return mapSlice(fields, func(f Field) string { return f.Name })
+	return lists.Map(fields, func(f Field) string { return f.Name })
 }
 
 func (d *deparser) selectClauses(n *pg_query.SelectStmt, out outputs) form.Form {
@@ -248,7 +249,7 @@ func (d *deparser) spread(node *pg_query.Node) []*term {
 	if record.typ == nil {
 		return []*term{d.term(node)}
 	}
-	return mapSlice(record.typ.Fields, func(f types.Field) *term { return d.member(record, f.Name) })
+	return lists.Map(record.typ.Fields, func(f types.Field) *term { return d.member(record, f.Name) })
 }
 
 func (d *deparser) selectList(out outputs) (f form.Form) {
@@ -268,7 +269,7 @@ func (d *deparser) namedTarget(node *pg_query.Node) int {
 	if d.Values[node] != nil {
 		return -1
 	} else if ref := node.GetColumnRef(); ref != nil {
-		return slices.IndexFunc(d.level.targets, func(t target) bool { return t.name == lastName(ref.Fields) })
+		return slices.IndexFunc(d.level.targets, func(t target) bool { return t.name == parse.LastName(ref.Fields) })
 	}
 	return int(node.GetAConst().GetIval().GetIval()) - 1
 }

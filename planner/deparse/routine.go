@@ -38,7 +38,7 @@ func (d *deparser) callee(n *pg_query.FuncCall) (name form.Form, packed int) {
 	if call, ok := d.Routines[n]; ok {
 		return cat(form.Piece{Kind: form.Routine, OID: uint32(call.OID)}), call.Packed
 	}
-	return cat(d.memberQualifier(n), parse.QuoteIdentifier(lastName(n.Funcname))), 0
+	return cat(d.memberQualifier(n), parse.QuoteIdentifier(parse.LastName(n.Funcname))), 0
 }
 
 // namedParameter returns a parameter and any fields of it.

@@ -11,6 +11,7 @@ import (
 	"pimento/planner/optimize"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 )
@@ -101,7 +102,7 @@ func (p *printer) output(n plan.Node) details {
 	if !p.Verbose {
 		return nil
 	}
-	return details{}.withList("Output", each(n.Columns(), p.columns.Name))
+	return details{}.withList("Output", lists.Map(n.Columns(), p.columns.Name))
 }
 
 func (p *printer) estimates(n plan.Node) string {
@@ -201,19 +202,19 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 	case *plan.Expand:
 		return "Function Scan", d.with("Function Call", join(n.Calls, p.expr))
 	case *plan.Aggregate:
-		return "Aggregate", d.withList("Group Key", each(n.Keys, p.columns.Name)).with("Calls", join(n.Calls, p.aggregateCall))
+		return "Aggregate", d.withList("Group Key", lists.Map(n.Keys, p.columns.Name)).with("Calls", join(n.Calls, p.aggregateCall))
 	case *plan.GroupingSets:
 		return "Aggregate", d.with("Grouping Sets", p.groupingSets(n)).with("Calls", join(n.Calls, p.aggregateCall))
 	case *plan.Window:
 		if title = "WindowAgg"; n.Wanted > 0 {
 			title = "Top-N WindowAgg"
 		}
-		return title, d.withList("Sort Key", each(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
+		return title, d.withList("Sort Key", lists.Map(n.Keys, p.sortKey)).with("Calls", p.windowCalls(n))
 	case *plan.Sort:
 		if title = "Sort"; len(n.Bounds) > 0 {
 			title = "Top-N Sort"
 		}
-		return title, d.withList("Sort Key", each(n.Keys, p.sortKey))
+		return title, d.withList("Sort Key", lists.Map(n.Keys, p.sortKey))
 	case *plan.FirstOfRun:
 		return "Unique", d.with("Key", p.columnList(n.Keys))
 	case *plan.Limit:
@@ -241,7 +242,7 @@ func (p *printer) describe(n plan.Node) (title string, d details) {
 		if title = "On Conflict Do Nothing"; n.Update != nil {
 			title = "On Conflict Do Update"
 		}
-		return title, d.withList("Conflict Arbiter Indexes", each(n.Arbiters, func(index *catalog.Index) string { return index.Name })).
+		return title, d.withList("Conflict Arbiter Indexes", lists.Map(n.Arbiters, func(index *catalog.Index) string { return index.Name })).
 			with("Conflict Filter", p.conditions(n.Conditions))
 	case *plan.Write:
 		return operation(n) + " on " + n.Table.Name, nil
@@ -334,8 +335,4 @@ func (p *printer) sortKey(key plan.SortKey) string {
 
 func (p *printer) columnList(ids []expr.ColumnID) string { return join(ids, p.columns.Name) }
 
-func join[T any](items []T, text func(T) string) string { return joinWith(", ", items, text) }
-
-func joinWith[T any](separator string, items []T, text func(T) string) string {
-	return strings.Join(each(items, text), separator)
-}
+func join[T any](items []T, text func(T) string) string { return lists.Join(items, ", ", text) }

@@ -7,6 +7,7 @@ import (
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -21,7 +22,7 @@ func (p *printer) expr(e *expr.Expr) string {
 	if e == nil {
 		return ""
 	}
-	infix := func(operator string) string { return "(" + joinWith(" "+operator+" ", e.Args, p.expr) + ")" }
+	infix := func(operator string) string { return "(" + lists.Join(e.Args, " "+operator+" ", p.expr) + ")" }
 	call := func(name string) string { return name + "(" + join(e.Args, p.expr) + ")" }
 	switch e.Op {
 	case expr.OpColumn:

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pimento/sql/lists"
 )
 
 // Format is a way to write a plan.
@@ -142,9 +144,9 @@ func writeXML(out *strings.Builder, p property, indent string) {
 	case details:
 		inside = v
 	case []details:
-		inside = each(v, func(item details) property { return property{strings.TrimSuffix(p.label, "s"), item} })
+		inside = lists.Map(v, func(item details) property { return property{strings.TrimSuffix(p.label, "s"), item} })
 	case []string:
-		inside = each(v, func(item string) property { return property{"Item", item} })
+		inside = lists.Map(v, func(item string) property { return property{"Item", item} })
 	default:
 		out.WriteString(xmlEscaper.Replace(fmt.Sprint(v)) + "</" + tag + ">\n")
 		return
@@ -169,12 +171,4 @@ func (f Format) write(document details) string {
 		out.WriteString("</explain>")
 	}
 	return out.String()
-}
-
-func each[T, R any](items []T, text func(T) R) []R {
-	parts := make([]R, len(items))
-	for i, item := range items {
-		parts[i] = text(item)
-	}
-	return parts
 }

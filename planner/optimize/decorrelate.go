@@ -61,14 +61,14 @@ func isCostly(e *expr.Expr) bool { return e.IsVolatile() || e.HasSubquery() }
 // joinConditions filters input, by the conditions without subqueries first.
 func (o *optimizer) joinConditions(input plan.Node, conditions []*expr.Expr) plan.Node {
 	nested, plain := partition(conjuncts(conditions), (*expr.Expr).HasSubquery)
-	h := hoister{optimizer: o, input: filtered(input, plain)}
+	h := hoister{optimizer: o, input: plan.Filtered(input, plain)}
 	for i, condition := range nested {
 		if len(o.joined) >= maxJoinedSubqueries {
-			return filtered(h.input, nested[i:])
+			return plan.Filtered(h.input, nested[i:])
 		}
 		if !h.semiJoin(condition) {
 			condition = h.hoist(condition)
-			h.input = filtered(h.input, []*expr.Expr{condition})
+			h.input = plan.Filtered(h.input, []*expr.Expr{condition})
 		}
 	}
 	return h.input

@@ -17,7 +17,7 @@ func (o *optimizer) lift(n plan.Node, params expr.ColumnSet) (plan.Node, []*expr
 	case *plan.Filter:
 		input, on, ok := o.lift(n.Input, params)
 		correlated, local := partition(conjuncts(n.Conditions), reads(params))
-		return filtered(input, local), append(on, correlated...), ok
+		return plan.Filtered(input, local), append(on, correlated...), ok
 	case *plan.Sort:
 		// An aggregate above may depend on the order.
 		input, on, ok := o.lift(n.Input, params)

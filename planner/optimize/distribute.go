@@ -132,7 +132,7 @@ func (d *distributor) placeFiltered(n *plan.Scan) plan.Node {
 	if portable.Hidden = 0; kept == nil || !d.isWorthGathering(&portable) {
 		return n
 	}
-	return d.picked(filtered(&plan.Gather{Input: &portable}, kept), n.Columns())
+	return d.picked(plan.Filtered(&plan.Gather{Input: &portable}, kept), n.Columns())
 }
 
 func (d *distributor) arePortable(n plan.Node) bool {

@@ -260,7 +260,7 @@ func (g *joinGraph) plan() plan.Node {
 	if len(g.relations) <= maxExhaustive {
 		search = g.exhaustive
 	}
-	n := filtered(g.build(search()), g.above)
+	n := plan.Filtered(g.build(search()), g.above)
 	for _, reducer := range g.reducers {
 		reducer.Left = n
 		n = g.smallerOnTheRight(reducer)

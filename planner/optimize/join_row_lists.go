@@ -26,7 +26,7 @@ func joinRowLists(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
 		for _, list := range lists {
 			n = o.semiJoinWithList(n, list)
 		}
-		return filtered(n, others)
+		return plan.Filtered(n, others)
 	})
 }
 

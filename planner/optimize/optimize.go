@@ -162,14 +162,6 @@ func mapInputs(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
 	return n.Map(f, plan.Same)
 }
 
-// filtered returns n under the conditions, if there are any.
-func filtered(n plan.Node, conditions []*expr.Expr) plan.Node {
-	if len(conditions) == 0 {
-		return n
-	}
-	return &plan.Filter{Input: n, Conditions: conditions}
-}
-
 // picked returns n with exactly the given columns.
 func (o *optimizer) picked(n plan.Node, columns []expr.ColumnID) plan.Node {
 	if slices.Equal(n.Columns(), columns) {

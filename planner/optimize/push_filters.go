@@ -29,7 +29,7 @@ func (o *optimizer) push(n plan.Node, conditions []*expr.Expr) plan.Node {
 	}
 	stuck, movable := partition(conditions, runsPerRow)
 	n, rest := o.pushInto(n, movable)
-	return filtered(n, append(rest, stuck...))
+	return plan.Filtered(n, append(rest, stuck...))
 }
 
 func neverTrue(e *expr.Expr) bool { return e.Op == expr.OpConst && !e.IsTrue() }

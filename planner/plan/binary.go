@@ -1,6 +1,9 @@
 package plan
 
-import "pimento/sql/expr"
+import (
+	"pimento/sql/expr"
+	"pimento/sql/lists"
+)
 
 // Join pairs the rows for which every condition of On is true. The executor
 // builds its hash table from Right and streams Left.
@@ -42,7 +45,7 @@ func (n *Join) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr
 	c := *n
 	c.Left = input(n.Left)
 	c.Right = input(n.Right)
-	c.On = mapSlice(n.On, expression)
+	c.On = lists.MapOrNil(n.On, expression)
 	return &c
 }
 
@@ -64,8 +67,8 @@ func (n *Apply) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Exp
 	c := *n
 	c.Left = input(n.Left)
 	c.Right = input(n.Right)
-	c.Args = mapSlice(n.Args, expression)
-	c.On = mapSlice(n.On, expression)
+	c.Args = lists.MapOrNil(n.Args, expression)
+	c.On = lists.MapOrNil(n.On, expression)
 	return &c
 }
 
@@ -83,7 +86,7 @@ func (n *Union) Inputs() []Node { return n.Arms }
 
 func (n *Union) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Node {
 	c := *n
-	c.Arms = mapSlice(n.Arms, input)
+	c.Arms = lists.MapOrNil(n.Arms, input)
 	return &c
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // OnConflict decides what an INSERT does with each row that it proposes, for
@@ -36,6 +37,6 @@ func (n *OnConflict) Inputs() []Node { return []Node{n.Input} }
 func (n *OnConflict) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Update, c.Conditions = mapSlice(n.Update, expression), mapSlice(n.Conditions, expression)
+	c.Update, c.Conditions = lists.MapOrNil(n.Update, expression), lists.MapOrNil(n.Conditions, expression)
 	return &c
 }

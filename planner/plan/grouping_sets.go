@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // GroupingSets is an Aggregate for each of several sets of keys, over one
@@ -26,7 +27,7 @@ type SetLabel struct {
 
 // GroupColumns returns the columns that identify a row: Output, and then the labels.
 func (n *GroupingSets) GroupColumns() []expr.ColumnID {
-	return slices.Concat(n.Output, mapSlice(n.Labels, func(l SetLabel) expr.ColumnID { return l.Output }))
+	return slices.Concat(n.Output, lists.MapOrNil(n.Labels, func(l SetLabel) expr.ColumnID { return l.Output }))
 }
 
 func (n *GroupingSets) Columns() []expr.ColumnID {

@@ -3,6 +3,7 @@ package plan
 import (
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -17,7 +18,7 @@ type Keys struct {
 
 // Types returns the type of each pair.
 func (k Keys) Types() []*types.Type {
-	return mapSlice(k.Left, func(e *expr.Expr) *types.Type { return e.Type })
+	return lists.MapOrNil(k.Left, func(e *expr.Expr) *types.Type { return e.Type })
 }
 
 // SplitEqualities separates the conditions that equate something of the left

@@ -3,6 +3,7 @@ package plan
 import (
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // Scan reads a table.
@@ -26,7 +27,7 @@ func (n *Scan) Inputs() []Node { return nil }
 
 func (n *Scan) Map(_ func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
-	c.Filters = mapSlice(n.Filters, expression)
+	c.Filters = lists.MapOrNil(n.Filters, expression)
 	return &c
 }
 
@@ -42,7 +43,7 @@ func (n *Values) Inputs() []Node { return nil }
 
 func (n *Values) Map(_ func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
-	c.Rows = mapSlice(n.Rows, func(row []*expr.Expr) []*expr.Expr { return mapSlice(row, expression) })
+	c.Rows = lists.MapOrNil(n.Rows, func(row []*expr.Expr) []*expr.Expr { return lists.MapOrNil(row, expression) })
 	return &c
 }
 

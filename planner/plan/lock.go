@@ -3,6 +3,7 @@ package plan
 import (
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 )
 
 // LockRows locks the rows that each input row was made from, in order, and passes it on.
@@ -63,7 +64,7 @@ func (n *LockRows) Map(input func(Node) Node, _ func(*expr.Expr) *expr.Expr) Nod
 
 // RowIDs returns the column of each mark.
 func (n *LockRows) RowIDs() []expr.ColumnID {
-	return mapSlice(n.Marks, func(m RowMark) expr.ColumnID { return m.RowID })
+	return lists.MapOrNil(n.Marks, func(m RowMark) expr.ColumnID { return m.RowID })
 }
 
 // Skips reports whether the node may leave rows out.

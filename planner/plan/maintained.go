@@ -3,6 +3,7 @@ package plan
 import (
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/storage/cayenne/aggregate"
 )
 
@@ -52,6 +53,6 @@ func (n *GroupScan) Inputs() []Node { return nil }
 
 func (n *GroupScan) Map(_ func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
-	c.Filters = mapSlice(n.Filters, expression)
+	c.Filters = lists.MapOrNil(n.Filters, expression)
 	return &c
 }

@@ -9,6 +9,7 @@ package plan
 import (
 	"pimento/catalog"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -108,22 +109,11 @@ func (c *Columns) Type(id expr.ColumnID) *types.Type { return c.types[id-1] }
 
 // Types returns the type of each column.
 func (c *Columns) Types(ids []expr.ColumnID) []*types.Type {
-	return mapSlice(ids, c.Type)
+	return lists.MapOrNil(ids, c.Type)
 }
 
 // Ref returns an expression that reads a column.
 func (c *Columns) Ref(id expr.ColumnID) *expr.Expr { return expr.Column(id, c.Type(id)) }
 
 // Refs returns an expression for each column.
-func (c *Columns) Refs(ids []expr.ColumnID) []*expr.Expr { return mapSlice(ids, c.Ref) }
-
-func mapSlice[A, B any](list []A, f func(A) B) []B {
-	if list == nil {
-		return nil
-	}
-	mapped := make([]B, len(list))
-	for i, item := range list {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
+func (c *Columns) Refs(ids []expr.ColumnID) []*expr.Expr { return lists.MapOrNil(ids, c.Ref) }

@@ -6,12 +6,21 @@ import (
 	"pimento/catalog"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 )
 
 // Filter keeps the rows for which every condition is true.
 type Filter struct {
 	Input      Node
 	Conditions []*expr.Expr
+}
+
+// Filtered returns n under the conditions, if there are any.
+func Filtered(n Node, conditions []*expr.Expr) Node {
+	if len(conditions) == 0 {
+		return n
+	}
+	return &Filter{Input: n, Conditions: conditions}
 }
 
 func (n *Filter) Columns() []expr.ColumnID { return n.Input.Columns() }
@@ -21,7 +30,7 @@ func (n *Filter) Inputs() []Node { return []Node{n.Input} }
 func (n *Filter) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Conditions = mapSlice(n.Conditions, expression)
+	c.Conditions = lists.MapOrNil(n.Conditions, expression)
 	return &c
 }
 
@@ -39,7 +48,7 @@ func (n *Project) Inputs() []Node { return []Node{n.Input} }
 func (n *Project) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Exprs = mapSlice(n.Exprs, expression)
+	c.Exprs = lists.MapOrNil(n.Exprs, expression)
 	return &c
 }
 
@@ -63,7 +72,7 @@ func (n *Expand) Inputs() []Node { return []Node{n.Input} }
 func (n *Expand) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Calls = mapSlice(n.Calls, expression)
+	c.Calls = lists.MapOrNil(n.Calls, expression)
 	return &c
 }
 
@@ -90,7 +99,7 @@ type AggregateCall struct {
 }
 
 func (n *Aggregate) Columns() []expr.ColumnID {
-	return slices.Concat(n.Keys, mapSlice(n.Calls, func(c AggregateCall) expr.ColumnID { return c.Output }))
+	return slices.Concat(n.Keys, lists.MapOrNil(n.Calls, func(c AggregateCall) expr.ColumnID { return c.Output }))
 }
 
 func (n *Aggregate) Inputs() []Node { return []Node{n.Input} }
@@ -122,7 +131,7 @@ func (n *Sort) Inputs() []Node { return []Node{n.Input} }
 func (n *Sort) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Bounds = mapSlice(n.Bounds, expression)
+	c.Bounds = lists.MapOrNil(n.Bounds, expression)
 	return &c
 }
 

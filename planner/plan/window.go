@@ -5,6 +5,7 @@ import (
 
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 )
 
 // Window sorts its input by Keys, and adds a column for each call. Windows
@@ -86,7 +87,7 @@ func (n *Window) Columns() []expr.ColumnID {
 
 // Results returns the columns that the calls add.
 func (n *Window) Results() []expr.ColumnID {
-	return mapSlice(n.Calls, func(c WindowCall) expr.ColumnID { return c.Output })
+	return lists.MapOrNil(n.Calls, func(c WindowCall) expr.ColumnID { return c.Output })
 }
 
 func (n *Window) Inputs() []Node { return []Node{n.Input} }
@@ -94,7 +95,7 @@ func (n *Window) Inputs() []Node { return []Node{n.Input} }
 func (n *Window) Map(input func(Node) Node, expression func(*expr.Expr) *expr.Expr) Node {
 	c := *n
 	c.Input = input(n.Input)
-	c.Calls = mapSlice(n.Calls, func(call WindowCall) WindowCall {
+	c.Calls = lists.MapOrNil(n.Calls, func(call WindowCall) WindowCall {
 		for _, bound := range []*FrameBound{&call.Frame.Start, &call.Frame.End} {
 			if bound.Offset != nil {
 				bound.Offset = expression(bound.Offset)
@@ -125,5 +126,5 @@ func (n *Window) PartitionKeys() []SortKey {
 
 // KeyColumns returns the column of each key.
 func KeyColumns(keys []SortKey) []expr.ColumnID {
-	return mapSlice(keys, func(key SortKey) expr.ColumnID { return key.Column })
+	return lists.MapOrNil(keys, func(key SortKey) expr.ColumnID { return key.Column })
 }

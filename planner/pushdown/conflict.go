@@ -7,6 +7,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -37,7 +38,7 @@ func (r *Remote) Conflict(n *plan.RemoteConflict, table *source.Table) (*source.
 			c.Set = append(c.Set, source.Assignment{Column: i, Value: r.conflictExpr(e)})
 		}
 	}
-	c.Where = join(n.Conditions, " AND ", r.conflictExpr)
+	c.Where = lists.Join(n.Conditions, " AND ", r.conflictExpr)
 	return c, r.err
 }
 

@@ -12,6 +12,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/sql/types"
@@ -69,15 +70,7 @@ func (r *Remote) Table(ctx context.Context, pushed plan.Node) (scan.Table, error
 
 func name(id expr.ColumnID) string { return fmt.Sprint("c", id) }
 
-func join[T any](items []T, separator string, show func(T) string) string {
-	shown := make([]string, len(items))
-	for i, item := range items {
-		shown[i] = show(item)
-	}
-	return strings.Join(shown, separator)
-}
-
-func names(ids []expr.ColumnID) string { return join(ids, ", ", name) }
+func names(ids []expr.ColumnID) string { return lists.Join(ids, ", ", name) }
 
 // query returns a SELECT of n.Columns(), in their order and under their names.
 func (r *Remote) query(ctx context.Context, n plan.Node) string {
@@ -117,10 +110,10 @@ func (r *Remote) query(ctx context.Context, n plan.Node) string {
 		}
 		return sql
 	case *plan.Sort:
-		return all + from(n.Input, "t") + " ORDER BY " + join(n.Keys, ", ", sortKey) + r.bound(n.Bounds)
+		return all + from(n.Input, "t") + " ORDER BY " + lists.Join(n.Keys, ", ", sortKey) + r.bound(n.Bounds)
 	case *plan.Join:
 		left, right := from(n.Left, "l"), from(n.Right, "r")
-		on := join(n.On, " AND ", r.expr)
+		on := lists.Join(n.On, " AND ", r.expr)
 		switch exists := map[plan.JoinKind]string{plan.SemiJoin: "EXISTS", plan.AntiJoin: "NOT EXISTS", plan.RightSemiJoin: "EXISTS", plan.RightAntiJoin: "NOT EXISTS"}[n.Kind]; {
 		case exists == "":
 			return all + left + " " + [...]string{"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}[n.Kind] + " " + right + " ON " + on
@@ -179,7 +172,7 @@ func (r *Remote) scan(ctx context.Context, n *plan.Scan) string {
 	}
 	item := "(" + sql + ") t(" + names(n.Output) + ")"
 	if slices.ContainsFunc(n.Output, func(id expr.ColumnID) bool { return slices.Contains(textTypes, r.Columns.Type(id)) }) {
-		item = "(SELECT " + join(n.Output, ", ", func(id expr.ColumnID) string {
+		item = "(SELECT " + lists.Join(n.Output, ", ", func(id expr.ColumnID) string {
 			if t := r.Columns.Type(id); slices.Contains(textTypes, t) {
 				return collated(name(id), t) + " AS " + name(id)
 			}
@@ -201,7 +194,7 @@ func (r *Remote) where(conditions []*expr.Expr) string {
 	if len(conditions) == 0 {
 		return ""
 	}
-	return " WHERE " + join(conditions, " AND ", r.expr)
+	return " WHERE " + lists.Join(conditions, " AND ", r.expr)
 }
 
 func aggregate(call plan.AggregateCall) string {
@@ -236,7 +229,7 @@ func (r *Remote) bound(bounds []*expr.Expr) string {
 }
 
 func (r *Remote) expr(e *expr.Expr) string {
-	args := func(from int, separator string) string { return join(e.Args[from:], separator, r.expr) }
+	args := func(from int, separator string) string { return lists.Join(e.Args[from:], separator, r.expr) }
 	switch e.Op {
 	case expr.OpColumn:
 		return cmp.Or(r.names[e.Column], name(e.Column))

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"pimento/sql/lists"
 )
 
 // MaxIdentifierBytes is the length at which a name is cut off.
@@ -75,3 +77,11 @@ func lowerASCII(r rune) rune {
 	}
 	return r
 }
+
+// Names reads a list of String nodes, such as the parts of a qualified name. A node of another kind gives "".
+func Names(nodes []*pg_query.Node) []string {
+	return lists.Map(nodes, func(n *pg_query.Node) string { return n.GetString_().GetSval() })
+}
+
+// LastName returns the last of Names.
+func LastName(nodes []*pg_query.Node) string { return nodes[len(nodes)-1].GetString_().GetSval() }

@@ -48,15 +48,7 @@ func (a *collected) Update(groups []uint32, args []*vector.Vector, rows int) err
 }
 
 func (a *collected) Merge(other function.Aggregate, from, to []uint32) error {
-	source := other.(*collected)
-	for i, group := range from {
-		if s := &source.states[group]; s.seen {
-			if err := a.add(to[i], source.get(s)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return other.(*collected).mergeInto(from, to, a.add)
 }
 
 func (a *collected) Finish(from, to int, out *vector.Vector) error {

@@ -47,13 +47,5 @@ func (a *combinedBits) Update(groups []uint32, args []*vector.Vector, rows int) 
 }
 
 func (a *combinedBits) Merge(other function.Aggregate, from, to []uint32) error {
-	source := other.(*combinedBits)
-	for i, group := range from {
-		if s := &source.states[group]; s.seen {
-			if err := a.add(to[i], source.get(s)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return other.(*combinedBits).mergeInto(from, to, a.add)
 }

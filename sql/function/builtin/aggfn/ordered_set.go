@@ -92,15 +92,7 @@ func (a *packedRows) Update(groups []uint32, args []*vector.Vector, rows int) er
 }
 
 func (a *packedRows) Merge(other function.Aggregate, from, to []uint32) error {
-	source := other.(*packedRows)
-	for i, group := range from {
-		if s := &source.states[group]; s.seen {
-			if err := a.add(to[i], source.get(s)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return other.(*packedRows).mergeInto(from, to, a.add)
 }
 
 // sortedGroup is the state of a final function.

@@ -53,6 +53,18 @@ func (a *arena) set(s *span, value []byte) {
 	a.extend(s, value)
 }
 
+// mergeInto is Merge for an aggregate that takes another state's bytes as it takes a row's.
+func (a *arena) mergeInto(from, to []uint32, add func(group uint32, value []byte) error) error {
+	for i, group := range from {
+		if s := &a.states[group]; s.seen {
+			if err := add(to[i], a.get(s)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (a *arena) Finish(from, to int, out *vector.Vector) error {
 	for group := from; group < to; group++ {
 		if s := &a.states[group]; s.seen {
