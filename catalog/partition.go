@@ -134,18 +134,6 @@ func (t *Table) IndexUnder(parent OID) *Index {
 	return find(t.Indexes, func(i *Index) bool { return i.Parent == parent })
 }
 
-// Derived returns what compute works out from the catalog alone, and keeps it under a key.
-func Derived[T any](c *Catalog, key any, compute func() (T, error)) (T, error) {
-	if kept, ok := c.derived.Load(key); ok {
-		return kept.(T), nil
-	}
-	value, err := compute()
-	if err == nil {
-		c.derived.Store(key, value)
-	}
-	return value, err
-}
-
 type partitionKeyRecord struct {
 	Strategy Strategy     `json:"strategy"`
 	Parts    []KeyPart    `json:"parts"`
