@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -141,12 +142,12 @@ func (a *aggregate) plan(below *projection) plan.AggregateCall {
 		}
 		return input
 	})
-	columns := lists.Map(inputs, func(input *expr.Expr) expr.ColumnID { return below.share(anonymous, input).Column })
+	columns := lists.Map(inputs, func(input *expr.Expr) expr.ColumnID { return below.share(colname.Anonymous, input).Column })
 	call.Args = columns[:a.arity:a.arity]
 	for _, key := range a.order {
 		column := columns[key.target]
 		if by := below.b.sortValue(inputs[key.target]); by != inputs[key.target] {
-			column = below.share(anonymous, by).Column
+			column = below.share(colname.Anonymous, by).Column
 		}
 		call.Order = append(call.Order, key.on(column))
 	}

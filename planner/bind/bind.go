@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/lists"
@@ -105,9 +106,8 @@ type binder struct {
 	// untypedParams are the uses of parameters that had no type when they were met.
 	untypedParams []value
 	subqueries    map[expr.Subquery]subquerySource
-	// scalarNames holds the name of each scalar subquery's column.
-	scalarNames map[*pg_query.SubLink]string
-	cteCount    int
+	scalarNames   colname.Subqueries
+	cteCount      int
 	// collations has the columns whose collation is not the default. It is nil if the statement has no other.
 	collations  map[expr.ColumnID]derivation
 	cursorScans []keyedScan

@@ -242,24 +242,24 @@ func (b *binder) call(def *function.Def, args []value, at int32) value {
 
 // valueFunctions describes the functions that SQL calls without parentheses.
 var valueFunctions = map[pg_query.SQLValueFunctionOp]struct {
-	keyword, function string
-	result            *types.Type
+	function string
+	result   *types.Type
 }{
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "now", types.Date},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "now", types.Timestamptz},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "now", types.Timestamptz},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {"current_time", "now", types.Timetz},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {"current_time", "now", types.Timetz},
-	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "now", types.Time},
-	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "now", types.Time},
-	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "now", types.Timestamp},
-	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "now", types.Timestamp},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", types.Name},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user", types.Name},
-	pg_query.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user", types.Name},
-	pg_query.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user", types.Name},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database", types.Name},
-	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"now", types.Date},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"now", types.Timestamptz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"now", types.Timestamptz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {"now", types.Timetz},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {"now", types.Timetz},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"now", types.Time},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"now", types.Time},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"now", types.Timestamp},
+	pg_query.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"now", types.Timestamp},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_USER:                {"current_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_database", types.Name},
+	pg_query.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", types.Name},
 }
 
 func (b *binder) valueFunction(n *pg_query.SQLValueFunction) value {

@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/collation"
 	"pimento/sql/expr"
@@ -235,7 +236,7 @@ func (b *binder) collatedExtreme(e *expr.Expr) *expr.Expr {
 	}
 	key := e.WithArgs(lists.Map(e.Args, func(arg *expr.Expr) *expr.Expr { return b.wholeKeyOf(arg, c) }))
 	key.Type = types.Bytea
-	chosen := b.newColumn(anonymous, types.Bytea)
+	chosen := b.newColumn(colname.Anonymous, types.Bytea)
 	b.noteCollation(chosen.Column, b.collationOf(e.Args...))
 	return &expr.Expr{Op: expr.OpLet, Type: e.Type, Column: chosen.Column, Args: []*expr.Expr{key, relabel(expr.Call(collation.Value, chosen), e.Type)}}
 }

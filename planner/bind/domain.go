@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/planner/bind/colname"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/function/builtin/rangefn"
@@ -83,7 +84,7 @@ func (b *binder) toDomain(v value, t *types.Type, context function.CastContext) 
 	}
 	e := catalog.InDomain(converted.Expr, t)
 	if name := t.Domain.Collation; name != "" && context == function.Explicit {
-		standIn := b.declareCollation(b.newColumn(anonymous, e.Type), name)
+		standIn := b.declareCollation(b.newColumn(colname.Anonymous, e.Type), name)
 		e = &expr.Expr{Op: expr.OpLet, Type: e.Type, Column: standIn.Column, Args: []*expr.Expr{e, standIn}}
 	}
 	return value{Expr: e, mod: t.Domain.Mod, domain: t, at: v.at}, true

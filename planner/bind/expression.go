@@ -7,6 +7,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/lists"
@@ -284,7 +285,7 @@ func (b *binder) share(values []value, body func([]value) *expr.Expr) *expr.Expr
 			size++
 			return size > maxRepeatedNodes || e.Op == expr.OpSubquery || e.Op == expr.OpLet || isSeries(e)
 		}) || v.IsVolatile() {
-			standIns[i].Expr = b.derivedColumn(anonymous, v.Type, v.Expr)
+			standIns[i].Expr = b.derivedColumn(colname.Anonymous, v.Type, v.Expr)
 		}
 	}
 	e := body(standIns)

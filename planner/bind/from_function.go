@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function/nested"
@@ -74,7 +75,7 @@ func (b *binder) fromCalls(n *pg_query.RangeFunction) (calls []field) {
 			failAt(n.Coldeflist[0].GetColumnDef().Location, pgerror.SyntaxError, "multiple column definition lists are not allowed for the same function")
 		}
 		for _, node := range separateUnnests(parts[0], definitions) {
-			call := field{value: b.fromFunction(node), name: b.columnName(node)}
+			call := field{value: b.fromFunction(node), name: colname.Of(node, b.scalarNames)}
 			if len(n.Coldeflist) == 0 {
 				call.value = b.defineColumns(call.value, definitions)
 			}

@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/planner/bind/colname"
 	"pimento/sql/collation"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -32,8 +33,8 @@ func storedKey(env *types.Env, place *clause, node *pg_query.Node, table *catalo
 	if place == inIndexKey {
 		b.checkIndexable(v.Expr, "expression")
 	}
-	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: b.columnName(node), Mod: v.mod}
-	if key.Name == anonymous {
+	key = catalog.IndexExpr{Value: v.Expr, Form: b.formOf(node, v.Type), Name: colname.Of(node, b.scalarNames), Mod: v.mod}
+	if key.Name == colname.Anonymous {
 		key.Name = "expr"
 	}
 	if derived := b.collationOf(v.Expr).Collation; derived != nil && derived != collation.Default && isCollatable(v.Type) {

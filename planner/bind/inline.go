@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"pimento/catalog"
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -125,6 +126,8 @@ func (b *binder) bodyOf(call *expr.Expr) *expr.Expr {
 		fail(located(err, nowhere))
 	}
 	columns := &plan.Columns{}
-	general := call.MapArgs(func(arg *expr.Expr) *expr.Expr { return expr.Column(columns.New(anonymous, arg.Type), arg.Type) })
+	general := call.MapArgs(func(arg *expr.Expr) *expr.Expr {
+		return expr.Column(columns.New(colname.Anonymous, arg.Type), arg.Type)
+	})
 	return Inline(Config{Env: b.Env}, s, general, columns)
 }

@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -42,21 +43,6 @@ func (b *binder) sqlJSON(node *pg_query.Node) value {
 		return b.jsonArrayOfQuery(n.JsonArrayQueryConstructor)
 	}
 	return b.isJSON(node.GetJsonIsPredicate())
-}
-
-// sqlJSONName returns the column name of an SQL/JSON constructor, or nothing.
-func sqlJSONName(node *pg_query.Node) string {
-	switch node.GetNode().(type) {
-	case *pg_query.Node_JsonObjectConstructor:
-		return "json_object"
-	case *pg_query.Node_JsonArrayConstructor, *pg_query.Node_JsonArrayQueryConstructor:
-		return "json_array"
-	case *pg_query.Node_JsonObjectAgg:
-		return "json_objectagg"
-	case *pg_query.Node_JsonArrayAgg:
-		return "json_arrayagg"
-	}
-	return ""
 }
 
 func (b *binder) jsonPair(n *pg_query.JsonKeyValue) []value {
@@ -157,7 +143,7 @@ func (b *binder) jsonArrayOfQuery(n *pg_query.JsonArrayQueryConstructor) value {
 	}
 	element := b.formatted(q.fields[0].value, n.Format)
 	format, convert := b.jsonOutput(n.Output, []value{element})
-	rows := b.materialize(q.node, []field{{value: element, name: anonymous}})
+	rows := b.materialize(q.node, []field{{value: element, name: colname.Anonymous}})
 	name := jsonfn.Container{Format: format, Kind: json.Array, SkipNulls: n.AbsentOnNull}.AggregateName()
 	array := computed(b.newColumn(name, format), n.Location)
 	q.query = query{fields: []field{{value: array, name: name}}, node: &plan.Aggregate{Input: rows.node,

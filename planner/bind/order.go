@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/lists"
@@ -102,7 +103,7 @@ func (b *binder) targetFor(s *selection, v value) int {
 	if i := slices.IndexFunc(s.targets, func(f field) bool { return b.equal(f.Expr, v.Expr) }); i >= 0 {
 		return i
 	}
-	s.targets = append(s.targets, field{value: v, name: anonymous})
+	s.targets = append(s.targets, field{value: v, name: colname.Anonymous})
 	checkWidth(len(s.targets))
 	return len(s.targets) - 1
 }

@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/planner/bind/colname"
 	"pimento/planner/bind/overload"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
@@ -91,7 +92,7 @@ func Retype(env *types.Env, e *expr.Expr, table *catalog.Table) (_ *expr.Expr, e
 	}
 	e.Any(func(n *expr.Expr) bool { // new stand-ins must differ from those in e
 		for n.Op == expr.OpLet && len(r.columns) <= int(n.Column) {
-			r.newColumn(anonymous, n.Type)
+			r.newColumn(colname.Anonymous, n.Type)
 		}
 		return false
 	})

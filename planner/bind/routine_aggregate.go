@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/planner/bind/colname"
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -47,7 +48,7 @@ func (b *binder) fold(s *catalog.Signature, args []*types.Type) *expr.Fold {
 		}
 		f.Initial = initial
 	}
-	inputs := lists.Map(append([]*types.Type{state.Base()}, args...), func(t *types.Type) value { return computed(b.newColumn(anonymous, t), nowhere) })
+	inputs := lists.Map(append([]*types.Type{state.Base()}, args...), func(t *types.Type) value { return computed(b.newColumn(colname.Anonymous, t), nowhere) })
 	step, isStrict := b.supportCall(definition.Step, inputs)
 	f.Inputs, f.Step, f.Final, f.IsStrict = exprsOf(inputs), b.cast(step, state.Base()).Expr, inputs[0].Expr, isStrict
 	if isStrict && definition.Initial == nil && (len(args) == 0 || args[0].Kind != state.Kind) {

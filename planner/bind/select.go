@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/lists"
@@ -108,7 +109,7 @@ func (b *binder) targets(c *clause, list []*pg_query.Node) []field {
 		} else if v := b.expr(n.Val); n.Name != "" {
 			fields = append(fields, field{value: v, name: n.Name})
 		} else {
-			fields = append(fields, field{value: v, name: b.columnName(n.Val)})
+			fields = append(fields, field{value: v, name: colname.Of(n.Val, b.scalarNames)})
 		}
 		checkWidth(len(fields))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/form"
+	"pimento/planner/bind/colname"
 	"pimento/sql/expr"
 	"pimento/sql/function"
 	"pimento/sql/lists"
@@ -47,7 +48,7 @@ func (b *binder) adopt(stored *expr.Expr, inputs map[expr.ColumnID]*expr.Expr) *
 	adopt = func(e *expr.Expr) *expr.Expr {
 		switch {
 		case e.Op == expr.OpLet:
-			renamed[e.Column] = b.newColumn(anonymous, e.Args[0].Type).Column
+			renamed[e.Column] = b.newColumn(colname.Anonymous, e.Args[0].Type).Column
 			let := e.WithArgs(lists.Map(e.Args, adopt))
 			let.Column = renamed[e.Column]
 			return let

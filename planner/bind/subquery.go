@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -64,7 +65,7 @@ func (b *binder) compareWithSubquery(symbol string, row *pg_query.Node, n *pg_qu
 	q := b.closedQuery(n)
 	left := b.operand(row)
 	test := b.subqueryTest(&q, symbol, left.values, at)
-	q.query = b.materialize(q.node, []field{{value: computed(test, at), name: anonymous}})
+	q.query = b.materialize(q.node, []field{{value: computed(test, at), name: colname.Anonymous}})
 	return computed(b.scalar(q, q.fields[0].value).Expr, left.at)
 }
 
@@ -99,7 +100,7 @@ func (b *binder) nameOf(e *expr.Expr) string {
 	if e.Op == expr.OpColumn {
 		return b.statement.Columns.Name(e.Column)
 	}
-	return anonymous
+	return colname.Anonymous
 }
 
 func (b *binder) closedQuery(n *pg_query.SubLink) closedQuery {
@@ -107,7 +108,7 @@ func (b *binder) closedQuery(n *pg_query.SubLink) closedQuery {
 		failAt(n.Location, pgerror.FeatureNotSupported, "cannot use subquery in %s", place)
 	}
 	if b.subqueries == nil {
-		b.subqueries, b.scalarNames = map[expr.Subquery]subquerySource{}, map[*pg_query.SubLink]string{}
+		b.subqueries, b.scalarNames = map[expr.Subquery]subquerySource{}, colname.Subqueries{}
 	}
 	before := b.correlations
 	q := closedQuery{query: b.query(n.Subselect.GetSelectStmt()), source: subquerySource{link: n}}

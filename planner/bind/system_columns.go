@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -118,6 +119,6 @@ func (b *binder) sampleArgument(node *pg_query.Node, t *types.Type, construct st
 	if !e.IsVolatile() || !e.Columns().IsEmpty() {
 		return e
 	}
-	once := b.materialize(oneRow(), []field{{value: computed(e, nowhere), name: anonymous}})
+	once := b.materialize(oneRow(), []field{{value: computed(e, nowhere), name: colname.Anonymous}})
 	return &expr.Expr{Op: expr.OpSubquery, Type: t, Subquery: &plan.Subquery{Kind: plan.Scalar, Root: once.node, Output: once.fields[0].Column}}
 }

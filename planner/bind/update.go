@@ -7,6 +7,7 @@ import (
 
 	"pimento/catalog"
 	remote "pimento/catalog/source"
+	"pimento/planner/bind/colname"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
@@ -189,9 +190,9 @@ func (b *binder) sharedRow(q closedQuery) []value {
 	if !b.scope.sharesRows {
 		unsupported(at, "a volatile subquery as the source of a multiple-column assignment outside UPDATE")
 	}
-	q.query = b.materialize(q.node, []field{{value: b.rowOf(valuesOf(q.fields), at), name: anonymous}})
+	q.query = b.materialize(q.node, []field{{value: b.rowOf(valuesOf(q.fields), at), name: colname.Anonymous}})
 	row := b.scalar(q, q.fields[0].value)
-	column := b.newColumn(anonymous, row.Type)
+	column := b.newColumn(colname.Anonymous, row.Type)
 	b.scope.assignedRows = append(b.scope.assignedRows, assignedRow{column.Column, row.Expr})
 	return valuesOf(b.fieldsOf(computed(column, at)))
 }

@@ -1,47 +1,53 @@
-package bind
+// Package colname names an output column that has no alias, as PostgreSQL does. It reads only parse nodes.
+package colname
 
 import (
 	"slices"
+	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/sql/parse"
 )
 
-// anonymous is the name of a column that nothing else names.
-const anonymous = "?column?"
+// Anonymous is the name of a column that nothing else names.
+const Anonymous = "?column?"
 
-// columnName returns the name of an output column that has no alias. node is bound already.
-func (b *binder) columnName(node *pg_query.Node) string {
-	if name := b.ownName(node); name != "" {
+// Subqueries has the name of each scalar subquery's column, which only binding finds.
+type Subqueries map[*pg_query.SubLink]string
+
+// Of returns the name for an expression that has been bound.
+func Of(node *pg_query.Node, subqueries Subqueries) string {
+	if name := ownName(node, subqueries); name != "" {
 		return name
 	}
 	return fallbackName(node)
 }
 
 // ownName returns the name of the column or function that node shows, looking through casts and ELSE.
-func (b *binder) ownName(node *pg_query.Node) string {
+func ownName(node *pg_query.Node, subqueries Subqueries) string {
 	switch n := node.GetNode().(type) {
 	case *pg_query.Node_ColumnRef:
-		if isStar(n.ColumnRef) {
-			return parse.LastName(n.ColumnRef.Fields[:len(n.ColumnRef.Fields)-1])
+		fields := n.ColumnRef.Fields
+		if last := len(fields) - 1; fields[last].GetAStar() != nil {
+			fields = fields[:last]
 		}
-		return parse.LastName(n.ColumnRef.Fields)
+		return parse.LastName(fields)
 	case *pg_query.Node_FuncCall:
 		return parse.LastName(n.FuncCall.Funcname)
 	case *pg_query.Node_TypeCast:
-		return b.ownName(n.TypeCast.Arg)
+		return ownName(n.TypeCast.Arg, subqueries)
 	case *pg_query.Node_CollateClause:
-		return b.ownName(n.CollateClause.Arg)
+		return ownName(n.CollateClause.Arg, subqueries)
 	case *pg_query.Node_CaseExpr:
-		return b.ownName(n.CaseExpr.Defresult)
+		return ownName(n.CaseExpr.Defresult, subqueries)
 	case *pg_query.Node_AIndirection:
 		for _, step := range slices.Backward(n.AIndirection.Indirection) {
 			if name := step.GetString_(); name != nil {
 				return name.Sval
 			}
 		}
-		return b.ownName(n.AIndirection.Arg)
+		return ownName(n.AIndirection.Arg, subqueries)
 	case *pg_query.Node_AArrayExpr:
 		return "array"
 	case *pg_query.Node_RowExpr:
@@ -51,7 +57,8 @@ func (b *binder) ownName(node *pg_query.Node) string {
 	case *pg_query.Node_CoalesceExpr:
 		return "coalesce"
 	case *pg_query.Node_SqlvalueFunction:
-		return valueFunctions[n.SqlvalueFunction.Op].keyword
+		// Each is called SVFOP_ and its keyword, with _N if it has a precision.
+		return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(n.SqlvalueFunction.Op.String(), "SVFOP_"), "_N"))
 	case *pg_query.Node_MinMaxExpr:
 		if n.MinMaxExpr.Op == pg_query.MinMaxOp_IS_LEAST {
 			return "least"
@@ -64,13 +71,21 @@ func (b *binder) ownName(node *pg_query.Node) string {
 		case pg_query.SubLinkType_ARRAY_SUBLINK:
 			return "array"
 		}
-		return b.scalarNames[n.SubLink]
+		return subqueries[n.SubLink]
 	case *pg_query.Node_AExpr:
 		if n.AExpr.Kind == pg_query.A_Expr_Kind_AEXPR_NULLIF {
 			return "nullif"
 		}
+	case *pg_query.Node_JsonObjectConstructor:
+		return "json_object"
+	case *pg_query.Node_JsonArrayConstructor, *pg_query.Node_JsonArrayQueryConstructor:
+		return "json_array"
+	case *pg_query.Node_JsonObjectAgg:
+		return "json_objectagg"
+	case *pg_query.Node_JsonArrayAgg:
+		return "json_arrayagg"
 	}
-	return sqlJSONName(node)
+	return ""
 }
 
 func fallbackName(node *pg_query.Node) string {
@@ -84,5 +99,5 @@ func fallbackName(node *pg_query.Node) string {
 	case *pg_query.Node_CaseExpr:
 		return "case"
 	}
-	return anonymous
+	return Anonymous
 }
