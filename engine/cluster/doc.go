@@ -9,14 +9,14 @@
 // # Tasks
 //
 // A fragment of a plan is cut into a task for each executor that has some of its partitions. A task carries the plan, and a
-// cayenne.Share of each table, which is the statement's snapshot. The statement's transaction keeps those files in place.
+// guest.Share of each table, which is the statement's snapshot. The statement's transaction keeps those files in place.
 //
 // A task's rows are held back until it ends or they are many. One that fails before any has been passed on is run again
 // elsewhere, and at last by the scheduler. After that, the statement fails. A reply counts only if it has its last frame.
 //
 // # Writes
 //
-// Executors write new rows to files under a cayenne.Lease, and return the files' descriptions and the addresses of the rows
+// Executors write new rows to files under a guest.Lease, and return the files' descriptions and the addresses of the rows
 // that go. Once all have, the scheduler gives those to the statement's own writer, and so to its one commit. An executor cannot
 // commit, and what it sends after it has been given up on is not read. If staging fails, the scheduler runs the write itself.
 //

@@ -14,6 +14,7 @@ import (
 	"pimento/sql/cores"
 	"pimento/sql/memory"
 	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 	"pimento/storage/vortex"
 )
 
@@ -48,7 +49,7 @@ func NewExecutor(config ExecutorConfig) *Executor {
 	caches := cayenne.NewCaches(sizes)
 	budget.Lend(func(loan int64) { caches.Segments.(*vortex.BoundedCache).Resize(sizes.Segments + loan) })
 	return &Executor{ExecutorConfig: config, link: newLink(config.TLS),
-		runner: runner{guest: cayenne.NewGuest(caches, config.MemoryLimit/4, config.SpillDir), memory: budget, spillDir: config.SpillDir}}
+		runner: runner{guest: guest.New(caches, config.MemoryLimit/4, config.SpillDir), memory: budget, spillDir: config.SpillDir}}
 }
 
 // IsJoined reports whether the scheduler has taken its last heartbeat.

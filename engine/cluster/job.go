@@ -8,7 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/planner/plan"
-	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 	"pimento/storage/cayenne/table"
 )
 
@@ -94,7 +94,7 @@ func countOfExecutors(count int) string {
 }
 
 func (j *job) task(keys []string) *task {
-	t := &task{Program: j.program, Run: j.run, Shares: make([]cayenne.Share, len(j.tables))}
+	t := &task{Program: j.program, Run: j.run, Shares: make([]guest.Share, len(j.tables))}
 	for i, v := range j.versions {
 		if v == nil {
 			continue

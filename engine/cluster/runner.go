@@ -16,12 +16,12 @@ import (
 	"pimento/sql/pgerror"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
-	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 )
 
 // runner runs tasks, in an executor or for want of one.
 type runner struct {
-	guest *cayenne.Guest
+	guest *guest.Guest
 	// memory is nil if there is no limit.
 	memory   *memory.Budget
 	spillDir string
@@ -86,7 +86,7 @@ func (r *runner) execute(ctx context.Context, t *task, o *outcome, emit func(*ve
 
 // stager is the exec.Writer of a task.
 type stager struct {
-	files   *cayenne.Staging
+	files   *guest.Staging
 	checker *rowcheck.Checker
 	deleted roaring64.Bitmap
 	outcome *outcome

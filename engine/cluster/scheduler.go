@@ -18,6 +18,7 @@ import (
 	"pimento/catalog/spicepod"
 	"pimento/sql/memory"
 	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 )
 
 // SchedulerConfig says what a scheduler may use.
@@ -39,7 +40,7 @@ type SchedulerConfig struct {
 type Scheduler struct {
 	SchedulerConfig
 	link   *link
-	sharer cayenne.Sharer
+	sharer guest.Sharer
 	own    runner
 	run    string
 	// joined is signalled when an executor has come up.
@@ -70,7 +71,7 @@ const ownCacheBytes = 32 << 20
 func NewScheduler(config SchedulerConfig) *Scheduler {
 	s := &Scheduler{SchedulerConfig: config, link: newLink(config.TLS), run: rand.Text(), joined: make(chan struct{}, 1),
 		members: map[string]*member{}, placement: newPlacement(config.MaxPartitionsPerExecutor),
-		own: runner{guest: cayenne.NewGuest(cayenne.NewCaches(cayenne.DefaultCacheSizes(ownCacheBytes)), 0, config.SpillDir), memory: config.Memory, spillDir: config.SpillDir}}
+		own: runner{guest: guest.New(cayenne.NewCaches(cayenne.DefaultCacheSizes(ownCacheBytes)), 0, config.SpillDir), memory: config.Memory, spillDir: config.SpillDir}}
 	s.restore()
 	return s
 }

@@ -11,15 +11,15 @@ import (
 	"pimento/engine/exec"
 	"pimento/engine/parallel"
 	"pimento/sql/vector"
-	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 )
 
 // adopter is a statement's writer if nothing has to see the rows on their way.
 type adopter interface {
 	exec.Writer
-	Lease(sharer *cayenne.Sharer, files int) (cayenne.Lease, bool, error)
-	Revoke(lease cayenne.Lease)
-	Adopt(lease cayenne.Lease, files []cayenne.StagedFile) error
+	Lease(sharer *guest.Sharer, files int) (guest.Lease, bool, error)
+	Revoke(lease guest.Lease)
+	Adopt(lease guest.Lease, files []guest.StagedFile) error
 }
 
 // staging is a job that writes.
@@ -32,7 +32,7 @@ type staging struct {
 }
 
 type stagedPart struct {
-	lease cayenne.Lease
+	lease guest.Lease
 	outcome
 }
 

@@ -5,7 +5,7 @@ import (
 	"pimento/sql/datetime"
 	"pimento/sql/expr"
 	"pimento/sql/pgerror"
-	"pimento/storage/cayenne"
+	"pimento/storage/cayenne/guest"
 )
 
 // task is what an executor is asked. Its shares and its lease may hold secrets.
@@ -13,9 +13,9 @@ type task struct {
 	Program *program
 	// Run is that of the scheduler. Shares has one for each of Tables.
 	Run    string
-	Shares []cayenne.Share
+	Shares []guest.Share
 	// Lease is set if the plan is a Write.
-	Lease *cayenne.Lease
+	Lease *guest.Lease
 	// Publication, if set, is all that the task has.
 	Publication *publication
 }
@@ -91,6 +91,6 @@ type outcome struct {
 	ReadClock bool
 	// These are a Write's, and Count a publication's too. Deleted is a roaring64 bitmap of addresses.
 	Count   int64
-	Files   []cayenne.StagedFile
+	Files   []guest.StagedFile
 	Deleted []byte
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/table"
 	"pimento/storage/metastore"
 	"pimento/storage/objstore"
@@ -120,9 +121,9 @@ func (im *Image) checkOwners() (faults []error) {
 		}
 	}
 	for objects, isNeeded := range hasFiles {
-		if owner, err := readOwner(objects); err != nil || owner != im.store.Identity() && (isNeeded || owner != "") {
+		if owner, err := datafile.ReadOwner(objects); err != nil || owner != im.store.Identity() && (isNeeded || owner != "") {
 			faults = append(faults, cmp.Or(err, fmt.Errorf("%q is missing or damaged, or is not that of metastore %q",
-				objects.Path(ownerName), filepath.Join(im.store.options.MetadataDir, metastoreName))))
+				objects.Path(datafile.OwnerName), filepath.Join(im.store.options.MetadataDir, metastoreName))))
 		}
 	}
 	return faults
@@ -138,7 +139,7 @@ func describeTable(change *metastore.Change, id TableID, version *table.Version,
 			meta.Cold = meta.Cold && keepsCold
 			stored.File = meta.Encode()
 		} else {
-			for _, block := range encodeBlocks(s, version.Schema) {
+			for _, block := range s.EncodeBlocks(version.Schema) {
 				change.Log = append(change.Log, metastore.Entry{Segment: s.ID, Kind: metastore.Rows, Data: block})
 			}
 		}

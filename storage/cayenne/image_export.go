@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pimento/storage/cayenne/codec"
+	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/metastore"
 	"pimento/storage/objstore"
@@ -33,7 +34,7 @@ func (im *Image) Export(ctx context.Context, scratchDir string, put func(name st
 		return err
 	} else if err := put(metastoreName, info.Size(), file); err != nil {
 		return err
-	} else if err := put(ownerName, int64(len(identity)+1), strings.NewReader(identity+"\n")); err != nil {
+	} else if err := put(datafile.OwnerName, int64(len(identity)+1), strings.NewReader(identity+"\n")); err != nil {
 		return err
 	}
 	buffer := bufio.NewReaderSize(nil, readAheadBytes)

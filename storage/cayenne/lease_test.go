@@ -1,13 +1,17 @@
 package cayenne
 
-import "testing"
+import (
+	"testing"
+
+	"pimento/storage/cayenne/guest"
+)
 
 func TestLeasesNeverRepeatOrUseUpTheIDs(t *testing.T) {
 	f := newFixture(t, integerTable(2), Options{DataDir: t.TempDir(), limits: &quietLimits})
-	lease := func(files int) (Lease, bool) {
+	lease := func(files int) (guest.Lease, bool) {
 		tx := f.Begin()
 		defer tx.Rollback()
-		l, ok, err := must(tx.OpenWriter(t.Context(), testTable)).Lease(&Sharer{}, files)
+		l, ok, err := must(tx.OpenWriter(t.Context(), testTable)).Lease(&guest.Sharer{}, files)
 		f.check(err)
 		return l, ok
 	}

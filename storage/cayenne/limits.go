@@ -3,6 +3,7 @@ package cayenne
 import (
 	"pimento/storage/cayenne/cache"
 	"pimento/storage/cayenne/datafile"
+	"pimento/storage/cayenne/load"
 	"pimento/storage/vortex"
 )
 
@@ -25,16 +26,10 @@ type limits struct {
 	deadRows int
 }
 
-// Options.WriteBytes is of use from minWriteBytes to maxWriteBytes.
-const minWriteBytes, maxWriteBytes = 16 << 20, 512 << 20
-
 // limitsFor gives three eighths of writeBytes to buffers. The rest is for a
 // load: its pile, twice that in flight, and twice that of keys.
 func limitsFor(writeBytes int64) *limits {
-	if writeBytes == 0 {
-		writeBytes = maxWriteBytes
-	}
-	eighth := int(min(max(writeBytes, minWriteBytes), maxWriteBytes) / 8)
+	eighth := load.PileBytes(writeBytes)
 	return &limits{
 		smallRows: datafile.ChunkRows / 2, smallBytes: min(8<<20, eighth/2),
 		flushRows: 4 * datafile.ChunkRows, flushBytes: min(32<<20, eighth), flushEntries: datafile.ChunkRows,

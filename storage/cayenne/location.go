@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"pimento/storage/cayenne/datafile"
@@ -19,7 +17,6 @@ import (
 const (
 	metastoreName = "cayenne.db"
 	lockName      = "cayenne.lock"
-	ownerName     = "cayenne.owner"
 )
 
 // lock keeps other stores out of a directory until the process ends or the store closes.
@@ -94,24 +91,10 @@ func inspect(objects objstore.Store) (*location, error) {
 		return nil, err
 	}
 	l := &location{objects: objects, names: slices.DeleteFunc(names, func(name string) bool { return !datafile.IsOwnName(name) })}
-	if l.owner, err = readOwner(objects); err != nil {
+	if l.owner, err = datafile.ReadOwner(objects); err != nil {
 		return nil, err
 	}
 	return l, nil
-}
-
-// readOwner returns "" if a location has none.
-func readOwner(objects objstore.Store) (string, error) {
-	var text [256]byte
-	n, err := objects.ReadAt(ownerName, text[:], 0)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	// A claim without its newline was cut short by a crash.
-	if owner, whole := strings.CutSuffix(string(text[:n]), "\n"); whole {
-		return owner, nil
-	}
-	return "", nil
 }
 
 func (l *location) isUsed() bool { return l.owner != "" || len(l.names) > 0 }
@@ -132,7 +115,7 @@ func (l *location) claim(identity, metastorePath string, hasFiles bool) error {
 	case hasFiles:
 		return fmt.Errorf("the data files of metastore %q are not in %q", metastorePath, root)
 	}
-	w, err := l.objects.Create(ownerName)
+	w, err := l.objects.Create(datafile.OwnerName)
 	if err != nil {
 		return err
 	}

@@ -178,7 +178,7 @@ func (r *siteRecovery) abandon(key string) bool {
 	data, err := r.inspectDir(dir)
 	if err == nil && data.owner == r.sites.identity {
 		if err = data.sweep(&Snapshot{}); err == nil {
-			err = data.objects.Remove(ownerName)
+			err = data.objects.Remove(datafile.OwnerName)
 		}
 	}
 	r.unlock(dir)

@@ -52,6 +52,17 @@ type Config struct {
 	Placed func(tags []int64, segment int64, first int)
 }
 
+// The memory for writes is of use from minWriteBytes to maxWriteBytes.
+const minWriteBytes, maxWriteBytes = 16 << 20, 512 << 20
+
+// PileBytes returns Config.PileBytes for a process that has writeBytes for all its writes: an eighth. 0 stands for the most.
+func PileBytes(writeBytes int64) int {
+	if writeBytes == 0 {
+		writeBytes = maxWriteBytes
+	}
+	return int(min(max(writeBytes, minWriteBytes), maxWriteBytes) / 8)
+}
+
 // NewInFlight returns the room for the pieces that are being sorted, encoded and written.
 func NewInFlight(pileBytes int) *semaphore.Weighted {
 	return semaphore.NewWeighted(2 * int64(pileBytes))

@@ -181,3 +181,17 @@ func (s *Segment) EachBlock(table *schema.Table, visit func(batch *vector.Batch,
 	}
 	return nil
 }
+
+// EncodeBlocks returns some columns of a segment that is a buffer, as the log holds rows.
+// It includes the deleted rows, so that the others keep their addresses.
+func (s *Segment) EncodeBlocks(read *schema.Table) (blocks [][]byte) {
+	whole, flat := Segment{Identity: s.Identity, Buffer: s.Buffer}, vector.NewBatch(read.Kinds())
+	// Reading a buffer cannot fail.
+	_ = whole.EachBlock(read, func(batch *vector.Batch, _ int, _ []uint32) error {
+		flat.Reset()
+		flat.Append(batch)
+		blocks = append(blocks, buffer.EncodeRows(read, flat))
+		return nil
+	})
+	return blocks
+}

@@ -1,4 +1,4 @@
-package cayenne
+package guest
 
 import (
 	"fmt"
@@ -18,8 +18,8 @@ import (
 	"pimento/storage/objstore"
 )
 
-// guestFiles bounds the files whose descriptions a guest keeps, and with them its right to their cached contents.
-const guestFiles = 1 << 17
+// maxFiles bounds the files whose descriptions a guest keeps, and with them its right to their cached contents.
+const maxFiles = 1 << 17
 
 // Guest reads the shares of other processes' stores, and writes files under their leases. It has no
 // metastore, and never removes a file that a commit may name. It is safe for concurrent use.
@@ -28,25 +28,25 @@ type Guest struct {
 	scratchDir string
 	pileBytes  int
 	inFlight   *semaphore.Weighted
-	files      *otter.Cache[guestFile, *datafile.File]
+	files      *otter.Cache[fileKey, *datafile.File]
 
 	mu sync.Mutex
 	// locations is by their text, secrets included, so that new credentials are used. It has the run too, as a store may use a file's name again after a restart.
 	locations map[string]objstore.Store
 }
 
-// guestFile names a file for good.
-type guestFile struct {
+// fileKey names a file for good.
+type fileKey struct {
 	objects     objstore.Store
 	segment     int64
 	description uint64
 }
 
-// NewGuest takes writeBytes as Options does.
-func NewGuest(caches *datafile.Caches, writeBytes int64, scratchDir string) *Guest {
-	pileBytes := limitsFor(writeBytes).pileBytes
+// New takes writeBytes as load.PileBytes does.
+func New(caches *datafile.Caches, writeBytes int64, scratchDir string) *Guest {
+	pileBytes := load.PileBytes(writeBytes)
 	return &Guest{caches: caches, scratchDir: scratchDir, pileBytes: pileBytes, inFlight: load.NewInFlight(pileBytes), locations: map[string]objstore.Store{},
-		files: otter.Must(&otter.Options[guestFile, *datafile.File]{MaximumSize: guestFiles})}
+		files: otter.Must(&otter.Options[fileKey, *datafile.File]{MaximumSize: maxFiles})}
 }
 
 func (g *Guest) reach(run string, l Location) (objstore.Store, error) {
@@ -59,7 +59,7 @@ func (g *Guest) reach(run string, l Location) (objstore.Store, error) {
 	objects, err := l.Open(g.scratchDir)
 	if err != nil {
 		return nil, err
-	} else if owner, err := readOwner(objects); err != nil {
+	} else if owner, err := datafile.ReadOwner(objects); err != nil {
 		return nil, err
 	} else if owner != l.Owner {
 		return nil, fmt.Errorf("%s is not shared with the scheduler", l.Address)
@@ -103,7 +103,7 @@ func (g *Guest) Version(run string, share *Share, definition, read *schema.Table
 }
 
 func (g *Guest) file(place datafile.Place, description []byte) (*datafile.File, error) {
-	key := guestFile{place.Store, place.Segment, xxh3.Hash(description)}
+	key := fileKey{place.Store, place.Segment, xxh3.Hash(description)}
 	if f, isKept := g.files.GetIfPresent(key); isKept {
 		return f, nil
 	}

@@ -1,10 +1,8 @@
-package cayenne
+package guest
 
 import (
 	"sync"
 
-	"pimento/sql/vector"
-	"pimento/storage/cayenne/buffer"
 	"pimento/storage/cayenne/datafile"
 	"pimento/storage/cayenne/schema"
 	"pimento/storage/cayenne/table"
@@ -42,11 +40,12 @@ type Sharer struct {
 	owners sync.Map
 }
 
-func (s *Sharer) locate(objects objstore.Store) (Location, bool) {
+// Locate reports false if no other process can reach some objects.
+func (s *Sharer) Locate(objects objstore.Store) (Location, bool) {
 	address, ok := objstore.AddressOf(objects)
 	owner, isKnown := s.owners.Load(objects)
 	if ok && !isKnown {
-		read, err := readOwner(objects)
+		read, err := datafile.ReadOwner(objects)
 		if ok, owner = err == nil && read != "", read; ok {
 			s.owners.Store(objects, owner)
 		}
@@ -62,7 +61,7 @@ func (s *Sharer) CanShare(v *table.Version) bool {
 	var last objstore.Store
 	for segment := range v.Segments {
 		if f := segment.File; f != nil && f.Store != last {
-			if _, ok := s.locate(f.Store); !ok {
+			if _, ok := s.Locate(f.Store); !ok {
 				return false
 			}
 			last = f.Store
@@ -81,10 +80,10 @@ func (s *Sharer) Share(v *table.Version, partitions []string, read *schema.Table
 			segment := &p.Segments[i]
 			shared := SharedSegment{ID: segment.ID, Partition: key, Deleted: segment.Deleted.Encode()}
 			if f := segment.File; f == nil {
-				shared.Blocks, share.BufferRows = encodeBlocks(segment, read), share.BufferRows+segment.Rows()
+				shared.Blocks, share.BufferRows = segment.EncodeBlocks(read), share.BufferRows+segment.Rows()
 			} else {
 				if _, isListed := locations[f.Store]; !isListed {
-					location, _ := s.locate(f.Store) // CanShare has
+					location, _ := s.Locate(f.Store) // CanShare has
 					locations[f.Store], share.Locations = len(share.Locations), append(share.Locations, location)
 				}
 				share.Table, shared.Location, shared.File = f.Table, locations[f.Store], withoutSketches(f.Meta).Encode()
@@ -102,17 +101,4 @@ func withoutSketches(meta datafile.Meta) *datafile.Meta {
 		meta.Columns[i].Sketch = nil
 	}
 	return &meta
-}
-
-// encodeBlocks includes the deleted rows, so that the others keep their addresses.
-func encodeBlocks(s *table.Segment, read *schema.Table) (blocks [][]byte) {
-	whole, flat := table.Segment{Identity: s.Identity, Buffer: s.Buffer}, vector.NewBatch(read.Kinds())
-	// Reading a buffer cannot fail.
-	_ = whole.EachBlock(read, func(batch *vector.Batch, _ int, _ []uint32) error {
-		flat.Reset()
-		flat.Append(batch)
-		blocks = append(blocks, buffer.EncodeRows(read, flat))
-		return nil
-	})
-	return blocks
 }
