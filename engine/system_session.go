@@ -6,13 +6,14 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/system"
+	"pimento/catalog/system/live"
 	"pimento/engine/monitor"
 	"pimento/sql/parse"
 	"pimento/sql/types"
 	stored "pimento/storage/cayenne/table"
 )
 
-var _ system.Session = functionSession{}
+var _ live.Session = functionSession{}
 
 func (s functionSession) Scope() *catalog.Scope { return &s.view().Scope }
 

@@ -7,17 +7,12 @@ import (
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
-	stored "pimento/storage/cayenne/table"
 )
 
 // Session is what this package needs of a connection. The engine's types.Session is one.
 type Session interface {
 	types.Session
 	catalog.TypeResolver
-	Live
-	Observed
-	Pod
-	Cluster
 	// Scope resolves names as the running statement does.
 	Scope() *catalog.Scope
 	// Databases returns every database, as of the statement's snapshot.
@@ -26,8 +21,6 @@ type Session interface {
 	TriggerDepth() int
 	Connections(database *catalog.Database) int
 	Storage(table *catalog.Table) (Storage, error)
-	// Stored returns a table's segments as the transaction sees them.
-	Stored(table *catalog.Table) (*stored.Version, error)
 	SequencePosition(sequence catalog.OID) catalog.Position
 }
 
@@ -82,9 +75,9 @@ func (a Args) Bool(i int) bool { return function.Arg[bool](a.Call, i, a.Row) }
 // Text returns an argument of a string type.
 func (a Args) Text(i int) string { return string(a.Args[i].Bytes(a.Row)) }
 
-// declare registers a strict and stable function that reads the catalog.
+// Declare registers a strict and stable function that reads the catalog.
 // compute returns a value as a column's function does, or an error.
-func declare(name string, result *types.Type, compute func(*Context, Args) any, args ...*types.Type) *function.Def {
+func Declare(name string, result *types.Type, compute func(*Context, Args) any, args ...*types.Type) *function.Def {
 	d := function.Strict(name, function.Stable, args, result, func(call *function.Call) error {
 		c, err := NewContext(call.Env)
 		for row := 0; err == nil && row < call.Rows; row++ {
@@ -98,5 +91,5 @@ func declare(name string, result *types.Type, compute func(*Context, Args) any, 
 	return d
 }
 
-// actor returns the role whose privileges the statement has.
-func (c *Context) actor() *catalog.Actor { return cmp.Or(c.Scope.Actor, catalog.System) }
+// Actor returns the role whose privileges the statement has.
+func (c *Context) Actor() *catalog.Actor { return cmp.Or(c.Scope.Actor, catalog.System) }

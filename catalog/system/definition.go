@@ -17,16 +17,16 @@ import (
 
 func init() {
 	for _, pretty := range [][]*types.Type{nil, {types.Bool}} {
-		declare("pg_get_expr", types.Text, getExpression, append([]*types.Type{types.ByName("pg_node_tree"), types.OID}, pretty...)...)
-		declare("pg_get_constraintdef", types.Text, func(c *Context, args Args) any {
+		Declare("pg_get_expr", types.Text, getExpression, append([]*types.Type{types.ByName("pg_node_tree"), types.OID}, pretty...)...)
+		Declare("pg_get_constraintdef", types.Text, func(c *Context, args Args) any {
 			for _, k := range c.constraintsWithOID(args.OID(0)) {
 				return c.constraintDefinition(k, styleAt(args, 1))
 			}
 			return nil
 		}, append([]*types.Type{types.OID}, pretty...)...)
 	}
-	declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID)
-	declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID, types.Int4, types.Bool)
+	Declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID)
+	Declare("pg_get_indexdef", types.Text, getIndexDefinition, types.OID, types.Int4, types.Bool)
 }
 
 // styleAt reads the argument "pretty", which a call may lack.

@@ -22,7 +22,7 @@ var listedNouns = map[catalog.OID]listing{
 }
 
 func init() {
-	declare("pg_describe_object", types.Text, func(c *Context, args Args) any {
+	Declare("pg_describe_object", types.Text, func(c *Context, args Args) any {
 		return c.describeObject(args.OID(0), args.OID(1), args.Int(2))
 	}, types.OID, types.OID, types.Int4)
 }

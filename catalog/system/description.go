@@ -78,7 +78,7 @@ func (c *Context) descriptionsOf(oid catalog.OID) []description {
 
 func (c *Context) sharedDescriptions() []description {
 	list := flatMap(c.databases(), func(d *catalog.Database) []description { return described(d.OID, databaseClass, d.Comment) })
-	for role := range c.actor().Roles.Roles() {
+	for role := range c.Actor().Roles.Roles() {
 		list = append(list, described(role.OID, roleClass, role.Comment)...)
 	}
 	return list
@@ -114,12 +114,12 @@ func init() {
 			return d.column == 0 && (args.Len() == 1 || d.class == c.catalogOID(args.Text(1)))
 		})
 	}
-	declare("obj_description", types.Text, objectDescription, types.OID)
-	declare("obj_description", types.Text, objectDescription, types.OID, types.Name)
-	declare("col_description", types.Text, func(c *Context, args Args) any {
+	Declare("obj_description", types.Text, objectDescription, types.OID)
+	Declare("obj_description", types.Text, objectDescription, types.OID, types.Name)
+	Declare("col_description", types.Text, func(c *Context, args Args) any {
 		return textOf(flatMap(c.classesWithOID(args.OID(0)), describeClass), func(d description) bool { return int64(d.column) == args.Int(1) })
 	}, types.OID, types.Int4)
-	declare("shobj_description", types.Text, func(c *Context, args Args) any {
+	Declare("shobj_description", types.Text, func(c *Context, args Args) any {
 		return textOf(c.sharedDescriptions(), func(d description) bool { return d.object == args.OID(0) && d.class == c.catalogOID(args.Text(1)) })
 	}, types.OID, types.Name)
 }

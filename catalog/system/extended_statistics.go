@@ -103,7 +103,7 @@ func init() {
 		"stxexprs":      func(s object) any { return expressionsTree(s.Expressions) },
 	}})
 	show := func(name string, result *types.Type, compute func(*Context, object, *catalog.Table) any) {
-		declare(name, result, func(c *Context, args Args) any {
+		Declare(name, result, func(c *Context, args Args) any {
 			for _, s := range c.statisticsWithOID(args.OID(0)) {
 				return compute(c, s, c.Catalog.Object(s.Table).(*catalog.Table))
 			}

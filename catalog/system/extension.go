@@ -29,7 +29,7 @@ func (c *Context) extensions() []*catalog.Extension {
 }
 
 func init() {
-	defineRows("pg_extension", func(c *Context) []Row {
+	DefineRows("pg_extension", func(c *Context) []Row {
 		return lists.Map(c.extensions(), func(e *catalog.Extension) Row {
 			return Row{"oid": e.OID, "extname": e.Members.Name, "extowner": e.OwnerRole, "extnamespace": e.Namespace,
 				"extrelocatable": e != languageExtension, "extversion": e.Version}
@@ -38,8 +38,8 @@ func init() {
 	available := func(c *Context) []Row {
 		return where(extensionVersions(c), func(r Row) bool { return r["version"] == r["default_version"] })
 	}
-	defineRows("pg_available_extensions", available)
-	defineRows("pg_available_extension_versions", extensionVersions)
+	DefineRows("pg_available_extensions", available)
+	DefineRows("pg_available_extension_versions", extensionVersions)
 	declareRows("pg_available_extensions", fields("name", types.Name, "default_version", types.Text, "comment", types.Text), withoutArgs(available))
 }
 

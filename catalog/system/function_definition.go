@@ -33,9 +33,9 @@ func init() {
 		"pg_get_function_sqlbody":            (*Context).sqlBody,
 		"pg_get_functiondef":                 functionDefinition,
 	} {
-		declare(name, types.Text, ofRoutine(compute), types.OID)
+		Declare(name, types.Text, ofRoutine(compute), types.OID)
 	}
-	declare("pg_get_function_arg_default", types.Text, func(c *Context, args Args) any {
+	Declare("pg_get_function_arg_default", types.Text, func(c *Context, args Args) any {
 		return ofRoutine(func(_ *Context, f *routine) any {
 			if list, n := f.parameters(), args.Int(1); n >= 1 && n <= int64(len(list)) {
 				return orNull(list[n-1].initial)

@@ -17,7 +17,7 @@ type grant struct {
 // grants spreads an ACL over rows like model, for the wanted privileges that the user has given or holds.
 // What PUBLIC holds is listed if withPublic.
 func (c *Context) grants(model grant, owner catalog.OID, acl catalog.ACL, wanted catalog.Privilege, withPublic bool) (list []grant) {
-	actor := c.actor()
+	actor := c.Actor()
 	for _, item := range acl {
 		if actor.HasPrivilegesOf(item.Grantor) || choose(item.Grantee == catalog.Public, withPublic, actor.HasPrivilegesOf(item.Grantee)) {
 			asOwner := actor.As(item.Grantee).HasPrivilegesOf(owner)

@@ -63,8 +63,8 @@ func (q inquiry) oid(alias *types.Type) (catalog.OID, error) {
 func declareInquiry(name string, forms [][]*types.Type, answer func(q inquiry, privileges string) any) {
 	for _, user := range [][]*types.Type{nil, {types.Name}, {types.OID}} {
 		for _, form := range forms {
-			declare(name, types.Bool, func(c *Context, args Args) any {
-				q := inquiry{args, c, c.actor(), len(user)}
+			Declare(name, types.Bool, func(c *Context, args Args) any {
+				q := inquiry{args, c, c.Actor(), len(user)}
 				if len(user) > 0 && !q.isNamed(0) {
 					q.role = q.role.As(args.OID(0))
 				} else if len(user) > 0 && args.Text(0) == "public" && name != "pg_has_role" {
@@ -227,8 +227,8 @@ func init() {
 	declareInquiry("pg_has_role", [][]*types.Type{{types.Name}, {types.OID}}, hasRole)
 
 	// No table has row security.
-	declare("row_security_active", types.Bool, func(*Context, Args) any { return false }, types.OID)
-	declare("row_security_active", types.Bool, func(c *Context, args Args) any {
+	Declare("row_security_active", types.Bool, func(*Context, Args) any { return false }, types.OID)
+	Declare("row_security_active", types.Bool, func(c *Context, args Args) any {
 		if _, err := c.Session.ObjectID(types.Relations, args.Text(0)); err != nil {
 			return err
 		}

@@ -58,13 +58,13 @@ func init() {
 			return nil
 		}
 	}
-	declare("pg_indexam_has_property", types.Bool, func(_ *Context, args Args) any {
+	Declare("pg_indexam_has_property", types.Bool, func(_ *Context, args Args) any {
 		return property(methodProperties, args.OID(0), args.Text(1))
 	}, types.OID, types.Text)
-	declare("pg_index_has_property", types.Bool, ofIndex(func(index *catalog.Index, args Args) any {
+	Declare("pg_index_has_property", types.Bool, ofIndex(func(index *catalog.Index, args Args) any {
 		return property(indexProperties, indexMethod(index), args.Text(1))
 	}), types.Regclass, types.Text)
-	declare("pg_index_column_has_property", types.Bool, ofIndex(func(index *catalog.Index, args Args) any {
+	Declare("pg_index_column_has_property", types.Bool, ofIndex(func(index *catalog.Index, args Args) any {
 		return columnProperty(index, int(args.Int(1)), args.Text(2))
 	}), types.Regclass, types.Int4, types.Text)
 }

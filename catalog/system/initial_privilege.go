@@ -4,7 +4,7 @@ import "pimento/catalog"
 
 // pg_dump leaves out the grants that pg_init_privs lists, as every server has them.
 func init() {
-	defineRows("pg_init_privs", func(c *Context) []Row {
+	DefineRows("pg_init_privs", func(c *Context) []Row {
 		row := func(object, class catalog.OID, acl catalog.ACL) Row {
 			return Row{"objoid": object, "classoid": class, "privtype": "i", "initprivs": aclItems(acl)}
 		}

@@ -9,7 +9,7 @@ import (
 
 func init() {
 	text := types.Text
-	declare("pg_input_is_valid", types.Bool, func(c *Context, args Args) any {
+	Declare("pg_input_is_valid", types.Bool, func(c *Context, args Args) any {
 		fault, err := c.tryInput(args)
 		if err != nil {
 			return err
@@ -17,7 +17,7 @@ func init() {
 		return fault == nil
 	}, text, text)
 	info := fields("message", text, "detail", text, "hint", text, "sql_error_code", text)
-	declare("pg_input_error_info", info, inputErrorInfo, text, text).WithArgNames("value", "type_name")
+	Declare("pg_input_error_info", info, inputErrorInfo, text, text).WithArgNames("value", "type_name")
 }
 
 // tryInput reads the first argument as a value of the type that the second names, and returns what is wrong with it.

@@ -18,13 +18,23 @@ func init() {
 			"nspowner": func(s *catalog.Schema) any { return s.OwnerRole },
 			"nspacl":   func(s *catalog.Schema) any { return aclItems(s.ACL) },
 		}})
-	declare("current_schemas", types.Name.Array, func(c *Context, args Args) any {
+	Declare("current_schemas", types.Name.Array, func(c *Context, args Args) any {
 		path := c.Scope.Path(c.Mount)
 		if args.Bool(0) {
 			path = c.path()
 		}
 		return lists.Map(path, func(s *catalog.Schema) string { return s.Name })
 	}, types.Bool)
+	Declare("pg_my_temp_schema", types.OID, func(c *Context, _ Args) any {
+		if schema := c.TemporarySchema(); schema != nil {
+			return schema.OID
+		}
+		return 0
+	})
+	Declare("pg_is_other_temp_schema", types.Bool, func(c *Context, a Args) any {
+		schema, ok := c.Catalog.Object(a.OID(0)).(*catalog.Schema)
+		return ok && c.IsOthers(schema)
+	}, types.OID)
 }
 
 // schemas returns the database's schemas, oldest first.

@@ -38,7 +38,7 @@ func ObjectID(session Session, class types.ObjectClass, text string) (catalog.OI
 	case name.Schema != "":
 		return 0, pgerror.New(pgerror.InvalidName, "invalid name syntax")
 	case class == types.Roles:
-		if role := c.actor().Roles.Role(name.Object); role != nil {
+		if role := c.Actor().Roles.Role(name.Object); role != nil {
 			return role.OID, nil
 		}
 		return 0, catalog.NoSuchRole(name.Object)
@@ -69,7 +69,7 @@ func ObjectName(session Session, class types.ObjectClass, oid catalog.OID) strin
 			return parse.QuoteIdentifier(schema.Name)
 		}
 	case types.Roles:
-		if role := c.actor().Roles.RoleByOID(oid); role != nil {
+		if role := c.Actor().Roles.RoleByOID(oid); role != nil {
 			return parse.QuoteIdentifier(role.Name)
 		}
 	default:

@@ -102,7 +102,7 @@ func init() {
 		},
 		"oprcode": func(o *operator) any { return o.code.oid },
 	}})
-	defineRows("pg_cast", func(*Context) []Row { return casts() })
+	DefineRows("pg_cast", func(*Context) []Row { return casts() })
 }
 
 var casts = sync.OnceValue(func() []Row {

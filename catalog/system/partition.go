@@ -151,9 +151,9 @@ func init() {
 		},
 	}))
 
-	declare("pg_get_partkeydef", types.Text, ofClass(keyDefinition), types.OID)
-	declare("pg_get_partition_constraintdef", types.Text, ofClass(partitionConstraint), types.OID)
-	declare("pg_partition_root", types.Regclass, func(c *Context, args Args) any {
+	Declare("pg_get_partkeydef", types.Text, ofClass(keyDefinition), types.OID)
+	Declare("pg_get_partition_constraintdef", types.Text, ofClass(partitionConstraint), types.OID)
+	Declare("pg_partition_root", types.Regclass, func(c *Context, args Args) any {
 		for _, r := range slices.Backward(c.ancestry(args.OID(0))) {
 			return r.oid()
 		}

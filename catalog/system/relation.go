@@ -10,14 +10,14 @@ import (
 type relation[T any] struct {
 	all func(*Context) []T
 	// keys are the ways to avoid all. The first whose column has an equality or IN filter is used.
-	keys []key[T]
-	// columns has a constant, a func(T) any or a func(*Context, T) any for each column by name. See push
-	// for the values. A column that is left out is NULL or, if it is NOT NULL, false, 0 or empty.
+	keys    []key[T]
 	columns columns
 	// size estimates the rows.
 	size size
 }
 
+// columns has a constant, a func(T) any or a func(*Context, T) any for each column by name, where T is the type
+// of a row. See push for the values. A column that is left out is NULL or, if it is NOT NULL, false, 0 or empty.
 type columns = map[string]any
 
 // key finds the rows that have a value in a column. It may return others too, but never one row for two values.
@@ -67,9 +67,25 @@ func define[T any](name string, r relation[T]) {
 // Row is a row's values by column name. A value that is costly can be a func() any.
 type Row map[string]any
 
-// defineRows is define for a relation that is small enough to be listed whole.
-func defineRows(name string, list func(*Context) []Row) {
+// DefineRows registers a relation that is small enough to be listed whole. It is called only while packages initialize.
+func DefineRows(name string, list func(*Context) []Row) {
 	define(name, relation[Row]{all: list})
+}
+
+// DefineList is DefineRows for a relation of about so many rows, whose columns are computed only if they are read.
+func DefineList[T any](name string, list func(*Context) []T, rows float64, cols map[string]any) {
+	define(name, relation[T]{all: list, columns: cols, size: size{builtin: rows}})
+}
+
+// DefineOverTables is DefineList for a relation that has some rows for each stored table. It lists only those
+// tables that the filters on its columns relid, tablename and schemaname allow.
+func DefineOverTables[T any](name string, rowsOf func(*Context, *catalog.Table) []T, cols map[string]any) {
+	define(name, overClasses(func(c *Context, r class) []T {
+		if !isStoredTable(r) {
+			return nil
+		}
+		return rowsOf(c, r.Table)
+	}, classKeys{"relid", "tablename", "schemaname"}, size{perObject: 1}, cols))
 }
 
 func sourceName(table *catalog.Table) string {

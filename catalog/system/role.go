@@ -13,7 +13,7 @@ const hiddenPassword = "********"
 
 // roles returns the server's roles, oldest first.
 func (c *Context) roles() []*catalog.Role {
-	return slices.SortedFunc(c.actor().Roles.Roles(), func(a, b *catalog.Role) int { return cmp.Compare(a.OID, b.OID) })
+	return slices.SortedFunc(c.Actor().Roles.Roles(), func(a, b *catalog.Role) int { return cmp.Compare(a.OID, b.OID) })
 }
 
 func (c *Context) users() []*catalog.Role {
@@ -21,7 +21,7 @@ func (c *Context) users() []*catalog.Role {
 }
 
 func (c *Context) rolesWithOID(oid catalog.OID) []*catalog.Role {
-	role := c.actor().Roles.RoleByOID(oid)
+	role := c.Actor().Roles.RoleByOID(oid)
 	return optional(role, role != nil)
 }
 
@@ -30,7 +30,7 @@ func roleName(r *catalog.Role) any { return r.Name }
 
 // password is shown to superusers alone, even if pg_read_all_data lets another role read the table.
 func password(c *Context, r *catalog.Role) any {
-	return orNull(choose(c.actor().Superuser || r.Password == "", r.Password, hiddenPassword))
+	return orNull(choose(c.Actor().Superuser || r.Password == "", r.Password, hiddenPassword))
 }
 
 func validUntil(r *catalog.Role) any {
@@ -66,7 +66,7 @@ func init() {
 	define("pg_shadow", relation[*catalog.Role]{all: (*Context).users, columns: ofUser})
 	define("pg_user", relation[*catalog.Role]{all: (*Context).users, columns: merge(ofUser, columns{"passwd": hiddenPassword})})
 
-	defineRows("pg_group", func(c *Context) (rows []Row) {
+	DefineRows("pg_group", func(c *Context) (rows []Row) {
 		all := c.memberships()
 		for _, group := range where(c.roles(), func(r *catalog.Role) bool { return !r.Login }) {
 			members := lists.Map(where(all, func(m membership) bool { return m.Role == group.OID }), func(m membership) catalog.OID { return m.member })
@@ -74,20 +74,20 @@ func init() {
 		}
 		return rows
 	})
-	defineRows("pg_auth_members", func(c *Context) []Row {
+	DefineRows("pg_auth_members", func(c *Context) []Row {
 		return lists.Map(c.memberships(), func(m membership) Row {
 			return Row{"oid": m.OID, "roleid": m.Role, "member": m.member, "grantor": m.Grantor,
 				"admin_option": m.Admin, "inherit_option": m.Inherit, "set_option": m.Set}
 		})
 	})
-	defineRows("pg_db_role_setting", func(c *Context) []Row {
+	DefineRows("pg_db_role_setting", func(c *Context) []Row {
 		return flatMap(c.roles(), func(r *catalog.Role) []Row {
 			return lists.Map(r.Settings, func(s catalog.Settings) Row {
 				return Row{"setdatabase": s.Database, "setrole": choose(s.AllRoles, 0, r.OID), "setconfig": assignments(s.Values)}
 			})
 		})
 	})
-	defineRows("pg_default_acl", func(c *Context) []Row {
+	DefineRows("pg_default_acl", func(c *Context) []Row {
 		rowsOf := func(schema catalog.OID, defaults []catalog.DefaultACL) []Row {
 			return lists.Map(defaults, func(d catalog.DefaultACL) Row {
 				return Row{"oid": d.OID, "defaclrole": d.Role, "defaclnamespace": schema,
@@ -97,12 +97,12 @@ func init() {
 		return append(rowsOf(0, c.DefaultACLs), flatMap(c.schemas(), func(s *catalog.Schema) []Row { return rowsOf(s.OID, s.DefaultACLs) })...)
 	})
 
-	defineRows("information_schema.enabled_roles", func(c *Context) []Row {
-		return lists.Map(where(c.roles(), func(r *catalog.Role) bool { return c.actor().HasPrivilegesOf(r.OID) }),
+	DefineRows("information_schema.enabled_roles", func(c *Context) []Row {
+		return lists.Map(where(c.roles(), func(r *catalog.Role) bool { return c.Actor().HasPrivilegesOf(r.OID) }),
 			func(r *catalog.Role) Row { return Row{"role_name": r.Name} })
 	})
-	defineRows("information_schema.applicable_roles", func(c *Context) []Row { return c.applicableRoles(false) })
-	defineRows("information_schema.administrable_role_authorizations", func(c *Context) []Row { return c.applicableRoles(true) })
+	DefineRows("information_schema.applicable_roles", func(c *Context) []Row { return c.applicableRoles(false) })
+	DefineRows("information_schema.administrable_role_authorizations", func(c *Context) []Row { return c.applicableRoles(true) })
 }
 
 type membership struct {
@@ -122,7 +122,7 @@ func (c *Context) applicableRoles(onlyAdmin bool) (rows []Row) {
 	seen := map[membership]bool{}
 	for _, m := range append(c.memberships(), membership{catalog.Membership{Role: catalog.DatabaseOwnerRole}, c.OwnerRole}) {
 		shown := membership{catalog.Membership{Role: m.Role, Admin: m.Admin}, m.member}
-		if !seen[shown] && c.actor().HasPrivilegesOf(m.member) && (m.Admin || !onlyAdmin) {
+		if !seen[shown] && c.Actor().HasPrivilegesOf(m.member) && (m.Admin || !onlyAdmin) {
 			rows = append(rows, Row{"grantee": c.roleName(m.member), "role_name": c.roleName(m.Role), "is_grantable": m.Admin})
 		}
 		seen[shown] = true

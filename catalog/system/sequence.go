@@ -30,7 +30,7 @@ func init() {
 			"sequenceowner": classOwnerName,
 			"last_value":    func(c *Context, r class) any { return choose(c.mayReadSequence(r), c.lastValue(r), nil) },
 		}))
-	declare("pg_sequence_last_value", types.Int8, func(c *Context, args Args) any {
+	Declare("pg_sequence_last_value", types.Int8, func(c *Context, args Args) any {
 		switch r, found := c.class(args.OID(0)); {
 		case !found:
 			return noRelationWithOID(args.OID(0))
@@ -45,7 +45,7 @@ func init() {
 }
 
 func (c *Context) mayReadSequence(r class) bool {
-	return c.actor().Has(&r.Ownership, catalog.SequenceACL, catalog.Select|catalog.Usage)
+	return c.Actor().Has(&r.Ownership, catalog.SequenceACL, catalog.Select|catalog.Usage)
 }
 
 func (c *Context) lastValue(r class) any {

@@ -21,12 +21,12 @@ var accessMethods = []method{{heapMethod, 3, "heap"}, {btreeMethod, 330, "btree"
 	{gistMethod, 332, "gist"}, {ginMethod, 333, "gin"}, {spgistMethod, 334, "spgist"}, {brinMethod, 335, "brin"}}
 
 func init() {
-	defineRows("pg_am", func(*Context) []Row {
+	DefineRows("pg_am", func(*Context) []Row {
 		return lists.Map(accessMethods, func(m method) Row {
 			return Row{"oid": m.oid, "amname": m.name, "amhandler": m.handler, "amtype": choose(m.oid == heapMethod, "t", "i")}
 		})
 	})
-	defineRows("pg_language", func(*Context) []Row {
+	DefineRows("pg_language", func(*Context) []Row {
 		language := func(oid catalog.OID, name string, trusted bool) Row {
 			return Row{"oid": oid, "lanname": name, "lanowner": catalog.BootstrapRole, "lanispl": oid == plpgsqlLanguage, "lanpltrusted": trusted,
 				"lanplcallfoid": choose(oid == plpgsqlLanguage, plpgsqlHandler, 0)}
@@ -34,15 +34,15 @@ func init() {
 		return []Row{language(internalLanguage, "internal", false), language(13, "c", false), language(sqlLanguage, "sql", true), language(plpgsqlLanguage, "plpgsql", true)}
 	})
 
-	defineRows("pg_ts_config", func(*Context) []Row {
+	DefineRows("pg_ts_config", func(*Context) []Row {
 		const defaultParser = 3722
 		return lists.Map(textsearch.Configurations, func(c *textsearch.Configuration) Row {
 			return Row{"oid": c.OID, "cfgname": c.Name, "cfgnamespace": catalog.PgCatalog.OID, "cfgowner": catalog.BootstrapRole, "cfgparser": defaultParser}
 		})
 	})
-	defineRows("pg_timezone_names", timeZones)
+	DefineRows("pg_timezone_names", timeZones)
 	declareRows("pg_timezone_names", fields("name", types.Text, "abbrev", types.Text, "utc_offset", types.Interval, "is_dst", types.Bool), withoutArgs(timeZones))
-	defineRows("pg_timezone_abbrevs", timeZoneAbbreviations)
+	DefineRows("pg_timezone_abbrevs", timeZoneAbbreviations)
 	declareRows("pg_timezone_abbrevs", fields("abbrev", types.Text, "utc_offset", types.Interval, "is_dst", types.Bool), withoutArgs(timeZoneAbbreviations))
 
 	declareRows("pg_get_keywords", fields("word", types.Text, "catcode", types.Char, "barelabel", types.Bool, "catdesc", types.Text, "baredesc", types.Text),

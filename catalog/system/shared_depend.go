@@ -68,7 +68,7 @@ func (u *roleUses) addContents(m catalog.Mount, parent catalog.OID) {
 const defaultACLClass catalog.OID = 826
 
 func init() {
-	defineRows("pg_shdepend", func(c *Context) []Row {
+	DefineRows("pg_shdepend", func(c *Context) []Row {
 		var uses roleUses
 		for _, m := range c.Session.Databases() {
 			uses.database = 0

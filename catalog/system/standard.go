@@ -36,14 +36,14 @@ var standardKeys = classKeys{name: "table_name", schema: "table_schema"}
 func (c *Context) holds(r class, privileges catalog.Privilege) bool {
 	if !r.isStandard() || c.isOthers(r.Schema) {
 		return false
-	} else if c.actor().Owns(&r.Ownership) || c.actor().Has(&r.Ownership, catalog.TableACL, privileges) {
+	} else if c.Actor().Owns(&r.Ownership) || c.Actor().Has(&r.Ownership, catalog.TableACL, privileges) {
 		return true
 	}
 	return len(where(liveAttributes(r), func(a attribute) bool { return c.holdsColumn(a, privileges) })) > 0
 }
 
 func (c *Context) holdsColumn(a attribute, privileges catalog.Privilege) bool {
-	actor := c.actor()
+	actor := c.Actor()
 	privileges &= catalog.ColumnPrivileges
 	return actor.Owns(&a.of.Ownership) || actor.Has(&a.of.Ownership, catalog.TableACL, privileges) ||
 		actor.Has(&catalog.Ownership{OwnerRole: a.of.OwnerRole, ACL: a.ACL}, catalog.ColumnACL, privileges)
@@ -53,12 +53,12 @@ func (c *Context) showsTable(r class) bool { return c.holds(r, catalog.TableACL.
 
 func (c *Context) showsSequence(r class) bool {
 	return isSequence(r) && !r.Sequence.Owner.Identity && !c.isOthers(r.Schema) &&
-		(c.actor().Owns(&r.Ownership) || c.actor().Has(&r.Ownership, catalog.SequenceACL, catalog.SequenceACL.All()))
+		(c.Actor().Owns(&r.Ownership) || c.Actor().Has(&r.Ownership, catalog.SequenceACL, catalog.SequenceACL.All()))
 }
 
 func (c *Context) shownSchemas() []*catalog.Schema {
 	return where(c.schemas(), func(s *catalog.Schema) bool {
-		return c.actor().Owns(&s.Ownership) || c.actor().Has(&s.Ownership, catalog.SchemaACL, catalog.SchemaACL.All())
+		return c.Actor().Owns(&s.Ownership) || c.Actor().Has(&s.Ownership, catalog.SchemaACL, catalog.SchemaACL.All())
 	})
 }
 

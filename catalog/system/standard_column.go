@@ -18,7 +18,7 @@ func shownColumns(c *Context, r class) []attribute {
 // ownedColumns makes a row of each column that passes a test, in the tables that the role owns.
 func ownedColumns(test func(*Context, attribute) bool) func(*Context, class) []attribute {
 	return func(c *Context, r class) []attribute {
-		return where(shownColumns(c, r), func(a attribute) bool { return c.actor().Owns(&r.Ownership) && test(c, a) })
+		return where(shownColumns(c, r), func(a attribute) bool { return c.Actor().Owns(&r.Ownership) && test(c, a) })
 	}
 }
 

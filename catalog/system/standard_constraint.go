@@ -56,7 +56,7 @@ func keyColumns(c *Context, r class) []constrained {
 
 // usedColumns returns the columns of an owned table that its own keys and checks use, or that foreign keys refer to.
 func usedColumns(c *Context, r class) (list []constrained) {
-	if !r.isTable() || !c.actor().Owns(&r.Ownership) {
+	if !r.isTable() || !c.Actor().Owns(&r.Ownership) {
 		return nil
 	}
 	for _, k := range constraintsOf(c, r) {
@@ -92,7 +92,7 @@ func init() {
 		}))
 	bySchema := classKeys{schema: "constraint_schema"}
 	defineStandard("check_constraints", withDomains(overClasses(func(c *Context, r class) []constraint {
-		return where(withNotNulls(c, r), func(k constraint) bool { return k.kind == "c" && c.actor().Owns(&r.Ownership) })
+		return where(withNotNulls(c, r), func(k constraint) bool { return k.kind == "c" && c.Actor().Owns(&r.Ownership) })
 	}, classKeys{}, size{500, 3}, name, columns{"check_clause": checkClause})))
 	defineStandard("referential_constraints", overClasses(func(c *Context, r class) []constraint {
 		return where(constraintsOf(c, r), func(k constraint) bool { return k.foreign != nil && c.holds(r, changeable) })

@@ -26,14 +26,14 @@ type routineParameter struct {
 // mayUse reports whether information_schema shows the role a routine.
 func (c *Context) mayUse(f *routine) bool {
 	access := &f.definition().Ownership
-	return c.actor().Owns(access) || c.actor().Has(access, catalog.FunctionACL, catalog.Execute)
+	return c.Actor().Owns(access) || c.Actor().Has(access, catalog.FunctionACL, catalog.Execute)
 }
 
 func (c *Context) usableRoutines() []*routine { return where(c.allRoutines(), c.mayUse) }
 
 // ifOwner hides a part of a routine's definition from all but its owner.
 func (c *Context) ifOwner(f *routine, value any) any {
-	return choose(c.actor().Owns(&f.definition().Ownership), value, nil)
+	return choose(c.Actor().Owns(&f.definition().Ownership), value, nil)
 }
 
 func init() {

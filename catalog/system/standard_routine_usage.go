@@ -12,7 +12,7 @@ func (c *Context) routineUsage(byColumn bool, describe func(Row, catalog.Object,
 		var seen []catalog.OID
 		for _, need := range r.Needs {
 			used, ok := c.Catalog.Object(need.OID).(catalog.Owned)
-			if !ok || need.Class == catalog.RowTypeClass || !c.actor().Owns(used.Access()) || choose(byColumn, need.Column == 0, slices.Contains(seen, need.OID)) {
+			if !ok || need.Class == catalog.RowTypeClass || !c.Actor().Owns(used.Access()) || choose(byColumn, need.Column == 0, slices.Contains(seen, need.OID)) {
 				continue
 			}
 			row := Row{"specific_catalog": c.Name, "specific_schema": r.Schema, "specific_name": c.routineRow(r).specificName(),
@@ -25,7 +25,7 @@ func (c *Context) routineUsage(byColumn bool, describe func(Row, catalog.Object,
 
 func init() {
 	for kind, byColumn := range map[string]bool{"table": false, "column": true} {
-		defineRows("information_schema.routine_"+kind+"_usage", func(c *Context) []Row {
+		DefineRows("information_schema.routine_"+kind+"_usage", func(c *Context) []Row {
 			return c.routineUsage(byColumn, func(row Row, used catalog.Object, need catalog.Reference) bool {
 				table, ok := used.(*catalog.Table)
 				if ok {
@@ -38,7 +38,7 @@ func init() {
 			})
 		})
 	}
-	defineRows("information_schema.routine_sequence_usage", func(c *Context) []Row {
+	DefineRows("information_schema.routine_sequence_usage", func(c *Context) []Row {
 		return c.routineUsage(false, func(row Row, used catalog.Object, _ catalog.Reference) bool {
 			s, ok := used.(*catalog.Sequence)
 			if ok {
@@ -47,7 +47,7 @@ func init() {
 			return ok
 		})
 	})
-	defineRows("information_schema.routine_routine_usage", func(c *Context) []Row {
+	DefineRows("information_schema.routine_routine_usage", func(c *Context) []Row {
 		return c.routineUsage(false, func(row Row, used catalog.Object, _ catalog.Reference) bool {
 			called, ok := used.(*catalog.Routine)
 			if ok {

@@ -137,11 +137,11 @@ func standardFunction(name string) string { return catalog.InformationSchema.Nam
 
 func init() {
 	for name := range typeFigures {
-		declare(standardFunction(name), choose(name == "interval_type", types.Text, types.Int4), func(_ *Context, args Args) any {
+		Declare(standardFunction(name), choose(name == "interval_type", types.Text, types.Int4), func(_ *Context, args Args) any {
 			return typeFigure(name, args.OID(0), int32(args.Int(1)))
 		}, types.OID, types.Int4).WithArgNames("typid", choose(name == "interval_type", "mod", "typmod"))
 	}
-	declare(standardFunction("index_position"), types.Int4, func(c *Context, args Args) any {
+	Declare(standardFunction("index_position"), types.Int4, func(c *Context, args Args) any {
 		for _, r := range where(c.classesWithOID(args.OID(0)), isIndex) {
 			for _, a := range attributes(c, r) {
 				if int64(a.ID) == args.Int(1) {
@@ -151,8 +151,8 @@ func init() {
 		}
 		return nil
 	}, types.OID, types.Int2)
-	declare(standardFunction("truetypid"), types.OID, trueType("typbasetype", "atttypid"), types.Record, types.Record)
-	declare(standardFunction("truetypmod"), types.Int4, trueType("typtypmod", "atttypmod"), types.Record, types.Record)
+	Declare(standardFunction("truetypid"), types.OID, trueType("typbasetype", "atttypid"), types.Record, types.Record)
+	Declare(standardFunction("truetypmod"), types.Int4, trueType("typtypmod", "atttypmod"), types.Record, types.Record)
 	function.Register(&function.Def{Name: standardFunction("expandarray"), Args: function.Args(types.AnyArray), Strict: true,
 		Result: fields("x", types.AnyElement, "n", types.Int4), NewSeries: expandArray})
 }

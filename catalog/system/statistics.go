@@ -14,14 +14,14 @@ func init() {
 	table := columns{"relid": func(r class) any { return r.OID }, "schemaname": classSchema, "relname": func(r class) any { return r.Name }}
 	index := merge(table, columns{"indexrelid": classOID, "indexrelname": className})
 	deadRows := measured(func(s Storage) int64 { return s.DeadRows })
-	declare("pg_stat_get_live_tuples", types.Int8, ofClass(liveRows), types.OID)
-	declare("pg_stat_get_dead_tuples", types.Int8, ofClass(deadRows), types.OID)
+	Declare("pg_stat_get_live_tuples", types.Int8, ofClass(liveRows), types.OID)
+	Declare("pg_stat_get_dead_tuples", types.Int8, ofClass(deadRows), types.OID)
 	for _, counter := range strings.Fields(`numscans tuples_returned tuples_fetched tuples_inserted tuples_updated tuples_deleted tuples_hot_updated
 		blocks_fetched blocks_hit mod_since_analyze ins_since_vacuum vacuum_count autovacuum_count analyze_count autoanalyze_count`) {
-		declare("pg_stat_get_"+counter, types.Int8, func(*Context, Args) any { return 0 }, types.OID)
+		Declare("pg_stat_get_"+counter, types.Int8, func(*Context, Args) any { return 0 }, types.OID)
 	}
 	for _, event := range strings.Fields("vacuum autovacuum analyze autoanalyze") {
-		declare("pg_stat_get_last_"+event+"_time", types.Timestamptz, func(*Context, Args) any { return nil }, types.OID)
+		Declare("pg_stat_get_last_"+event+"_time", types.Timestamptz, func(*Context, Args) any { return nil }, types.OID)
 	}
 	access := zeros("seq_scan seq_tup_read idx_scan idx_tup_fetch n_tup_ins n_tup_upd n_tup_del n_tup_hot_upd n_tup_newpage_upd")
 	keys := classKeys{"relid", "relname", "schemaname"}

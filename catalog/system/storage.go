@@ -90,7 +90,7 @@ func ofClass(compute func(*Context, class) any) func(*Context, Args) any {
 
 func init() {
 	declareSize := func(name string, compute func(*Context, Args) any, args ...*types.Type) {
-		declare(name, types.Int8, compute, args...).Volatility = function.Volatile
+		Declare(name, types.Int8, compute, args...).Volatility = function.Volatile
 	}
 	declareSize("pg_table_size", ofClass(ownBytes), types.Regclass)
 	declareSize("pg_relation_size", ofClass(ownBytes), types.Regclass)
@@ -110,7 +110,7 @@ func init() {
 		}
 		return pgerror.New(pgerror.UndefinedObject, `tablespace "%s" does not exist`, args.Text(0))
 	}, types.Name)
-	declare("pg_relation_filenode", types.OID, ofClass(func(_ *Context, r class) any { return choose[any](r.kind() == "v", nil, r.oid()) }), types.Regclass)
+	Declare("pg_relation_filenode", types.OID, ofClass(func(_ *Context, r class) any { return choose[any](r.kind() == "v", nil, r.oid()) }), types.Regclass)
 }
 
 func forkSize(c *Context, args Args) any {
@@ -128,7 +128,7 @@ func (c *Context) databaseSize(wanted func(*catalog.Database) bool, missing any)
 	i := slices.IndexFunc(list, wanted)
 	if i < 0 {
 		return missing
-	} else if actor := c.actor(); !actor.Has(&list[i].Ownership, catalog.DatabaseACL, catalog.Connect) && !actor.HasPrivilegesOf(catalog.ReadAllStatsRole) {
+	} else if actor := c.Actor(); !actor.Has(&list[i].Ownership, catalog.DatabaseACL, catalog.Connect) && !actor.HasPrivilegesOf(catalog.ReadAllStatsRole) {
 		return catalog.Denied("database", list[i].Name)
 	}
 	return c.bytesIn(where(c.Session.Databases(), func(m catalog.Mount) bool { return m.OID == list[i].OID }))

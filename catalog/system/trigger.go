@@ -81,25 +81,25 @@ func init() {
 	define("pg_trigger", pgTrigger)
 
 	for _, args := range [][]*types.Type{{types.OID}, {types.OID, types.Bool}} {
-		declare("pg_get_triggerdef", types.Text, func(c *Context, args Args) any {
+		Declare("pg_get_triggerdef", types.Text, func(c *Context, args Args) any {
 			for _, t := range c.triggersWithOID(args.OID(0)) {
 				return c.triggerDefinition(t, styleAt(args, 1))
 			}
 			return nil
 		}, args...)
 	}
-	declare("pg_trigger_depth", types.Int4, func(c *Context, _ Args) any { return c.Session.TriggerDepth() })
+	Declare("pg_trigger_depth", types.Int4, func(c *Context, _ Args) any { return c.Session.TriggerDepth() })
 	// These are listed for the triggers that name them. The engine does their work without calling them.
 	for _, name := range []string{"suppress_redundant_updates_trigger", "tsvector_update_trigger", "tsvector_update_trigger_column",
 		"unique_key_recheck", "RI_FKey_check_ins", "RI_FKey_check_upd",
 		"RI_FKey_cascade_del", "RI_FKey_cascade_upd", "RI_FKey_restrict_del", "RI_FKey_restrict_upd", "RI_FKey_setnull_del", "RI_FKey_setnull_upd",
 		"RI_FKey_setdefault_del", "RI_FKey_setdefault_upd", "RI_FKey_noaction_del", "RI_FKey_noaction_upd"} {
-		declare(name, types.Trigger, func(*Context, Args) any {
+		Declare(name, types.Trigger, func(*Context, Args) any {
 			return pgerror.New(pgerror.TriggerProtocolViolated, `function "%s" was not called by trigger manager`, name)
 		}).Volatility = function.Volatile
 	}
-	defineRows("information_schema.triggers", func(c *Context) []Row { return flatMap(c.classes(), c.standardTriggers) })
-	defineRows("information_schema.triggered_update_columns", func(c *Context) []Row { return flatMap(c.classes(), c.triggeredColumns) })
+	DefineRows("information_schema.triggers", func(c *Context) []Row { return flatMap(c.classes(), c.standardTriggers) })
+	DefineRows("information_schema.triggered_update_columns", func(c *Context) []Row { return flatMap(c.classes(), c.triggeredColumns) })
 }
 
 func (c *Context) triggerDefinition(t trigger, style form.Style) string {
@@ -147,7 +147,7 @@ func (c *Context) standardTriggers(r class) (rows []Row) {
 			counts[kind]++
 			row["event_manipulation"], row["action_orientation"], row["action_timing"], row["action_order"] = kind[0], kind[1], kind[2], counts[kind]
 			row["action_statement"], row["action_reference_old_table"], row["action_reference_new_table"] = c.triggerAction(t), orNull(t.OldTable), orNull(t.NewTable)
-			if t.When != nil && c.actor().Owns(&r.Ownership) {
+			if t.When != nil && c.Actor().Owns(&r.Ownership) {
 				row["action_condition"] = c.Scope.Show(c.Env, t.Form, t.table, form.Style{})
 			}
 			rows = append(rows, row)

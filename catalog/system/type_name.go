@@ -15,8 +15,8 @@ import (
 )
 
 func init() {
-	declare("format_type", types.Text, formatType, types.OID, types.Int4).Strict = false
-	declare("oidvectortypes", types.Text, func(c *Context, args Args) any {
+	Declare("format_type", types.Text, formatType, types.OID, types.Int4).Strict = false
+	Declare("oidvectortypes", types.Text, func(c *Context, args Args) any {
 		var list types.ArrayValue
 		list.Decode(types.OIDVector, args.Args[0].Bytes(args.Row))
 		oids := make([]catalog.OID, list.Elements.Len())

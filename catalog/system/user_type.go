@@ -120,7 +120,7 @@ var rangeFunctions = map[*types.Range][2]catalog.OID{types.Int4Range: {3914, 392
 	types.TstzRange: {0, 3930}, types.DateRange: {3915, 3925}, types.Int8Range: {3928, 3923}}
 
 func init() {
-	defineRows("pg_range", (*Context).rangeRows)
+	DefineRows("pg_range", (*Context).rangeRows)
 	defineStandard("domain_constraints", relation[constraint]{all: (*Context).allDomainConstraints, columns: merge(
 		fullName("constraint", func(_ *Context, k constraint) (string, string) { return k.table.Schema, k.name }),
 		fullName("domain", func(c *Context, k constraint) (string, string) { return c.nameOfType(k.domain) }),

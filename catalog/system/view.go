@@ -22,15 +22,15 @@ const ruleClass catalog.OID = 2618
 
 func init() {
 	for _, args := range [][]*types.Type{{types.OID}, {types.OID, types.Bool}, {types.OID, types.Int4}, {types.Text}, {types.Text, types.Bool}} {
-		declare("pg_get_viewdef", types.Text, getViewDefinition, args...)
+		Declare("pg_get_viewdef", types.Text, getViewDefinition, args...)
 	}
-	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID)
-	declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID, types.Bool)
-	declare("pg_relation_is_updatable", types.Int4, func(c *Context, args Args) any {
+	Declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID)
+	Declare("pg_get_ruledef", types.Text, getRuleDefinition, types.OID, types.Bool)
+	Declare("pg_relation_is_updatable", types.Int4, func(c *Context, args Args) any {
 		table := c.reachableTable(args.OID(0))
 		return c.changesAllowed(table, 0) | choose(args.Bool(1), c.changesByTriggers(table), 0)
 	}, types.Regclass, types.Bool)
-	declare("pg_column_is_updatable", types.Bool, func(c *Context, args Args) any {
+	Declare("pg_column_is_updatable", types.Bool, func(c *Context, args Args) any {
 		table := c.reachableTable(args.OID(0))
 		allowed := c.changesAllowed(table, expr.ColumnID(args.Int(1))) | choose(args.Bool(2), c.changesByTriggers(table), 0)
 		return args.Int(1) > 0 && allowed&(updates|deletes) == updates|deletes
@@ -96,7 +96,7 @@ func defineStandardViews() {
 			"is_insertable_into": mayChange(inserts),
 		}))
 	for name, byColumn := range map[string]bool{"information_schema.view_table_usage": false, "information_schema.view_column_usage": true} {
-		defineRows(name, func(c *Context) []Row {
+		DefineRows(name, func(c *Context) []Row {
 			return flatMap(where(c.classes(), isUserView), func(r class) []Row { return c.usage(r.Table, byColumn) })
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pimento/catalog/system"
+	"pimento/catalog/system/live"
 	"pimento/engine/activity"
 	"pimento/engine/txn"
 	"pimento/sql/parse"
@@ -41,7 +42,7 @@ func addDetails(row system.Row, b *activity.Backend, status activity.Status, awa
 	maps.Copy(row, system.Row{"backend_type": "client backend", "backend_start": b.Started, "state": string(status.State),
 		"query": parse.Clip(parse.Redact(status.Query), maxShownQueryBytes), "xact_start": Timestamp(status.TransactionStart),
 		"query_start": Timestamp(status.QueryStart), "state_change": Timestamp(status.StateStart)})
-	if row["client_addr"], row["client_port"] = system.SplitAddress(b.Client); row["client_port"] == nil {
+	if row["client_addr"], row["client_port"] = live.SplitAddress(b.Client); row["client_port"] == nil {
 		row["client_port"] = -1
 	}
 	if row["ssl"] = b.TLS != nil; b.TLS != nil {

@@ -1,11 +1,13 @@
-package system
+package live
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"unicode/utf8"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/sql/expr"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -14,6 +16,9 @@ import (
 	stored "pimento/storage/cayenne/table"
 	"pimento/storage/vortex"
 )
+
+// columns computes each column of a relation, by its name.
+type columns = map[string]any
 
 // piece is a row of one of the views of storage: a table, a partition, a segment, or a column of a file.
 type piece struct {
@@ -60,61 +65,64 @@ func init() {
 		"bytes":       ofStored(func(c *vortex.Column) any { return c.Bytes() }),
 		"encodings":   storedEncodings,
 		"nulls":       func(p piece) any { return p.bounds().Nulls },
-		"min_value":   func(c *Context, p piece) any { return boundText(c.Env, p.column.Type, p.bounds().Min) },
-		"max_value":   func(c *Context, p piece) any { return boundText(c.Env, p.column.Type, p.bounds().Max) },
+		"min_value":   func(c *system.Context, p piece) any { return boundText(c.Env, p.column.Type, p.bounds().Min) },
+		"max_value":   func(c *system.Context, p piece) any { return boundText(c.Env, p.column.Type, p.bounds().Max) },
 	})
 }
 
 // definePieces defines a view that has some rows for each stored table that the role may read.
-func definePieces(name string, split func(*Context, piece) []piece, cols ...columns) {
-	rowsOf := func(c *Context, r class) []piece {
-		if !c.showsStorageOf(r) {
+func definePieces(name string, split func(*system.Context, piece) []piece, cols ...columns) {
+	rowsOf := func(c *system.Context, table *catalog.Table) []piece {
+		if !showsStorageOf(c, table) {
 			return nil
 		}
-		version, err := c.Session.Stored(r.Table)
+		version, err := sessionOf(c).Stored(table)
 		if err != nil {
 			return []piece{{err: err}}
 		}
-		return split(c, piece{table: r.Table, version: version})
+		return split(c, piece{table: table, version: version})
 	}
-	all := merge(append(cols, columns{
+	all := columns{
 		"relid":      func(p piece) any { return p.table.OID },
 		"schemaname": func(p piece) any { return p.table.Schema },
 		"tablename":  func(p piece) any { return p.table.Name },
-	})...)
+	}
+	for _, group := range cols {
+		maps.Copy(all, group)
+	}
 	for column, compute := range all {
-		all[column] = func(c *Context, p piece) any {
+		all[column] = func(c *system.Context, p piece) any {
 			if p.err != nil {
 				return p.err
 			} else if plain, ok := compute.(func(piece) any); ok {
 				return plain(p)
 			}
-			return compute.(func(*Context, piece) any)(c, p)
+			return compute.(func(*system.Context, piece) any)(c, p)
 		}
 	}
-	define(name, overClasses(rowsOf, classKeys{"relid", "tablename", "schemaname"}, size{perObject: 1}, all))
+	system.DefineOverTables(name, rowsOf, all)
 }
 
-func (c *Context) showsStorageOf(r class) bool {
-	if !isStoredTable(r) || r.IsPartitioned() || r.IsTemporary() && r.Schema != c.Temporary {
+func showsStorageOf(c *system.Context, table *catalog.Table) bool {
+	if table.IsPartitioned() || table.IsTemporary() && table.Schema != c.Temporary {
 		return false
 	}
-	return c.Scope.CheckUsage(c.Mount, c.Schema(r.Schema)) == nil && c.mayRead(r.Table)
+	return c.Scope.CheckUsage(c.Mount, c.Schema(table.Schema)) == nil && mayRead(c, table)
 }
 
 // mayRead reports whether the role may read each of some columns or, if none is given, any.
-func (c *Context) mayRead(table *catalog.Table, columns ...expr.ColumnID) bool {
-	return c.actor().In(c.Database).HasOnColumns(table, catalog.Select, columns)
+func mayRead(c *system.Context, table *catalog.Table, columns ...expr.ColumnID) bool {
+	return c.Actor().In(c.Database).HasOnColumns(table, catalog.Select, columns)
 }
 
-func wholeTable(_ *Context, whole piece) []piece {
+func wholeTable(_ *system.Context, whole piece) []piece {
 	for segment := range whole.version.Segments {
 		whole.size.Add(segment)
 	}
 	return []piece{whole}
 }
 
-func partitionsOf(_ *Context, whole piece) (list []piece) {
+func partitionsOf(_ *system.Context, whole piece) (list []piece) {
 	for _, partition := range whole.version.Partitions {
 		p := whole
 		p.number, p.partition = len(list)+1, partition
@@ -126,7 +134,7 @@ func partitionsOf(_ *Context, whole piece) (list []piece) {
 	return list
 }
 
-func segmentsOf(c *Context, whole piece) (list []piece) {
+func segmentsOf(c *system.Context, whole piece) (list []piece) {
 	for _, p := range partitionsOf(c, whole) {
 		for i := range p.partition.Segments {
 			p.segment, p.size = &p.partition.Segments[i], stored.Size{}
@@ -138,9 +146,9 @@ func segmentsOf(c *Context, whole piece) (list []piece) {
 }
 
 // fileColumnsOf leaves out the hidden columns of indexes, which follow the table's own.
-func fileColumnsOf(c *Context, whole piece) (list []piece) {
+func fileColumnsOf(c *system.Context, whole piece) (list []piece) {
 	readable := slices.DeleteFunc(slices.Clone(whole.version.Schema.Columns), func(column schema.Column) bool {
-		return whole.table.Column(column.Name) == nil || !c.mayRead(whole.table, column.ID)
+		return whole.table.Column(column.Name) == nil || !mayRead(c, whole.table, column.ID)
 	})
 	for _, p := range segmentsOf(c, whole) {
 		for i := range readable {
@@ -152,9 +160,9 @@ func fileColumnsOf(c *Context, whole piece) (list []piece) {
 	return list
 }
 
-func partitionValue(c *Context, p piece) any {
+func partitionValue(c *system.Context, p piece) any {
 	by := p.version.Schema.PartitionBy
-	if by == nil || !c.mayRead(p.table, by.Columns().List()...) {
+	if by == nil || !mayRead(c, p.table, by.Columns().List()...) {
 		return nil
 	} else if err := context.Cause(c.Env.Context); err != nil {
 		return err
@@ -168,8 +176,8 @@ func partitionValue(c *Context, p piece) any {
 	return by.Type.Text(c.Env, value.Get(0))
 }
 
-func ofStored(read func(*vortex.Column) any) func(*Context, piece) any {
-	return func(c *Context, p piece) any {
+func ofStored(read func(*vortex.Column) any) func(*system.Context, piece) any {
+	return func(c *system.Context, p piece) any {
 		if err := context.Cause(c.Env.Context); err != nil {
 			return err
 		}
@@ -181,7 +189,7 @@ func ofStored(read func(*vortex.Column) any) func(*Context, piece) any {
 	}
 }
 
-func storedEncodings(c *Context, p piece) any {
+func storedEncodings(c *system.Context, p piece) any {
 	if err := context.Cause(c.Env.Context); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package system
+package live
 
 import (
 	"context"
@@ -6,21 +6,21 @@ import (
 	"strconv"
 	"time"
 
-	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
 
-// Live is the state of a session and of its server. The engine's Session is one.
-type Live interface {
+// Activity is the state of a session and of the others on its server.
+type Activity interface {
 	// These return the rows of pg_settings, pg_stat_activity, pg_locks, pg_cursors and pg_prepared_statements.
-	Settings() []Row
-	Activity() []Row
-	Locks() []Row
-	Cursors() []Row
-	PreparedStatements() []Row
+	Settings() []system.Row
+	Activity() []system.Row
+	Locks() []system.Row
+	Cursors() []system.Row
+	PreparedStatements() []system.Row
 
 	// Signal cancels another session's statement or ends the session, and reports whether there is one.
 	// The channel is closed once it has ended.
@@ -39,49 +39,33 @@ type Live interface {
 }
 
 func init() {
-	for name, list := range map[string]func(Live) []Row{"pg_settings": Live.Settings, "pg_stat_activity": Live.Activity, "pg_stat_ssl": Live.Activity,
-		"pg_locks": Live.Locks, "pg_cursors": Live.Cursors, "pg_prepared_statements": Live.PreparedStatements} {
-		defineRows(name, func(c *Context) []Row { return list(c.Session) })
+	for name, list := range map[string]func(Activity) []system.Row{"pg_settings": Activity.Settings, "pg_stat_activity": Activity.Activity, "pg_stat_ssl": Activity.Activity,
+		"pg_locks": Activity.Locks, "pg_cursors": Activity.Cursors, "pg_prepared_statements": Activity.PreparedStatements} {
+		system.DefineRows(name, func(c *system.Context) []system.Row { return list(sessionOf(c)) })
 	}
 	declareSignals()
 	declareState()
 	declareNotifications()
-	declare("pg_my_temp_schema", types.OID, func(c *Context, _ Args) any {
-		if schema := c.TemporarySchema(); schema != nil {
-			return schema.OID
-		}
-		return 0
-	})
-	declare("pg_is_other_temp_schema", types.Bool, func(c *Context, a Args) any {
-		schema, ok := c.Catalog.Object(a.OID(0)).(*catalog.Schema)
-		return ok && c.IsOthers(schema)
-	}, types.OID)
-}
-
-func declareVolatile(name string, result *types.Type, compute func(*Context, Args) any, args ...*types.Type) *function.Def {
-	d := declare(name, result, compute, args...)
-	d.Volatility = function.Volatile
-	return d
 }
 
 func declareSignals() {
-	declareVolatile("pg_cancel_backend", types.Bool, func(c *Context, a Args) any { return signal(c, int32(a.Int(0)), false, 0) }, types.Int4)
-	declareVolatile("pg_terminate_backend", types.Bool, func(c *Context, a Args) any {
+	declareVolatile("pg_cancel_backend", types.Bool, func(c *system.Context, a system.Args) any { return signal(c, int32(a.Int(0)), false, 0) }, types.Int4)
+	declareVolatile("pg_terminate_backend", types.Bool, func(c *system.Context, a system.Args) any {
 		if a.Int(1) < 0 {
 			return pgerror.New(pgerror.NumericValueOutOfRange, `"timeout" must not be negative`)
 		}
 		return signal(c, int32(a.Int(0)), true, min(a.Int(1), int64(longestSignalWait/time.Millisecond)))
 	}, types.Int4, types.Int8).WithArgNames("pid", "timeout").Defaults = []vector.Value{vector.ValueOf(vector.Int64, int64(0))}
-	declareVolatile("pg_blocking_pids", types.Int4.Array, func(c *Context, a Args) any {
-		return append([]int32{}, c.Session.Blockers(int32(a.Int(0)))...)
+	declareVolatile("pg_blocking_pids", types.Int4.Array, func(c *system.Context, a system.Args) any {
+		return append([]int32{}, sessionOf(c).Blockers(int32(a.Int(0)))...)
 	}, types.Int4)
 }
 
 // longestSignalWait keeps a timeout within what a Duration holds.
 const longestSignalWait = 365 * 24 * time.Hour
 
-func signal(c *Context, processID int32, terminate bool, waitMillis int64) any {
-	ended, err := c.Session.Signal(processID, terminate)
+func signal(c *system.Context, processID int32, terminate bool, waitMillis int64) any {
+	ended, err := sessionOf(c).Signal(processID, terminate)
 	switch {
 	case err != nil:
 		return err
@@ -105,32 +89,37 @@ func signal(c *Context, processID int32, terminate bool, waitMillis int64) any {
 }
 
 func declareState() {
-	declareVolatile("pg_is_in_recovery", types.Bool, func(*Context, Args) any { return false })
-	declareVolatile("current_query", types.Text, func(c *Context, _ Args) any { return c.Session.Query() })
-	declareVolatile("pg_export_snapshot", types.Text, func(c *Context, _ Args) any {
-		name, err := c.Session.ExportSnapshot()
-		return choose[any](err == nil, name, err)
+	declareVolatile("pg_is_in_recovery", types.Bool, func(*system.Context, system.Args) any { return false })
+	declareVolatile("current_query", types.Text, func(c *system.Context, _ system.Args) any { return sessionOf(c).Query() })
+	declareVolatile("pg_export_snapshot", types.Text, func(c *system.Context, _ system.Args) any {
+		name, err := sessionOf(c).ExportSnapshot()
+		if err != nil {
+			return err
+		}
+		return name
 	})
 	// Each statement reads pg_stat_activity afresh, so there is no snapshot to clear.
-	declareVolatile("pg_stat_clear_snapshot", types.Void, func(*Context, Args) any { return void })
+	declareVolatile("pg_stat_clear_snapshot", types.Void, func(*system.Context, system.Args) any { return void })
 	for name, result := range map[string]*types.Type{"txid_current": types.Int8, "pg_current_xact_id": types.XID8} {
 		for suffix, assign := range map[string]bool{"": true, "_if_assigned": false} {
-			declare(name+suffix, result, func(c *Context, _ Args) any {
-				id := c.Session.TransactionID(assign)
-				return choose[any](id == 0, nil, strconv.FormatUint(id, 10))
+			system.Declare(name+suffix, result, func(c *system.Context, _ system.Args) any {
+				if id := sessionOf(c).TransactionID(assign); id != 0 {
+					return strconv.FormatUint(id, 10)
+				}
+				return nil
 			})
 		}
 	}
 	for i, end := range []string{"client", "server"} {
-		address := func(c *Context) (host, port any) {
-			client, server := c.Session.Addresses()
+		address := func(c *system.Context) (host, port any) {
+			client, server := sessionOf(c).Addresses()
 			return SplitAddress([]net.Addr{client, server}[i])
 		}
-		declare("inet_"+end+"_addr", types.Inet, func(c *Context, _ Args) any {
+		system.Declare("inet_"+end+"_addr", types.Inet, func(c *system.Context, _ system.Args) any {
 			host, _ := address(c)
 			return host
 		})
-		declare("inet_"+end+"_port", types.Int4, func(c *Context, _ Args) any {
+		system.Declare("inet_"+end+"_port", types.Int4, func(c *system.Context, _ system.Args) any {
 			_, port := address(c)
 			return port
 		})
@@ -145,28 +134,27 @@ func SplitAddress(address net.Addr) (host, port any) {
 	return nil, nil
 }
 
-// void is the one value of its type.
-var void = vector.StringValue("")
-
 func declareNotifications() {
-	declareVolatile("pg_notify", types.Void, func(c *Context, a Args) any {
+	declareVolatile("pg_notify", types.Void, func(c *system.Context, a system.Args) any {
 		var texts [2]string
 		for i := range texts {
 			if !a.IsNull(i) {
 				texts[i] = a.Text(i)
 			}
 		}
-		err := c.Session.SendNotification(texts[0], texts[1])
-		return choose[any](err == nil, void, err)
+		if err := sessionOf(c).SendNotification(texts[0], texts[1]); err != nil {
+			return err
+		}
+		return void
 	}, types.Text, types.Text).Strict = false
-	declareVolatile("pg_notification_queue_usage", types.Float8, func(c *Context, _ Args) any { return c.Session.QueueUsage() })
+	declareVolatile("pg_notification_queue_usage", types.Float8, func(c *system.Context, _ system.Args) any { return sessionOf(c).QueueUsage() })
 	function.Register(&function.Def{Name: "pg_listening_channels", Result: types.Text, Volatility: function.Stable, Strict: true,
 		NewSeries: func(call *function.Call, _ []vector.Value) (function.Series, error) {
-			c, err := NewContext(call.Env)
+			c, err := system.NewContext(call.Env)
 			if err != nil {
 				return nil, err
 			}
-			channels := channelSeries(c.Session.Channels())
+			channels := channelSeries(sessionOf(c).Channels())
 			return &channels, nil
 		}})
 }

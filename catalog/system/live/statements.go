@@ -1,7 +1,8 @@
-package system
+package live
 
 import (
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/sql/extension"
 	"pimento/sql/function"
 	"pimento/sql/types"
@@ -13,9 +14,9 @@ type Observed interface {
 	// Tasks returns the rows of runtime.task_history, each as what computes a column by its name.
 	Tasks() []func(column string) any
 	// These return the rows of pg_stat_statements, pg_stat_statements_info and pg_stat_progress_copy.
-	Statements() []Row
-	StatementsInfo() []Row
-	Copies() []Row
+	Statements() []system.Row
+	StatementsInfo() []system.Row
+	Copies() []system.Row
 	// ResetStatements takes 0 for any.
 	ResetStatements(role, database catalog.OID, queryID uint64)
 }
@@ -26,16 +27,16 @@ func init() {
 	for _, name := range []string{"trace_id", "span_id", "task", "input", "captured_output", "start_time", "end_time", "execution_duration_ms", "error_message", "labels"} {
 		taskColumns[name] = func(t task) any { return t(name) }
 	}
-	define("runtime.task_history", relation[task]{all: func(c *Context) []task { return c.Session.Tasks() }, columns: taskColumns, size: size{builtin: 1000}})
-	defineRows("pg_stat_statements", func(c *Context) []Row { return c.Session.Statements() })
-	defineRows("pg_stat_statements_info", func(c *Context) []Row { return c.Session.StatementsInfo() })
-	defineRows("pg_stat_progress_copy", func(c *Context) []Row { return c.Session.Copies() })
+	system.DefineList("runtime.task_history", func(c *system.Context) []task { return sessionOf(c).Tasks() }, 1000, taskColumns)
+	system.DefineRows("pg_stat_statements", func(c *system.Context) []system.Row { return sessionOf(c).Statements() })
+	system.DefineRows("pg_stat_statements_info", func(c *system.Context) []system.Row { return sessionOf(c).StatementsInfo() })
+	system.DefineRows("pg_stat_progress_copy", func(c *system.Context) []system.Row { return sessionOf(c).Copies() })
 
-	reset := declareVolatile("pg_stat_statements_reset", types.Void, func(c *Context, a Args) any {
-		if !c.actor().Superuser {
+	reset := declareVolatile("pg_stat_statements_reset", types.Void, func(c *system.Context, a system.Args) any {
+		if !c.Actor().Superuser {
 			return catalog.Denied("function", "pg_stat_statements_reset")
 		}
-		c.Session.ResetStatements(a.OID(0), a.OID(1), uint64(a.Int(2)))
+		sessionOf(c).ResetStatements(a.OID(0), a.OID(1), uint64(a.Int(2)))
 		return void
 	}, types.OID, types.OID, types.Int8).WithArgNames("userid", "dbid", "queryid")
 	anyOID, _ := vector.IntValue(types.OID.Kind, 0)

@@ -1,4 +1,4 @@
-package system
+package live
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/sql/datetime"
 	"pimento/sql/function"
 	"pimento/sql/pgerror"
@@ -16,8 +17,8 @@ import (
 // Pod is the datasets of the server's spicepod, as one session may see them.
 type Pod interface {
 	// These return the rows of pimento_datasets and pimento_replication.
-	Datasets() []Row
-	Streams() []Row
+	Datasets() []system.Row
+	Streams() []system.Row
 	// AwaitPosition returns once a dataset's copy has its source's changes up to a position.
 	AwaitPosition(ctx context.Context, dataset catalog.Name, position string) error
 }
@@ -27,13 +28,13 @@ const defaultPositionWait = 30 * time.Second
 var errWaitIsOver = errors.New("the time to wait is over")
 
 func init() {
-	defineRows("pimento_datasets", func(c *Context) []Row { return c.Session.Datasets() })
-	defineRows("pimento_replication", func(c *Context) []Row { return c.Session.Streams() })
+	system.DefineRows("pimento_datasets", func(c *system.Context) []system.Row { return sessionOf(c).Datasets() })
+	system.DefineRows("pimento_replication", func(c *system.Context) []system.Row { return sessionOf(c).Streams() })
 	declareVolatile("pimento_wait_for", types.Bool, waitForPosition, types.Text, types.Text, types.Interval).WithArgNames("dataset", "source_position", "timeout").
 		Defaults = []vector.Value{vector.ValueOf(types.Interval.Kind, datetime.Interval{Micros: defaultPositionWait.Microseconds()})}
 }
 
-func waitForPosition(c *Context, a Args) any {
+func waitForPosition(c *system.Context, a system.Args) any {
 	name, err := catalog.ParseName(a.Text(0))
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ func waitForPosition(c *Context, a Args) any {
 	}
 	ctx, cancel := context.WithTimeoutCause(c.Env.Context, time.Duration(min(seconds, longestSignalWait.Seconds())*float64(time.Second)), errWaitIsOver)
 	defer cancel()
-	if err = c.Session.AwaitPosition(ctx, name, a.Text(1)); err != nil && !errors.Is(err, errWaitIsOver) {
+	if err = sessionOf(c).AwaitPosition(ctx, name, a.Text(1)); err != nil && !errors.Is(err, errWaitIsOver) {
 		return err
 	}
 	return err == nil
