@@ -25,7 +25,7 @@ const (
 	OIDStep OID = 4
 )
 
-// Object is a *Database, a *Schema, a *Type, a *Table or a *Sequence.
+// Object is whatever has a record of its own: a *Role, *Database, *Schema, *Table, *Sequence, *Type, *Routine, *Extension or *Statistics.
 type Object interface {
 	// Identity returns the object's OID and the name that it holds in its parent.
 	Identity() (OID, Key)

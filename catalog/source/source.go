@@ -1,12 +1,3 @@
-// Package source is the contract between the engine and the systems from which datasets come.
-//
-// A connector, in a package of its own that only cmd imports, registers an Opener under the first
-// part of `from`. A Source describes its table, and plans reads of it. Table turns that into the
-// scan contract, for a federated query and for a refresh alike.
-//
-// Pushdown is an allow-list: a source applies a filter only where it is known to give PostgreSQL's
-// answer, and calls it exact only if it drops just the rows that PostgreSQL would. A read that cannot
-// deliver every row, or a value exactly, fails.
 package source
 
 import (

@@ -1,12 +1,3 @@
-// Package spicepod reads a spicepod, the YAML file that declares what a server
-// holds besides its default database.
-//
-// Loading is strict. Each section lists its keys as fields, and a key either
-// takes effect, or is known to Spice and gets a warning or a refusal, or is
-// unknown and reported with the nearest valid name. Nothing is dropped. All of a file's
-// faults are reported at once, each with its line and the path of its key.
-//
-// A loaded [Pod] is complete: defaults are filled in and paths are absolute.
 package spicepod
 
 import (

@@ -20,4 +20,22 @@
 //
 // The first error ends the work: it is raised with fail, which panics, and the
 // exported functions return it.
+//
+// # Files
+//
+// All of these are parts of one recursive walk, and share the binder's state. What needs none
+// of it is in the packages below: overload, recursion, colname and unbuilt.
+//
+//	State        bind.go, scope.go, clause.go, fail.go, privilege.go
+//	Names        reference.go, system_columns.go, missing.go, typename.go, param.go, guess_params.go
+//	Expressions  expression.go, operator.go, call.go, arguments.go, extension.go, subquery.go,
+//	             array.go, row.go, indirection.go, json.go
+//	Their types  coerce.go, domain.go, collation.go
+//	Queries      select.go, from*.go, join.go, view.go, with*.go, setop.go, order.go, project.go,
+//	             locking.go, cursor.go
+//	Grouping     aggregate.go, ordered_set.go, group.go, grouping_sets.go, window*.go
+//	Changes      insert.go, conflict.go, update.go, merge.go, view_change.go, remote_write.go
+//	Routines     routine*.go, variable.go, inline.go
+//	Definitions  stored.go, generated.go, index.go, partition.go, trigger.go, redefine.go;
+//	             notes.go records what package deparse needs to print them
 package bind

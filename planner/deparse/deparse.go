@@ -1,10 +1,3 @@
-// Package deparse makes the form in which PostgreSQL 16 prints a query or an
-// expression, which clients parse and pg_dump restores from.
-//
-// That form is not what was written: shorthand is spelled out, literals show
-// their types, and most implicit casts appear. A plan has lost too much to give
-// it, so this package walks the parse tree, with the Notes that the binder took
-// of what it resolved. It checks nothing, as the binder has accepted the tree.
 package deparse
 
 import (

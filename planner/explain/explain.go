@@ -1,5 +1,3 @@
-// Package explain writes plans in the formats of PostgreSQL's EXPLAIN.
-// One description of each node (describe) serves them all.
 package explain
 
 import (

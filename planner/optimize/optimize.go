@@ -1,6 +1,3 @@
-// Package optimize rewrites a bound plan into one that gives the same result
-// with less work. The binder has done all validation, so switching a rule off
-// changes only speed.
 package optimize
 
 import (

@@ -1,9 +1,3 @@
-// Package plan is the relational form of a statement, from the binder through
-// the optimizer to the executor.
-//
-// Nodes are immutable, so connections can share a plan. Columns are named by
-// IDs that are unique in the statement: exactly one node defines each, and
-// others pass it on. Names and type modifiers stay in the binder.
 package plan
 
 import (

@@ -1,4 +1,3 @@
-// Package pushdown decides which of a scan's conditions its table can take, and which parts of a plan another system can run.
 package pushdown
 
 import (

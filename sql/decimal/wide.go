@@ -1,7 +1,3 @@
-// Package decimal is exact arithmetic with the rules of PostgreSQL's numeric.
-//
-// A number is an integer coefficient and a scale, the count of digits shown
-// after the point, so 1.0 and 1.00 are equal but distinct.
 package decimal
 
 import (

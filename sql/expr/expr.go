@@ -1,8 +1,3 @@
-// Package expr is typed scalar expressions and their evaluation over vectors.
-//
-// An Expr is immutable, so plans and catalog objects share them freely. Every
-// operand already has the type that its operator needs: casts are explicit
-// nodes. Running state lives in a Program, which belongs to one worker.
 package expr
 
 import (

@@ -1,6 +1,3 @@
-// Package function is how functions, operators, casts and aggregates are
-// declared. One Def yields the overload, its NULL handling, its constant path
-// and its folding. The families under builtin register theirs at start-up.
 package function
 
 import (

@@ -1,8 +1,3 @@
-// Package jsonpath parses and prints the SQL/JSON path language. Package
-// pathexec runs it.
-//
-// A value of type jsonpath is the text that it was read from. Its printed form
-// drops parentheses that can matter, as PostgreSQL's does, so it is not stored.
 package jsonpath
 
 import (

@@ -1,8 +1,3 @@
-// Package memory shares one budget among the statements that run at once.
-//
-// An operator reports what it holds through a Reservation. One that can spill
-// does so once half of the budget is in use, which leaves room for working
-// through what it spilled. One that cannot fails when the whole budget is.
 package memory
 
 import (

@@ -12,4 +12,8 @@
 //   - Templates (template.go). Texts that differ only in literals are parsed
 //     once. Each gets its own copy of the tree, equal to a fresh parse in every
 //     field.
+//
+// The same lexer serves what needs no tree: a statement's text without its
+// literals (normalize.go) or its passwords (redact.go), and the tokens of a
+// procedural language (tokens.go). A Shape is a digest of a tree (shape.go).
 package parse

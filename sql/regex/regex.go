@@ -1,15 +1,3 @@
-// Package regex runs PostgreSQL's advanced regular expressions (AREs).
-//
-// A pattern is translated to the syntax of Go's regexp, which compiles it and
-// answers whether a text matches, until an automaton takes that over. Go's matchers cannot prefer the shortest
-// match, resume inside a text, or test lookaround, Unicode word edges and back
-// references, so positions come from a small matcher over the same program.
-// Its time is linear in the text, unless the pattern has a back reference or
-// looks around without bound.
-//
-// Where a match can be divided among the groups in several ways, it is
-// dissected by PostgreSQL's rules. Only in a pattern with a back reference does
-// the first division that is found stand.
 package regex
 
 import (

@@ -1,10 +1,3 @@
-// Package scan is the one contract through which queries read a table, be it
-// in Cayenne, in another system or computed.
-//
-// A scan is cut into splits that workers read in parallel, and a split into
-// blocks. The reader of a block asks for one column at a time and only for the
-// rows that it still wants, so that filters run before the other columns are
-// decoded.
 package scan
 
 import (

@@ -1,6 +1,3 @@
-// Package textsearch is the values of full text search: a Document is a
-// tsvector, and a Query is a tsquery. Both are stored in their binary forms.
-// A Configuration makes them from prose.
 package textsearch
 
 import (

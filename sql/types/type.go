@@ -1,8 +1,3 @@
-// Package types describes SQL types: their identity in PostgreSQL's catalog,
-// their physical kind, their order, and their text and binary forms.
-//
-// A type is a pointer, compared by address. A modifier such as the length of
-// varchar(10) travels beside it as an int32 in PostgreSQL's atttypmod encoding.
 package types
 
 import "pimento/sql/vector"

@@ -32,8 +32,8 @@
 //
 // # Guests
 //
-// Another process reads a version through a Share, and writes files for a
-// Writer under a Lease. Only this one commits, and removes committed files.
+// Another process reads versions, and writes files for a Writer under a lease,
+// through package guest. Only this one commits, and removes committed files.
 //
 // # Images
 //
@@ -65,4 +65,17 @@
 // A transaction pins the epoch in which it began, and with it every later one.
 // A commit that drops files ends an epoch, and they are removed when that epoch
 // is no longer pinned. Open removes the files that no commit names.
+//
+// # Files
+//
+// This package is what shares a Store's state and its order of commits. Versions and scans are in
+// package table, the bytes in datafile, index, buffer and codec, and the writing of files in load.
+//
+//	Store         store.go, snapshot.go, commit.go, recover.go, location.go, limits.go, usage.go, errors.go
+//	Transactions  txn*.go, pending.go, writer.go, alter.go, claim.go, lease.go
+//	Records       bookmark.go, note.go
+//	Moves         flush.go, compact.go, rewrite.go, gate.go, worker.go
+//	Sites         site*.go, annex.go, cold.go
+//	Aggregates    aggregates.go
+//	Images        image*.go
 package cayenne

@@ -1,9 +1,3 @@
-// Package metastore is Cayenne's durable state in SQLite: catalog records,
-// tables, their segments, and a log of the rows and deletions of each segment.
-//
-// It is read once, at start, and then only written. Each Commit is one SQLite
-// transaction in WAL mode, synced. Blobs are opaque here. A DB belongs
-// to one goroutine at a time, and the caller keeps other processes out.
 package metastore
 
 import (

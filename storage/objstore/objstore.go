@@ -1,8 +1,3 @@
-// Package objstore keeps write-once objects under slash-separated names.
-//
-// An object survives a crash once its Writer's Sync, and then SyncNames of its
-// directory, have returned. Until then a crash may lose it or leave any part
-// of it. A missing object gives an error that wraps fs.ErrNotExist.
 package objstore
 
 import (

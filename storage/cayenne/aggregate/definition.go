@@ -1,13 +1,3 @@
-// Package aggregate keeps a table's groups, with their counts, sums and
-// extremes, up to date from the rows that come and go.
-//
-// A State is immutable and belongs to a table version, so snapshots and
-// savepoints need nothing more. Only its Definition is stored. A Builder makes
-// the State of some rows, and the table's next State is its last one less that
-// of a commit's deleted rows, plus that of its new ones.
-//
-// A State never guesses. Where it cannot be sure of what an aggregation of the
-// rows would give, Read returns a Doubt, and the caller aggregates the rows.
 package aggregate
 
 import (

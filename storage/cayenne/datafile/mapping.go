@@ -1,9 +1,3 @@
-// Package datafile keeps a table's rows in a Vortex file, with a run of each
-// index beside it.
-//
-// Each SQL type has a standard Vortex type. A column with a value which that
-// cannot hold is stored, in that file only, in a plain type without loss.
-// docs/storage.md lists both. A reader tells them apart by the file's own types.
 package datafile
 
 import (

@@ -1,11 +1,3 @@
-// Package index is sorted runs of (key, position), in memory and in files.
-//
-// A key is, for each column, a zero byte and the value's types.AppendKey, or a
-// one byte for NULL. Keys therefore compare as bytes in SQL's order with NULLs
-// last, and the key of leading columns is a prefix of the whole. Entries with
-// equal keys are in position order.
-//
-// Runs are immutable and know nothing of deletions: a Cursor is given those.
 package index
 
 import (

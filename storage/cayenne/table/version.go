@@ -1,9 +1,3 @@
-// Package table is the immutable versions of a Cayenne table: how one is made
-// from another, and how one is scanned.
-//
-// An Editor makes the next version, and when it does so for a commit it also
-// writes down the change for the metastore, so the two cannot disagree. A Delta
-// is one transaction's pending writes, which an Editor applies to any version.
 package table
 
 import (

@@ -1,5 +1,3 @@
-// Package sysfn declares the functions that describe the session and the
-// server, and the utilities that belong to no type.
 package sysfn
 
 import (
