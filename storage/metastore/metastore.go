@@ -94,6 +94,8 @@ func (db *DB) start(ctx context.Context, path string) (err error) {
 	}
 	if err := db.checkPages(format); err != nil {
 		return err
+	} else if err := db.checkOwn(ctx); err != nil {
+		return err
 	}
 	script := settings
 	if db.syncsItself {
@@ -123,6 +125,16 @@ func (db *DB) start(ctx context.Context, path string) (err error) {
 		db.entries[segment] = append(db.entries[segment], db.lastEntry)
 		return err
 	})
+}
+
+// checkOwn refuses a database that has tables and is no metastore. Spice gives its own the same file name.
+func (db *DB) checkOwn(ctx context.Context) error {
+	var tables, identities int
+	err := db.conn.QueryRowContext(ctx, "SELECT count(*), count(CASE name WHEN 'identity' THEN 1 END) FROM sqlite_schema WHERE type = 'table'").Scan(&tables, &identities)
+	if err == nil && tables > 0 && identities == 0 {
+		return errors.New("it is the database of another program, such as Spice; choose another directory")
+	}
+	return err
 }
 
 // openLog opens SQLite's WAL, for Commit to sync.

@@ -1,10 +1,13 @@
 package metastore
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -63,5 +66,26 @@ func TestFullDiskFailsOnlyItsGroup(t *testing.T) {
 	}))
 	if got := fmt.Sprint(*state, log); err != nil || got != "{[] [1] [{2 1  0 []}]} [{2 2 [2]}]" {
 		t.Errorf("the metastore holds %s (%v)", got, err)
+	}
+}
+
+func TestAnotherProgramsDatabaseIsLeftAlone(t *testing.T) {
+	for version := range Format + 1 {
+		path := filepath.Join(t.TempDir(), "cayenne.db")
+		pool, err := openEngine("", path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = pool.Exec(fmt.Sprintf("CREATE TABLE cayenne_table (name TEXT); PRAGMA user_version = %d", version))
+		if err := errors.Join(err, pool.Close()); err != nil {
+			t.Fatal(err)
+		}
+		before, _ := os.ReadFile(path)
+		if _, err := Open("", path); err == nil || !strings.Contains(err.Error(), "another program") {
+			t.Errorf("version %d: got %v", version, err)
+		}
+		if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
+			t.Errorf("version %d: the file has changed (%v)", version, err)
+		}
 	}
 }
