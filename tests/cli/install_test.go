@@ -61,4 +61,8 @@ func tryInstallation(t *testing.T, dir, prefix string) {
 	if !strings.Contains(notices, "PostgreSQL Global Development Group") || !strings.Contains(notices, "The Go runtime") {
 		t.Error("NOTICES lacks the licence of the parser or of Go")
 	}
+	wantParts(t, notices, "\nyyjson ", "\nlibloading ")
+	if binary := read("bin/pimento"); strings.Contains(binary, "l_returnflag") || strings.Contains(binary, "ss_sold_date_sk") {
+		t.Error("the binary has a generator of the TPC's, whose terms NOTICES lacks")
+	}
 }
