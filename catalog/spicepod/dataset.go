@@ -128,12 +128,22 @@ func (d *decoder) dataset(v value) *Dataset {
 	}
 	readers["unsupported_type_action"] = func(v value) { s.UnsupportedTypeAction = d.word(v, TypeActions...) }
 	readers["replication"] = func(v value) { d.mapping(v, fields{"enabled": func(v value) { s.Replicates = d.boolean(v) }}) }
+	readers["metadata"] = d.fileColumns
 	readers["metrics"] = describesOnly // none has to be asked for
 	readers["invalid_type_action"] = readers["unsupported_type_action"]
 	d.mapping(v, d.ignoring(readers, "time_partition_column", "time_partition_format", "embeddings", "vectors", "full_text_search",
-		"dependsOn", "has_metadata_table", "check_availability"))
+		"dependsOn", "has_metadata_table", "check_availability", "check_availability_interval"))
 	d.require(v, "from", "name")
 	return s
+}
+
+// fileColumns warns of the keys of `metadata` that are more than notes to Spice, where they add a column about each row's file.
+func (d *decoder) fileColumns(metadata value) {
+	for _, key := range []string{"_location", "_last_modified", "_size"} {
+		if v, found := metadata.find(key); found && v.text == "enabled" {
+			d.warn(v, "it has no effect in Pimento, which adds no such column")
+		}
+	}
 }
 
 // TypeActions are the values of unsupported_type_action. The first is the default.

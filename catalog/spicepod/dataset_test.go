@@ -27,6 +27,15 @@ func TestDatasetErrors(t *testing.T) {
 	}
 }
 
+func TestSpicesDatasetKeysGetWarnings(t *testing.T) {
+	pod, err := Parse(podPath, []byte("datasets: [{from: x, name: t, check_availability_interval: 60s, metadata: {owner: ann, _size: enabled}}]"))
+	if err != nil {
+		t.Fatal(err)
+	} else if w := pod.Warnings; len(w) != 2 || !strings.Contains(w[0], "check_availability_interval") || !strings.Contains(w[1], "metadata._size") {
+		t.Error(w)
+	}
+}
+
 func TestReferencesSecretsAndWarnings(t *testing.T) {
 	dir := t.TempDir()
 	write := func(name, text string) {

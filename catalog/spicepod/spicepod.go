@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,8 +54,16 @@ func Find(dir string) (string, error) {
 	return "", nil
 }
 
-// Load reads the spicepod at path.
+// Load reads the spicepod at path, which may also be the directory that has it.
 func Load(path string) (*Pod, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir := path
+		if path, err = Find(dir); err != nil {
+			return nil, err
+		} else if path == "" {
+			return nil, fmt.Errorf("the directory %s has no spicepod.yaml", dir)
+		}
+	}
 	version := fileVersion(path)
 	text, err := os.ReadFile(path)
 	if err != nil {

@@ -24,6 +24,8 @@ func wantVerdicts(t *testing.T, out string, patterns ...string) {
 func TestCheck(t *testing.T) {
 	u := newUser(t)
 	u.fails(1, "no spicepod.yaml", "check")
+	u.fails(1, "no spicepod.yaml", "check", u.home)
+	u.fails(1, "--spicepod", "serve", "spicepod.yaml")
 	u.write("a.csv", "id,city\n1,Lima\n")
 	u.write("spicepod.yaml", `
 runtime: {query: {temp_directory: spill}}
@@ -37,6 +39,8 @@ datasets:
 `)
 	out, _ := u.run(0, "check")
 	wantVerdicts(t, out, "ok catalog lake", "ok view cities 1 column$", "ok dataset s.child 2 columns", "ok dataset own 2 columns", "ok dataset lite 1 column$", "spicepod.yaml is valid")
+	out, _ = u.run(0, "check", u.home)
+	wantParts(t, out, "/spicepod.yaml is valid")
 	if files := must(os.ReadDir(u.home)); len(files) != 2 {
 		t.Errorf("the pod's directory has %v", files)
 	}

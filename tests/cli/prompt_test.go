@@ -130,6 +130,7 @@ func TestPassword(t *testing.T) {
 	u = u.at(s.PGAddr)
 	u.fails(2, "PGPASSWORD", "sql", "-w", "-c", "SELECT")
 	u.with("PGPASSWORD=wrong").fails(2, "28P01", "sql", "-c", "SELECT")
+	u.with("PGPASSWORD=wrong").fails(1, "pimento: password authentication failed", "backup", "copy")
 	u.with("PGPASSWORD=hunter2").sql("", "-q", "-c", "CREATE DATABASE other")
 	term := u.open()
 	term.press("", "Password for postgres: ")

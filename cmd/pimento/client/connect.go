@@ -83,7 +83,9 @@ type link struct {
 func Connect(database, flag string) (*pgconn.PgConn, error) {
 	s := &session{Options: Options{Database: database}, out: bufio.NewWriter(os.Stdout), addressFlag: flag}
 	l, err := s.dial(s.target(), "")
-	if err != nil {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok { // without pgconn's list of its attempts
+		return nil, errors.New(strings.TrimSpace(refusal.Message + "\n" + refusal.Hint))
+	} else if err != nil {
 		return nil, err
 	}
 	return l.conn, nil

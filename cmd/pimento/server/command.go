@@ -26,7 +26,12 @@ func Command(welcome Welcome) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server until SIGTERM or Ctrl-C",
-		Args:  cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("serve takes only flags, such as --spicepod and --data-dir, and got %q", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			log, err := newLogger(level)
 			if err != nil {
@@ -51,7 +56,7 @@ func Command(welcome Welcome) *cobra.Command {
 	flags.StringVar(&options.httpAddress, "http", "127.0.0.1:8090", "`address` of the HTTP API; port 0 picks a free one")
 	flags.StringVar(&options.flightAddress, "flight", "127.0.0.1:50051", "`address` of Arrow Flight SQL; port 0 picks a free one")
 	flags.StringVar(&options.metrics, "metrics", "", "`address` that serves /metrics, in place of the HTTP API's")
-	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file` that declares catalogs (default ./spicepod.yaml or .yml, if there is one)")
+	flags.StringVar(&options.spicepod, "spicepod", "", "spicepod `file`, or its directory, that declares datasets, views and catalogs (default ./spicepod.yaml or .yml, if there is one)")
 	flags.StringVar(&options.memoryLimit, "memory-limit", "", "`size` of the memory for statements and caches, such as 4GB (default 60% of the machine's or the cgroup's)")
 	options.access.declare(flags)
 	options.cluster.declare(flags)
