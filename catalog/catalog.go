@@ -108,8 +108,9 @@ type Catalog struct {
 	byKey *immutable.SortedMap[Key, Object]
 	// byLink finds objects by what their parts are called and refer to.
 	byLink *immutable.SortedMap[link, Object]
-	// derived holds what Derived has worked out.
+	// derived holds what Derived has worked out, and families what DerivedFromFamily has, for each partitioned table.
 	derived   *sync.Map
+	families  *immutable.SortedMap[OID, *sync.Map]
 	summaries *summaries
 }
 
@@ -129,7 +130,8 @@ func (keyOrder) Compare(a, b Key) int {
 // New returns an empty catalog.
 func New() *Catalog {
 	return &Catalog{byOID: immutable.NewSortedMap[OID, Object](oidOrder{}), byKey: immutable.NewSortedMap[Key, Object](keyOrder{}),
-		byLink: immutable.NewSortedMap[link, Object](linkOrder{}), derived: &sync.Map{}, summaries: new(summaries)}
+		byLink: immutable.NewSortedMap[link, Object](linkOrder{}), derived: &sync.Map{},
+		families: immutable.NewSortedMap[OID, *sync.Map](oidOrder{}), summaries: new(summaries)}
 }
 
 // With returns c with an object added, in place of any that has its OID. It
@@ -139,6 +141,7 @@ func (c *Catalog) With(object Object) (*Catalog, error) {
 	keys, links := Keys(object), linksOf(object)
 	next := *c.withoutEntries(c.Object(oid), keys, links)
 	next.byOID, next.summaries = next.byOID.Set(oid, object), c.summariesWith(c.Object(oid), object)
+	next.renewFamilies(object)
 	for _, key := range keys {
 		if holder := next.Holder(key); holder != nil && holder != c.Object(oid) {
 			return nil, fmt.Errorf(`the name "%s" is taken`, key.Identifier())
@@ -169,6 +172,9 @@ func (c *Catalog) withoutEntries(old Object, keys []Key, links []link) *Catalog 
 	if old == nil {
 		return &next
 	}
+	oid, _ := old.Identity()
+	next.renewFamilies(old)
+	next.families = next.families.Delete(oid)
 	for _, l := range linksOf(old) {
 		if !slices.Contains(links, l) {
 			next.byLink = next.byLink.Delete(l)

@@ -86,7 +86,7 @@ type Guard struct {
 func NewGuard(c *catalog.Catalog, table *catalog.Table, env *types.Env, columns []catalog.Column) (*Guard, error) {
 	g, lineage := &Guard{}, c.Lineage(table)
 	for i, parent := range lineage[1:] {
-		l, err := LevelOf(c, parent)
+		l, err := levelFor(c, parent, lineage[i].OID)
 		if err != nil {
 			return nil, err
 		}

@@ -38,33 +38,52 @@ type span struct {
 	partition int
 }
 
+// levelKey is the OID of a level's only partition, or 0 if it has them all.
 type levelKey catalog.OID
 
 // LevelOf returns the level of a partitioned table.
 func LevelOf(c *catalog.Catalog, table *catalog.Table) (*Level, error) {
-	return catalog.Derived(c, levelKey(table.OID), func() (*Level, error) { return newLevel(table, c.Partitions(table.OID)) })
+	return catalog.DerivedFromFamily(c, table.OID, levelKey(0), func() (*Level, error) {
+		stored, _ := c.Object(table.OID).(*catalog.Table) // a draft must not be kept
+		return newLevel(cmp.Or(stored, table), c.Partitions(table.OID))
+	})
+}
+
+// levelFor returns a level that finds the rows of one partition. Only a default partition needs the bounds of the others.
+func levelFor(c *catalog.Catalog, table *catalog.Table, partition catalog.OID) (*Level, error) {
+	p, _ := c.Object(partition).(*catalog.Table)
+	if p == nil || c.Parent(p) != table || p.Bound.IsDefault {
+		return LevelOf(c, table)
+	}
+	return catalog.DerivedFromFamily(c, table.OID, levelKey(partition), func() (*Level, error) { return newLevel(table, []*catalog.Table{p}) })
 }
 
 func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error) {
-	l := &Level{Table: table, Partitions: partitions, places: make(map[catalog.OID]int, len(partitions)), fallback: None, null: None, residues: map[[2]uint64]int{}}
-	spans, least := map[*catalog.Table][]span{}, map[*catalog.Table]string{}
-	for _, p := range partitions {
+	l := &Level{Table: table, Partitions: partitions, places: make(map[catalog.OID]int, len(partitions)), fallback: None, null: None,
+		spans: make([]span, 0, len(partitions)), residues: map[[2]uint64]int{}}
+	type bounded struct {
+		*catalog.Table
+		spans []span
+		least string
+	}
+	sorted := make([]bounded, len(partitions))
+	for i, p := range partitions {
 		own, err := l.spansOf(p.Bound)
 		if err != nil {
 			return nil, err
 		}
-		if spans[p], least[p] = own, string(rune(maxMark)); len(own) > 0 {
-			least[p] = slices.MinFunc(own, compareSpans).low
+		if sorted[i] = (bounded{p, own, string(rune(maxMark))}); len(own) > 0 {
+			sorted[i].least = slices.MinFunc(own, compareSpans).low
 		} else if p.Bound.IsDefault {
-			least[p] = string(rune(pastMark))
+			sorted[i].least = string(rune(pastMark))
 		}
 	}
-	slices.SortFunc(partitions, func(a, b *catalog.Table) int {
-		return cmp.Or(cmp.Compare(least[a], least[b]), cmp.Compare(a.Bound.Modulus, b.Bound.Modulus), cmp.Compare(a.Bound.Remainder, b.Bound.Remainder))
+	slices.SortFunc(sorted, func(a, b bounded) int {
+		return cmp.Or(cmp.Compare(a.least, b.least), cmp.Compare(a.Bound.Modulus, b.Bound.Modulus), cmp.Compare(a.Bound.Remainder, b.Bound.Remainder))
 	})
-	for i, p := range partitions {
-		l.places[p.OID] = i
-		for _, s := range spans[p] {
+	for i, p := range sorted {
+		l.Partitions[i], l.places[p.OID] = p.Table, i
+		for _, s := range p.spans {
 			l.spans = append(l.spans, span{s.low, s.high, i})
 		}
 		switch b := p.Bound; {

@@ -33,11 +33,11 @@ type Node struct {
 // CompareLeaves orders leaves as Tree.Leaves does.
 func CompareLeaves(a, b *Node) int { return a.Leaf - b.Leaf }
 
-type treeKey catalog.OID
+type treeKey struct{}
 
 // TreeOf returns the tree below a partitioned table.
 func TreeOf(c *catalog.Catalog, root *catalog.Table) (*Tree, error) {
-	return catalog.Derived(c, treeKey(root.OID), func() (*Tree, error) {
+	return catalog.DerivedFromFamily(c, root.OID, treeKey{}, func() (*Tree, error) {
 		// The caller may hold a draft or an older definition, which must not be kept.
 		stored, ok := c.Object(root.OID).(*catalog.Table)
 		if !ok {

@@ -38,7 +38,7 @@ func (v version) in(snapshot *cayenne.Snapshot) uint64 {
 	return snapshot.DataVersion(cayenne.TableID(v.oid))
 }
 
-// family is a partitioned table and all that is below it, in one catalog.
+// family is a partitioned table and all that is below it.
 type family struct {
 	members []*catalog.Table
 	// last spares a look at every partition until the next commit.
@@ -47,11 +47,11 @@ type family struct {
 
 type familyVersion struct{ sequence, number uint64 }
 
-type familyKey catalog.OID
+type familyKey struct{}
 
 func familyIn(snapshot *cayenne.Snapshot, root catalog.OID) *family {
 	c := catalogOf(snapshot)
-	f, _ := catalog.Derived(c, familyKey(root), func() (*family, error) {
+	f, _ := catalog.DerivedFromFamily(c, root, familyKey{}, func() (*family, error) {
 		if table, ok := c.Object(root).(*catalog.Table); ok {
 			return &family{members: c.Family(table)}, nil
 		}
