@@ -12,7 +12,7 @@ import (
 // decorrelate turns subqueries and lateral joins into plain joins where their
 // dependence on the outer row can be lifted into a join condition. The
 // executor runs the rest row by row, or once if they have no such dependence.
-func decorrelate(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func decorrelate(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		switch n := n.(type) {
 		case *plan.Filter:

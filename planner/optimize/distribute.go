@@ -34,12 +34,12 @@ type spread struct {
 }
 
 // distribute gives the executors the largest parts of a plan that need no rows of each other's.
-func distribute(o *optimizer, root plan.Node, needed expr.ColumnSet) plan.Node {
+func distribute(o *optimizer, root plan.Node, needed func() expr.ColumnSet) plan.Node {
 	if !o.Distributes || isCorrelated(root) {
 		return root
 	}
 	d := &distributor{o, map[plan.Node]spread{}}
-	if staged := d.staged(root); staged != nil && len(needed.List()) == 0 {
+	if staged := d.staged(root); staged != nil && len(needed().List()) == 0 {
 		return staged
 	}
 	return d.place(root)

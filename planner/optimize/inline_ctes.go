@@ -8,7 +8,7 @@ import (
 
 // inlineCTEs puts a WITH query that is read once in the place where it is read.
 // One that a subquery or a lateral join reads stays, so that it runs only once.
-func inlineCTEs(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func inlineCTEs(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		with, ok := n.(*plan.With)
 		if !ok || with.Materialized || plan.Volatility(with.Definition) == function.Volatile {

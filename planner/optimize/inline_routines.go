@@ -11,7 +11,7 @@ import (
 const maxInlinedCalls = 1000
 
 // inlineRoutines replaces each call of a function whose body is one expression by that, which runs on vectors.
-func inlineRoutines(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func inlineRoutines(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	if o.Inline == nil {
 		return root
 	}

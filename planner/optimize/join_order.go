@@ -21,7 +21,9 @@ const (
 )
 
 // orderJoins chooses the order of inner joins, and the side that every join builds its table from.
-func orderJoins(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node { return o.orderJoins(root) }
+func orderJoins(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
+	return o.orderJoins(root)
+}
 
 func (o *optimizer) orderJoins(n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)

@@ -12,7 +12,7 @@ const minJoinedRows = 32
 
 // joinRowLists turns a long (a, b) IN ((1, 2), …), which the binder writes as
 // an OR of ANDs, into a semi join with the list.
-func joinRowLists(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func joinRowLists(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		filter, ok := n.(*plan.Filter)
 		if !ok {

@@ -14,7 +14,7 @@ import (
 )
 
 // useMaintainedAggregates answers the aggregation of a table from groups that its commits keep up.
-func useMaintainedAggregates(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func useMaintainedAggregates(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	if len(o.maintained) == 0 {
 		return root
 	}

@@ -27,8 +27,9 @@ type Options struct {
 }
 
 // rule rewrites one tree, apart from the subqueries in its expressions. The
-// result must still have the needed columns, and may have others.
-type rule func(o *optimizer, root plan.Node, needed expr.ColumnSet) plan.Node
+// result must still have the needed columns, and may have others. Few rules
+// ask for those, and a set's size grows with the whole statement.
+type rule func(o *optimizer, root plan.Node, needed func() expr.ColumnSet) plan.Node
 
 var rules = []struct {
 	name  string
@@ -109,7 +110,7 @@ func Statement(statement *plan.Statement, options Options) (_ *plan.Statement, e
 		if hasSubqueries {
 			optimized.Root = o.inSubqueries(r.apply, optimized.Root, map[*plan.Subquery]*plan.Subquery{})
 		}
-		optimized.Root = r.apply(o, optimized.Root, needed)
+		optimized.Root = r.apply(o, optimized.Root, func() expr.ColumnSet { return needed })
 	}
 	optimized.CallsRoutines = optimized.CallsRoutines && callsRoutines(optimized.Root)
 	return &optimized, o.estimator.err
@@ -135,7 +136,7 @@ func (o *optimizer) inSubqueries(apply rule, n plan.Node, done map[*plan.Subquer
 		if done[original] == nil {
 			o.stopIfCancelled()
 			rewritten := *original
-			rewritten.Root = apply(o, o.inSubqueries(apply, original.Root, done), original.Reads())
+			rewritten.Root = apply(o, o.inSubqueries(apply, original.Root, done), original.Reads)
 			done[original] = &rewritten
 		}
 		changed := *e

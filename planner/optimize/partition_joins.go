@@ -14,7 +14,7 @@ const minPartitionedRows = 1 << 18
 
 // partitionJoins marks the joins of two tables that are partitioned alike, on
 // their partition columns, to run partition by partition.
-func partitionJoins(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func partitionJoins(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	writes := plan.Contains(root, plan.Is[*plan.Write])
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		join, ok := n.(*plan.Join)

@@ -8,8 +8,8 @@ import (
 )
 
 // pruneColumns stops reading, computing and carrying the columns that nothing uses.
-func pruneColumns(o *optimizer, root plan.Node, needed expr.ColumnSet) plan.Node {
-	return o.prune(root, needed)
+func pruneColumns(o *optimizer, root plan.Node, needed func() expr.ColumnSet) plan.Node {
+	return o.prune(root, needed())
 }
 
 // prune returns n with no column but the needed ones.

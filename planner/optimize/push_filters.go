@@ -9,7 +9,9 @@ import (
 )
 
 // pushFilters moves each condition as far towards the scans as it can go.
-func pushFilters(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node { return o.push(root, nil) }
+func pushFilters(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
+	return o.push(root, nil)
+}
 
 // push returns n under the conditions, which are in the order to test them.
 func (o *optimizer) push(n plan.Node, conditions []*expr.Expr) plan.Node {

@@ -11,7 +11,7 @@ import (
 )
 
 // pushToSources gives another system the largest parts of a plan that it can run, where that saves it sending rows.
-func pushToSources(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func pushToSources(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	if !o.pushesToSources {
 		return root
 	}

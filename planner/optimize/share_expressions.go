@@ -14,7 +14,7 @@ const (
 )
 
 // shareExpressions computes a call that a projection repeats once, in a projection below it.
-func shareExpressions(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func shareExpressions(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		project, ok := n.(*plan.Project)
 		if !ok {

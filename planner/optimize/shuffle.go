@@ -12,7 +12,7 @@ import (
 )
 
 // placeShuffles gives Trino the largest parts of a plan that it can run on the executors' rows, if they have a large join or many groups.
-func placeShuffles(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func placeShuffles(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	if o.MinShuffledRows == 0 {
 		return root
 	}

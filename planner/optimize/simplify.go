@@ -9,7 +9,7 @@ import (
 )
 
 // simplify folds constants and puts conditions into the forms that later rules recognise.
-func simplify(o *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func simplify(o *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return root.Map(func(input plan.Node) plan.Node { return simplify(o, input, nil) }, o.simplified)
 }
 

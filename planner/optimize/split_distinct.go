@@ -9,7 +9,7 @@ import (
 
 // splitDistinct computes aggregates that all take the same DISTINCT arguments
 // in two steps, both of which workers can share: the distinct rows, then their aggregates.
-func splitDistinct(_ *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func splitDistinct(_ *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		aggregate, ok := n.(*plan.Aggregate)
 		if !ok || len(aggregate.Calls) == 0 {

@@ -8,7 +8,7 @@ import (
 )
 
 // topN tells a sort how many of its rows a LIMIT can reach.
-func topN(_ *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func topN(_ *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		limit, ok := n.(*plan.Limit)
 		// Ties leave the count open, and the bounds are evaluated a second time.

@@ -128,7 +128,7 @@ func (s *estimator) groupingSetRows(n *plan.GroupingSets) (total float64) {
 }
 
 // reuseOrder drops a sort whose rows a Window has already put in its order.
-func reuseOrder(_ *optimizer, root plan.Node, _ expr.ColumnSet) plan.Node {
+func reuseOrder(_ *optimizer, root plan.Node, _ func() expr.ColumnSet) plan.Node {
 	return bottomUp(root, func(n plan.Node) plan.Node {
 		if sort, ok := n.(*plan.Sort); ok && isOrderedBy(sort.Input, sort.Keys) {
 			return sort.Input
