@@ -11,6 +11,7 @@ import (
 
 	"pimento/engine"
 	"pimento/engine/scram"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -56,7 +57,7 @@ func (c *connection) authenticate(user string) (engine.Credential, error) {
 	}
 	err := c.exchangeSCRAM(credential.Verifier)
 	if errors.Is(err, scram.ErrWrongPassword) {
-		c.server.config.Log.Info().Str("user", user).Stringer("peer", c.socket.RemoteAddr()).Msg("password authentication failed")
+		c.server.strangersLog.Info().Str("user", parse.TruncateIdentifier(user)).Stringer("peer", c.socket.RemoteAddr()).Msg("password authentication failed")
 		err = pgerror.New(pgerror.InvalidPassword, `password authentication failed for user "%s"`, user)
 	}
 	return credential, err

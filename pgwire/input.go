@@ -44,9 +44,13 @@ type input struct {
 	// unread is what is left of the current message's body.
 	unread int
 	err    error
+	// maxLarge and maxCopy are the constants, except in tests.
+	maxLarge, maxCopy int64
 }
 
-func newInput(r io.Reader) input { return input{reader: bufio.NewReaderSize(r, inputBufferBytes)} }
+func newInput(r io.Reader) input {
+	return input{reader: bufio.NewReaderSize(r, inputBufferBytes), maxLarge: maxLargeMessage, maxCopy: maxCopyMessage}
+}
 
 // startupPacket returns the body of a message that has no type.
 func (in *input) startupPacket() ([]byte, error) {
@@ -75,9 +79,9 @@ func (in *input) next() (byte, error) {
 	var limit int64
 	switch kind {
 	case typeCopyData:
-		limit = maxCopyMessage
+		limit = in.maxCopy
 	case typeQuery, typeParse, typeBind, typeFunctionCall:
-		limit = maxLargeMessage
+		limit = in.maxLarge
 	case typeClose, typeCopyDone, typeCopyFail, typeDescribe, typeExecute, typeFlush, typeSync, typeTerminate:
 		limit = maxSmallMessage
 	default:

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pimento/engine"
+	"pimento/engine/observe"
 	"pimento/sql/pgerror"
 )
 
@@ -55,6 +56,8 @@ type Server struct {
 	engine *engine.Engine
 	config Config
 	tls    *tls.Config
+	// strangersLog is for what clients can cause without logging in.
+	strangersLog zerolog.Logger
 	// isDraining is set once no connection is accepted any more.
 	isDraining atomic.Bool
 
@@ -71,7 +74,8 @@ type Server struct {
 func NewServer(e *engine.Engine, config Config) *Server {
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	config.StartupTimeout = cmp.Or(config.StartupTimeout, DefaultStartupTimeout)
-	s := &Server{engine: e, config: config, connections: map[*connection]struct{}{}, byProcessID: map[int32]*connection{}}
+	s := &Server{engine: e, config: config, strangersLog: observe.Rationed(config.Log),
+		connections: map[*connection]struct{}{}, byProcessID: map[int32]*connection{}}
 	if config.Certificate != nil {
 		s.tls = &tls.Config{Certificates: []tls.Certificate{*config.Certificate}, MinVersion: tls.VersionTLS12,
 			SessionTicketsDisabled: true, NextProtos: []string{"postgresql"}}
@@ -126,7 +130,7 @@ func (s *Server) accept(ctx context.Context, listener net.Listener, start func(n
 		case errors.Is(err, net.ErrClosed):
 			return err
 		default: // most likely out of file descriptors, which passes
-			s.config.Log.Warn().Err(err).Msg("could not accept a connection")
+			s.strangersLog.Warn().Err(err).Msg("could not accept a connection")
 			time.Sleep(acceptRetryDelay)
 		}
 	}

@@ -33,7 +33,7 @@ const (
 	tokenLifetime       = 24 * time.Hour
 )
 
-// call is one request of a client that has been admitted.
+// call is one request of a client that has been admitted. Its exported methods are those of the Flight service.
 type call struct {
 	*service
 	ctx       context.Context
@@ -72,6 +72,7 @@ func (s *service) admit(ctx context.Context) (c *call, err error) {
 			return nil, err
 		}
 	}
+	s.lobby.Admit(c.link.Client.String())
 	c.control, err = c.principal.Control(strings.Join(metadata.ValueFromIncomingContext(ctx, "cache-control"), ","), header(ctx, "spice-cache-key"))
 	return c, err
 }
@@ -137,15 +138,10 @@ func (c *call) inDatabase(name string) (_ *call, err error) {
 }
 
 // Handshake gives a token for the call's credentials.
-func (s *service) Handshake(stream flight.FlightService_HandshakeServer) (err error) {
-	defer s.finish(stream.Context(), &err)
-	c, err := s.admit(stream.Context())
-	if err != nil {
-		return err
-	}
+func (c *call) Handshake(stream flight.FlightService_HandshakeServer) error {
 	token, isToken := strings.CutPrefix(header(c.ctx, authorizationHeader), "Bearer ")
 	if !isToken || !strings.HasPrefix(token, tokenPrefix) { // a token cannot prolong itself
-		token = s.tokens.seal(c.shown, time.Now().Add(tokenLifetime))
+		token = c.tokens.seal(c.shown, time.Now().Add(tokenLifetime))
 	}
 	if err := stream.SendHeader(metadata.Pairs(authorizationHeader, "Bearer "+token)); err != nil {
 		return err

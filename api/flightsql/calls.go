@@ -80,12 +80,7 @@ func quoteAll(names []string, separator string) string {
 }
 
 // GetFlightInfo returns a result's schema and its one ticket.
-func (s *service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (_ *flight.FlightInfo, err error) {
-	defer s.finish(ctx, &err)
-	c, err := s.admit(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c *call) GetFlightInfo(_ context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
 	st, l, err := readDescriptor(descriptor)
 	if err != nil {
 		return nil, err
@@ -104,8 +99,8 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDe
 }
 
 // PollFlightInfo is complete at once.
-func (s *service) PollFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.PollInfo, error) {
-	info, err := s.GetFlightInfo(ctx, descriptor)
+func (c *call) PollFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.PollInfo, error) {
+	info, err := c.GetFlightInfo(ctx, descriptor)
 	if err != nil {
 		return nil, err
 	}
@@ -113,12 +108,7 @@ func (s *service) PollFlightInfo(ctx context.Context, descriptor *flight.FlightD
 }
 
 // GetSchema runs nothing.
-func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (_ *flight.SchemaResult, err error) {
-	defer s.finish(ctx, &err)
-	c, err := s.admit(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c *call) GetSchema(_ context.Context, descriptor *flight.FlightDescriptor) (*flight.SchemaResult, error) {
 	st, l, err := readDescriptor(descriptor)
 	if err != nil {
 		return nil, err
@@ -130,12 +120,7 @@ func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescri
 }
 
 // DoGet sends a result.
-func (s *service) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) (err error) {
-	defer s.finish(stream.Context(), &err)
-	c, err := s.admit(stream.Context())
-	if err != nil {
-		return err
-	}
+func (c *call) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	st, l, err := readCommand(ticket.Ticket)
 	if err != nil {
 		return err
@@ -146,12 +131,7 @@ func (s *service) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGet
 }
 
 // DoPut takes updates, parameters and rows to ingest.
-func (s *service) DoPut(stream flight.FlightService_DoPutServer) (err error) {
-	defer s.finish(stream.Context(), &err)
-	c, err := s.admit(stream.Context())
-	if err != nil {
-		return err
-	}
+func (c *call) DoPut(stream flight.FlightService_DoPutServer) error {
 	u, err := newUpload(stream)
 	if err != nil {
 		return err
@@ -190,9 +170,7 @@ var actions = []string{flightsql.CreatePreparedStatementActionType, flightsql.Cl
 	flightsql.BeginTransactionActionType, flightsql.EndTransactionActionType, flightsql.BeginSavepointActionType, flightsql.EndSavepointActionType}
 
 // ListActions names what DoAction takes.
-func (s *service) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) (err error) {
-	defer s.finish(stream.Context(), &err)
-	_, err = s.admit(stream.Context())
+func (*call) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) (err error) {
 	for i := 0; i < len(actions) && err == nil; i++ {
 		err = stream.Send(&flight.ActionType{Type: actions[i]})
 	}
@@ -200,12 +178,8 @@ func (s *service) ListActions(_ *flight.Empty, stream flight.FlightService_ListA
 }
 
 // DoAction prepares statements and controls transactions.
-func (s *service) DoAction(action *flight.Action, stream flight.FlightService_DoActionServer) (err error) {
-	defer s.finish(stream.Context(), &err)
-	c, err := s.admit(stream.Context())
-	if err != nil {
-		return err
-	} else if !slices.Contains(actions, action.Type) {
+func (c *call) DoAction(action *flight.Action, stream flight.FlightService_DoActionServer) error {
+	if !slices.Contains(actions, action.Type) {
 		return pgerror.Unsupported("the action %q", action.Type)
 	}
 	request, err := unpack(action.Body)

@@ -3,14 +3,19 @@ package flightsql
 import (
 	"encoding/binary"
 
+	"github.com/klauspost/compress/zstd"
+
 	"pimento/sql/pgerror"
 )
 
 const (
 	// handleMark starts a handle. Neither SQL nor a protobuf message can start with it.
 	handleMark = 0
-	// maxHandleBytes leaves room for a schema in a message that a client takes.
-	maxHandleBytes = 3 << 20
+	// maxParamBytes bounds all of a handle but its SQL. With maxSQLBytes, it fits a message from a client.
+	maxParamBytes = 3 << 20
+	maxSQLBytes   = 60 << 20
+	// SQL of more than maxPlainBytes is compressed, since some clients take no message above 4 MiB.
+	maxPlainBytes = 512 << 10
 )
 
 // statement is the content of a ticket, or of a prepared statement's handle.
@@ -31,19 +36,33 @@ const (
 	hasRun
 	// onlyReads is for one that may be given up with no loss.
 	onlyReads
+	// isCompressed is set only in the encoded form.
+	isCompressed
 )
 
 func appendBytes[T string | []byte](dst []byte, data T) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
 }
 
-func errHandleTooLarge() error {
-	return pgerror.New(pgerror.ProgramLimitExceeded, "a query or a prepared statement may have at most %d MiB, with its parameters", maxHandleBytes>>20)
+func errParamsTooLarge() error {
+	return pgerror.New(pgerror.ProgramLimitExceeded, "the parameters of a query may have at most %d MiB", maxParamBytes>>20)
 }
 
 func (st *statement) encode() ([]byte, error) {
-	data := append(make([]byte, 0, len(st.sql)+64), handleMark)
-	data = appendBytes(appendBytes(appendBytes(binary.AppendUvarint(data, st.flags), st.sql), st.transaction), st.inferred)
+	flags, sql := st.flags, []byte(st.sql)
+	if len(sql) > maxSQLBytes {
+		return nil, pgerror.New(pgerror.ProgramLimitExceeded, "a query or a prepared statement may have at most %d MiB", maxSQLBytes>>20)
+	} else if len(sql) > maxPlainBytes {
+		compressor, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		flags, sql = flags|isCompressed, compressor.EncodeAll(sql, nil)
+	}
+	data := append(make([]byte, 0, len(sql)+64), handleMark)
+	data = appendBytes(binary.AppendUvarint(data, flags), sql)
+	sqlEnd := len(data)
+	data = appendBytes(appendBytes(data, st.transaction), st.inferred)
 	data = binary.AppendUvarint(data, uint64(len(st.oids)))
 	for _, oid := range st.oids {
 		data = binary.AppendUvarint(data, uint64(oid))
@@ -57,8 +76,8 @@ func (st *statement) encode() ([]byte, error) {
 			}
 		}
 	}
-	if len(data) > maxHandleBytes {
-		return nil, errHandleTooLarge()
+	if len(data)-sqlEnd > maxParamBytes {
+		return nil, errParamsTooLarge()
 	}
 	return data, nil
 }
@@ -66,11 +85,18 @@ func (st *statement) encode() ([]byte, error) {
 func isHandle(data []byte) bool { return len(data) > 0 && data[0] == handleMark }
 
 func decodeStatement(data []byte) (*statement, error) {
-	if !isHandle(data) || len(data) > maxHandleBytes {
+	if !isHandle(data) {
 		return nil, errBadHandle()
 	}
 	d := decoder{data: data[1:]}
-	st := &statement{flags: d.number(), sql: string(d.bytes()), transaction: string(d.bytes()), inferred: d.bytes()}
+	flags, sql := d.number(), d.bytes()
+	if flags&isCompressed != 0 {
+		sql = d.decompress(sql)
+	}
+	if len(sql) > maxSQLBytes || len(d.data) > maxParamBytes {
+		return nil, errBadHandle()
+	}
+	st := &statement{flags: flags &^ isCompressed, sql: string(sql), transaction: string(d.bytes()), inferred: d.bytes()}
 	for count := d.number(); count > 0 && !d.failed; count-- {
 		st.oids = append(st.oids, uint32(d.number()))
 	}
@@ -116,4 +142,17 @@ func (d *decoder) bytes() []byte {
 	data := d.data[:size:size]
 	d.data = d.data[size:]
 	return data
+}
+
+func (d *decoder) decompress(compressed []byte) (sql []byte) {
+	decompressor, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxSQLBytes))
+	if err == nil {
+		defer decompressor.Close()
+		sql, err = decompressor.DecodeAll(compressed, nil)
+	}
+	if err != nil {
+		d.data, d.failed = nil, true
+		return nil
+	}
+	return sql
 }

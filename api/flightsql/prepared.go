@@ -127,8 +127,8 @@ func bind(handle []byte, u *upload) (*pb.DoPutPreparedStatementResult, error) {
 			for _, text := range texts {
 				size += 1 + len(text)
 			}
-			if st.rows = append(st.rows, texts); size > maxHandleBytes {
-				return errHandleTooLarge()
+			if st.rows = append(st.rows, texts); size > maxParamBytes {
+				return errParamsTooLarge()
 			}
 			return nil
 		})

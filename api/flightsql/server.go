@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -41,10 +40,11 @@ type Options struct {
 	Log       zerolog.Logger
 }
 
-// service is the Flight service. Its methods are the calls.
+// service is the state that the calls share.
 type service struct {
 	flight.BaseFlightServer
 	Options
+	lobby        gate.Lobby
 	tokens       tokens
 	transactions transactions
 	// sessions has a slot for each of MaxSessions.
@@ -75,13 +75,13 @@ func Serve(ctx context.Context, listener net.Listener, options Options) (err err
 		settings = append(settings, grpc.Creds(security))
 	}
 	server := grpc.NewServer(settings...)
-	flight.RegisterFlightServiceServer(server, s)
+	s.register(server)
 	defer s.transactions.endAll()
 	defer server.Stop()
 	connections, cut := context.WithCancel(context.WithoutCancel(ctx))
 	defer cut()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-	if err := server.Serve(watchedListener{listener, connections, s.transactions.abandon}); ctx.Err() == nil {
+	if err := server.Serve(s.lobby.Watch(watchedListener{listener, connections, s.transactions.abandon})); ctx.Err() == nil {
 		return err
 	}
 	defer time.AfterFunc(options.DrainTime, cut).Stop()
@@ -106,17 +106,6 @@ func (c *call) freeSlot() {
 	if c.hasSlot {
 		c.hasSlot = false
 		<-c.sessions
-	}
-}
-
-// finish is deferred by each call. It turns a panic or an error into a status.
-func (s *service) finish(ctx context.Context, err *error) {
-	if r := recover(); r != nil {
-		s.Log.Error().Msgf("a Flight call panicked: %v\n%s", r, debug.Stack())
-		*err = pgerror.Internal("the call failed unexpectedly")
-	}
-	if *err != nil {
-		*err = toStatus(ctx, *err)
 	}
 }
 

@@ -48,6 +48,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, database string) 
 	case credentials.Key == "" && !slices.Contains(s.options.AllowedOrigins, origin): // a browser adds a password that it remembers to any page's form
 		return nil, refuse(http.StatusForbidden, "a cross-origin request with a password needs its origin listed in runtime.cors.allowed_origins")
 	}
+	s.lobby.Admit(r.RemoteAddr)
 	return principal, nil
 }
 

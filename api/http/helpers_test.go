@@ -31,6 +31,12 @@ type testServer struct {
 }
 
 func start(t *testing.T, adjust func(*Server), keys ...spicepod.APIKey) *testServer {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	return startOn(t, listener, adjust, keys...)
+}
+
+func startOn(t *testing.T, listener net.Listener, adjust func(*Server), keys ...spicepod.APIKey) *testServer {
 	db, err := engine.Open(engine.Config{DataDir: t.TempDir(), MemoryLimit: 256 << 20, Log: zerolog.Nop()})
 	must(t, err)
 	entrance := gate.New(db, keys)
@@ -38,8 +44,6 @@ func start(t *testing.T, adjust func(*Server), keys ...spicepod.APIKey) *testSer
 	if adjust != nil {
 		adjust(s)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
 	go func() { _ = s.Serve(listener) }()
 	t.Cleanup(func() {
 		s.Drain(t.Context())

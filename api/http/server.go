@@ -22,6 +22,7 @@ import (
 	"pimento/api/gate"
 	"pimento/api/jobs"
 	"pimento/catalog/spicepod"
+	"pimento/engine/observe"
 	"pimento/engine/refresh"
 	"pimento/sql/pgerror"
 )
@@ -73,6 +74,7 @@ type Server struct {
 	// cacheControl is that of responses which the cache has a part in, or nil.
 	cacheControl []string
 	decoded      decodedBodies
+	lobby        gate.Lobby
 	// sessions has an element for each session.
 	sessions chan struct{}
 	// running counts the requests that are being answered.
@@ -105,7 +107,7 @@ func NewServer(options Options) *Server {
 		ReadHeaderTimeout: readHeaderTimeout,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
-		ErrorLog:          log.New(options.Log, "", 0),
+		ErrorLog:          log.New(observe.Rationed(options.Log), "", 0),
 	}
 	return s
 }
@@ -133,7 +135,11 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 	}
 	s.addQueryRoutes(routes)
 	if s.options.Metrics != nil {
-		routes["GET /metrics"] = s.options.Metrics.ServeHTTP
+		routes["GET /metrics"] = func(w http.ResponseWriter, r *http.Request) {
+			// Only a few scrapes run at once, so one that is not read must not keep its place.
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // fails only if the connection is closed
+			s.options.Metrics.ServeHTTP(w, r)
+		}
 	}
 	if s.options.Pprof {
 		routes["/debug/pprof/"] = s.protected(pprof.Index)
@@ -146,7 +152,7 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 
 // Serve returns http.ErrServerClosed after Close.
 func (s *Server) Serve(listener net.Listener) error {
-	if s.options.TLS != nil {
+	if listener = s.lobby.Watch(listener); s.options.TLS != nil {
 		listener = newMixedListener(listener, s.options.TLS)
 	}
 	return s.http.Serve(listener)

@@ -3,6 +3,8 @@
 package flight
 
 import (
+	"crypto/md5"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -42,11 +44,19 @@ func (c client) put(table string, column arrow.Array) error {
 func TestLimits(t *testing.T) {
 	c := connect(t, server.Start(t))
 	padded := func(sql string, length int) string { return sql + strings.Repeat(" ", length-len(sql)) }
-	c.expect(padded("SELECT 1", 3<<20-100), "1")
-	fails(t, c.try(padded("SELECT 1", 3<<20)), codes.ResourceExhausted, "at most 3 MiB")
+	var values strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&values, ", (%d, '%x', '2024-01-01 00:00:00')", i, md5.Sum(fmt.Append(nil, i)))
+	}
+	long := "SELECT count(*) FROM (VALUES " + values.String()[1:] + ") v"
+	prepared, err := c.Prepare(c.ctx, long)
+	check(t, err)
+	equal(t, c.text(prepared.Execute(c.ctx)), "100000")
+	c.expect(padded("SELECT 1", 60<<20), "1")
+	fails(t, c.try(padded("SELECT 1", 60<<20+1)), codes.ResourceExhausted, "at most 60 MiB")
 
 	c.exec(padded("CREATE TABLE t ()", 64<<20-200))
-	_, err := c.ExecuteUpdate(c.ctx, padded("DROP TABLE t", 64<<20))
+	_, err = c.ExecuteUpdate(c.ctx, padded("DROP TABLE t", 64<<20))
 	fails(t, err, codes.ResourceExhausted, "larger than max")
 
 	nested := func(depth int) arrow.Array {

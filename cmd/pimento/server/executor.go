@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"time"
 
 	"github.com/rs/zerolog"
 
+	"pimento/api/gate"
 	"pimento/engine/cluster"
 )
 
@@ -44,9 +44,9 @@ func serveExecutor(ctx context.Context, options serveOptions, log zerolog.Logger
 		if err != nil {
 			return err
 		}
-		server := &http.Server{Handler: probes(executor), ReadHeaderTimeout: 10 * time.Second}
+		server := newOpenServer(probes(executor), log)
 		defer func() { _ = server.Close() }()
-		go func() { _ = server.Serve(listener) }() // a probe then fails, which says enough
+		go func() { _ = server.Serve(new(gate.Lobby).Watch(listener)) }() // a probe then fails, which says enough
 		ready.Stringer("http", listener.Addr())
 	}
 	go releaseWhenIdle(ctx)

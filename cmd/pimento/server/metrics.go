@@ -8,10 +8,19 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"pimento/api/gate"
+	"pimento/engine/observe"
 )
 
 // scrapeTimeout limits each stage of a scrape, and metricsIdleTimeout the wait for the next.
 const scrapeTimeout, metricsIdleTimeout = 30 * time.Second, 2 * time.Minute
+
+// newOpenServer returns a server of routes that need no credentials.
+func newOpenServer(routes http.Handler, log zerolog.Logger) *http.Server {
+	return &http.Server{Handler: routes, MaxHeaderBytes: 64 << 10, ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout, IdleTimeout: metricsIdleTimeout,
+		ErrorLog: stdlog.New(observe.Rationed(log), "", 0)}
+}
 
 // serveMetrics gives the metrics a port of their own, unless address is empty. It returns
 // what the HTTP API is to serve at /metrics, which is nil if they have one, and what closes the port.
@@ -28,10 +37,9 @@ func serveMetrics(address string, exporter http.Handler, tlsConfig *tls.Config, 
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", exporter)
-	server := &http.Server{Handler: routes, ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout, IdleTimeout: metricsIdleTimeout,
-		ErrorLog: stdlog.New(log, "", 0)}
+	server := newOpenServer(routes, log)
 	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(new(gate.Lobby).Watch(listener)); !errors.Is(err, http.ErrServerClosed) {
 			log.Error().Err(err).Msg("the metrics port has stopped")
 		}
 	}()
