@@ -82,8 +82,10 @@ func TestParseLimitsNesting(t *testing.T) {
 	if err := parseSetFunction(nested(maxNesting)); err != nil {
 		t.Error(err)
 	}
-	if err := parseSetFunction(nested(1 << 17)); !pgerror.Is(err, pgerror.StatementTooComplex) {
-		t.Errorf("got %v, want 54001", err)
+	for _, depth := range []int{maxNesting + 1, 1 << 17} {
+		if err := parseSetFunction(nested(depth)); !pgerror.Is(err, pgerror.StatementTooComplex) {
+			t.Errorf("%d: got %v, want 54001", depth, err)
+		}
 	}
 }
 

@@ -255,12 +255,20 @@ func (e encoder) piece(v *Vector, t DType) piece {
 	return piece{segment, v.Len, checksum(segment.Data)}
 }
 
+func checkValueSize(size int64, t DType) error {
+	if size > maxRowBytes || !t.Kind.isString() && size > baseBudget/8 {
+		return invalid("a value of %d bytes is too large", size)
+	}
+	return nil
+}
+
 // pieces encodes a column's chunk.
 func (e encoder) pieces(v *Vector, t DType) ([]piece, error) {
 	switch size := rawSize(v, t); {
-	case v.Len == 1 && size > segmentTarget && (size > maxRowBytes || !t.Kind.isString() && size > baseBudget/8):
-		return nil, invalid("a value of %d bytes is too large", size)
 	case v.Len == 1 && size > segmentTarget:
+		if err := checkValueSize(size, t); err != nil {
+			return nil, err
+		}
 		return []piece{encoder{}.piece(v, t)}, nil // Zstandard could expand beyond the budget
 	case size <= segmentTarget:
 		return []piece{e.piece(v, t)}, nil

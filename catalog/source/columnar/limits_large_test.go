@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -16,6 +17,8 @@ import (
 	"pimento/catalog/source/columnar"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
+	"pimento/storage/vortex"
+	"pimento/storage/vortex/vortextest"
 )
 
 // readOneRow writes strings as one row of a small file, and reads that.
@@ -52,5 +55,20 @@ func TestParquetValuesAreBounded(t *testing.T) {
 		wantCode(t, megabytes, page, megabytes > 256, pgerror.DataCorrupted)
 		list := readOneRow(t, parquet.Repetitions.Repeated, slices.Repeat([]parquet.ByteArray{long[:1<<20]}, megabytes))
 		wantCode(t, megabytes, list, megabytes > 256, pgerror.ProgramLimitExceeded)
+	}
+}
+
+// TestVortexValuesAreBounded repeats a long field name in the JSON of one list.
+func TestVortexValuesAreBounded(t *testing.T) {
+	element := vortex.DType{Kind: vortex.Struct, Fields: []vortex.Field{{Name: strings.Repeat("x", 1<<20), Type: vortex.DType{Kind: vortex.Int8}}}}
+	for _, megabytes := range []int{255, 257} {
+		list := vortex.NewVector([]vortex.Span{{Len: uint32(megabytes)}}, nil)
+		list.Children = []vortex.Vector{{Len: megabytes, Children: []vortex.Vector{vortex.NewVector(make([]int8, megabytes), nil)}}}
+		table := vortextest.Table{Fields: []vortex.Field{{Name: "c", Type: vortex.DType{Kind: vortex.List, Elem: &element}}}, Columns: []vortex.Vector{list}}
+		data, err := table.File(vortex.WriteOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantCode(t, megabytes, readAll(t, "vortex", data), megabytes > 256, pgerror.ProgramLimitExceeded)
 	}
 }

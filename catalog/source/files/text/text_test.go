@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -302,6 +303,10 @@ func TestLargestRecord(t *testing.T) {
 	if got := read(t, "t.csv.gz", long, ""); len(got) < maxRecordBytes {
 		t.Errorf("got %s", clip(got, 200))
 	}
+	long = gzipped(`{"a":"`) + strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), 63) + gzipped(strings.Repeat("x", 1<<20-100)+`"}`)
+	if got := read(t, "t.json.gz", long, ""); len(got) < maxRecordBytes-100 {
+		t.Errorf("got %s", clip(got, 200))
+	}
 }
 
 func TestZstdWindowIsBounded(t *testing.T) {
@@ -319,6 +324,13 @@ func TestColumnsAreBounded(t *testing.T) {
 		got := read(t, "t.csv", strings.Repeat("1,", columns-1)+"1\n", "params: {csv_has_header: false}")
 		if matches(got, "ERROR *more than 1600 columns") != (columns > maxColumns) {
 			t.Errorf("%d columns give %s", columns, clip(got, 200))
+		}
+		members := make([]string, columns)
+		for i := range members {
+			members[i] = fmt.Sprintf(`"c%d":1`, i)
+		}
+		if got := read(t, "t.json", "{"+strings.Join(members, ",")+"}", ""); matches(got, "ERROR *more than 1600 *") != (columns > maxColumns) {
+			t.Errorf("%d members give %s", columns, clip(got, 200))
 		}
 	}
 }
