@@ -9,4 +9,8 @@
 // Messages are framed and bounded here before pgproto3 decodes them. A bad
 // length or type is fatal, as the next message cannot be found. A bad body, like
 // any other error or a panic, fails only its statement.
+//
+// Other goroutines reach a connection only to cancel or stop it, or to send it a
+// notification. At shutdown each connection ends as soon as it has no statement and
+// no transaction, and the rest after DrainTime.
 package pgwire

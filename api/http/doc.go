@@ -13,4 +13,7 @@
 //
 // An async query is the same request, run later by package jobs. Its rows are
 // encoded once, into a file, from which the routes for results copy them.
+//
+// The routes under /v1/datasets call package refresh: they list datasets, start
+// refreshes and take pushed changes. Package gate says who each request is from.
 package http

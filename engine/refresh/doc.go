@@ -9,6 +9,8 @@
 // of the table's definition in it. Readers take no locks, so they see the old rows until it commits, and a
 // failure or a crash leaves those whole. Rows stream, through the engine's own writers.
 //
+// A dataset with a change stream is defined and first filled here, and then kept in step by package changes.
+//
 // # Files
 //
 //	manager, dataset, schedule, status, settings   a pod's datasets, and when each works

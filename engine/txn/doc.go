@@ -4,7 +4,8 @@
 // makes. Each catalog of a spicepod is one database in a store of its own. A
 // transaction may read them all and write to one. Temporary objects are in
 // the store of their session's database but not in its metastore, so changes to
-// them go with a write to any store.
+// them go with a write to any store. A write to a dataset's source is a transaction
+// of that system (Remote).
 //
 // # Locks
 //
