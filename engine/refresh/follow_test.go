@@ -16,6 +16,7 @@ import (
 
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
+	"pimento/engine/parallel"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
@@ -69,7 +70,7 @@ func (s fakeStream) Follow(ctx context.Context, tables []source.Followed, sink s
 			next, isPoisoned, s.confirmed = s.transactions[at:], s.poison == at+1, cmp.Or(sink.Durable(), s.confirmed)
 		})
 		if len(next) == 0 {
-			if err = sink.CaughtUp(source.Position(strconv.Itoa(at))); !sleep(ctx, time.Millisecond) {
+			if err = sink.CaughtUp(source.Position(strconv.Itoa(at))); !parallel.Sleep(ctx, time.Millisecond) {
 				return ctx.Err()
 			}
 			continue
