@@ -239,15 +239,3 @@ func (c *Catalog) LastOID() OID {
 	}
 	return last
 }
-
-// Derived returns what compute works out from the catalog alone, and keeps it under a key.
-func Derived[T any](c *Catalog, key any, compute func() (T, error)) (T, error) {
-	if kept, ok := c.derived.Load(key); ok {
-		return kept.(T), nil
-	}
-	value, err := compute()
-	if err == nil {
-		c.derived.Store(key, value)
-	}
-	return value, err
-}
