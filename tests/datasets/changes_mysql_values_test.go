@@ -30,6 +30,7 @@ var binlogValues = [][2]string{
 	{"binary(255)", "x'';x'20';x'0001'"},
 	{"mediumblob", "repeat(x'ff', 70000)"},
 	{`enum('it''s', '😀', 'a,b', 'c\\d', '', '2', ' unsigned')`, "1;2;3;4;5;6;7;'wrong'"},
+	{`enum('it''s', 'a,b', 'c\\n', '', '2', 'e\nf\r\t\Z"')`, "1;2;3;4;5;6"},
 	{"enum('é', 'ü') CHARACTER SET latin1", "1;2"},
 	{"enum(" + binlogLabels(1500) + ")", "1;256;1500"},
 	{"set(" + binlogLabels(64) + ")", "0;1 << 63;~0;5"},

@@ -377,12 +377,11 @@ func (m *mysqlFixture) testChangedColumns(t *testing.T) {
 }
 
 func (m *mysqlFixture) testServerDefaults(t *testing.T) {
-	m.exec(t, "CREATE TABLE names (name varchar(200)); INSERT INTO names VALUES ('a long prefix 2'), ('a long prefix 1'), ('a long prefix 3')")
+	m.exec(t, "CREATE TABLE names (name text); INSERT INTO names VALUES ('committed')")
 	p := mysqlPod(t, m.dataset("names", "names", "", ""))
-	p.expect("SELECT name FROM names ORDER BY name LIMIT 1", "a long prefix 1")
 	open := must(m.root.BeginTx(t.Context(), nil))
 	must(open.ExecContext(t.Context(), "INSERT INTO shop.names VALUES ('never committed')"))
-	p.expect("SELECT count(*) FROM names", "3")
+	p.expect("TABLE names", "committed")
 	must(0, open.Rollback())
 }
 

@@ -15,7 +15,7 @@ import (
 // layout is all of a table's columns, in the order of its row events. It is immutable.
 type layout struct {
 	table
-	// labels has, for each ENUM and SET column, the text of each number or bit.
+	// labels has, for each ENUM and SET column, the text of each number or bit, or nil if that is not known.
 	labels map[*column][]string
 	// identity is a hash of those, and then the server's UUID if positions mean nothing on another.
 	identity string
@@ -32,6 +32,8 @@ func (b *binlog) Check(ctx context.Context, table source.Followed) (identity str
 		}
 		l, err := c.readLayout(ctx, s, v)
 		if err != nil {
+			return err
+		} else if err := l.checkLabels(table.Columns); err != nil {
 			return err
 		}
 		if table.Position != "" {
@@ -119,20 +121,4 @@ func (c *connector) readLayout(ctx context.Context, s *session, v *server) (l *l
 		l.identity += " " + v.variables["server_uuid"]
 	}
 	return l, nil
-}
-
-// readLabels has the server store each number in a column of the same type, since a declaration shows ? for some characters.
-// A comma in a label only adds an empty one at the end.
-func readLabels(ctx context.Context, s *session, table string, c *column) (labels []string, _ error) {
-	number := "1 << n"
-	if c.isEnum {
-		number = "n + 1"
-	}
-	rows, err := s.collect(ctx, fmt.Sprintf(`WITH RECURSIVE labels (n, label) AS (SELECT 0, t.%s FROM (SELECT 1) one LEFT JOIN %s t ON FALSE
-		UNION ALL SELECT n + 1, %s FROM labels WHERE n <= %d) SELECT /*+ SET_VAR(cte_max_recursion_depth = 4294967295) */ label FROM labels WHERE n > 0 ORDER BY n`,
-		quoteName(c.remoteName), table, number, strings.Count(c.declared, ",")))
-	for _, row := range rows {
-		labels = append(labels, row[0])
-	}
-	return labels, err
 }
