@@ -76,8 +76,11 @@ func (m Message) Names() (names []string) {
 // IsNotice reports whether a message is a heartbeat, a transaction's boundary or a change of schema.
 // In Kafka those have topics of their own, but Debezium Server sends all to one URL.
 func (m Message) IsNotice() bool {
-	has := func(name string) bool { return slices.Contains(m.value.Keys, name) }
-	return !has("op") && (len(m.value.Keys) == 1 && has("ts_ms") || has("event_count") && m.Boundary("").ID != "" || has("source") && has("tableChanges"))
+	fields := m.value.Keys
+	isHeartbeat := slices.Equal(fields, []string{"ts_ms"})
+	isBoundary := slices.Contains(fields, "event_count") && m.Boundary("").ID != ""
+	isSchemaChange := slices.Contains(fields, "source") && slices.Contains(fields, "tableChanges")
+	return !slices.Contains(fields, "op") && (isHeartbeat || isBoundary || isSchemaChange)
 }
 
 // Event reads a message's value as one.
