@@ -91,11 +91,7 @@ func NewGuard(c *catalog.Catalog, table *catalog.Table, env *types.Env, columns 
 			return nil, err
 		}
 		g.finders = append(g.finders, l.newFinder(env, columns))
-		place, found := l.places[lineage[i].OID]
-		if !found {
-			place = None
-		}
-		g.wanted = append(g.wanted, place)
+		g.wanted = append(g.wanted, l.placeOf(lineage[i].OID))
 	}
 	return g, nil
 }

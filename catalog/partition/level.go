@@ -21,8 +21,6 @@ type Level struct {
 	Table *catalog.Table
 	// Partitions are in the order of their bounds, with the default one last.
 	Partitions []*catalog.Table
-	// places finds each of Partitions.
-	places map[catalog.OID]int
 	// fallback is the default partition, and null the one whose list has NULL. Either may be None.
 	fallback, null int
 	// spans are in order. A list has one for each of its values.
@@ -58,9 +56,18 @@ func levelFor(c *catalog.Catalog, table *catalog.Table, partition catalog.OID) (
 	return catalog.DerivedFromFamily(c, table.OID, levelKey(partition), func() (*Level, error) { return newLevel(table, []*catalog.Table{p}) })
 }
 
+// placeOf returns a partition's place, or None. It looks from the end, where a default one is.
+func (l *Level) placeOf(partition catalog.OID) int {
+	for place, p := range slices.Backward(l.Partitions) {
+		if p.OID == partition {
+			return place
+		}
+	}
+	return None
+}
+
 func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error) {
-	l := &Level{Table: table, Partitions: partitions, places: make(map[catalog.OID]int, len(partitions)), fallback: None, null: None,
-		spans: make([]span, 0, len(partitions)), residues: map[[2]uint64]int{}}
+	l := &Level{Table: table, Partitions: partitions, fallback: None, null: None, spans: make([]span, 0, len(partitions)), residues: map[[2]uint64]int{}}
 	type bounded struct {
 		*catalog.Table
 		spans []span
@@ -82,7 +89,7 @@ func newLevel(table *catalog.Table, partitions []*catalog.Table) (*Level, error)
 		return cmp.Or(cmp.Compare(a.least, b.least), cmp.Compare(a.Bound.Modulus, b.Bound.Modulus), cmp.Compare(a.Bound.Remainder, b.Bound.Remainder))
 	})
 	for i, p := range sorted {
-		l.Partitions[i], l.places[p.OID] = p.Table, i
+		l.Partitions[i] = p.Table
 		for _, s := range p.spans {
 			l.spans = append(l.spans, span{s.low, s.high, i})
 		}
