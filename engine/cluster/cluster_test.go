@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"pimento/sql/lists"
 )
 
 func TestPlacementStaysEven(t *testing.T) {
@@ -32,7 +34,7 @@ func TestPlacementStaysEven(t *testing.T) {
 			t.Fatalf("%d of %d partitions are assigned", len(p.owners), len(partitions))
 		}
 		for _, distribution := range []string{"0", "1", "2"} {
-			counts := mapped(slices.Collect(maps.Values(p.loads)), func(load map[string]int) int { return load[distribution] })
+			counts := lists.MapOrNil(slices.Collect(maps.Values(p.loads)), func(load map[string]int) int { return load[distribution] })
 			if slices.Max(counts)-slices.Min(counts) > 1 {
 				t.Fatalf("the executors have %v partitions of a table", counts)
 			}

@@ -11,6 +11,7 @@ import (
 	"pimento/sql/datetime"
 	"pimento/sql/expr"
 	"pimento/sql/function"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 )
 
@@ -31,14 +32,14 @@ func (p *program) statement() (*plan.Statement, []*catalog.Table, error) {
 	for _, oid := range p.Types {
 		s.Columns.New("", types.ByOID(oid))
 	}
-	d.tables = mapped(p.Tables, d.table)
+	d.tables = lists.MapOrNil(p.Tables, d.table)
 	if s.Root = d.node(p.Root); d.err != nil {
 		return nil, nil, d.err
 	} else if w, ok := s.Root.(*plan.Write); ok {
 		s.Command, s.ReturnsRows, s.Writes = "MERGE", false, []*catalog.Table{w.Table}
 		return s, d.tables, nil
 	}
-	s.Fields = mapped(s.Root.Columns(), func(id expr.ColumnID) plan.Field { return plan.Field{Column: id, Type: s.Columns.Type(id)} })
+	s.Fields = lists.MapOrNil(s.Root.Columns(), func(id expr.ColumnID) plan.Field { return plan.Field{Column: id, Type: s.Columns.Type(id)} })
 	return s, d.tables, nil
 }
 
@@ -49,7 +50,7 @@ func (d *decoder) expr(data expression) *expr.Expr {
 }
 
 func (d *decoder) node(n node) plan.Node {
-	inputs, exprs := mapped(n.Inputs, d.node), mapped(n.Exprs, d.expr)
+	inputs, exprs := lists.MapOrNil(n.Inputs, d.node), lists.MapOrNil(n.Exprs, d.expr)
 	switch n.Kind {
 	case "scan":
 		return &plan.Scan{Table: d.tables[n.Table], Output: n.Columns, Positions: n.Positions, Hidden: n.Hidden, Filters: exprs}
@@ -64,7 +65,7 @@ func (d *decoder) node(n node) plan.Node {
 	case "project":
 		return &plan.Project{Input: inputs[0], Output: n.Columns, Exprs: exprs}
 	case "aggregate":
-		return &plan.Aggregate{Input: inputs[0], Keys: n.Columns, Calls: mapped(n.Calls, d.call)}
+		return &plan.Aggregate{Input: inputs[0], Keys: n.Columns, Calls: lists.MapOrNil(n.Calls, d.call)}
 	case "sort":
 		return &plan.Sort{Input: inputs[0], Keys: n.Order, Bounds: exprs}
 	case "limit":
@@ -80,7 +81,7 @@ func (d *decoder) node(n node) plan.Node {
 }
 
 func (d *decoder) call(c call) plan.AggregateCall {
-	f := function.Find(c.Function, mapped(c.Signature, types.ByOID)...)
+	f := function.Find(c.Function, lists.MapOrNil(c.Signature, types.ByOID)...)
 	if f == nil {
 		d.err = fmt.Errorf("the aggregate %s is unknown", c.Function)
 	}

@@ -7,6 +7,7 @@ import (
 	"pimento/engine/txn"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/scan"
 	"pimento/sql/types"
 	"pimento/storage/cayenne/schema"
@@ -47,7 +48,7 @@ func (e *encoder) define(t *catalog.Table, root plan.Node) definition {
 		}
 	}
 	if w, ok := root.(*plan.Write); ok && w.Table == t {
-		d.Checks = mapped(t.Checks, func(c catalog.Check) expression { return e.expr(c.Condition) })
+		d.Checks = lists.MapOrNil(t.Checks, func(c catalog.Check) expression { return e.expr(c.Condition) })
 	}
 	for _, s := range plan.Scans(root) {
 		for _, at := range s.Positions {
@@ -64,7 +65,7 @@ func (d *decoder) table(def definition) *catalog.Table {
 	for _, c := range def.Columns {
 		t.Columns = append(t.Columns, catalog.Column{ID: c.ID, Name: c.Name, Type: types.ByOID(c.Type), Mod: c.Mod, NotNull: c.NotNull, Missing: d.expr(c.Missing)})
 	}
-	t.Checks = mapped(def.Checks, func(condition expression) catalog.Check { return catalog.Check{Condition: d.expr(condition)} })
+	t.Checks = lists.MapOrNil(def.Checks, func(condition expression) catalog.Check { return catalog.Check{Condition: d.expr(condition)} })
 	return t
 }
 

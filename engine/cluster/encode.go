@@ -8,6 +8,7 @@ import (
 	"pimento/engine/exec"
 	"pimento/planner/plan"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -62,7 +63,7 @@ func (e *encoder) node(n plan.Node) (out node) {
 	case *plan.Aggregate:
 		out = node{Kind: "aggregate", Columns: n.Keys}
 		for _, c := range n.Calls {
-			out.Calls = append(out.Calls, call{c.Func.Name, mapped(c.Func.Args, func(t *types.Type) uint32 { return t.OID }), c.Args, c.Output, c.Filter, c.Distinct, c.Order})
+			out.Calls = append(out.Calls, call{c.Func.Name, lists.MapOrNil(c.Func.Args, func(t *types.Type) uint32 { return t.OID }), c.Args, c.Output, c.Filter, c.Distinct, c.Order})
 		}
 	case *plan.Sort:
 		out = node{Kind: "sort", Order: n.Keys}
@@ -75,13 +76,6 @@ func (e *encoder) node(n plan.Node) (out node) {
 	default:
 		e.err = pgerror.Internal("an executor cannot run a %T", n)
 	}
-	out.Exprs, out.Inputs = mapped(exprs, e.expr), mapped(n.Inputs(), e.node)
-	return out
-}
-
-func mapped[A, B any](list []A, f func(A) B) (out []B) {
-	for _, item := range list {
-		out = append(out, f(item))
-	}
+	out.Exprs, out.Inputs = lists.MapOrNil(exprs, e.expr), lists.MapOrNil(n.Inputs(), e.node)
 	return out
 }

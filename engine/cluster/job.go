@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/exec"
 	"pimento/planner/plan"
+	"pimento/sql/lists"
 	"pimento/storage/cayenne/guest"
 	"pimento/storage/cayenne/table"
 )
@@ -54,7 +55,7 @@ func (s *Scheduler) newJob(f *exec.Fragment) (_ *job, err error) {
 	} else if j.program, j.tables, err = encode(f); err != nil {
 		return nil, err
 	}
-	j.versions = mapped(j.tables, func(t *catalog.Table) *table.Version {
+	j.versions = lists.MapOrNil(j.tables, func(t *catalog.Table) *table.Version {
 		v, _ := f.Contents[t].(*table.Version)
 		return v
 	})

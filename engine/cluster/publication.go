@@ -13,6 +13,7 @@ import (
 	"pimento/engine/scram"
 	"pimento/planner/shuffle"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -130,7 +131,7 @@ func (l *leafRows) Describe(context.Context) (*source.Schema, error) {
 func (l *leafRows) Close() {}
 
 func (l *leafRows) Plan(_ context.Context, request *source.Request) (*source.Plan, error) {
-	positions := mapped(request.Columns, func(wanted source.Column) int {
+	positions := lists.MapOrNil(request.Columns, func(wanted source.Column) int {
 		return slices.IndexFunc(l.Columns, func(c shuffle.Column) bool { return c.Name == wanted.Name })
 	})
 	return &source.Plan{Splits: 1, Read: func(ctx context.Context, _ int, emit func(*vector.Batch) error) error {

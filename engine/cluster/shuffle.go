@@ -10,6 +10,7 @@ import (
 
 	"pimento/engine/exec"
 	"pimento/planner/shuffle"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -106,7 +107,7 @@ func (s *Scheduler) Shuffle(q *shuffle.Query, leaves []*exec.Fragment, emit func
 
 // union has Trino ask each of some executors a query of ours.
 func union(executors []string, catalogs map[string]string, sql string) string {
-	return strings.Join(mapped(executors, func(executor string) string {
+	return strings.Join(lists.MapOrNil(executors, func(executor string) string {
 		return fmt.Sprintf("SELECT * FROM TABLE(%s.system.query(query => %s))", catalogs[executor], shuffle.Quote(sql))
 	}), " UNION ALL ")
 }

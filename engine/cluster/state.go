@@ -3,6 +3,8 @@ package cluster
 import (
 	"encoding/json"
 	"os"
+
+	"pimento/sql/lists"
 )
 
 // assignment is an item of the state file. To lose that only costs the executors what they have cached.
@@ -34,7 +36,7 @@ func (s *Scheduler) save() {
 		s.mu.Unlock()
 		return
 	}
-	assignments := mapped(s.placement.sorted(), func(p Partition) assignment { return assignment{p.Distribution, []byte(p.Key), s.placement.owners[p]} })
+	assignments := lists.MapOrNil(s.placement.sorted(), func(p Partition) assignment { return assignment{p.Distribution, []byte(p.Key), s.placement.owners[p]} })
 	s.placement.isChanged = false
 	s.mu.Unlock()
 	text, err := json.Marshal(assignments)

@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog/source/columnar"
 	"pimento/sql/charset"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -170,7 +171,7 @@ func argumentText(arg *pg_query.Node) string {
 	case *pg_query.Node_AStar:
 		return "*"
 	case *pg_query.Node_List:
-		return strings.Join(names(value.List), ".")
+		return strings.Join(parse.Names(value.List.Items), ".")
 	}
 	return arg.GetString_().GetSval()
 }
@@ -189,18 +190,10 @@ func booleanArgument(arg *pg_query.Node) (value, ok bool) {
 
 func columnsArgument(option *pg_query.DefElem) ([]string, error) {
 	if list := option.Arg.GetList(); list != nil {
-		return names(list), nil
+		return parse.Names(list.Items), nil
 	}
 	return nil, pgerror.New(pgerror.InvalidParameterValue,
 		`argument to option "%s" must be a list of column names`, option.Defname).At(option.Location)
-}
-
-func names(list *pg_query.List) []string {
-	out := make([]string, len(list.Items))
-	for i, item := range list.Items {
-		out[i] = item.GetString_().GetSval()
-	}
-	return out
 }
 
 func (r *optionReader) has(name string) bool {

@@ -9,6 +9,7 @@ import (
 	"pimento/engine/lock"
 	"pimento/planner/bind"
 	"pimento/sql/collation"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -45,7 +46,7 @@ func noSuchPart(kind, name, holder, table string) *pgerror.Error {
 
 // dropAbsent is DROP POLICY and DROP RULE, of which none can be created.
 func (c *Context) dropAbsent(statement *pg_query.DropStmt) error {
-	parts := names(statement.Objects[0].GetList().Items)
+	parts := parse.Names(statement.Objects[0].GetList().Items)
 	relation, part := parts[:len(parts)-1], parts[len(parts)-1]
 	name, err := catalog.NameOf(relation)
 	if err != nil {
@@ -93,7 +94,7 @@ func (c *Context) dropOfAbsentKind(kind absentKind, statement *pg_query.DropStmt
 	for _, node := range statement.Objects {
 		parts := []string{node.GetString_().GetSval()}
 		if list := node.GetList(); list != nil {
-			parts = names(list.Items)
+			parts = parse.Names(list.Items)
 		}
 		name, err := catalog.NameOf(parts)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"pimento/planner/bind"
 	"pimento/planner/bind/overload"
 	"pimento/sql/function"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -110,7 +111,7 @@ func (a *aggregateDraft) takeState() (err error) {
 
 // useFunction resolves the function that an option names, and returns the type of its result too.
 func (a *aggregateDraft) useFunction(option string, args ...*types.Type) (*function.Def, *types.Type, error) {
-	name, err := catalog.NameOf(names(optionName(a.options[option]).Names))
+	name, err := catalog.NameOf(parse.Names(optionName(a.options[option]).Names))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -21,7 +21,7 @@ func (c *Context) dropIndexes(statement *pg_query.DropStmt) error {
 	}
 	var gone removal
 	for _, node := range statement.Objects {
-		name, err := catalog.NameOf(names(node.GetList().Items))
+		name, err := catalog.NameOf(parse.Names(node.GetList().Items))
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -16,7 +17,7 @@ const commentMode = lock.ShareUpdateExclusive
 
 // comment sets an object's comment. NULL and the empty string both remove it.
 func (c *Context) comment(statement *pg_query.CommentStmt) error {
-	text, word, parts := statement.Comment, statement.Object.GetString_().GetSval(), names(statement.Object.GetList().GetItems())
+	text, word, parts := statement.Comment, statement.Object.GetString_().GetSval(), parse.Names(statement.Object.GetList().GetItems())
 	switch statement.Objtype {
 	case pg_query.ObjectType_OBJECT_TABLE:
 		return c.commentOnRelation(parts, "a table", text)

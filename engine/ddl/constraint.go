@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -21,7 +22,7 @@ func tableConstraint(node *pg_query.Constraint) constraint {
 	if node.Contype == pg_query.ConstrType_CONSTR_FOREIGN {
 		columns = node.FkAttrs
 	}
-	return constraint{node, names(columns), catalog.Deferral{Deferrable: node.Deferrable, InitiallyDeferred: node.Initdeferred}}
+	return constraint{node, parse.Names(columns), catalog.Deferral{Deferrable: node.Deferrable, InitiallyDeferred: node.Initdeferred}}
 }
 
 // deferralClauses are what the grammar lists among a column's constraints, although they qualify the one before.

@@ -50,7 +50,7 @@ func (c *Context) CreateTableAs(statement *pg_query.CreateTableAsStmt, clauses p
 	if t == nil {
 		return nil, err
 	}
-	given := names(statement.Into.ColNames)
+	given := parse.Names(statement.Into.ColNames)
 	if len(given) > len(fields) {
 		return nil, errTooManyNames()
 	}

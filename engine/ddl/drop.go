@@ -9,6 +9,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
+	"pimento/sql/parse"
 	"pimento/sql/types"
 )
 
@@ -44,7 +45,7 @@ func (c *Context) dropTables(statement *pg_query.DropStmt) error {
 	var tables []*catalog.Table
 	kind := cmp.Or(viewKinds[statement.RemoveType], "table")
 	for _, node := range statement.Objects {
-		name, err := catalog.NameOf(names(node.GetList().Items))
+		name, err := catalog.NameOf(parse.Names(node.GetList().Items))
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"pimento/sql/expr"
 	"pimento/sql/extension"
 	"pimento/sql/function"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -164,7 +165,7 @@ func (c *Context) commentOnExtension(name, text string) error {
 
 func (c *Context) dropExtensions(statement *pg_query.DropStmt) error {
 	var doomed []*catalog.Extension
-	for _, name := range names(statement.Objects) {
+	for _, name := range parse.Names(statement.Objects) {
 		switch _, e, err := c.ownExtension(name, "dropping"); {
 		case pgerror.Is(err, pgerror.UndefinedObject):
 			if err := c.skipAbsent(pgerror.From(err), statement.MissingOk); err != nil {

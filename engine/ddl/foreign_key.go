@@ -11,6 +11,7 @@ import (
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -31,7 +32,7 @@ func (t *draft) addForeignKey(c constraint) (err error) {
 	if key.Columns, err = foreignKeyColumns(t.Table, c.columns); err != nil {
 		return err
 	}
-	if key.SetColumns, err = foreignKeyColumns(t.Table, names(c.FkDelSetCols)); err != nil {
+	if key.SetColumns, err = foreignKeyColumns(t.Table, parse.Names(c.FkDelSetCols)); err != nil {
 		return err
 	}
 	for _, id := range key.SetColumns {
@@ -39,7 +40,7 @@ func (t *draft) addForeignKey(c constraint) (err error) {
 			return pgerror.New(pgerror.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, t.columnByID(id).Name)
 		}
 	}
-	if err := chooseReferencedKey(&key, parent, names(c.PkAttrs)); err != nil {
+	if err := chooseReferencedKey(&key, parent, parse.Names(c.PkAttrs)); err != nil {
 		return err
 	}
 	if err := t.checkColumns(parent, catalog.References, key.References); err != nil {

@@ -8,6 +8,7 @@ import (
 	"pimento/catalog"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -108,7 +109,7 @@ func (t *draft) makeIdentity(column *catalog.Column, clause *pg_query.Constraint
 	}
 	var name catalog.Name
 	if option := options["sequence_name"]; option != nil {
-		if name, err = catalog.NameOf(names(option.Arg.GetList().Items)); err != nil {
+		if name, err = catalog.NameOf(parse.Names(option.Arg.GetList().Items)); err != nil {
 			return err
 		} else if name.Schema != "" && name.Schema != t.Schema {
 			return pgerror.New(pgerror.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")

@@ -45,7 +45,7 @@ func (t *draft) addKeyElement(index *catalog.Index, element *pg_query.IndexElem)
 		}
 	}
 	var class string
-	if name := names(element.Opclass); len(name) > 0 {
+	if name := parse.Names(element.Opclass); len(name) > 0 {
 		class = name[len(name)-1]
 		if err := t.checkMemberClass(name, index, keyType); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -59,13 +60,13 @@ func (t *draft) scheduleKeys() {
 }
 
 func (c constraint) isLike(other constraint) bool {
-	return slices.Equal(c.columns, other.columns) && slices.Equal(names(c.Including), names(other.Including)) &&
+	return slices.Equal(c.columns, other.columns) && slices.Equal(parse.Names(c.Including), parse.Names(other.Including)) &&
 		c.NullsNotDistinct == other.NullsNotDistinct && c.deferral == other.deferral
 }
 
 func (t *draft) addKey(key constraint, name string) error {
 	index := catalog.Index{Name: name, Unique: true, Primary: key.isPrimary(), Deferral: key.deferral, NullsNotDistinct: key.NullsNotDistinct}
-	for i, name := range slices.Concat(key.columns, names(key.Including)) {
+	for i, name := range slices.Concat(key.columns, parse.Names(key.Including)) {
 		switch column := t.Column(name); {
 		case i < len(key.columns) && slices.Contains(key.columns[:i], name):
 			kind := "unique"

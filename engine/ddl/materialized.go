@@ -39,7 +39,7 @@ func (c *Context) CreateMaterializedView(statement *pg_query.CreateTableAsStmt, 
 	} else if err := t.takeIncremental(into.Options, query); err != nil {
 		return nil, err
 	}
-	for i, name := range names(into.ColNames) {
+	for i, name := range parse.Names(into.ColNames) {
 		columns[i].Name = name
 	}
 	return t.Table, t.finishView(&catalog.ViewDefinition{ViewQuery: query, Materialized: true, Unpopulated: into.SkipData}, columns)

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/engine/ddl/parameter"
+	"pimento/sql/parse"
 )
 
 // OptionText returns the value of an option in a statement, which is "true" if none is given.
@@ -21,17 +22,9 @@ func OptionText(option *pg_query.DefElem) string {
 	case *pg_query.Node_Boolean:
 		return strconv.FormatBool(arg.Boolean.Boolval)
 	case *pg_query.Node_TypeName:
-		return strings.Join(names(arg.TypeName.Names), ".")
+		return strings.Join(parse.Names(arg.TypeName.Names), ".")
 	}
 	return option.Arg.GetString_().GetSval()
-}
-
-func names(nodes []*pg_query.Node) []string {
-	list := make([]string, len(nodes))
-	for i, node := range nodes {
-		list[i] = node.GetString_().GetSval()
-	}
-	return list
 }
 
 // ReadOptions returns a statement's options by name, and refuses one that is given twice.

@@ -12,6 +12,7 @@ import (
 	"pimento/catalog/partition"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -96,7 +97,7 @@ func (t *draft) rangeDatums(parent *catalog.Table, clause string, nodes []*pg_qu
 	}
 	datums, word := make([]catalog.Datum, len(nodes)), ""
 	for i, node := range nodes {
-		own := strings.Join(names(node.GetColumnRef().GetFields()), ".")
+		own := strings.Join(parse.Names(node.GetColumnRef().GetFields()), ".")
 		if datums[i].Infinite = infinities[own]; datums[i].Infinite == 0 {
 			var err error
 			if datums[i], err = t.datum(parent, i, node); err != nil {

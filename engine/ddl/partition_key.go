@@ -9,6 +9,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/system"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -84,7 +85,7 @@ func (t *draft) keyPart(element *pg_query.PartitionElem, strategy catalog.Strate
 			return part, pgerror.Unsupported(`PARTITION BY RANGE under collation "%s"`, collation).At(element.Location)
 		}
 	}
-	for _, name := range names(element.Opclass) { // the last follows any schema
+	for _, name := range parse.Names(element.Opclass) { // the last follows any schema
 		part.OperatorClass = name
 	}
 	if part.OperatorClass, err = system.OperatorClass(method, part.OperatorClass, valueType); err != nil && len(element.Opclass) == 0 {

@@ -71,7 +71,7 @@ func routineCommand(statement *parse.Statement) *Command {
 
 // writtenType spells a type's name as the statement does.
 func writtenType(name *pg_query.TypeName) string {
-	text := strings.Join(names(name.Names), ".")
+	text := strings.Join(parse.Names(name.Names), ".")
 	if name.PctType {
 		text += "%TYPE"
 	}
@@ -83,7 +83,7 @@ func writtenType(name *pg_query.TypeName) string {
 
 // FindRoutine resolves a routine's name and argument types as ALTER, DROP and GRANT write them.
 func (c *Context) FindRoutine(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs) (*catalog.Routine, error) {
-	name, err := catalog.NameOf(names(written.Objname))
+	name, err := catalog.NameOf(parse.Names(written.Objname))
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (c *Context) FindRoutine(kind pg_query.ObjectType, written *pg_query.Object
 }
 
 func notRoutineOwner(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs) error {
-	return catalog.NotOwner(strings.ToLower(routineObjects[kind]), strings.Join(names(written.Objname), "."))
+	return catalog.NotOwner(strings.ToLower(routineObjects[kind]), strings.Join(parse.Names(written.Objname), "."))
 }
 
 func (c *Context) alterRoutine(kind pg_query.ObjectType, name *pg_query.ObjectWithArgs, change func(*Context, *catalog.Routine) error) error {
@@ -212,7 +212,7 @@ func (c *Context) dropRoutines(statement *pg_query.DropStmt) error {
 			for _, arg := range written.Objargs {
 				args = append(args, writtenType(arg.GetTypeName()))
 			}
-			c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s %s(%s) does not exist, skipping", noun, strings.Join(names(written.Objname), "."), strings.Join(args, ",")))
+			c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s %s(%s) does not exist, skipping", noun, strings.Join(parse.Names(written.Objname), "."), strings.Join(args, ",")))
 		case statement.MissingOk && (pgerror.Is(err, pgerror.UndefinedObject) || pgerror.Is(err, pgerror.InvalidSchemaName) || pgerror.Is(err, pgerror.UndefinedTable)):
 			c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "%s, skipping", pgerror.From(err).Message))
 		case err != nil:

@@ -36,7 +36,7 @@ type routineDraft struct {
 }
 
 func (c *Context) newRoutine(parts []*pg_query.Node, kind catalog.RoutineKind) (*routineDraft, error) {
-	name, err := catalog.NameOf(names(parts))
+	name, err := catalog.NameOf(parse.Names(parts))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (r *routineDraft) takeLanguage(statement *pg_query.CreateFunctionStmt) erro
 		case "language":
 			r.Language = OptionText(option)
 		case "as":
-			texts = names(option.Arg.GetList().Items)
+			texts = parse.Names(option.Arg.GetList().Items)
 		}
 	}
 	if statement.SqlBody != nil {
@@ -119,7 +119,7 @@ func (r *routineDraft) takeLanguage(statement *pg_query.CreateFunctionStmt) erro
 func (c *Context) declaredType(name *pg_query.TypeName) (t *types.Type, err error) {
 	if !name.PctType {
 		t, _, err = bind.DeclaredType(c.Env, name)
-	} else if t, _, err = bind.ColumnType(c.Scope, names(name.Names)); err == nil {
+	} else if t, _, err = bind.ColumnType(c.Scope, parse.Names(name.Names)); err == nil {
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "type reference %s converted to %s", writtenType(name), t))
 	}
 	if err != nil {

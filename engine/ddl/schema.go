@@ -10,6 +10,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/engine/txn"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -71,7 +72,7 @@ func (c *Context) dropSchemas(statement *pg_query.DropStmt) error {
 		return err
 	}
 	var schemas []*catalog.Schema
-	for _, name := range names(statement.Objects) {
+	for _, name := range parse.Names(statement.Objects) {
 		switch schema := m.Schema(name); {
 		case schema == nil:
 			if err := c.skipMissing(catalog.NoSuchSchema(name), statement.MissingOk); err != nil {

@@ -9,6 +9,7 @@ import (
 	"pimento/engine/lock"
 	"pimento/engine/txn"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -92,7 +93,7 @@ func (s *sequenceDraft) apply(nodes []*pg_query.Node) error {
 		err = s.configure(options, nil)
 	}
 	if ownedBy := options["owned_by"]; err == nil && ownedBy != nil {
-		return s.setOwner(names(ownedBy.Arg.GetList().Items))
+		return s.setOwner(parse.Names(ownedBy.Arg.GetList().Items))
 	}
 	return err
 }
@@ -224,7 +225,7 @@ func (s *sequenceDraft) setSchema(name string) error {
 func (c *Context) dropSequences(statement *pg_query.DropStmt) error {
 	var sequences []*sequenceDraft
 	for _, node := range statement.Objects {
-		switch s, err := c.sequenceToDrop(names(node.GetList().Items)); {
+		switch s, err := c.sequenceToDrop(parse.Names(node.GetList().Items)); {
 		case err != nil:
 			if err := c.skipMissing(err, statement.MissingOk); err != nil {
 				return err

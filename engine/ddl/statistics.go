@@ -13,6 +13,7 @@ import (
 	"pimento/engine/txn"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -83,7 +84,7 @@ func (c *Context) checkStatisticsPlace(m catalog.Mount, s *catalog.Statistics, s
 
 // findStatistics returns nil if IF EXISTS finds none.
 func (c *Context) findStatistics(parts []*pg_query.Node, ifExists bool) (*catalog.Statistics, catalog.Mount, error) {
-	name, err := catalog.NameOf(names(parts))
+	name, err := catalog.NameOf(parse.Names(parts))
 	if err != nil {
 		return nil, catalog.Mount{}, err
 	}
@@ -91,7 +92,7 @@ func (c *Context) findStatistics(parts []*pg_query.Node, ifExists bool) (*catalo
 	if err != nil {
 		return nil, m, c.skipMissing(err, ifExists)
 	} else if s == nil {
-		return nil, m, c.skipAbsent(pgerror.New(pgerror.UndefinedObject, `statistics object "%s" does not exist`, strings.Join(names(parts), ".")), ifExists)
+		return nil, m, c.skipAbsent(pgerror.New(pgerror.UndefinedObject, `statistics object "%s" does not exist`, strings.Join(parse.Names(parts), ".")), ifExists)
 	}
 	return s, m, nil
 }
@@ -148,7 +149,7 @@ func (c *Context) createStatistics(statement *pg_query.CreateStatsStmt) error {
 	}
 	s, schema := &catalog.Statistics{}, t.mount.Catalog.Object(t.Namespace).(*catalog.Schema)
 	if len(statement.Defnames) > 0 {
-		name, err := catalog.NameOf(names(statement.Defnames))
+		name, err := catalog.NameOf(parse.Names(statement.Defnames))
 		if err != nil {
 			return err
 		}
@@ -213,7 +214,7 @@ func (t *draft) declaredStatistics(statement *pg_query.CreateStatsStmt) (d catal
 	if !slices.ContainsFunc(d.Needs, func(need catalog.Reference) bool { return need.OID == t.OID }) {
 		d.Needs = append(d.Needs, catalog.Reference{Class: catalog.RelationClass, OID: t.OID})
 	}
-	asked, isSingle := names(statement.StatTypes), len(statement.Exprs) == 1
+	asked, isSingle := parse.Names(statement.StatTypes), len(statement.Exprs) == 1
 	if isSingle && len(d.Expressions) == 0 {
 		return d, pgerror.New(pgerror.InvalidObjectDefinition, "extended statistics require at least 2 columns")
 	} else if isSingle && len(asked) > 0 {

@@ -59,7 +59,7 @@ func (c *Context) createTrigger(n *pg_query.CreateTrigStmt) error {
 	if err != nil {
 		return err
 	}
-	trigger := catalog.Trigger{Name: n.Trigname, Type: catalog.TriggerType(n.Timing | n.Events), Arguments: names(n.Args),
+	trigger := catalog.Trigger{Name: n.Trigname, Type: catalog.TriggerType(n.Timing | n.Events), Arguments: parse.Names(n.Args),
 		Deferral: catalog.Deferral{Deferrable: n.Deferrable, InitiallyDeferred: n.Initdeferred}}
 	if n.Row {
 		trigger.Type |= catalog.ForEachRow
@@ -75,9 +75,9 @@ func (c *Context) createTrigger(n *pg_query.CreateTrigStmt) error {
 		func() error { return t.setTriggerSource(&trigger, n.Constrrel) },
 		func() error { return t.setTransitions(&trigger, n) },
 		func() error { return t.setTriggerCondition(&trigger, n.WhenClause) },
-		func() error { return t.setTriggerFunction(&trigger, names(n.Funcname)) },
+		func() error { return t.setTriggerFunction(&trigger, parse.Names(n.Funcname)) },
 		func() error { return t.identifyTrigger(&trigger, n) },
-		func() error { return t.setTriggerColumns(&trigger, names(n.Columns)) },
+		func() error { return t.setTriggerColumns(&trigger, parse.Names(n.Columns)) },
 	}); err != nil {
 		return err
 	}

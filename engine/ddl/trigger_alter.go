@@ -9,6 +9,7 @@ import (
 	"pimento/catalog"
 	"pimento/engine/lock"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -36,7 +37,7 @@ func (c *Context) findTriggerTable(parts []string) (*catalog.Table, error) {
 }
 
 func (c *Context) dropTrigger(statement *pg_query.DropStmt) error {
-	parts := names(statement.Objects[0].GetList().Items)
+	parts := parse.Names(statement.Objects[0].GetList().Items)
 	name := parts[len(parts)-1]
 	table, err := c.findTriggerTable(parts)
 	if err != nil {
@@ -91,7 +92,7 @@ func (c *Context) renameTrigger(statement *pg_query.RenameStmt) error {
 }
 
 func (c *Context) commentOnTrigger(statement *pg_query.CommentStmt) error {
-	parts := names(statement.Object.GetList().Items)
+	parts := parse.Names(statement.Object.GetList().Items)
 	table, err := c.findTriggerTable(parts)
 	if err != nil {
 		return err

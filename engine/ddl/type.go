@@ -59,7 +59,7 @@ func typeKeyword(kind pg_query.ObjectType) string {
 
 // createType adds a type under a name, with the definition that define gives it.
 func (c *Context) createType(parts []*pg_query.Node, define func(*catalog.Type) error) error {
-	name, err := catalog.NameOf(names(parts))
+	name, err := catalog.NameOf(parse.Names(parts))
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ type foundType struct {
 }
 
 func (c *Context) findType(parts []*pg_query.Node, isArray bool) (found foundType, err error) {
-	name, err := catalog.NameOf(names(parts))
+	name, err := catalog.NameOf(parse.Names(parts))
 	if err != nil {
 		return found, err
 	}

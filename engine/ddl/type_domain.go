@@ -11,6 +11,7 @@ import (
 	"pimento/engine/lock"
 	"pimento/planner/bind"
 	"pimento/sql/expr"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 	"pimento/sql/vector"
@@ -29,7 +30,7 @@ func (c *Context) createDomain(statement *pg_query.CreateDomainStmt) error {
 		if err := c.declareType(&value, statement.TypeName); err != nil {
 			return err
 		} else if checkColumnType(&value) != nil {
-			return pgerror.New(pgerror.DatatypeMismatch, `"%s" is not a valid base type for a domain`, strings.Join(names(statement.TypeName.Names), "."))
+			return pgerror.New(pgerror.DatatypeMismatch, `"%s" is not a valid base type for a domain`, strings.Join(parse.Names(statement.TypeName.Names), "."))
 		} else if err := collate(&value, statement.CollClause); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"pimento/engine/txn"
 	"pimento/sql/expr"
 	"pimento/sql/extension"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -27,7 +28,7 @@ func (c *Context) dropTypes(statement *pg_query.DropStmt) error {
 		case err != nil:
 			return err
 		case statement.RemoveType == pg_query.ObjectType_OBJECT_DOMAIN && catalog.DomainOf(found.sql) == nil:
-			return pgerror.New(pgerror.WrongObjectType, `"%s" is not a domain`, strings.Join(names(name.Names), ".")+strings.Repeat("[]", len(name.ArrayBounds)))
+			return pgerror.New(pgerror.WrongObjectType, `"%s" is not a domain`, strings.Join(parse.Names(name.Names), ".")+strings.Repeat("[]", len(name.ArrayBounds)))
 		case found.table != nil:
 			return requiredBy("type "+found.name, "table "+found.name)
 		case extension.OfType(found.sql) != nil:

@@ -15,7 +15,7 @@ func (c *Context) createEnum(statement *pg_query.CreateEnumStmt) error {
 	return c.createType(statement.TypeName, func(t *catalog.Type) error {
 		var labels []types.EnumLabel
 		seen := map[string]bool{}
-		for _, name := range names(statement.Vals) {
+		for _, name := range parse.Names(statement.Vals) {
 			if err := checkLabel(name); err != nil {
 				return err
 			} else if seen[name] {

@@ -59,7 +59,7 @@ func (c *Context) defineRange(t *catalog.Type, options map[string]*pg_query.Type
 	subtype := bound.DeclaredType()
 	t.Range.Subtype, t.SQL = catalog.OID(subtype.OID), &types.Type{Range: &types.Range{Subtype: subtype}}
 	if class := options["subtype_opclass"]; class != nil {
-		parts := names(class.Names)
+		parts := parse.Names(class.Names)
 		if other, err := system.OperatorClass(btree, parts[len(parts)-1], bound.Type); err != nil {
 			return err
 		} else if other != "" {
@@ -77,7 +77,7 @@ func (c *Context) defineRange(t *catalog.Type, options map[string]*pg_query.Type
 		}
 	}
 	if given := options["subtype_diff"]; given != nil {
-		name, err := catalog.NameOf(names(given.Names))
+		name, err := catalog.NameOf(parse.Names(given.Names))
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (c *Context) nameMultirange(t *catalog.Type, given *pg_query.TypeName) erro
 	}
 	m, err := c.Scope.Open(t.Database)
 	if given != nil && err == nil {
-		name, err = catalog.NameOf(names(given.Names))
+		name, err = catalog.NameOf(parse.Names(given.Names))
 	}
 	switch t.Range.MultiName = parse.TruncateIdentifier(name.Object); {
 	case err != nil:

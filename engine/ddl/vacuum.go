@@ -9,6 +9,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/planner/bind"
+	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 )
 
@@ -169,7 +170,7 @@ func (c *Context) vacuumTargets(relations []*pg_query.Node, tag string) (tables 
 		case table == nil || table.Name != name.Object || table.IsView():
 			c.notify(pgerror.Warning(pgerror.WarningCode, `skipping "%s" --- cannot %s non-tables or special system tables`, name.Object, strings.ToLower(tag)))
 		default:
-			if err := checkAnalyzedColumns(table, names(node.GetVacuumRelation().VaCols)); err != nil {
+			if err := checkAnalyzedColumns(table, parse.Names(node.GetVacuumRelation().VaCols)); err != nil {
 				return nil, err
 			}
 			tables = append(tables, table)

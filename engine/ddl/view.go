@@ -57,7 +57,7 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	if err != nil {
 		return err
 	}
-	query, columns, err := c.viewQuery(m, names(statement.Aliases), statement.View, source)
+	query, columns, err := c.viewQuery(m, parse.Names(statement.Aliases), statement.View, source)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pimento/catalog"
 	"pimento/catalog/source"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -91,7 +92,7 @@ func (j *job) compareColumns(c *tableChange, isFree bool) error {
 		return nil
 	case isFree || len(differences) == 0:
 	case isCompatible && len(c.widened) == 0 && policy == "block" && !mayRebuild:
-		inPlace, c.added, c.ignored = kept, nil, mapped(c.added, func(added source.Column) string { return added.Name })
+		inPlace, c.added, c.ignored = kept, nil, lists.Map(c.added, func(added source.Column) string { return added.Name })
 	case !isCompatible || policy == "fail" || len(c.widened) > 0 && policy != "sync_all_columns" && policy != "drop_and_recreate" && !mayRebuild:
 		return pgerror.New(pgerror.DatatypeMismatch, "the source's columns have changed: %s", strings.Join(differences, ", ")).
 			WithHint("on_schema_change is %s. Undo the change, or choose append_new_columns, sync_all_columns or drop_and_recreate.", policy)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pimento/catalog/source"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/types"
 )
@@ -215,7 +216,7 @@ func (t *definition) resolveConflicts(query string) (_, clause string) {
 		query = t.restored(strings.Replace(t.comparable(query), "SELECT", "SELECT DISTINCT", 1))
 	default: // the last row of a key wins, and NULL is no key
 		place := quoteName(t.freeName("place"))
-		hasNull := strings.Join(mapped(key, func(name string) string { return quoteName(name) + " IS NULL" }), " OR ")
+		hasNull := strings.Join(lists.Map(key, func(name string) string { return quoteName(name) + " IS NULL" }), " OR ")
 		distinct := list(key, quoteName) + ", CASE WHEN " + hasNull + " THEN " + place + " END"
 		query = "SELECT " + columns + " FROM (SELECT DISTINCT ON (" + distinct + ") * FROM (SELECT *, row_number() OVER () AS " + place +
 			" FROM (" + query + ") AS n) AS d ORDER BY " + distinct + ", " + place + " DESC) AS l"

@@ -9,6 +9,7 @@ import (
 	"pimento/catalog/source/embedded"
 	"pimento/engine"
 	"pimento/sql/expr"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -67,7 +68,7 @@ func (d *dataset) embeddedRows(table *catalog.Table, t *embedded.Transaction) (*
 		var keys [][]string
 		for _, index := range table.Indexes {
 			if index.Unique {
-				keys = append(keys, mapped(index.Columns, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name }))
+				keys = append(keys, lists.Map(index.Columns, func(id expr.ColumnID) string { return table.Columns[table.Position(id)].Name }))
 			}
 		}
 		rows.Source, rows.IsTarget = t.Table(c.Table, keys), true

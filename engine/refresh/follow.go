@@ -13,6 +13,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
 	"pimento/engine/changes"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 )
 
@@ -134,7 +135,7 @@ func (j *job) knownSchema(existing *catalog.Table, standing changes.Standing) *s
 		original := func(name string) string { return cmp.Or(names[name], name) }
 		schema = &source.Schema{Comment: existing.Comment}
 		if key := primaryKeyOf(existing); key != nil {
-			schema.PrimaryKey = mapped(key, original)
+			schema.PrimaryKey = lists.Map(key, original)
 		}
 		for _, c := range existing.Columns {
 			schema.Columns = append(schema.Columns, source.Column{Name: original(c.Name), Type: c.Type, Mod: c.Mod, Comment: c.Comment})
@@ -156,7 +157,7 @@ func (j *job) noticeOf(change *tableChange) error {
 	if change.ignored == nil {
 		return nil
 	}
-	return pgerror.New(pgerror.DatatypeMismatch, "the source has new columns, which are not copied: %s", strings.Join(mapped(change.ignored, quoteName), ", ")).
+	return pgerror.New(pgerror.DatatypeMismatch, "the source has new columns, which are not copied: %s", strings.Join(lists.Map(change.ignored, quoteName), ", ")).
 		WithDetail("The others are kept up to date.").
 		WithHint("on_schema_change is block. Choose append_new_columns or sync_all_columns, or leave them out with refresh_sql.")
 }

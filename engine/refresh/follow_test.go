@@ -17,6 +17,7 @@ import (
 	"pimento/catalog/source"
 	"pimento/catalog/spicepod"
 	"pimento/engine/parallel"
+	"pimento/sql/lists"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
 )
@@ -172,7 +173,7 @@ func TestCopyEqualsItsLog(t *testing.T) {
 					f.query("CHECKPOINT")
 				}
 				f.want(fmt.Sprintf("SELECT pimento_wait_for('t', '%d')", position), "t")
-				f.want("TABLE t ORDER BY id", strings.Join(mapped(slices.Sorted(maps.Keys(model)), func(id int) string {
+				f.want("TABLE t ORDER BY id", strings.Join(lists.Map(slices.Sorted(maps.Keys(model)), func(id int) string {
 					return fmt.Sprint(id, "|", model[id].n, "|", model[id].body)
 				}), " "))
 				f.want("SELECT rows FROM pimento_datasets", strconv.Itoa(len(model)))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimento/catalog"
+	"pimento/sql/lists"
 	"pimento/sql/types"
 	"pimento/sql/vector"
 )
@@ -37,7 +38,7 @@ func (k *writtenKeys) note(d *dataset, table *catalog.Table, batches ...*vector.
 	env, isBounded := types.DefaultEnv(), d.Acceleration.RefreshMode == "full"
 	for _, batch := range batches {
 		for row := 0; batch != nil && row < batch.Rows && !k.everything; row++ {
-			key := mapped(added.columns, func(name string) string {
+			key := lists.Map(added.columns, func(name string) string {
 				column := table.Column(name)
 				if value := batch.Columns[table.Position(column.ID)].Get(row); !value.IsNull() {
 					return quoteText(column.Type.Text(env, value)) + "::" + d.manager.engine.TypeSQL(column.Type, column.Mod)

@@ -14,6 +14,7 @@ import (
 	"pimento/catalog"
 	"pimento/catalog/spicepod"
 	"pimento/engine"
+	"pimento/sql/lists"
 	"pimento/sql/parse"
 	"pimento/sql/pgerror"
 	"pimento/sql/vector"
@@ -27,17 +28,9 @@ func qualified(name catalog.Name) string {
 	return quoteName(name.Schema) + "." + quoteName(name.Object)
 }
 
-func mapped[T any](items []T, show func(T) string) []string {
-	shown := make([]string, len(items))
-	for i, item := range items {
-		shown[i] = show(item)
-	}
-	return shown
-}
-
 // list joins what show makes of each item with commas.
 func list[T any](items []T, show func(T) string) string {
-	return strings.Join(mapped(items, show), ", ")
+	return lists.Join(items, ", ", show)
 }
 
 // enclosed puts a user's query or expression in parentheses, which a comment at its end must not swallow.
