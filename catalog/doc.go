@@ -15,7 +15,7 @@
 //
 // # Files
 //
-//	The value    catalog.go, link.go (other ways to find an object), dependency.go, comment.go, copy.go
+//	The value    catalog.go, link.go (other ways to find an object), derived.go, dependency.go, comment.go, copy.go
 //	Names        scope.go, relation.go, temporary.go
 //	Tables       table.go, constraint.go, index_key.go, partition*.go, trigger.go, statistics.go,
 //	             maintained.go, dataset.go, layout.go
