@@ -8,22 +8,12 @@ import (
 	"time"
 
 	"pimento/tests/peers"
-	"pimento/tests/server"
 )
 
 var (
 	chaosRounds = flag.Int("chaos-rounds", 4, "kills and cuts in each change stream's random workload")
 	chaosSeed   = flag.Uint64("chaos-seed", 1, "the seed of those workloads")
 )
-
-// kill ends the server with kill -9, starts it again, and connects without waiting for it to be ready.
-func (p *pod) kill() {
-	p.t.Helper()
-	if err := p.Restart(); err != nil {
-		p.t.Fatal(err)
-	}
-	p.conn = server.Connect(p.t, p.URL("postgres")+"&pimento.results_cache=off").PgConn()
-}
 
 // chaos calls step, which changes the source a little, over and over. Meanwhile it kills the server and cuts its link in turn.
 func (p *pod) chaos(link *peers.Link, step func(*rand.Rand)) {

@@ -160,3 +160,12 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+// kill ends the server with kill -9, starts it again, and connects without waiting for it to be ready.
+func (p *pod) kill() {
+	p.t.Helper()
+	if err := p.Restart(); err != nil {
+		p.t.Fatal(err)
+	}
+	p.conn = server.Connect(p.t, p.URL("postgres")+"&pimento.results_cache=off").PgConn()
+}
