@@ -13,6 +13,11 @@
 //     once. Each gets its own copy of the tree, equal to a fresh parse in every
 //     field.
 //
+// pg_query is PostgreSQL 16.1's parser with patches. One makes tokens of
+// comments, so it never sees those (comments.go). Another takes a parameter in
+// some places that want a constant, such as INTERVAL $1. Its memory belongs to
+// the thread, and no call keeps any for the next, so goroutines may move.
+//
 // The same lexer serves what needs no tree: a statement's text without its
 // literals (normalize.go) or its passwords (redact.go), and the tokens of a
 // procedural language (tokens.go). A Shape is a digest of a tree (shape.go).

@@ -27,6 +27,8 @@ type lexer struct {
 	text     string
 	pos      int
 	afterDot bool
+	// lastComment is where the latest one that was skipped starts.
+	lastComment int
 }
 
 const (
@@ -107,9 +109,9 @@ func (l *lexer) skipBlanks() {
 		l.pos = l.skip(l.pos, classSpace)
 		switch c := l.at(l.pos); {
 		case c == '-' && l.at(l.pos+1) == '-':
-			l.pos = l.lineEnd(l.pos)
+			l.lastComment, l.pos = l.pos, l.lineEnd(l.pos)
 		case c == '/' && l.at(l.pos+1) == '*':
-			l.pos = l.blockCommentEnd(l.pos)
+			l.lastComment, l.pos = l.pos, l.blockCommentEnd(l.pos)
 		default:
 			return
 		}

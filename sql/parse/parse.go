@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"reflect"
+	"regexp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -157,6 +158,7 @@ var unmarshal = proto.UnmarshalOptions{RecursionLimit: 16 * maxDepth}
 
 // parseRaw calls pg_query. The text must have passed the depth guard.
 func parseRaw(text string) ([]*pg_query.RawStmt, error) {
+	text = withoutComments(text)
 	encoded, err := parser.ParseToProtobuf(text)
 	if e, ok := errors.AsType[*parser.Error](err); ok {
 		return nil, grammarError(e, text)
@@ -171,22 +173,16 @@ func parseRaw(text string) ([]*pg_query.RawStmt, error) {
 	return result.Stmts, nil
 }
 
-// grammarCodes recovers the SQLSTATEs other than 42601, which pg_query drops,
-// from the start of the message.
-var grammarCodes = []struct {
-	prefix string
-	code   pgerror.Code
-}{
-	{"invalid byte sequence", pgerror.CharacterNotInRepertoire},
-	{"frame start", pgerror.WindowingError},
-	{"frame end", pgerror.WindowingError},
-	{"precision for type float", pgerror.InvalidParameterValue},
-	{"unrecognized partitioning strategy", pgerror.InvalidParameterValue},
-	{"MATCH PARTIAL", pgerror.FeatureNotSupported},
-	{"UNIQUE predicate", pgerror.FeatureNotSupported},
-	{"CREATE ASSERTION", pgerror.FeatureNotSupported},
-	{"CREATE SCHEMA IF NOT EXISTS cannot", pgerror.FeatureNotSupported},
-	{"WITH CHECK OPTION not supported", pgerror.FeatureNotSupported},
+// grammarCodes recovers the SQLSTATEs other than 42601, which pg_query drops, from the start of the message.
+var grammarCodes = map[pgerror.Code]*regexp.Regexp{
+	pgerror.CharacterNotInRepertoire: regexp.MustCompile(`^invalid byte sequence`),
+	pgerror.WindowingError:           regexp.MustCompile(`^frame (start|end)`),
+	pgerror.InvalidParameterValue:    regexp.MustCompile(`^(precision for type float|unrecognized partitioning strategy|column number must be)`),
+	pgerror.DuplicateObject:          regexp.MustCompile(`^(modulus|remainder) for hash partition provided`),
+	pgerror.ReservedName:             regexp.MustCompile(`^(role name "\w+" is reserved|\w+ cannot be used as a role name)`),
+	pgerror.FeatureNotSupported: regexp.MustCompile(`^(MATCH PARTIAL|UNIQUE predicate|CREATE ASSERTION|CREATE SCHEMA IF NOT EXISTS cannot|` +
+		`WITH CHECK OPTION not supported|UNENCRYPTED PASSWORD|current database cannot|a column list with|CREATE EXTENSION \.\.\. FROM|` +
+		`CREATE OR REPLACE CONSTRAINT TRIGGER|aggregates cannot have output|an ordered-set aggregate with a VARIADIC|[A-Z ]+ constraints cannot be marked)`),
 }
 
 func grammarError(e *parser.Error, text string) error {
@@ -194,9 +190,9 @@ func grammarError(e *parser.Error, text string) error {
 		return errTooDeep()
 	}
 	out := pgerror.New(pgerror.SyntaxError, "%s", e.Message)
-	for _, known := range grammarCodes {
-		if strings.HasPrefix(e.Message, known.prefix) {
-			out.Code = known.code
+	for code, start := range grammarCodes {
+		if start.MatchString(e.Message) {
+			out.Code = code
 		}
 	}
 	if e.Cursorpos > 0 {

@@ -140,3 +140,16 @@ func FuzzParse(f *testing.F) {
 		checkTemplate(t, sql, strings.NewReplacer("1", "207", "a", "''é").Replace)
 	})
 }
+
+func TestGrammarErrorsHavePostgreSQLsCodes(t *testing.T) {
+	for sql, want := range map[string]pgerror.Code{
+		"CREATE ROLE none": "42939", "CREATE ROLE current_user": "42939", "SET CATALOG 'x'": "0A000",
+		"CREATE TABLE t (a int, CHECK (a > 0) DEFERRABLE)": "0A000", "CREATE TABLE t (a int REFERENCES t ON UPDATE SET NULL (a))": "0A000",
+		"ALTER INDEX i ALTER 0 SET STATISTICS 1": "22023", "SELECT 1 2 ' is reserved'": "42601", "SELECT 1 ' cannot be marked '": "42601",
+		"ALTER ROLE r PASSWORD $1": "42601", "CREATE USER r ENCRYPTED PASSWORD /**/ $1": "42601",
+	} {
+		if _, err := Parse(sql); !pgerror.Is(err, want) {
+			t.Errorf("%q: got %v, want %s", sql, err, want)
+		}
+	}
+}

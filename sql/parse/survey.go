@@ -56,6 +56,11 @@ func (s *survey) run(text string) error {
 			guard.operator(text[t.start:t.end])
 		case tokenPunctuation:
 			guard.punctuation(text[t.start])
+		case tokenOther:
+			// pg_query takes a parameter there, for the sake of normalized texts.
+			if text[t.start] == '$' && classes[lex.at(t.start+1)] == classDigit && string(lex.keyword(previous, &buf)) == "password" {
+				return pgerror.New(pgerror.SyntaxError, `syntax error at or near "%s"`, text[t.start:t.end]).At(int32(t.start))
+			}
 		}
 		if t.end-t.start > MaxIdentifierBytes {
 			s.noteLongToken(t.kind, text[t.start:t.end])
