@@ -46,6 +46,9 @@ func (db *DB) Load() (*State, error) {
 		db.each("SELECT id, table_id, partition_key, ordinal, file, checksum FROM segments ORDER BY 2, 3, 4, 1", func(rows *sql.Rows) error {
 			var s Segment
 			err := rows.Scan(&s.ID, &s.Table, &s.Partition, &s.Ordinal, &s.File, &stored)
+			if len(s.File) == 0 { // Turso's driver stores nil as an empty blob
+				s.File = nil
+			}
 			state.Segments = append(state.Segments, s)
 			return cmp.Or(err, verify("segments", stored, s.checksum()))
 		}))
