@@ -28,11 +28,13 @@ const testKey, testSecret, testBucket = "long-term-key", "long-term-secret", "la
 // express serves directory buckets as the S3 API reference describes them: every call
 // on objects needs a session, and listings come in pages and in no order.
 type express struct {
-	mu       sync.Mutex
-	url      string
-	buckets  map[string]bool
-	objects  map[string][]byte
-	uploads  map[string]map[int][]byte
+	mu      sync.Mutex
+	url     string
+	buckets map[string]bool
+	objects map[string][]byte
+	uploads map[string]map[int][]byte
+	// tokens has the metadata of each object, and of each upload under its path and a question mark.
+	tokens   map[string]string
 	sessions map[string]time.Time
 	lifetime time.Duration
 	// calls counts requests by method, and unsigned the uploads whose bodies are not signed.
@@ -44,7 +46,7 @@ type express struct {
 
 func startExpress(t *testing.T) *express {
 	e := &express{buckets: map[string]bool{testBucket: true}, objects: map[string][]byte{}, uploads: map[string]map[int][]byte{},
-		sessions: map[string]time.Time{}, lifetime: 5 * time.Minute, calls: map[string]int{}}
+		tokens: map[string]string{}, sessions: map[string]time.Time{}, lifetime: 5 * time.Minute, calls: map[string]int{}}
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
 	e.url = server.URL
@@ -163,17 +165,18 @@ func (e *express) serveObject(w http.ResponseWriter, r *http.Request, path strin
 	query := r.URL.Query()
 	switch data, found := e.objects[path]; {
 	case query.Has("uploads"):
-		e.uploads[path] = map[int][]byte{}
+		e.uploads[path], e.tokens[path+"?"] = map[int][]byte{}, r.Header.Get("X-Amz-Meta-"+tokenKey)
 		reply(w, "<InitiateMultipartUploadResult><UploadId>id</UploadId></InitiateMultipartUploadResult>")
 	case query.Has("uploadId"):
 		e.serveUpload(w, r, path, body)
 	case r.Method == http.MethodPut:
-		e.objects[path] = body
+		e.objects[path], e.tokens[path] = body, ""
 	case r.Method == http.MethodDelete:
 		delete(e.objects, path)
 	case !found:
 		refuse(w, 404, "NoSuchKey", "")
 	default:
+		w.Header().Set("X-Amz-Meta-"+tokenKey, e.tokens[path])
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 	}
 }
@@ -199,7 +202,7 @@ func (e *express) serveUpload(w http.ResponseWriter, r *http.Request, path strin
 			}
 			whole = append(whole, parts[i+1]...)
 		}
-		e.objects[path] = whole
+		e.objects[path], e.tokens[path] = whole, e.tokens[path+"?"]
 		delete(e.uploads, path)
 		reply(w, "<CompleteMultipartUploadResult></CompleteMultipartUploadResult>")
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -166,6 +167,28 @@ func TestRetries(t *testing.T) {
 	store, data := mustOpen(t, e.remote("s3://"+testBucket)), noise(partBytes+100)
 	check(t, put(store, "a", data))
 	expectObject(t, store, "a", data)
+}
+
+func TestCompletionWhoseAnswerIsLost(t *testing.T) {
+	e, takesEffect := startExpress(t), true
+	e.fault = func(w http.ResponseWriter, r *http.Request) bool {
+		path := r.URL.Path[1:]
+		if r.Method != http.MethodPost || !r.URL.Query().Has("uploadId") || e.uploads[path] == nil {
+			return false
+		} else if takesEffect {
+			e.serveUpload(httptest.NewRecorder(), r, path, []byte("<c><Part><ETag>tag1</ETag></Part><Part><ETag>tag2</ETag></Part></c>"))
+		}
+		delete(e.uploads, path)
+		refuse(w, 503, "SlowDown", "")
+		return true
+	}
+	store, data := mustOpen(t, e.remote("s3://"+testBucket)), noise(partBytes+1)
+	check(t, put(store, "a", data))
+	expectObject(t, store, "a", data)
+	e.with(func() { takesEffect = false })
+	if err := put(store, "a", make([]byte, len(data))); err == nil || !strings.Contains(err.Error(), "NoSuchUpload") {
+		t.Errorf("an upload that was dropped, over an object of its size, gave %v", err)
+	}
 }
 
 func TestFailedUploadLeavesNothing(t *testing.T) {

@@ -2,6 +2,7 @@ package s3store
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -24,6 +25,8 @@ const (
 	partsPerSize = 1000
 	// parallelParts is how many of an object's parts are on their way at once.
 	parallelParts = 4
+	// tokenKey names the metadata by which a writer knows the object that it has sent in parts.
+	tokenKey = "upload"
 )
 
 // writer sends a small object in one request, and a large one in parts as they fill.
@@ -33,6 +36,7 @@ type writer struct {
 	pending *spool
 	// uploadID is nil until a part is full. failed then ends with the first part that fails.
 	uploadID *string
+	token    string
 	parts    []*types.CompletedPart
 	sending  *errgroup.Group
 	failed   context.Context
@@ -66,7 +70,9 @@ func (w *writer) Write(p []byte) (n int, _ error) {
 
 func (w *writer) sendPart() error {
 	if w.uploadID == nil {
-		out, err := w.client.CreateMultipartUpload(context.Background(), &s3.CreateMultipartUploadInput{Bucket: &w.bucket, Key: w.key(w.name)})
+		w.token = rand.Text()
+		out, err := w.client.CreateMultipartUpload(context.Background(),
+			&s3.CreateMultipartUploadInput{Bucket: &w.bucket, Key: w.key(w.name), Metadata: map[string]string{tokenKey: w.token}})
 		if err != nil {
 			return w.failure("write", w.name, err)
 		}
@@ -122,10 +128,17 @@ func (w *writer) complete() error {
 	}
 	_, err := w.client.CompleteMultipartUpload(context.Background(),
 		&s3.CompleteMultipartUploadInput{Bucket: &w.bucket, Key: w.key(w.name), UploadId: w.uploadID, MultipartUpload: &whole})
-	if err == nil {
-		w.uploadID = nil
+	if err != nil && !w.hasArrived() {
+		return w.failure("write", w.name, err)
 	}
-	return w.failure("write", w.name, err)
+	w.uploadID = nil
+	return nil
+}
+
+// hasArrived finds out whether an upload was completed by an attempt whose answer was lost. Some servers refuse the next with NoSuchUpload.
+func (w *writer) hasArrived() bool {
+	head, err := w.client.HeadObject(context.Background(), &s3.HeadObjectInput{Bucket: &w.bucket, Key: w.key(w.name)})
+	return err == nil && head.Metadata[tokenKey] == w.token
 }
 
 func (w *writer) Sync() error {
