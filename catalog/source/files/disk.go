@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pimento/catalog/source"
+	"pimento/catalog/source/ranged"
 	"pimento/catalog/spicepod"
 )
 
@@ -43,7 +44,7 @@ func (Disk) List(ctx context.Context, path string) ([]Object, error) {
 		case err != nil:
 			return err
 		case info.Mode().IsRegular():
-			objects = append(objects, Object{filepath.ToSlash(path), info.Size(), fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano())})
+			objects = append(objects, Object{filepath.ToSlash(path), info.Size(), versionOf(info)})
 			return nil
 		case !info.IsDir() || slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 			return nil
@@ -63,22 +64,29 @@ func (Disk) List(ctx context.Context, path string) ([]Object, error) {
 	return objects, err
 }
 
+func versionOf(info fs.FileInfo) string {
+	return fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano())
+}
+
 // Open implements Store.
 func (Disk) Open(_ context.Context, object Object) (io.ReadCloser, error) {
 	return os.Open(object.Name)
 }
 
-// OpenRanges implements Store.
+// OpenRanges implements Store. Each part of a file is read under the footer of the listed version, so no other may stand in.
 func (Disk) OpenRanges(_ context.Context, object Object) (Ranges, error) {
 	file, err := os.Open(object.Name)
 	if err != nil {
 		return nil, err
 	}
 	info, err := file.Stat()
+	if err == nil && object.Version != "" && versionOf(info) != object.Version {
+		err = ranged.ErrChanged
+	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return diskRanges{file, info.Size()}, nil
+	return diskRanges{file, info}, nil
 }
 
 // Close implements Store.
@@ -86,7 +94,16 @@ func (Disk) Close() {}
 
 type diskRanges struct {
 	*os.File
-	size int64
+	opened fs.FileInfo
 }
 
-func (r diskRanges) Size() int64 { return r.size }
+func (r diskRanges) Size() int64 { return r.opened.Size() }
+
+// Close fails if the file has been written to meanwhile.
+func (r diskRanges) Close() error {
+	info, err := r.Stat()
+	if err == nil && versionOf(info) != versionOf(r.opened) {
+		err = ranged.ErrChanged
+	}
+	return errors.Join(err, r.File.Close())
+}

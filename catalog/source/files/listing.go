@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func (t *table) choose(ctx context.Context) (root string, objects []Object, isGl
 	return root, objects, isGlob, nil
 }
 
+// otherCodecs end the names of files that cannot be read, and that have rows which must not be passed over as notes are.
+var otherCodecs = []string{".bz2", ".xz", ".lz4", ".lzo", ".snappy", ".deflate", ".br"}
+
 func (t *table) list(ctx context.Context) (*listing, error) {
 	root, objects, isGlob, err := t.choose(ctx)
 	if err != nil {
@@ -59,7 +63,9 @@ func (t *table) list(ctx context.Context) (*listing, error) {
 	keepsAll := t.formatName != "" && (isGlob || t.extension != "") || !slices.ContainsFunc(objects, isOwn)
 	found := &listing{format: t.formats[name], root: root}
 	for _, object := range objects {
-		if keepsAll || isOwn(object) {
+		if codec := path.Ext(object.Name); slices.Contains(otherCodecs, strings.ToLower(codec)) && FormatOf(strings.TrimSuffix(object.Name, codec)) == name {
+			return nil, pgerror.Unsupported(`the compression of "%s"`, object.Name).WithHint("Use gzip or zstd, or set file_extension to leave the file out.")
+		} else if keepsAll || isOwn(object) {
 			found.files = append(found.files, &File{object, t.store})
 		}
 	}
@@ -91,8 +97,8 @@ func (t *table) find(ctx context.Context) (root string, objects []Object, isGlob
 }
 
 // isHidden reports whether a path has a part such as .git, _SUCCESS, _temporary or an office program's ~$lock.
-func isHidden(path string) bool {
-	for part := range strings.SplitSeq(path, "/") {
+func isHidden(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
 		if strings.HasPrefix(part, ".") || strings.HasPrefix(part, "~$") || strings.HasPrefix(part, "_") && !strings.Contains(part, "=") {
 			return true
 		}

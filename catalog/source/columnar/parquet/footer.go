@@ -2,10 +2,12 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -37,7 +39,9 @@ func corrupt(format string, args ...any) error {
 
 // catch turns a panic into an error. arrow-go panics on some damage, and the decoders here leave it to Go to check their bounds.
 func catch(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); cause == "invalid logical type" {
+		*err = pgerror.Unsupported("a Parquet file that has a logical type newer than this release")
+	} else if cause != nil {
 		if _, isRuntime := cause.(runtime.Error); isRuntime {
 			cause = "a length or an index is out of range"
 		}
@@ -85,7 +89,7 @@ func open(r io.ReaderAt, size int64) (_ *columnar.File, err error) {
 		}
 		f.columns, file.Columns = append(f.columns, n), append(file.Columns, column)
 	}
-	rows := f.meta.NumRows
+	rows := cmp.Or(f.meta.NumRows, math.MaxInt64) // early versions of parquet-rs left it at 0
 	for _, group := range f.meta.RowGroups {
 		if rows -= group.NumRows; group.NumRows < 0 || rows < 0 || len(group.Columns) != tree.leaves {
 			return nil, corrupt("a row group does not match the file")
@@ -99,7 +103,7 @@ func open(r io.ReaderAt, size int64) (_ *columnar.File, err error) {
 		}
 		file.Parts = append(file.Parts, group.NumRows)
 	}
-	if rows != 0 {
+	if rows != 0 && f.meta.NumRows != 0 {
 		return nil, corrupt("the row groups do not have the file's rows")
 	}
 	return file, nil
@@ -194,6 +198,8 @@ func (f *footer) Bounds(part, column int) (b columnar.Bounds) {
 		}
 	} else if n.leaf >= len(f.meta.ColumnOrders) || !f.meta.ColumnOrders[n.leaf].IsSetTYPE_ORDER() {
 		return b
+	} else if !f.meta.WriterVersion().HasCorrectStatistics(physical, described.LogicalType(), metadata.EncodedStatistics{}, described.SortOrder()) {
+		return b // Arrow before version 4, for one, misordered decimals
 	}
 	var raw [2]vector.Vector
 	for i, bound := range [][]byte{low, high} {
