@@ -170,7 +170,9 @@ func (a *api) readNumbered(ctx context.Context, request call, keepsRefusal bool,
 		case pages == a.paging.maxPages && len(p.rows) > 0: // only this request could tell whether a full page was the last
 			return a.tooManyPages()
 		}
-		if err := emit(p); err != nil || p.isRefusal() || int64(len(p.rows)) < a.paging.pageSize {
+		// An API may keep its pages smaller than is asked.
+		goesOn := int64(len(p.rows)) >= a.paging.pageSize || len(p.rows) > 0 && a.paging.followsLinks && nextLinkOf(p.header) != ""
+		if err := emit(p); err != nil || p.isRefusal() || !goesOn {
 			return err
 		}
 		pages, rows, previous = pages+1, rows+int64(len(p.rows)), p.rows

@@ -90,6 +90,9 @@ func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) > maxRedirects:
 		return final{fmt.Errorf("there are more than %d redirects", maxRedirects)}
+	case next.Method != via[len(via)-1].Method && next.Response.StatusCode != http.StatusSeeOther:
+		// The rows would not be those that request_body asks for.
+		return final{fmt.Errorf("the redirect to %s, with status %d, would drop the request's body; ask for that URL", c.show(next.URL), next.Response.StatusCode)}
 	case !isForeign(next) && !slices.ContainsFunc(via, isForeign):
 		return nil
 	case !c.leavesOrigin:

@@ -28,7 +28,9 @@ type fileStore struct {
 	*client
 	name     string
 	maxBytes int64
-	mu       sync.Mutex
+	// heedsLinks makes an error of a file that is only the first of some pages.
+	heedsLinks bool
+	mu         sync.Mutex
 	// downloads has the newest last.
 	downloads []*download
 }
@@ -50,7 +52,8 @@ func newFileStore(c *client, params *spicepod.ParamReader) *fileStore {
 	// A client certificate is shown to any server that asks.
 	c.leavesOrigin = !params.Has("http_tls_client_key") && !params.Has("http_tls_client_key_file")
 	name := strings.ReplaceAll(c.redact(c.base.Host+strings.TrimRight(c.base.Path, "/")), "********", "hidden")
-	return &fileStore{client: c, name: globMarks.Replace(name), maxBytes: params.Int("max_download_bytes", 16<<30, 1, math.MaxInt64-1)}
+	return &fileStore{client: c, name: globMarks.Replace(name), maxBytes: params.Int("max_download_bytes", 16<<30, 1, math.MaxInt64-1),
+		heedsLinks: params.Bool("pagination_link_header", true)}
 }
 
 func (s *fileStore) Close() { s.http.CloseIdleConnections() }
@@ -69,10 +72,19 @@ func validatorOf(response *http.Response) string {
 	return ""
 }
 
+// mayChangeUnseen reports whether a file's only validator is the very second of the response, in which it can change again.
+func mayChangeUnseen(response *http.Response) bool {
+	return validatorOf(response) == "modified "+response.Header.Get("Date")
+}
+
 // List asks for the first byte, as a signed URL is not good for HEAD.
 func (s *fileStore) List(ctx context.Context, _ string) (objects []files.Object, err error) {
 	use := func(response *http.Response) error {
 		defer discard(response)
+		if s.heedsLinks && response.StatusCode/100 == 2 && nextLinkOf(response.Header) != "" {
+			return final{errors.New("the response links to a next page, which a file cannot have; " +
+				"for an API set file_format: json and pagination: enabled, or for this page alone pagination_link_header: disabled")}
+		}
 		switch object := (files.Object{Name: s.name, Version: validatorOf(response)}); response.StatusCode {
 		case http.StatusOK:
 			d, err := s.save(response)
@@ -81,7 +93,7 @@ func (s *fileStore) List(ctx context.Context, _ string) (objects []files.Object,
 			}
 			objects = []files.Object{d.Object}
 		case http.StatusPartialContent, http.StatusRequestedRangeNotSatisfiable:
-			if _, err := fmt.Sscanf(response.Header.Get("Content-Range"), "bytes 0-0/%d", &object.Size); err == nil && object.Size > 0 && object.Version != "" {
+			if _, err := fmt.Sscanf(response.Header.Get("Content-Range"), "bytes 0-0/%d", &object.Size); err == nil && object.Size > 0 && object.Version != "" && !mayChangeUnseen(response) {
 				objects = []files.Object{object}
 			}
 		default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -85,7 +86,7 @@ func (p *paging) linked(first *url.URL, page *page) (*url.URL, error) {
 		}
 	}
 	if target == "" && p.followsLinks {
-		target = nextLink(strings.Join(page.header.Values("Link"), ","))
+		target = nextLinkOf(page.header)
 	}
 	if target == "" {
 		return nil, nil
@@ -105,6 +106,8 @@ var (
 	link          = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^,"])*)`)
 	linkParameter = regexp.MustCompile(`;\s*([^\s=;]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)`)
 )
+
+func nextLinkOf(header http.Header) string { return nextLink(strings.Join(header.Values("Link"), ",")) }
 
 func nextLink(header string) string {
 	for _, found := range link.FindAllStringSubmatch(header, -1) {

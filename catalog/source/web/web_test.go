@@ -1,11 +1,14 @@
 package web
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -105,6 +108,68 @@ func TestDownloadFaults(t *testing.T) {
 	for parameters, want := range map[string]string{"max_retries: 0": "too soon", "max_download_bytes: 4": "max_download_bytes"} {
 		if _, err := storeOf(t, location, parameters).List(t.Context(), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %s: got %v", parameters, err)
+		}
+	}
+}
+
+func TestFileChangedWithinOneSecond(t *testing.T) {
+	var contents atomic.Value
+	now := time.Now().UTC()
+	store := storeOf(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Date", now.Format(http.TimeFormat))
+		http.ServeContent(w, r, "", now, strings.NewReader(contents.Load().(string)))
+	}), "")
+	contents.Store("first")
+	object := must(store.List(t.Context(), ""))[0]
+	contents.Store("other")
+	if got, err := readWhole(t, store, object); got != "first" || must(store.List(t.Context(), ""))[0] == object {
+		t.Errorf("the first version, %v, gives %q, %v", object, got, err)
+	}
+}
+
+// servePages has five rows, and gives two at a time whatever is asked.
+func servePages(t *testing.T) string {
+	return serve(t, func(w http.ResponseWriter, r *http.Request) {
+		from, _ := strconv.Atoi(r.FormValue("offset"))
+		if from+2 < 5 {
+			w.Header().Set("Link", fmt.Sprintf(`<?offset=%d>; rel="next"`, from+2))
+		}
+		_ = json.NewEncoder(w).Encode([]int{1, 2, 3, 4, 5}[from:min(from+2, 5)])
+	})
+}
+
+func apiOf(t *testing.T, location, parameters string) *api {
+	params := must(spicepod.Parse("pod.yaml", []byte("datasets: [{name: t, from: '"+location+"', params: {"+parameters+"}}]"))).Datasets[0].Params.Reader()
+	a := newAPI(newClient(must(url.Parse(location)), params), params)
+	t.Cleanup(a.Close)
+	return a
+}
+
+func TestNoLinkedPageIsLost(t *testing.T) {
+	location := servePages(t)
+	a := apiOf(t, location, "pagination_query_params: 'offset={offset}&limit={limit}', pagination_page_size: 100")
+	var rows []string
+	if err := a.readNumbered(t.Context(), call{url: a.base}, false, func(p *page) error { rows = append(rows, p.rows...); return nil }); err != nil || len(rows) != 5 {
+		t.Errorf("short pages give %q, %v", rows, err)
+	}
+	if _, err := storeOf(t, location, "").List(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "next page") {
+		t.Errorf("a page that is taken for a file gives %v", err)
+	}
+	must(storeOf(t, location, "pagination_link_header: disabled").List(t.Context(), ""))
+}
+
+func TestRedirectKeepsTheBodyOrFails(t *testing.T) {
+	location := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if status, err := strconv.Atoi(r.URL.Path[1:]); err == nil {
+			http.Redirect(w, r, "/end", status)
+		} else {
+			_, _ = fmt.Fprintf(w, "%s %s", r.Method, must(io.ReadAll(r.Body)))
+		}
+	})
+	for status, want := range map[string]string{"301": "", "302": "", "303": "GET ", "307": "POST body", "308": "POST body"} {
+		a := apiOf(t, location+"/"+status, "")
+		if p, err := a.fetch(t.Context(), call{url: a.base, body: "body"}, false); (err != nil) != (want == "") || err == nil && string(p.body) != want {
+			t.Errorf("%s gives %v, %v", status, p, err)
 		}
 	}
 }
