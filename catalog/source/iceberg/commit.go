@@ -44,6 +44,8 @@ type attempt struct {
 	files     []iceberg.DataFile
 	// isInDoubt is set while it may have succeeded, or may yet.
 	isInDoubt bool
+	// isUnanswered is set if it has been told neither of success nor of a conflict.
+	isUnanswered bool
 }
 
 // committer commits one transaction.
@@ -93,8 +95,9 @@ func (c *committer) run(ctx context.Context) (_ *attempt, err error) {
 			if at := slices.IndexFunc(c.attempts, func(a *attempt) bool { return now.SnapshotByID(a.snapshotID) != nil }); at >= 0 {
 				return c.attempts[at], nil
 			}
-			c.dispelDoubts(now)
-			if time.Now().After(deadline) {
+			if err := c.dispelDoubts(now); err != nil {
+				return nil, err
+			} else if time.Now().After(deadline) {
 				return nil, errConflict("Other writers of the Iceberg table have come first %d times.", len(c.attempts))
 			}
 			a, change, failure := c.prepare(ctx, now)
@@ -106,6 +109,7 @@ func (c *committer) run(ctx context.Context) (_ *attempt, err error) {
 				a.isInDoubt = false
 				return nil, err
 			}
+			a.isUnanswered = !errors.Is(err, icetable.ErrCommitFailed)
 		}
 		if !errors.Is(err, icetable.ErrCommitFailed) {
 			if failures++; failures == maxFailures {
@@ -119,10 +123,17 @@ func (c *committer) run(ctx context.Context) (_ *attempt, err error) {
 }
 
 // dispelDoubts notes the attempts that can no longer succeed, since the table has left their parent without them.
-func (c *committer) dispelDoubts(now *table) {
+// It fails if one may be among the snapshots that have expired, or that the catalog leaves out.
+func (c *committer) dispelDoubts(now *table) error {
 	for _, a := range c.attempts {
-		a.isInDoubt = a.isInDoubt && now.hasRowsOf(a.parent)
+		if !a.isInDoubt || now.hasRowsOf(a.parent) {
+			continue
+		} else if a.isUnanswered && !now.showsAllSince(a.parent) {
+			return errors.New("its answer was lost, and the table does not show all the snapshots that have followed")
+		}
+		a.isInDoubt = false
 	}
+	return nil
 }
 
 // settle keeps the files that a snapshot names or may name, and removes the manifests of the other attempts.

@@ -100,6 +100,7 @@ func (c *connection) forgetCatalog() {
 
 func (s settings) options() []rest.Option {
 	options := []rest.Option{rest.WithPrefix(s.prefix), rest.WithWarehouseLocation(s.warehouse), rest.WithOAuthToken(s.token), rest.WithCredential(s.credential),
+		rest.WithAdditionalProps(map[string]string{"snapshot-loading-mode": "all"}), // a commit whose answer is lost looks for its own
 		rest.WithScope(s.scope), rest.WithTransportFactory(func(*tls.Config) (http.RoundTripper, func()) {
 			inner := http.DefaultTransport.(*http.Transport).Clone()
 			return transport{inner}, inner.CloseIdleConnections
@@ -117,10 +118,17 @@ func (s settings) options() []rest.Option {
 	return options
 }
 
-// transport repeats the reads that a catalog was too busy for, and refuses redirects, to which iceberg-go would send the token.
+// transport repeats the reads that a catalog was too busy for and any request that it has throttled. It refuses redirects, to which iceberg-go would send the token.
 type transport struct{ http.RoundTripper }
 
 var busyStatuses = []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+
+func mayRepeat(request *http.Request, status int) bool {
+	if request.Method == http.MethodGet {
+		return slices.Contains(busyStatuses, status)
+	}
+	return status == http.StatusTooManyRequests && request.GetBody != nil
+}
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
@@ -129,7 +137,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		} else if response.StatusCode/100 == 3 {
 			return nil, errors.Join(errors.New("the catalog answered with a redirect: write its final URL in from"), response.Body.Close())
-		} else if request.Method != http.MethodGet || attempt == readAttempts || !slices.Contains(busyStatuses, response.StatusCode) {
+		} else if attempt == readAttempts || !mayRepeat(request, response.StatusCode) {
 			if err := hideToken(request, response); err != nil {
 				return nil, err
 			}
@@ -139,6 +147,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if it is not a number
 		if err := pause(request.Context(), max(firstPause<<attempt, min(time.Duration(seconds)*time.Second, catalogTimeout/readAttempts))); err != nil {
 			return nil, err
+		} else if request.GetBody != nil {
+			request = request.Clone(request.Context())
+			if request.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

@@ -35,6 +35,20 @@ func (t *table) hasRowsOf(other *table) bool {
 	return t.snapshot == other.snapshot || t.snapshot != nil && other.snapshot != nil && t.snapshot.SnapshotID == other.snapshot.SnapshotID
 }
 
+// showsAllSince reports whether the table has each snapshot that leads from an earlier version to its own.
+func (t *table) showsAllSince(earlier *table) bool {
+	s := t.snapshot
+	for left := len(t.Snapshots()); s != nil && left > 0; left-- {
+		if s.ParentSnapshotID == nil {
+			return earlier.snapshot == nil
+		} else if earlier.snapshot != nil && *s.ParentSnapshotID == earlier.snapshot.SnapshotID {
+			return true
+		}
+		s = t.SnapshotByID(*s.ParentSnapshotID)
+	}
+	return false
+}
+
 // findField returns a top-level field as the current schema has it, or else as the latest that had it.
 func (t *table) findField(isIt func(iceberg.NestedField) bool) (_ iceberg.NestedField, isFound bool) {
 	find := func(schema *iceberg.Schema) (iceberg.NestedField, bool) {
