@@ -2,11 +2,17 @@ package s3
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"pimento/catalog/source"
 	"pimento/catalog/source/files"
@@ -131,6 +137,16 @@ func TestRegionInHost(t *testing.T) {
 		"queue.amazonaws.com": "", "my-queue-1.example": ""} {
 		if got := append(regionInHost.FindStringSubmatch(host), "", "")[1]; got != want {
 			t.Errorf("%s is in %q, want %q", host, got, want)
+		}
+	}
+}
+
+func TestOnlyARefusalOfTheQueueStopsTheTable(t *testing.T) {
+	for cause, stops := range map[error]bool{&sqstypes.RequestThrottled{}: false, &sqstypes.OverLimit{}: false, &sqstypes.KmsAccessDenied{}: true} {
+		forbidden := &smithyhttp.ResponseError{Response: &smithyhttp.Response{Response: &http.Response{StatusCode: http.StatusForbidden}}, Err: cause}
+		err := new(queue).explain(&awshttp.ResponseError{ResponseError: forbidden}, "read", "sqs:ReceiveMessage")
+		if _, isStop := errors.AsType[*source.TableError](err); isStop != stops {
+			t.Errorf("%T gives %#v", cause, err)
 		}
 	}
 }

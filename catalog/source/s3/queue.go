@@ -125,9 +125,11 @@ func (q *queue) release(ctx context.Context, messages []types.Message) {
 
 func (q *queue) explain(err error, action, permission string) error {
 	failure := pgerror.New(pgerror.ConnectionFailure, `could not %s the SQS queue "%s": %s`, action, q.name, explain(err, permission))
+	_, isThrottled := errors.AsType[*types.RequestThrottled](err)
+	_, isOverLimit := errors.AsType[*types.OverLimit](err)
 	if _, isMissing := errors.AsType[*types.QueueDoesNotExist](err); isMissing {
 		failure.Code, failure.Hint = pgerror.UndefinedObject, fmt.Sprintf("Check s3_changes_queue_url, and that the queue is in %s; if not, set s3_changes_region.", q.settings.Region)
-	} else if s3client.Status(err) == http.StatusForbidden {
+	} else if s3client.Status(err) == http.StatusForbidden && !isThrottled && !isOverLimit { // those pass, whatever their status
 		failure.Code, failure.Hint = pgerror.InsufficientPrivilege, "The queue is reached with the same credentials as the bucket."
 	} else {
 		return failure
