@@ -78,7 +78,10 @@ func Receive(dir string, send func(io.Writer) error) (*Manifest, error) {
 		defer close(sent)
 		_ = w.CloseWithError(send(w)) // it cannot fail
 	}()
-	err := unpack(r, to)
+	list, err := unpack(r, to)
+	if err == nil {
+		err = to.Replace(sumsName, list)
+	}
 	_ = r.Close() // likewise
 	if <-sent; err != nil {
 		for _, name := range []string{sumsName, manifestName, storesDir} {
@@ -110,42 +113,43 @@ func makePrivateDir(dir string) error {
 
 var errCutShort = errors.New("the backup was cut short, or damaged on its way")
 
-func unpack(from io.Reader, to *objstore.Local) error {
+// unpack stores every file but sumsName, whose text it returns.
+func unpack(from io.Reader, to objstore.Store) ([]byte, error) {
 	archive, dirs := tar.NewReader(from), map[string]bool{}
 	var received sums
 	for {
 		header, err := archive.Next()
 		if err == io.EOF { // a failed send may wrap it
-			return errCutShort
+			return nil, errCutShort
 		} else if err != nil {
-			return err
+			return nil, err
 		} else if header.Name == sumsName {
 			break
 		} else if !fs.ValidPath(header.Name) || header.Name != manifestName && !strings.HasPrefix(header.Name, storesDir+"/") {
-			return fmt.Errorf("the server has sent %q, which is no part of a backup of format %d", header.Name, Format)
+			return nil, fmt.Errorf("the server has sent %q, which is no part of a backup of format %d", header.Name, Format)
 		}
 		w, err := to.Create(header.Name)
 		if err != nil {
-			return err
+			return nil, err
 		} else if err := received.copy(header.Name, w, archive); err != nil {
-			return errors.Join(err, w.Close())
+			return nil, errors.Join(err, w.Close())
 		} else if err := objstore.Seal(w); err != nil {
-			return err
+			return nil, err
 		}
 		dirs[path.Dir(header.Name)] = true
 	}
 	claimed, err := io.ReadAll(io.LimitReader(archive, int64(received.Len())+1))
 	if err != nil {
-		return err
+		return nil, err
 	} else if _, ok := listedNames(received.String()); !ok || string(claimed) != received.String() {
-		return errCutShort
+		return nil, errCutShort
 	} else if _, err := io.Copy(io.Discard, from); err != nil {
-		return err
+		return nil, err
 	}
 	for dir := range dirs {
 		if err := to.SyncNames(dir); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return to.Replace(sumsName, claimed)
+	return claimed, nil
 }

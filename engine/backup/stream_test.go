@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"pimento/storage/objstore"
 )
 
 // streamOf returns a backup's stream, with one file in its store.
@@ -59,12 +61,31 @@ func TestOnlyAWholeStreamIsTaken(t *testing.T) {
 	}
 }
 
+// FuzzReceive takes a few short values, and not a stream: the fuzzer shrinks each input that finds new code, in a
+// number of runs that is the square of its length, and counts none of them. It writes to memory, as a sync is slow.
 func FuzzReceive(f *testing.F) {
-	f.Add(streamOf(f, "stores/0/rows"))
-	f.Fuzz(func(t *testing.T, stream []byte) {
-		if names, ok := listedNames(string(stream)); ok && len(names) != bytes.Count(stream, []byte("\n")) {
+	f.Add("stores/0/rows", uint16(0), []byte{}, uint16(0))
+	f.Add("stores/0/a\nb", uint16(512), []byte("x"), uint16(600))
+	f.Fuzz(func(t *testing.T, name string, at uint16, damage []byte, cut uint16) {
+		if names, ok := listedNames(name); ok && len(names) != strings.Count(name, "\n") {
 			t.Errorf("a list has the names %q", names)
 		}
-		receive(t, stream)
+		if tar.NewWriter(io.Discard).WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeReg}) != nil {
+			return
+		}
+		stream, to := streamOf(t, name), &objstore.Memory{}
+		copy(stream[int(at)%len(stream):], damage)
+		list, err := unpack(bytes.NewReader(stream[:len(stream)-int(cut)%len(stream)]), to)
+		if err != nil {
+			return
+		}
+		var found sums
+		names, _ := listedNames(string(list))
+		for _, name := range names {
+			_ = found.copy(name, io.Discard, io.NewSectionReader(objstore.Object{Store: to, Name: name}, 0, int64(len(stream)))) // a failure shows in the sum
+		}
+		if found.String() != string(list) {
+			t.Errorf("the files have the sums\n%s\nand their list has\n%s", found.String(), list)
+		}
 	})
 }
