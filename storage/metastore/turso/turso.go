@@ -29,9 +29,7 @@ func open(path string) (_ *sql.DB, err error) {
 	pool, err := sql.Open("turso", path)
 	if err != nil {
 		return nil, err
-	}
-	// The driver's Ping never ends its statement, which would keep the file open and locked after Close.
-	if _, err := pool.Exec("SELECT 1"); err != nil {
+	} else if err := pool.Ping(); err != nil {
 		return nil, errors.Join(fmt.Errorf("could not open metastore %q: %w", path, err), pool.Close())
 	}
 	return pool, nil
