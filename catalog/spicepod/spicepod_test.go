@@ -84,6 +84,7 @@ func TestErrors(t *testing.T) {
 		"catalogs:\n- from: glue:x":                 `2: catalogs[0].from: catalog provider "glue:x" is not supported`,
 		"name: a\nname: b":                          `2: invalid YAML: mapping key "name" already defined`,
 		"name: a\n---\nname: b":                     `3: a spicepod is one YAML document`,
+		"name: a\nruntime: {task_history: {},":      `2: invalid YAML`,
 		"name: [a":                                  `1: invalid YAML`,
 		"name: &a [*a]":                             `1: alias *a has no anchor`,
 		"name: !include other":                      `1: the YAML tag !include is not supported`,

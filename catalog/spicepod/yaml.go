@@ -46,8 +46,14 @@ func (n *node) has(key string) bool {
 func (n *node) isEmpty() bool { return n.kind != scalar && len(n.items)+len(n.entries) == 0 }
 
 // parse returns the file's one document.
-func (d *decoder) parse(text []byte) *node {
-	root := &node{kind: null, line: 1}
+func (d *decoder) parse(text []byte) (root *node) {
+	root = &node{kind: null, line: 1}
+	// The YAML library panics on some malformed text, and a half-saved edit must not end a running server.
+	defer func() {
+		if recover() != nil {
+			d.failAt(1, "", "invalid YAML: look for an unfinished value, or a bracket or quote that is not closed")
+		}
+	}()
 	if !utf8.Valid(text) {
 		d.failAt(1, "", "the file is not UTF-8 text")
 		return root
@@ -55,10 +61,7 @@ func (d *decoder) parse(text []byte) *node {
 	source := strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n")
 	file, err := parser.ParseBytes([]byte(source), 0)
 	if err != nil {
-		line, message := 1, err.Error()
-		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			line, message = located.GetToken().Position.Line, located.GetMessage()
-		}
+		line, message := locate(err, source)
 		d.failAt(line, "", "invalid YAML: %s", message)
 		return root
 	}
@@ -73,6 +76,17 @@ func (d *decoder) parse(text []byte) *node {
 		}
 	}
 	return root
+}
+
+// locate returns the line and the words of a syntax error. One without a token is about the end of the text.
+func locate(err error, source string) (line int, message string) {
+	located, ok := errors.AsType[yaml.Error](err)
+	if !ok {
+		return 1, err.Error()
+	} else if located.GetToken() == nil {
+		return 1 + strings.Count(strings.TrimSpace(source), "\n"), located.GetMessage()
+	}
+	return located.GetToken().Position.Line, located.GetMessage()
 }
 
 type resolver struct {

@@ -1,10 +1,10 @@
 package types
 
 import (
-	"bytes"
 	"encoding/hex"
 	"testing"
 
+	"pimento/sql/datetime"
 	"pimento/sql/vector"
 )
 
@@ -60,8 +60,8 @@ func FuzzPinnedTypes(f *testing.F) {
 			return
 		}
 		text, binary := typ.AppendText(env, nil, v, 0), typ.AppendBinary(env, nil, v, 0)
-		if typ == Timetz && bytes.Count(text, []byte("+16"))+bytes.Count(text, []byte("-16")) > 0 {
-			return // "+15 dst" gives an offset that no form takes
+		if typ == Timetz && datetime.CheckTimeTZ(0, vector.Values[datetime.TimeTZ](v)[0].Offset()) != nil {
+			return // as in PostgreSQL, "+15 dst" and POSIX zones give offsets that no form takes
 		}
 		if err := typ.ParseText(env, text, NoMod, v); err != nil || !v.Get(1).Identical(v.Get(0)) {
 			t.Fatalf("%q prints as %q, which reads back otherwise: %v", data, text, err)
