@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -93,6 +94,14 @@ func TestDataDirectoryInUse(t *testing.T) {
 	wantOutput(t, first.URL("postgres"), "CREATE TABLE t AS SELECT 1 AS n; CHECKPOINT;", "")
 	wantRefusal(t, []string{"--data-dir", first.DataDir}, "--data-dir", "in use")
 	wantOutput(t, first.URL("postgres"), "TABLE t", "n 1 (1 row)")
+}
+
+func TestHangupEndsNothing(t *testing.T) {
+	pimento := server.Start(t)
+	must(t, syscall.Kill(pimento.PID(), syscall.SIGHUP))
+	must(t, pimento.Await(func() bool { return strings.Contains(pimento.Output(), "SIGHUP changes nothing") }))
+	wantOutput(t, pimento.URL("postgres"), "SELECT 1 AS n", "n 1 (1 row)")
+	must(t, pimento.Terminate())
 }
 
 // A signal ends idle and busy connections alike, and keeps what was committed.

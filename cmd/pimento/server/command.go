@@ -40,6 +40,7 @@ func Command(welcome Welcome) *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
 			context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+			outliveHangups(log)
 			options.hasFlightFlag, options.hasLevelFlag = cmd.Flags().Changed("flight"), cmd.Flags().Changed("log-level")
 			if err := options.cluster.check(cmd.Flags()); err != nil {
 				return err
@@ -79,4 +80,15 @@ func newLogger(levelName string) (zerolog.Logger, error) {
 		log = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly})
 	}
 	return log.Level(level).With().Timestamp().Logger(), nil
+}
+
+// outliveHangups keeps the server up when a script that was written for PostgreSQL asks it to reload.
+func outliveHangups(log zerolog.Logger) {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	go func() {
+		for range hangups {
+			log.Warn().Msg("SIGHUP changes nothing: an edit of the spicepod takes effect by itself, and flags and certificates need a restart")
+		}
+	}()
 }
