@@ -48,6 +48,8 @@ func (c mapCache) Get(key vortex.SegmentKey) *vortex.Segment    { return c[key] 
 func (c mapCache) Put(key vortex.SegmentKey, s *vortex.Segment) { c[key] = s }
 func (c mapCache) Delete(key vortex.SegmentKey)                 { delete(c, key) }
 
+var poolsKeepAll = true
+
 func TestWarmScanNeitherReadsNorAllocates(t *testing.T) {
 	f, r := openCounting(t, vortextest.Generate(1, vortex.ZoneRows, vortextest.Types()...), vortex.NewCache(1<<30))
 	vectors, rows := make([]vortex.Vector, len(f.Fields())), []uint32{0, 5, 6, 3000}
@@ -60,7 +62,7 @@ func TestWarmScanNeitherReadsNorAllocates(t *testing.T) {
 	}
 	scan()
 	reads := r.reads.Load()
-	if allocs := testing.AllocsPerRun(5, scan); allocs > 0 || r.reads.Load() != reads {
+	if allocs := testing.AllocsPerRun(5, scan); allocs > 0 && poolsKeepAll || r.reads.Load() != reads {
 		t.Errorf("a warm scan made %v allocations and %d reads", allocs, r.reads.Load()-reads)
 	}
 }
