@@ -60,6 +60,9 @@ func TestSoak(t *testing.T) {
 		loads = append(loads, load{fmt.Sprint("writer ", writer), url, 20 * time.Millisecond, s.transfer(writer)})
 	}
 
+	if *duration >= settlingTime {
+		s.fillStatementCaches(t)
+	}
 	atRest := s.sample(t)
 	end := time.Now().Add(*duration)
 	group, ctx := errgroup.WithContext(t.Context())
