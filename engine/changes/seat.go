@@ -77,6 +77,8 @@ type Seat struct {
 	durable Bookmark
 	// inSession is set while a session has it. inStep says that all the session's tables are at one position, and isLive that AwaitLive has seen that.
 	inSession, inStep, isLive bool
+	// isBeingChecked is set while the source is asked about an earlier value of mark.
+	isBeingChecked bool
 	// isShown is set while queries see the rows that its bookmark is of.
 	isShown bool
 	// failure is why it has last lost its place, at failedAt.
@@ -148,16 +150,20 @@ func (s *Seat) check(ctx context.Context, c *Copy, b Bookmark) (identity string,
 
 // Check fails unless a copy can go on from the seat's bookmark. It needs only its Columns and Key.
 func (s *Seat) Check(ctx context.Context, c *Copy) error {
-	identity, err := s.check(ctx, c, s.Standing().Bookmark)
-	if err == nil {
-		s.stream.update(func() {
-			if s.mark.Position != "" {
-				s.mark.Identity = identity
-			}
-		})
-	}
+	var mark Bookmark
+	s.stream.update(func() { mark, s.isBeingChecked = s.mark, true })
+	identity, err := s.check(ctx, c, mark)
+	s.stream.update(func() {
+		if s.isBeingChecked = false; err == nil && s.mark.Position != "" {
+			s.mark.Identity = identity
+		}
+	})
 	return err
 }
+
+// holdsSource needs the stream's mu. It reports whether the source must keep what the session has passed: for a seat
+// that has yet to read it, or for one whose check would take the source's progress for a loss of its position.
+func (s *Seat) holdsSource() bool { return s.state != out && !s.inSession || s.isBeingChecked }
 
 // Join has the stream follow a copy from a bookmark.
 func (s *Seat) Join(c Copy, b Bookmark) {

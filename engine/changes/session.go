@@ -221,7 +221,7 @@ func (s *session) publish(t *transaction, b *batch, isWhole, isCheckpoint bool) 
 	}
 	if !isWhole {
 		return
-	} else if isCheckpoint && !st.isHeld() && !slices.ContainsFunc(st.seats, func(seat *Seat) bool { return seat.state != out && !seat.inSession }) {
+	} else if isCheckpoint && !st.isHeld() && !slices.ContainsFunc(st.seats, (*Seat).holdsSource) {
 		s.durable = s.position
 	}
 	if b != nil {

@@ -44,6 +44,13 @@ func fakeTopic(t *testing.T, partitions int32) *testTopic {
 
 func (k *testTopic) create(partitions int32) {
 	must(k.admin.CreateTopic(k.t.Context(), partitions, 1, nil, k.name))
+	// The controller answers before the broker knows of the topic.
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+		if ends, err := k.admin.ListEndOffsets(k.t.Context(), k.name); err == nil && ends.Error() == nil && len(ends[k.name]) == int(partitions) {
+			return
+		}
+	}
+	k.t.Fatalf("the topic %s has no leader", k.name)
 }
 
 func (k *testTopic) recreate() {
