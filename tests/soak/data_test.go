@@ -40,6 +40,7 @@ var sourceSchema = fmt.Sprintf(`
 var datasets = []string{"followed", "refreshed", "in_memory", "in_sqlite", "in_duckdb", "federated"}
 
 const pod = `
+runtime: {caching: {sql_results: {max_size: 4MiB}}}
 datasets:
   - {from: 'postgres:wallet', name: followed, params: {pg_connection_string: %[1]q}, acceleration: {engine: cayenne, mode: file, refresh_mode: changes}}
   - {from: 'postgres:wallet', name: refreshed, params: {pg_connection_string: %[1]q}, acceleration: {engine: cayenne, mode: file, primary_key: id, refresh_check_interval: 3s}}

@@ -42,12 +42,12 @@ var gauges = [...]struct {
 // settlingTime is the shortest run whose first third fills the caches and the task history.
 const settlingTime = 30 * time.Minute
 
-// fillStatementCaches brings the cache of parses and pg_stat_statements to their bounds.
+// fillStatementCaches brings the caches of parses and results, and pg_stat_statements, to their bounds.
 // The loads' new texts would take an hour to do that, and it would look like a leak.
 func (s *soak) fillStatementCaches(t *testing.T) {
 	conn := server.Connect(t, s.server.URL("postgres"))
-	for n := range 12_000 { // each text twice, since a parse is kept only then
-		must(t, execute(t.Context(), conn, fmt.Sprintf("SELECT id + commits AS c%d, abs(id), -commits FROM writer WHERE id > 0 AND commits < 0 ORDER BY 1", n/2)))
+	for n := range 12_000 { // each template twice, since a parse is kept only then
+		must(t, execute(t.Context(), conn, fmt.Sprintf("SELECT id + commits AS c%d, abs(id), -commits FROM writer WHERE id > 0 AND commits < -%d ORDER BY 1", n/2, n)))
 	}
 	must(t, conn.Close(t.Context()))
 }
