@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// hangTimeout ends the test at a statement that does not end.
-	hangTimeout = 2 * time.Minute
+	// hangTimeout ends the test at a statement that does not end. The slowest take minutes under the race detector.
+	hangTimeout = 8 * time.Minute
 
 	rulesOff = "SET pimento.disabled_rules = 'all'"
 )
