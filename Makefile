@@ -46,7 +46,7 @@ test-race:
 test-race-all:
 	$(GO) build -race -o bin/pimento-race ./cmd/pimento
 	PIMENTO_BIN='$(CURDIR)/bin/pimento-race' GORACE='halt_on_error=1 atexit_sleep_ms=0' PIMENTO_TPCH_SCALE=0.1 \
-		$(GO) test -race -tags integration -timeout 1h $(ARGS) ./...
+		$(GO) test -race -tags integration -timeout 2h $(ARGS) ./...
 
 # The integration tests soak a server for seconds. This does so for an hour, and checks that nothing grows.
 soak:

@@ -27,8 +27,8 @@ const (
 	oracleVariable = "PIMENTO_ORACLE_URL"
 	// ownArea holds the scripts that PostgreSQL cannot answer.
 	ownArea = "cayenne"
-	// scriptTimeout turns a hang into the failure of one script.
-	scriptTimeout = 2 * time.Minute
+	// scriptTimeout turns a hang into the failure of one script. Without rules and under the race detector, some take minutes.
+	scriptTimeout = 8 * time.Minute
 )
 
 // variants are other ways to run a script, which must not change its output.
