@@ -21,7 +21,7 @@ func init() {
 		for _, t := range function.Args(types.Int4, types.Date) {
 			declare(name, t, integerExtremes[int32](direction, math.MaxInt32).start, t)
 		}
-		for _, t := range function.Args(types.Int8, types.OID, types.TID, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Money) {
+		for _, t := range function.Args(types.Int8, types.OID, types.TID, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Money, types.LSN, types.XID8) {
 			declare(name, t, integerExtremes[int64](direction, math.MaxInt64).start, t)
 		}
 		declare(name, types.Float4, extremes(direction, compareFloats[float32]).start, types.Float4)

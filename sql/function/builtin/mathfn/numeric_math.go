@@ -17,7 +17,6 @@ func init() {
 	log10 := function.Pure1("log10", numeric, numeric, decimal.New(10, 0).Log)
 	function.Register(power, power.Alias("power"), power.Alias("pow"), log10, log10.Alias("log"),
 		function.Pure1("numeric_inc", numeric, numeric, func(n number) (number, error) { return n.Add(decimal.New(1, 0)).Checked() }),
-		function.Pure1("pg_lsn", numeric, types.LSN, logPosition),
 		function.Pure1("sqrt", numeric, numeric, number.Sqrt),
 		function.Pure1("exp", numeric, numeric, number.Exp),
 		function.Pure1("ln", numeric, numeric, number.Ln),
@@ -122,17 +121,4 @@ func floatBucket(x, first, last float64, count int64) (int64, error) {
 		x, first, last = x/2, first/2, last/2
 	}
 	return min(int64(float64(count)*((x-first)/(last-first))), count-1) + 1, nil
-}
-
-func logPosition(n number) (int64, error) {
-	if n.Class == decimal.NaN {
-		return 0, pgerror.New(pgerror.FeatureNotSupported, "cannot convert NaN to pg_lsn")
-	} else if n.IsInfinite() {
-		return 0, pgerror.New(pgerror.FeatureNotSupported, "cannot convert infinity to pg_lsn")
-	}
-	whole := n.Round(0, decimal.HalfAwayFromZero).Coefficient
-	if !whole.IsUint64() {
-		return 0, pgerror.New(pgerror.InvalidParameterValue, "pg_lsn out of range")
-	}
-	return types.FromUint64(whole.Uint64()), nil
 }
