@@ -62,6 +62,8 @@ func (c *Contents) manifest() *Manifest {
 
 // Receive makes a backup, in a directory that is missing or empty, of what send writes as Send does. If it fails, it leaves the directory empty.
 func Receive(dir string, send func(io.Writer) error) (*Manifest, error) {
+	_, err := os.Lstat(dir)
+	isNew := errors.Is(err, fs.ErrNotExist)
 	if err := checkEmpty(dir); err != nil {
 		return nil, err
 	} else if err := makePrivateDir(dir); err != nil {
@@ -86,6 +88,9 @@ func Receive(dir string, send func(io.Writer) error) (*Manifest, error) {
 	if <-sent; err != nil {
 		for _, name := range []string{sumsName, manifestName, storesDir} {
 			err = errors.Join(err, os.RemoveAll(to.Path(name)))
+		}
+		if isNew {
+			err = errors.Join(err, os.Remove(dir))
 		}
 		return nil, err
 	}

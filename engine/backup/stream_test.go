@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,6 +58,18 @@ func TestOnlyAWholeStreamIsTaken(t *testing.T) {
 	for what, bad := range map[string][]byte{"a changed byte": bytes.Replace(stream, []byte("some"), []byte("same"), 1), "a path outside": streamOf(t, "stores/../../rows")} {
 		if receive(t, bad) {
 			t.Errorf("a stream with %s was taken", what)
+		}
+	}
+}
+
+func TestAFailedBackupRemovesOnlyADirectoryThatItMade(t *testing.T) {
+	existing := t.TempDir()
+	for dir, stays := range map[string]bool{existing: true, filepath.Join(t.TempDir(), "new"): false} {
+		if _, err := Receive(dir, func(io.Writer) error { return io.ErrClosedPipe }); err == nil {
+			t.Fatal("a backup of nothing was taken")
+		}
+		if _, err := os.Stat(dir); (err == nil) != stays {
+			t.Errorf("%s should stay: %v, and Stat gives %v", dir, stays, err)
 		}
 	}
 }
