@@ -3,10 +3,12 @@ package system
 import (
 	"embed"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"pimento/catalog"
+	"pimento/sql/types"
 )
 
 // factFiles hold the OIDs and attributes that PostgreSQL 16 gives its built-in
@@ -52,6 +54,37 @@ func (f fact) oids(field int) []catalog.OID {
 		list[i] = words.oid(i)
 	}
 	return list
+}
+
+// PostgresHasFunction reports whether PostgreSQL has a function for just these types, though Pimento may not.
+func PostgresHasFunction(name string, args []*types.Type) bool {
+	for f := range facts("functions.txt") {
+		if f[1] == name && slices.EqualFunc(f.oids(2), args, takes) {
+			return true
+		}
+	}
+	return false
+}
+
+// PostgresHasOperator is the same for a prefix or an infix operator.
+func PostgresHasOperator(symbol string, args []*types.Type) bool {
+	for f := range facts("operators.txt") {
+		operands := []catalog.OID{f.oid(1), f.oid(2)}
+		if operands[0] == 0 {
+			operands = operands[1:]
+		}
+		if f[3] == symbol && slices.EqualFunc(operands, args, takes) {
+			return true
+		}
+	}
+	return false
+}
+
+func takes(declared catalog.OID, t *types.Type) bool {
+	if t.IsRecord() {
+		t = types.Record
+	}
+	return t == types.Unknown || declared == catalog.OID(t.OID)
 }
 
 // The OIDs of the catalogs that others name as the class of an object.

@@ -8,6 +8,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"pimento/catalog"
+	"pimento/catalog/system"
 	"pimento/planner/bind/overload"
 	"pimento/planner/bind/unbuilt"
 	"pimento/sql/expr"
@@ -196,6 +197,9 @@ func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Ty
 		fail(pgerror.New(pgerror.AmbiguousFunction, "function %s is not unique", signature).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(n.Location))
 	}
+	if isUnbuiltOverload(n, args, names) {
+		unsupported(n.Location, "function %s", signature)
+	}
 	hint := "No function matches the given name and argument types. You might need to add explicit type casts."
 	if len(n.AggOrder) > 1 && !n.AggWithinGroup {
 		hint = "No aggregate function matches the given name and argument types. Perhaps you misplaced ORDER BY; " +
@@ -203,6 +207,13 @@ func chooseFunction(n *pg_query.FuncCall, defs []*function.Def, args []*types.Ty
 	}
 	fail(pgerror.New(pgerror.UndefinedFunction, "function %s does not exist", signature).WithHint("%s", hint).At(n.Location))
 	return nil
+}
+
+// isUnbuiltOverload goes by types alone, so it leaves out calls that may fail for their names or for lack of VARIADIC.
+func isUnbuiltOverload(n *pg_query.FuncCall, args []*types.Type, names []string) bool {
+	name, isBuiltin := builtinName(n.Funcname, n.Location)
+	isPositional := strings.Join(names, "") == "" && !slices.ContainsFunc(function.Named(name), func(def *function.Def) bool { return def.Variadic })
+	return isBuiltin && isPositional && system.PostgresHasFunction(name, args)
 }
 
 func rejectAggregateSyntax(n *pg_query.FuncCall) {

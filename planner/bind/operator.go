@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"pimento/catalog/system"
 	"pimento/planner/bind/overload"
 	"pimento/sql/expr"
 	"pimento/sql/function"
@@ -75,6 +76,9 @@ func (b *binder) findOperator(symbol string, at int32, args ...value) *function.
 	if ambiguous {
 		fail(pgerror.New(pgerror.AmbiguousFunction, "operator is not unique: %s", signature).
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.").At(at))
+	}
+	if system.PostgresHasOperator(symbol, typesOf(args)) {
+		unsupported(at, "operator %s", signature)
 	}
 	fail(pgerror.New(pgerror.UndefinedFunction, "operator does not exist: %s", signature).WithHint("%s", hint).At(at))
 	return nil

@@ -13,3 +13,12 @@ CREATE TABLE pairs (p pair) PARTITION BY LIST (p);
 ALTER TYPE pair ADD ATTRIBUTE c int;
 CREATE TYPE shell;
 SELECT pg_stat_reset();
+SELECT age('7'::xid);
+SELECT unnest('a b'::tsvector);
+SELECT btint4cmp(1, 2);
+SELECT 'a'::tsquery @> 'b';
+SELECT ROW(1, 2)::pair *= ROW(1, 2)::pair;
+-- PostgreSQL lacks these too.
+SELECT age(true);
+SELECT 'a'::tsquery @> 1;
+SELECT jsonb_extract_path('{}', ARRAY['a']);
