@@ -287,6 +287,7 @@ func (j *job) reveal() error {
 	} else if err := j.commit(); err != nil {
 		return err
 	}
+	j.update(func(s *Status) { s.Queryable = true }) // before Show, so that whoever waits for the rows finds them counted
 	j.seat.Show()
 	return nil
 }
