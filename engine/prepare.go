@@ -205,7 +205,7 @@ func (x *execution) executeSQL(execute *pg_query.ExecuteStmt) (tag string, err e
 		x.observed.Executes, x.observed.QueryID = p.SQL, p.queryID
 	}
 	if tag, err = x.dispatch(p.statement); err != nil {
-		return "", unplaced(err) // its place is in the text of PREPARE
+		return "", pgerror.Unplaced(err) // its place is in the text of PREPARE
 	}
 	return tag, nil
 }

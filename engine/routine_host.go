@@ -121,7 +121,7 @@ func (h *host) Context() string {
 func (h *host) Type(text string) (*types.Type, int32, error) {
 	statements, err := parse.Parse("SELECT NULL::" + text)
 	if err != nil {
-		return nil, 0, unplaced(err)
+		return nil, 0, pgerror.Unplaced(err)
 	}
 	targets := statements[0].Node.GetSelectStmt().GetTargetList()
 	if len(statements) != 1 || len(targets) != 1 || targets[0].GetResTarget().Name != "" ||
@@ -129,17 +129,7 @@ func (h *host) Type(text string) (*types.Type, int32, error) {
 		return nil, 0, pgerror.New(pgerror.SyntaxError, `invalid type name "%s"`, text)
 	}
 	t, mod, err := bind.DeclaredType(h.Env(), targets[0].GetResTarget().Val.GetTypeCast().TypeName)
-	return t, mod, unplaced(err)
-}
-
-// unplaced returns an error, which may be nil, without its place in a text.
-func unplaced(err error) error {
-	if err == nil {
-		return nil
-	}
-	e := *pgerror.From(err)
-	e.Offset = 0
-	return &e
+	return t, mod, pgerror.Unplaced(err)
 }
 
 func (h *host) ColumnType(name []string) (*types.Type, int32, error) {

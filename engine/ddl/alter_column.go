@@ -131,7 +131,7 @@ func (t *draft) alterDefault(cmd *pg_query.AlterTableCmd) error {
 		column.Default = nil
 		return nil
 	}
-	return unplaced(t.bindDefault(column, cmd.Def))
+	return pgerror.Unplaced(t.bindDefault(column, cmd.Def))
 }
 
 // bindDefault gives a column a default. As in PostgreSQL, a plain NULL is the same as none, unless a domain or a modifier applies to it.

@@ -41,9 +41,9 @@ func (t *draft) alterType(cmd *pg_query.AlterTableCmd) error {
 		}
 	}
 	if err := t.declareType(column, definition.TypeName); err != nil {
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	} else if err := collate(column, definition.CollClause); err != nil {
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	} else if err := checkColumnType(column); err != nil {
 		return err
 	}

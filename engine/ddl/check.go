@@ -20,7 +20,7 @@ func (t *draft) declareCheck(c constraint) {
 	t.during(p, func() error {
 		condition, shown, err := bind.Check(t.Env, c.RawExpr, t.Table)
 		if err != nil && t.old != nil {
-			return unplaced(err)
+			return pgerror.Unplaced(err)
 		} else if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (t *draft) rebindCheck(check *catalog.Check) error {
 	if err == nil {
 		check.Condition, check.Form, err = bind.Check(t.Env, node, t.Table)
 	}
-	return unplaced(err)
+	return pgerror.Unplaced(err)
 }
 
 // addCheck gives a check its OID, and a name if it has none.

@@ -28,16 +28,6 @@ func wrongObject(format string, args ...any) *pgerror.Error {
 	return pgerror.New(pgerror.WrongObjectType, format, args...)
 }
 
-// unplaced removes the position from an error, for the clauses in which PostgreSQL gives none.
-func unplaced(err error) error {
-	if err == nil {
-		return nil
-	}
-	e := *pgerror.From(err)
-	e.Offset = 0
-	return &e
-}
-
 // placedIn moves an error from its place in a statement's own text to that in the client's message.
 func placedIn(source *parse.Statement, err error) error {
 	e := *pgerror.From(err)

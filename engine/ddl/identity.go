@@ -70,7 +70,7 @@ func (t *draft) giveValues(column *catalog.Column, clause *pg_query.Constraint) 
 		t.during(passAddColumn, func() (err error) {
 			column := t.columnByID(id)
 			if column.Generated, column.Form, err = bind.Generation(t.Env, clause.RawExpr, t.Table, column); t.old != nil {
-				return unplaced(err)
+				return pgerror.Unplaced(err)
 			}
 			return err
 		})
@@ -176,7 +176,7 @@ func (t *draft) addIdentity(cmd *pg_query.AlterTableCmd) error {
 	before := *column
 	switch err := t.makeIdentity(column, cmd.Def.GetConstraint()); {
 	case err != nil:
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	case !before.NotNull:
 		return t.columnIs(column, "must be declared NOT NULL before identity can be added")
 	case before.Identity != "":

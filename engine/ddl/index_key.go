@@ -139,7 +139,7 @@ func (t *draft) rebindIndex(index *catalog.Index) error {
 			err = t.addKeyExpression(index, node)
 		}
 		if err != nil {
-			return unplaced(err)
+			return pgerror.Unplaced(err)
 		}
 	}
 	if old.Predicate != nil {
@@ -148,7 +148,7 @@ func (t *draft) rebindIndex(index *catalog.Index) error {
 			index.Predicate, err = bind.IndexPredicate(t.Env, node, t.Table)
 		}
 		if err != nil {
-			return unplaced(err)
+			return pgerror.Unplaced(err)
 		}
 	}
 	t.hideColumns(index)

@@ -44,7 +44,7 @@ func (c *Context) restoreLayout(table *catalog.Table, comment string) error {
 	}
 	t.PartitionBy, t.PartitionForm, t.ClusterBy = nil, nil, nil
 	if err := cmp.Or(t.partitionBy(statements[0].Table.PartitionBy), t.clusterBy(statements[0].Table.ClusterBy)); err != nil {
-		return unplaced(err) // its place is in the comment
+		return pgerror.Unplaced(err) // its place is in the comment
 	}
 	t.rewrites = !reflect.DeepEqual(t.PartitionForm, table.PartitionForm)
 	return c.save()

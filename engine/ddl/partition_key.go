@@ -61,7 +61,7 @@ func (t *draft) keyPart(element *pg_query.PartitionElem, strategy catalog.Strate
 		node = pg_query.MakeColumnRefNode([]*pg_query.Node{pg_query.MakeStrNode(element.Name)}, element.Location)
 	}
 	if part, err = bind.KeyPart(t.Env, node, t.Table); err != nil {
-		return part, unplaced(err)
+		return part, pgerror.Unplaced(err)
 	}
 	valueType, method := part.Value.Type, "btree"
 	if strategy == catalog.ByHash {

@@ -123,7 +123,7 @@ func (c *Context) declaredType(name *pg_query.TypeName) (t *types.Type, err erro
 		c.notify(pgerror.Notice(pgerror.SuccessfulCompletion, "type reference %s converted to %s", writtenType(name), t))
 	}
 	if err != nil {
-		return nil, unplaced(err)
+		return nil, pgerror.Unplaced(err)
 	}
 	return t, nil
 }

@@ -56,7 +56,7 @@ func (c *Context) sequenceToAlter(relation *pg_query.RangeVar, ifExists bool) (*
 func (c *Context) createSequence(statement *pg_query.CreateSeqStmt) error {
 	place, err := c.startTable(&pg_query.IntoClause{Rel: statement.Sequence}, statement.IfNotExists)
 	if place == nil {
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	}
 	if err := place.checkRowTypeName(); err != nil {
 		return err

@@ -220,7 +220,7 @@ func (t *draft) rebindWhen(trigger *catalog.Trigger) error {
 	if err == nil { // what the type rules out was checked when the trigger was made
 		trigger.When, _, err = bind.TriggerCondition(t.Env, node, t.Table, catalog.ForEachRow)
 	}
-	return unplaced(err)
+	return pgerror.Unplaced(err)
 }
 
 func (t *draft) setTriggerFunction(trigger *catalog.Trigger, parts []string) error {

@@ -28,7 +28,7 @@ func (c *Context) createComposite(statement *pg_query.CompositeTypeStmt) error {
 		t.Kind, t.Body = catalog.CompositeKind, &catalog.Table{}
 		for _, node := range statement.Coldeflist {
 			if err := c.addAttribute(t, node.GetColumnDef()); err != nil {
-				return unplaced(err)
+				return pgerror.Unplaced(err)
 			}
 		}
 		t.Relation, err = c.Txn.NewOID()
@@ -76,7 +76,7 @@ func (c *Context) alterComposite(statement *pg_query.AlterTableStmt) error {
 		for _, node := range statement.Cmds {
 			if cmd := node.GetAlterTableCmd(); cmd.Subtype == kind {
 				if err := c.alterAttribute(t, cmd); err != nil {
-					return unplaced(err)
+					return pgerror.Unplaced(err)
 				}
 			}
 		}

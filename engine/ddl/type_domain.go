@@ -25,7 +25,7 @@ var notForDomains = map[pg_query.ConstrType]string{
 }
 
 func (c *Context) createDomain(statement *pg_query.CreateDomainStmt) error {
-	return unplaced(c.createType(statement.Domainname, func(t *catalog.Type) error {
+	return pgerror.Unplaced(c.createType(statement.Domainname, func(t *catalog.Type) error {
 		value := catalog.Column{ID: 1, Name: "value"}
 		if err := c.declareType(&value, statement.TypeName); err != nil {
 			return err
@@ -148,7 +148,7 @@ func (c *Context) alterDomain(statement *pg_query.AlterDomainStmt) error {
 		named.NotValid, err = false, c.validateDomain(t, named)
 	}
 	if err != nil {
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	}
 	return c.storeType(t)
 }

@@ -34,7 +34,7 @@ func (c *Context) createRange(statement *pg_query.CreateRangeStmt) error {
 		}
 		t.Kind, t.Range = catalog.RangeKind, &catalog.RangeDefinition{}
 		if err := c.defineRange(t, options); err != nil {
-			return unplaced(err)
+			return pgerror.Unplaced(err)
 		}
 		return c.nameMultirange(t, options["multirange_type_name"])
 	})

@@ -82,7 +82,7 @@ func (c *Context) createView(statement *pg_query.ViewStmt, source *parse.Stateme
 	}
 	t, err := c.startTable(&pg_query.IntoClause{Rel: place}, false)
 	if err != nil {
-		return unplaced(err)
+		return pgerror.Unplaced(err)
 	}
 	return t.finishView(definition, columns)
 }

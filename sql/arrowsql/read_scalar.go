@@ -121,7 +121,7 @@ func temporalReader(a arrow.Array) reader {
 		return func(row int, out *vector.Vector) error { return pushDate(int64(a.Value(row)), out) }
 	case *array.Date64:
 		return func(row int, out *vector.Vector) error {
-			return pushDate(floorDiv(int64(a.Value(row)), millisPerDay), out)
+			return pushDate(datetime.FloorDiv(int64(a.Value(row)), millisPerDay), out)
 		}
 	case *array.Time32:
 		return inMicros(a, a.Values(), pushTime)
@@ -148,16 +148,9 @@ func temporalReader(a arrow.Array) reader {
 	return nil
 }
 
-func floorDiv(x, y int64) int64 {
-	if x%y < 0 {
-		return x/y - 1
-	}
-	return x / y
-}
-
 // roundNanos rounds halves to even.
 func roundNanos(nanos int64) int64 {
-	micros := floorDiv(nanos, nanosPerMicro)
+	micros := datetime.FloorDiv(nanos, nanosPerMicro)
 	if rest := nanos - micros*nanosPerMicro; rest > nanosPerMicro/2 || rest == nanosPerMicro/2 && micros&1 == 1 {
 		micros++
 	}

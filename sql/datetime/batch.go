@@ -41,7 +41,7 @@ func TimestampsToDates(timestamps []int64, z *Zone, out []int32) {
 	out = out[:len(timestamps)]
 	for i, ts := range timestamps {
 		if fixed && timestampInRange(ts) {
-			date, _ := floorDivMod(ts+offset*MicrosPerSecond, MicrosPerDay)
+			date := FloorDiv(ts+offset*MicrosPerSecond, MicrosPerDay)
 			out[i] = int32(date)
 		} else {
 			out[i] = TimestampToDate(ts, z)

@@ -12,7 +12,7 @@ func (z *Zone) split(ts int64) (date, micros int64, p *period) {
 // instant returns the instant at which z shows a wall-clock time. It cannot
 // overflow, as an int64 has over a week to spare beyond the last timestamp.
 func (z *Zone) instant(local int64) int64 {
-	seconds, _ := floorDivMod(local, MicrosPerSecond)
+	seconds := FloorDiv(local, MicrosPerSecond)
 	return local - z.offsetOfLocal(seconds)*MicrosPerSecond
 }
 

@@ -99,10 +99,10 @@ func (f Field) OfDate(date int32) int64 {
 		year, _ = isoWeek(int64(date))
 		return skipZero(int64(year))
 	case decadeUnit:
-		decade, _ := floorDivMod(int64(year), 10)
+		decade := FloorDiv(int64(year), 10)
 		return decade
 	case centuryUnit, millenniumUnit:
-		before, _ := floorDivMod(int64(year-1), unitMonths[f.unit]/monthsPerYear)
+		before := FloorDiv(int64(year-1), unitMonths[f.unit]/monthsPerYear)
 		return skipZero(before + 1)
 	case dowUnit:
 		return int64(weekday(int64(date)))

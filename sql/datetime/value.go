@@ -95,6 +95,12 @@ func (iv Interval) Compare(other Interval) int {
 	return 1
 }
 
+// FloorDiv counts whole units of a positive size, so that an instant before the epoch falls into the unit that holds it.
+func FloorDiv(count, size int64) int64 {
+	units, _ := floorDivMod(count, size)
+	return units
+}
+
 // floorDivMod divides by a positive b, leaving a remainder in [0, b).
 func floorDivMod(a, b int64) (quotient, remainder int64) {
 	quotient, remainder = a/b, a%b

@@ -99,7 +99,7 @@ func (z *Zone) periodAt(ts int64) *period {
 	if len(z.changes) == 0 {
 		return &z.periods[0]
 	}
-	seconds, _ := floorDivMod(ts, MicrosPerSecond)
+	seconds := FloorDiv(ts, MicrosPerSecond)
 	return &z.periods[z.search(z.fold(seconds))]
 }
 

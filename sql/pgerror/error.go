@@ -103,6 +103,16 @@ func (e *Error) At(location int32) *Error {
 	return e
 }
 
+// Unplaced returns an error, which may be nil, without its place in a text.
+func Unplaced(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := *From(err)
+	e.Offset = 0
+	return &e
+}
+
 // From returns the Error in err's chain, or describes err as one.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

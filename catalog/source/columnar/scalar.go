@@ -159,7 +159,7 @@ func Date[T int32 | int64](perDay int64) Scalar {
 		days := int64(x)
 		switch {
 		case perDay != 1:
-			days = floorDiv(days, perDay)
+			days = datetime.FloorDiv(days, perDay)
 		case days == math.MaxInt32:
 			return datetime.DateInfinity, true
 		case days == -math.MaxInt32:
@@ -203,7 +203,7 @@ func InMicros(x, perSecond int64) (micros int64, fits bool) {
 	case 1e6:
 		return x, true
 	case 1e9:
-		micros = floorDiv(x, 1000)
+		micros = datetime.FloorDiv(x, 1000)
 		if rest := x - micros*1000; rest > 500 || rest == 500 && micros&1 == 1 {
 			micros++
 		}
@@ -211,11 +211,4 @@ func InMicros(x, perSecond int64) (micros int64, fits bool) {
 	}
 	factor := 1e6 / perSecond
 	return x * factor, x*factor/factor == x
-}
-
-func floorDiv(x, y int64) int64 {
-	if x%y < 0 {
-		return x/y - 1
-	}
-	return x / y
 }
