@@ -3,14 +3,19 @@ package filter
 import (
 	"math"
 	"math/big"
+	"unsafe"
 
 	"pimento/sql/decimal"
 	"pimento/sql/scan"
 	"pimento/sql/vector"
+	"pimento/sql/vector/selection"
 )
 
 // maxBitmapSpan is the widest list of values that is tested with a bitmap.
 const maxBitmapSpan = 1 << 16
+
+// minWideRows is the fewest rows that are worth clearing a batch of flags for.
+const minWideRows = 64
 
 // Interval is the integers from Low to High, both included.
 type Interval struct{ Low, High int64 }
@@ -136,6 +141,8 @@ func (f *integerForm) check(low, high int64) Verdict {
 func keepIntegers[T int16 | int32 | int64](f *integerForm, v *vector.Vector, rows []uint32) []uint32 {
 	if len(f.intervals) == 0 {
 		return rows[:0]
+	} else if len(f.intervals) == 1 && v.Valid == nil && len(rows) >= minWideRows && len(rows) <= vector.BatchRows {
+		return keepInterval(f.intervals[0], vector.Values[T](v), rows)
 	}
 	first := f.intervals[0].Low
 	span, single := uint64(f.intervals[len(f.intervals)-1].High-first), len(f.intervals) == 1
@@ -158,4 +165,16 @@ func keepIntegers[T int16 | int32 | int64](f *integerForm, v *vector.Vector, row
 		}
 	}
 	return rows[:count]
+}
+
+// keepInterval compares many values at a time. It takes at most a batch.
+func keepInterval[T selection.Integer](interval Interval, values []T, rows []uint32) []uint32 {
+	greatest := int64(selection.Greatest[T]())
+	low, high := max(interval.Low, ^greatest), min(interval.High, greatest)
+	if low > high {
+		return rows[:0]
+	}
+	var passes [vector.BatchRows]bool
+	selection.Between(values[:len(rows)], T(low), T(high), false, passes[:])
+	return selection.Where(unsafe.Slice((*uint8)(unsafe.Pointer(&passes[0])), len(rows)), 1, rows, rows)
 }
