@@ -75,6 +75,7 @@ func defaultMemoryLimit() (int64, error) {
 // releaseWhenIdle gives free memory back to the system after each burst of
 // work. Left alone, a runtime that no longer allocates keeps it for minutes.
 func releaseWhenIdle(ctx context.Context) {
+	debug.FreeOSMemory() // the libraries' initializers leave megabytes of garbage
 	ticker := time.NewTicker(idlePeriod)
 	defer ticker.Stop()
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
